@@ -1,0 +1,1 @@
+"""URLs, links, rules and parsers. Nothing here imports Scrapy or does I/O."""

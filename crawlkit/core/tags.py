@@ -1,0 +1,56 @@
+"""The `tags` option: which attributes of which elements hold links."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+Pair = tuple[str, str]
+
+_PAIR = re.compile(r"(\*|[a-z][a-z0-9_.-]*):([a-z_][a-z0-9_:.-]*)")
+
+
+def _pairs(text: str) -> frozenset[Pair]:
+    return frozenset((tag, name) for tag, _, name in (word.partition(":") for word in text.split()))
+
+
+CLICKABLE = _pairs("a:href a:xlink:href area:href frame:src iframe:src")
+LOADED = _pairs("""
+    audio:src body:background embed:src feimage:href feimage:xlink:href frame:src html:manifest iframe:src
+    image:href image:xlink:href img:src img:srcset input:src link:imagesrcset object:data script:href
+    script:src script:xlink:href source:src source:srcset table:background td:background th:background
+    tr:background track:src use:href use:xlink:href video:poster video:src
+""")
+MENTIONED = _pairs("""
+    blockquote:cite del:cite frame:longdesc iframe:longdesc img:longdesc ins:cite link:href q:cite
+""")
+
+
+@dataclass(frozen=True)
+class TagSet:
+    pairs: frozenset[Pair] = frozenset()
+    refresh: bool = False  # meta refresh, the Refresh header and srcdoc: the rest of `links`
+    assets: bool = False  # CSS and preview images: the rest of `all`
+
+    @classmethod
+    def parse(cls, words: Iterable[str]) -> "TagSet":
+        """Read `links`, `all` and `tag:attribute` pairs. Raises `ValueError` with the reason."""
+        names = {word.strip().lower() for word in words}
+        pairs = {parse_pair(name, ("links", "all")) for name in names - {"links", "all"}}
+        assets = "all" in names
+        refresh = assets or "links" in names
+        if refresh:
+            pairs |= CLICKABLE
+        if assets:
+            pairs |= LOADED | MENTIONED
+        return cls(frozenset(pairs), refresh, assets)
+
+
+def parse_pair(word: str, other_words: tuple[str, ...] = ()) -> Pair:
+    """Read `tag:attribute`. Raises `ValueError`, which suggests the nearest of `other_words` too."""
+    if match := _PAIR.fullmatch(word.strip().lower()):
+        return match[1], match[2]
+    known = [*other_words, "base:href", *map(":".join, sorted(CLICKABLE | LOADED))]
+    nearest = get_close_matches(word.lower(), known, n=1, cutoff=0)[0]
+    expected = ", ".join([*other_words, "a tag:attribute pair"])
+    raise ValueError(f"{word!r} is not {expected}; did you mean {nearest!r}?")

@@ -1,0 +1,1 @@
+"""The profiles that ship with crawlkit, one TOML file each."""
