@@ -1,0 +1,78 @@
+"""Readers for the options that hold URLs."""
+
+import re
+from urllib.parse import unquote
+
+from crawlkit.core import urls
+from crawlkit.options import values
+from crawlkit.options.values import shown
+
+SITEMAP_WORDS = ("robots", "hierarchical")
+
+_USERINFO = re.compile(r"(?i)(https?://|(?!mailto:)(?=[^/?#@]*:))([^/?#\\]*)@")
+_HOST = re.compile(r"\[.+\]|(?:[a-z0-9_-]+\.)*[a-z0-9_-]+\.?")
+# A comma may be part of a URL, so it separates only beside a plain word.
+_SOURCE_SEPARATOR = r"(?i),*\s[\s,]*|,$|,(?=(?:robots|hierarchical)(?:[,\s]|$))"
+_LEADING_WORDS = re.compile(r"(?:[A-Za-z]*,)*")
+
+
+def url(value: object) -> str:
+    """One URL as a person types it, in normal form."""
+    typed = _USERINFO.sub(r"\1", text, count=1) if _USERINFO.match(text := values.text(value)) else text
+    try:
+        normal = urls.start_url(typed)
+    except ValueError as error:
+        raise ValueError(f"{shown(text)}: {error}; write it like https://example.com/") from None
+    site = urls.site(normal)
+    # WHATWG takes nearly any word for a host. Without a scheme, a lone word is more likely a slip.
+    lone_word = "//" not in typed[:8] or typed.lower().startswith(("http//", "https//"))
+    if not _HOST.fullmatch(urls.hostname(normal)) or (lone_word and not re.search("[.:]|^localhost$", site)):
+        raise ValueError(f"{shown(text)}: not a valid URL; write it like https://example.com/")
+    return normal
+
+
+def start_urls(value: object) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(map(url, _typed_urls(value))))
+
+
+def login_in(value: object) -> str | None:
+    """The `user:password` that the start URLs carry, if any."""
+    logins: dict[str, set[str]] = {}
+    for typed in _typed_urls(value):
+        found = logins.setdefault(urls.site(url(typed)), set())
+        if (match := _USERINFO.match(typed)) and match[2]:
+            user, _, password = match[2].partition(":")
+            found.add(f"{unquote(user)}:{unquote(password)}")
+    distinct = set().union(*logins.values())
+    if len(distinct) > 1 or (distinct and not all(logins.values())):
+        raise ValueError("one user:password goes to every start host; give it as auth if that is meant")
+    return distinct.pop() if distinct else None
+
+
+def folder_url(value: object) -> str:
+    return url(value).partition("?")[0].removesuffix("/") + "/"
+
+
+def sitemap_sources(value: object) -> tuple[str, ...]:
+    sources: list[str] = []
+    for piece in [] if value is False else values.split(value, _SOURCE_SEPARATOR):
+        rest = _LEADING_WORDS.sub("", piece, count=1)
+        sources += filter(None, [*piece.removesuffix(rest).split(","), rest])
+    if [source.lower() for source in sources] == ["none"]:
+        return ()
+    return tuple(dict.fromkeys(map(_sitemap_source, sources)))
+
+
+def _sitemap_source(source: str) -> str:
+    if source.lower() == "robots.txt" or not re.search("[./:]", source):
+        return values.one_of(source, SITEMAP_WORDS)
+    if "/" not in source:
+        raise ValueError(f"{shown(source)} is not a whole URL, such as https://example.com/sitemap.xml")
+    return url(source)
+
+
+def _typed_urls(value: object) -> list[str]:
+    if isinstance(value, str) and not value.lstrip().startswith('["'):
+        return values.split(value, r",?\s+")
+    # A member of a real list is one URL, even with a space in its path.
+    return values.split(value, r",?\s+(?=https?://)")

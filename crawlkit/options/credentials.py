@@ -1,0 +1,91 @@
+"""Readers for the options that hold secrets. No message here quotes a value."""
+
+import os
+import re
+from collections.abc import Iterator
+from urllib.parse import urlsplit
+
+from crawlkit.options import values
+
+TOKEN = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")  # RFC 9110, 5.6.2
+
+_CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f\ud800-\udfff]")
+_FRAMING_HEADERS = ("content-length", "transfer-encoding")
+_REDIS_PASSWORD = re.compile(r"(?<=://).*@|(?<=[?&])password=[^&]*&?")
+
+
+def headers(value: object) -> dict[str, str]:
+    table = _checked(values.table(value, lambda text: _pairs(text, r"[\r\n]+", ":", "Name: value")))
+    for name in table:
+        if name.lower() in _FRAMING_HEADERS:
+            raise ValueError(f"{name} cannot be set, since requests have no body")
+    return table
+
+
+def cookies(value: object) -> dict[str, str]:
+    table = _checked(values.table(value, lambda text: _pairs(text, r"[;\r\n]+", "=", "name=value")))
+    for name, entry in table.items():
+        if ";" in entry:
+            raise ValueError(f"the value of {name} holds a semicolon, which would end the cookie")
+    return table
+
+
+def auth(value: object) -> str:
+    if isinstance(value, list | tuple) and len(value) == 2:
+        value = "{}:{}".format(*value)
+    user, colon, password = _from_environment(value if isinstance(value, str) else "").partition(":")
+    if not colon:
+        raise ValueError("expected user:password or env:NAME")
+    pair = f"{user}:{_from_environment(password)}"
+    if _CONTROL.search(pair):
+        raise ValueError("the value holds a line break or another control character")
+    return pair
+
+
+def redis_url(value: object) -> str:
+    url = _from_environment(str(value).strip())
+    try:
+        parts = urlsplit(url)
+        if parts.scheme in ("redis", "rediss") and parts.port != 0 and "@" not in parts.path + parts.fragment:
+            return url
+        if parts.scheme == "unix" and parts.path:
+            return url
+    except ValueError:
+        pass
+    raise ValueError("expected redis://[user:password@]host:6379/0, rediss://… or unix:///path")
+
+
+def without_password(redis_url: str) -> str:
+    bare = _REDIS_PASSWORD.sub("", redis_url)
+    return redis_url if bare == redis_url else bare.rstrip("?&")
+
+
+def _from_environment(value: str) -> str:
+    if not value.startswith("env:"):
+        return value
+    name = value.removeprefix("env:").strip()
+    # A CI system gives an empty variable for a secret that the job may not see.
+    if not (found := os.environ.get(name, "").strip()):
+        raise ValueError(f"the environment variable {name!r} is not set, or is empty")
+    return found
+
+
+def _pairs(text: str, between: str, sign: str, form: str) -> Iterator[tuple[str, str]]:
+    for piece in filter(None, map(str.strip, re.split(between, text))):
+        # A variable may stand for whole entries as well as for one value.
+        for entry in filter(str.strip, re.split(between, _from_environment(piece))):
+            name, found, rest = entry.partition(sign)
+            if not found:
+                raise ValueError(f"an entry has no {sign!r}; write {form}, or a JSON table")
+            yield name, rest
+
+
+def _checked(table: dict[str, str]) -> dict[str, str]:
+    filled = {}
+    for position, (name, entry) in enumerate(table.items(), 1):
+        if not TOKEN.fullmatch(name):
+            raise ValueError(f"the name of entry {position} is empty or holds a character that HTTP forbids")
+        filled[name] = _from_environment(entry)
+        if _CONTROL.search(filled[name]):
+            raise ValueError(f"the value of {name} holds a line break or another control character")
+    return filled

@@ -1,0 +1,137 @@
+"""Merges the layers of options, and checks what no single value can show."""
+
+import os
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from crawlkit.errors import OptionError
+from crawlkit.options import addresses, credentials, vocabulary
+from crawlkit.options.fields import DECLARED
+from crawlkit.options.layer import Layer, from_arguments, from_settings
+from crawlkit.options.model import PREVIOUS, WITHHELD, Options
+from crawlkit.options.profiles import is_missing, load_profile
+from crawlkit.options.values import shown
+
+FOLDER_URL = "http://localhost/"
+
+
+def resolve(
+    arguments: Mapping[str, Any],
+    settings: Mapping[str, Any] | None = None,
+    *,
+    stored: Mapping[str, Any] | None = None,
+    need_url: bool = True,
+) -> Options:
+    """The options of a crawl: argument beats setting beats profile beats `stored` beats default.
+
+    `stored` is what `Options.stored` gave for the crawl that is being carried on. Raises `OptionError`.
+    """
+    given, notices = _merge(from_arguments(arguments), from_settings(settings or {}), stored is not None)
+    if stored is None:
+        options = Options.assemble(_implied(given) | given, set(given), notices)
+    else:
+        options = _carry_on(stored, given, notices)
+    if options.resume and stored is None:
+        return options  # enough to find `out`; the rest is checked together with the stored options
+    options = _with_crawl_id(options)
+    _check_together(options, need_url and stored is None)
+    _check_files(options, first_start=stored is None)
+    return options
+
+
+def _merge(arguments: Layer, settings: Layer, resuming: bool) -> tuple[dict[str, Any], tuple[str, ...]]:
+    given = settings.read() | arguments.read()
+    name = given.get("profile")
+    gone = name and (resuming or given.get("resume")) and is_missing(name)
+    profile = load_profile(name) if name and not gone else Layer()
+    notices = tuple(notice for option, notice in profile.notices.items() if option not in given)
+    given = profile.read() | given
+
+    if given.get("url") and not given.get("auth"):
+        layer = next(layer for layer in (arguments, settings, profile) if "url" in layer.raw)
+        try:
+            if login := addresses.login_in(layer.raw["url"]):
+                given["auth"] = credentials.auth(login)
+        except ValueError as error:
+            raise layer.error("url", error) from None
+    if given.get("url") == ():
+        del given["url"]
+    return given, notices
+
+
+def _implied(given: Mapping[str, Any]) -> dict[str, Any]:
+    """The defaults that depend on other options."""
+    implied: dict[str, Any] = {}
+    if given.get("folder"):
+        implied |= {"url": (FOLDER_URL,), "robots": False}
+    if token := vocabulary.product_token(given.get("user_agent", "")):
+        implied["robots_agent"] = token
+    return implied
+
+
+def _carry_on(stored: Mapping[str, Any], given: dict[str, Any], notices: tuple[str, ...]) -> Options:
+    before = Options.from_stored(stored)
+    kept = {name: getattr(before, name) for name, option in DECLARED.items() if option.on_resume != "reset"}
+    if not notices and "verify_tls" not in given:
+        notices = before.notices
+    options = Options.assemble(kept | given, (before.model_fields_set & set(kept)) | set(given), notices)
+
+    old, new = before.stored(), options.stored()
+    withheld = stored.get(WITHHELD, ())
+    for name, option in DECLARED.items():
+        if name in withheld and not given.get(name):
+            raise OptionError(f"{name}: the crawl was started with it, and it is not stored; give it again")
+        if option.on_resume != "fixed":
+            continue
+        if old[name] != new[name]:
+            change = f"{shown(new[name])} differs from {shown(old[name])}, which the crawl was started with"
+        elif (name in withheld) != (name in new[WITHHELD]):
+            change = "these are not the objects that the crawl was started with"
+        else:
+            continue
+        raise OptionError(f"{name}: {change}; it cannot change on resume, so leave it out or start anew")
+    return options
+
+
+def _with_crawl_id(options: Options) -> Options:
+    leads = options.url or options.urls_file
+    if options.redis_url and options.workers > 1 and leads and not options.crawl_id:
+        return options.model_copy(update={"crawl_id": os.urandom(6).hex()})
+    return options
+
+
+def _check_together(options: Options, need_url: bool) -> None:
+    if options.workers > 1 and not options.redis_url:
+        raise OptionError(f"workers: {options.workers} processes need a redis_url to share the crawl through")
+    if options.redis_url and not options.crawl_id:
+        raise OptionError("crawl_id: it is needed with redis_url, to name the crawl that processes share")
+    if options.crawl_id and not options.redis_url:
+        raise OptionError(f"redis_url: it is needed with crawl_id {shown(options.crawl_id)}")
+    if need_url and not (options.url or options.urls_file or options.redis_url):
+        raise OptionError(
+            "url: a start URL is required, such as https://example.com/ (or urls_file or folder)"
+        )
+
+
+def _check_files(options: Options, first_start: bool) -> None:
+    files = {"ca_file": options.ca_file, "urls_file": options.urls_file if first_start else None}
+    folders = {
+        "folder": options.folder,
+        "ca_dir": None if options.ca_file else options.ca_dir,
+        "baseline": None if options.baseline == PREVIOUS else options.baseline,
+    }
+    for name, path in (files | folders).items():
+        if path is None:
+            continue
+        try:
+            exists, is_folder = Path(path).exists(), Path(path).is_dir()
+        except OSError as error:
+            raise OptionError(f"{name}: cannot read {shown(path)}: {error.strerror}") from None
+        if not exists:
+            raise OptionError(f"{name}: {shown(path)} does not exist")
+        if is_folder != (name in folders):
+            raise OptionError(f"{name}: {shown(path)} is not a {'folder' if name in folders else 'file'}")
+    if options.render and options.browser and not shutil.which(options.browser):
+        raise OptionError(f"browser: {shown(options.browser)} is not a program that can be run")

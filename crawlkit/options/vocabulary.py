@@ -1,0 +1,164 @@
+"""Readers for the options that have a small language of their own."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from crawlkit.core.findings import KINDS
+from crawlkit.core.rules import UrlRule
+from crawlkit.core.sitemap_tags import TagRule
+from crawlkit.core.tags import TagSet, parse_pair
+from crawlkit.options import values
+from crawlkit.options.credentials import TOKEN
+from crawlkit.options.values import shown
+
+LOGS = ("error_reply", "redirect", "bad_html", "bad_url", "ignored_url", "skipped_url", "info", "other")
+LOG_FORMATS = ("console", "csv", "xml")
+
+_PAGE_FIELDS = ("url", "status", "depth", "content_type")
+_IMPORT_PATH = re.compile(r"(?!\d)\w+(?:\.(?!\d)\w+)*[.:](?!\d)\w+(?:\.(?!\d)\w+)*")
+_PRODUCT = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
+
+
+def filters(value: object) -> tuple[str, ...]:
+    rules = tuple(values.lines(value))
+    for rule in rules:
+        UrlRule.parse(rule)
+    return rules
+
+
+def sitemap_tags(value: object) -> tuple[str, ...]:
+    rules = tuple(values.lines(value))
+    for rule in rules:
+        TagRule.parse(rule)
+    return rules
+
+
+def regexes(value: object) -> tuple[str, ...]:
+    members = [values.regex(item) if isinstance(item, re.Pattern) else item for item in values.members(value)]
+    return tuple(map(values.regex, values.lines(members)))
+
+
+def tags(value: object) -> tuple[str, ...]:
+    names = tuple(word.lower() for word in values.words(value))
+    TagSet.parse(names)
+    return names
+
+
+def tag_pair(value: object) -> str:
+    return ":".join(parse_pair(values.text(value)))
+
+
+def header_names(value: object) -> tuple[str, ...]:
+    names = values.words(value)
+    for name in names:
+        if not TOKEN.fullmatch(name):
+            raise ValueError(f"{shown(name)} is not a header name, such as Content-Location")
+    return names
+
+
+def finding_kinds(value: object) -> tuple[str, ...]:
+    kinds = []
+    for word in values.words(value):
+        name, colon, narrowing = word.partition(":")
+        kind = values.one_of(name, [*KINDS, "all"])
+        suffix = ":" + values.one_of(narrowing, ["internal"]) if colon else ""
+        kinds += [each + suffix for each in (KINDS if kind == "all" else [kind])]
+    return tuple(dict.fromkeys(kinds))
+
+
+def logs(value: object) -> tuple[str, ...]:
+    names = [values.one_of(word, [*LOGS, "all"]) for word in values.words(value)]
+    return LOGS if "all" in names else tuple(dict.fromkeys(names))
+
+
+def log_formats(value: object) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(values.one_of(word, LOG_FORMATS) for word in values.words(value)))
+
+
+def extract(value: object) -> dict[str, str]:
+    fields = values.table(value, _named_selectors)
+    if not fields:
+        return fields
+    from crawlkit.core.scraper import Field  # it loads parsel and lxml, which is slow
+
+    for name, spec in fields.items():
+        if not name or name in _PAGE_FIELDS:
+            raise ValueError(f"{name!r} cannot name a field; every page has {', '.join(_PAGE_FIELDS)}")
+        try:
+            Field.parse(spec)
+        except ValueError as error:
+            raise ValueError(f"{shown(name)}: {error}") from None
+    return fields
+
+
+def extensions(value: object) -> tuple[Any, ...]:
+    """Import paths, and from Python any objects."""
+    found: list[Any] = []
+    for member in values.members(value):
+        found += map(_import_path, values.words(member)) if isinstance(member, str) else [member]
+    return tuple(found)
+
+
+def user_agent(value: object) -> str:
+    if not (agent := values.text(value)):
+        raise ValueError("it cannot be empty; write it like mybot/1.0")
+    return agent
+
+
+def product_token(agent: str) -> str | None:
+    """The name that robots.txt knows an agent by: `mybot` in `Mozilla/5.0 (compatible; mybot/1.0)`."""
+    match = _PRODUCT.search(agent.partition("compatible;")[2]) or _PRODUCT.search(agent)
+    return match[0] if match else None
+
+
+def robots_agent(value: object) -> str:
+    name = values.text(value)
+    if not _PRODUCT.fullmatch(name):
+        hint = product_token(name) or "crawlkit"
+        raise ValueError(f"{shown(name)} is not a product token; did you mean {hint!r}?")
+    return name
+
+
+def word(value: object) -> str:
+    name = values.text(value)
+    if re.search(r"\s", name):
+        raise ValueError(f"{shown(name)} is not one word")
+    return name
+
+
+def file_stem(value: object) -> str:
+    stem = re.sub(r"(?i)\.xml(\.gz)?$", "", values.text(value))
+    if not stem.strip(".") or re.search(r'[/\\:*?"<>|]', stem):
+        raise ValueError(f"{shown(value)} is not a file name without a folder, such as sitemap")
+    return stem
+
+
+def switch_or_path(value: object) -> bool | str:
+    name = str(value).strip()
+    return (
+        values.BOOLEANS.get(name.lower(), False)
+        if name.lower() in (*values.BOOLEANS, "")
+        else values.path(value)
+    )
+
+
+def separator(value: object) -> str:
+    character = "\t" if str(value).lower() in ("tab", r"\t") else str(value)
+    if len(character) != 1 or character in '"\r\n\0':
+        raise ValueError(f"{shown(value)} is not one character, such as ';', or the word tab")
+    return character
+
+
+def _import_path(name: str) -> str:
+    if not _IMPORT_PATH.fullmatch(name):
+        raise ValueError(f"{shown(name)} is not an import path, such as myproject.links.on_link")
+    return name
+
+
+def _named_selectors(text: str) -> Iterator[tuple[str, str]]:
+    for line in values.lines([text]):
+        name, sign, selector = line.partition("=")
+        if not sign or not re.fullmatch(r"[\w -]+", name):
+            raise ValueError(f'{shown(line)} is not NAME=SELECTOR, or JSON such as {{"title": "h1"}}')
+        yield name, selector
