@@ -1,0 +1,52 @@
+"""Media types: which bodies hold links, and which belong in a sitemap."""
+
+import codecs
+import re
+from functools import lru_cache
+
+XHTML = "application/xhtml+xml"
+HTML_TYPES = frozenset({"text/html", XHTML})
+CSS = "text/css"
+
+_TYPE = re.compile(rb"[\w!#$%&'*+.^`|~-]+/[\w!#$%&'*+.^`|~-]+")
+_UNKNOWN = (b"unknown/unknown", b"application/unknown", b"*/*")
+_HTML_START = re.compile(
+    r"\s*(?:<\?xml[^>]*>\s*)?<(?:!--|!doctype\s+html|(?:html|head|body|title|meta|link|base|script|style|iframe"
+    r"|h[1-6]|div|font|table|a|b|br|p|img|ul|nav|main|header|frameset)[\s/>])",
+    re.IGNORECASE,
+)
+_DOCUMENT_TYPES = HTML_TYPES | {
+    "application/epub+zip",
+    "application/msword",
+    "application/pdf",
+    "application/postscript",
+    "application/rtf",
+    "application/vnd.ms-excel",
+    "application/vnd.ms-powerpoint",
+    "application/x-pdf",
+    "text/csv",
+    "text/markdown",
+    "text/plain",
+    "text/rtf",
+}
+_DOCUMENT_FAMILIES = ("application/vnd.oasis.opendocument.", "application/vnd.openxmlformats-officedocument.")
+
+
+@lru_cache(maxsize=256)
+def media_type(header: bytes | None) -> str | None:
+    """The lower-case type of a Content-Type header, or None if it names none and the body must be sniffed."""
+    match = _TYPE.match((header or b"").strip(b" \t\"'").lower())
+    return match[0].decode() if match and match[0] not in _UNKNOWN else None
+
+
+def looks_like_html(start: bytes) -> bool:
+    """WHATWG MIME Sniffing 7.1, widened to BOMs and a few more tags that pages begin with."""
+    wide = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return bool(_HTML_START.match(start[:1024].decode("utf-16" if wide else "utf-8-sig", "replace")))
+
+
+def is_document(content_type: str | None) -> bool:
+    """Whether a search engine would index it as a page or a document."""
+    return bool(
+        content_type and (content_type in _DOCUMENT_TYPES or content_type.startswith(_DOCUMENT_FAMILIES))
+    )

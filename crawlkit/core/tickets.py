@@ -1,0 +1,46 @@
+"""An entry of the frontier: a URL to request, and what must be remembered until its answer comes."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+import orjson
+
+
+class Role(StrEnum):
+    PAGE = "page"
+    SITEMAP = "sitemap"
+    PROBE = "probe"  # a URL that cannot exist, to learn the site's not-found page
+    FOLDER = "folder"  # the list of a folder's files; never requested
+
+
+@dataclass(slots=True)
+class Ticket:
+    url: str
+    subject: int = 0  # the id of its row: in `url` for a page, else in `side_file`
+    depth: int = 0
+    id: int = 0
+    role: str = Role.PAGE
+    start: str | None = None  # the start URL whose redirect chain this is part of
+    chain: list[str] | None = None  # the redirects that led here
+    cookie: bool = False  # whether one of those set a cookie
+    again: bool = False  # the one more try that a cookie earns a loop
+    rule: int = 0
+    parent_digest: int = 0  # the links of the page that this one may echo
+    internal: bool = True  # decided when it is sent, since the scope can grow
+
+    def details(self) -> str | None:
+        """What few tickets have, as JSON."""
+        details: dict[str, Any] = {name: value for name in _DETAILS if (value := getattr(self, name))}
+        if self.role != Role.PAGE:
+            details["role"] = self.role
+        return orjson.dumps(details).decode() if details else None
+
+    @classmethod
+    def restore(cls, url: str, subject: int, depth: int, id: int, details: str | None) -> "Ticket":
+        return (
+            cls(url, subject, depth, id, **orjson.loads(details)) if details else cls(url, subject, depth, id)
+        )
+
+
+_DETAILS = ("start", "chain", "cookie", "again", "rule", "parent_digest")

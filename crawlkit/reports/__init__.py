@@ -1,0 +1,1 @@
+"""Everything that is written from crawl.db, one format a file."""

@@ -1,0 +1,74 @@
+"""Writing files so that they appear whole, and remembering which are ours to remove."""
+
+import os
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+import orjson
+
+from crawlkit.store.database import as_storage_error
+
+_DRAFT_SUFFIX = ".crawlkit-draft"
+_MANIFEST = ".crawlkit-files.json"
+
+
+def draft_of(path: Path) -> Path:
+    """A hidden name beside `path`, to write under before the rename."""
+    return path.with_name(f".{path.name}.{secrets.token_hex(4)}{_DRAFT_SUFFIX}")
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[BinaryIO]:
+    """Write `path` by rename. On any error the old file stays; an OSError becomes a `StorageError`."""
+    draft = draft_of(path)
+    with as_storage_error(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("wb", buffering=1 << 18) as file:
+                yield file
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def remove_drafts(folder: Path) -> None:
+    """Clear up after a crawl that was killed while writing. The caller must hold the folder's lock."""
+    for pattern in ("", "logs/", "sitemaps/*/"):
+        for draft in folder.glob(f"{pattern}.*{_DRAFT_SUFFIX}"):
+            draft.unlink(missing_ok=True)
+
+
+class Manifest:
+    """The files that crawlkit wrote for an output folder, by group. No other file is ever removed."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder.resolve()
+        try:
+            self._groups: dict[str, list[str]] = dict(orjson.loads((folder / _MANIFEST).read_bytes()))
+        except (OSError, ValueError, TypeError):
+            self._groups = {}
+
+    def files(self, group: str) -> list[Path]:
+        return [self._folder / name for name in self._groups.get(group, [])]
+
+    def add(self, group: str, paths: Iterable[Path]) -> None:
+        self._save(group, {*self.files(group), *self._inside(paths)})
+
+    def replace(self, group: str, paths: Iterable[Path]) -> None:
+        """These are now the group's files: remove those that it had besides."""
+        current = self._inside(paths)
+        for stale in self._inside(self.files(group)) - current:
+            stale.unlink(missing_ok=True)
+        self._save(group, current)
+
+    def _inside(self, paths: Iterable[Path]) -> set[Path]:
+        resolved = (path.parent.resolve() / path.name for path in paths)
+        return {path for path in resolved if path.is_relative_to(self._folder)}
+
+    def _save(self, group: str, paths: set[Path]) -> None:
+        self._groups[group] = sorted(os.path.relpath(path, self._folder) for path in paths)
+        with atomic(self._folder / _MANIFEST) as file:
+            file.write(orjson.dumps(self._groups, option=orjson.OPT_INDENT_2 | orjson.OPT_SORT_KEYS))

@@ -1,0 +1,1 @@
+"""crawl.db: its schema and all the SQL that writes or reads it."""

@@ -1,0 +1,51 @@
+"""Writes that wait in memory and reach crawl.db together, so that `kill -9` loses one batch at most."""
+
+from typing import Any
+
+from crawlkit.store.database import Database
+
+# In the order in which they are run. A statement may depend on those above it, never on those below.
+ADD_URL = "INSERT INTO url VALUES (?, ?, ?, ?)"
+SET_SKIPPED = "UPDATE url SET skipped = ?, ticket = ? WHERE id = ?"
+ADD_START = "REPLACE INTO start VALUES (?, ?, ?)"
+ADD_FORM = "INSERT INTO form VALUES (?, ?, ?, ?, ?, ?, ?)"
+SET_ANSWER = f"REPLACE INTO answer VALUES ({', '.join('?' * 24)})"
+SET_LINKS = "REPLACE INTO link_list VALUES (?, ?, ?)"
+SET_ANCHORS = "REPLACE INTO anchor_list VALUES (?, ?)"
+ADD_SIDE_FILE = "INSERT INTO side_file (id, url, role, named, parent_id) VALUES (?, ?, ?, ?, ?)"
+NAME_SIDE_FILE = "UPDATE side_file SET named = 1, parent_id = ? WHERE id = ?"
+END_SIDE_FILE = (
+    "UPDATE side_file SET status = ?, content_type = ?, error = ?, redirect = ?, sketch = ? WHERE id = ?"
+)
+DROP_ENTRIES = "DELETE FROM entry_list WHERE side_id = ?"
+ADD_ENTRIES = "INSERT INTO entry_list VALUES (?, ?, ?)"
+ENQUEUE = "INSERT INTO queue VALUES (?, ?, ?, ?, ?, ?)"
+DEQUEUE = "DELETE FROM queue WHERE id = ?"
+SET_META = "REPLACE INTO meta VALUES (?, ?)"
+ADD_NOTICE = "INSERT OR IGNORE INTO notice VALUES (?)"
+
+_ORDER = (
+    *(ADD_URL, SET_SKIPPED, ADD_START, ADD_FORM, SET_ANSWER, SET_LINKS, SET_ANCHORS, ADD_SIDE_FILE),
+    *(NAME_SIDE_FILE, END_SIDE_FILE, DROP_ENTRIES, ADD_ENTRIES, ENQUEUE, DEQUEUE, SET_META, ADD_NOTICE),
+)
+
+
+class Batch:
+    """Call `commit` only between pages, never while one is half recorded."""
+
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        self.rows: dict[str, list[tuple[Any, ...]]] = {statement: [] for statement in _ORDER}
+
+    def add(self, statement: str, *row: Any) -> None:
+        self.rows[statement].append(row)
+
+    def commit(self) -> None:
+        if not any(self.rows.values()):
+            return
+        with self.database.transaction():
+            for statement, rows in self.rows.items():
+                if rows:
+                    self.database.write(statement, rows)
+        for rows in self.rows.values():
+            rows.clear()

@@ -1,0 +1,156 @@
+"""Opening crawl.db, its format version, and the small facts kept in `meta`."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from enum import StrEnum
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, Self
+
+import orjson
+
+from crawlkit.errors import OptionError, StorageError
+
+NAME = "crawl.db"
+PREVIOUS_NAME = "previous.db"
+FORMAT = 1
+APPLICATION_ID = int.from_bytes(b"ckit")
+
+
+class State(StrEnum):
+    RUNNING = "running"  # or killed
+    INTERRUPTED = "interrupted"
+    FAILED = "failed"  # no start URL gave a 2xx
+    FINISHED = "finished"
+
+
+class Database:
+    def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
+        self.path = path
+        self._connection = connection
+        self.execute = connection.execute
+
+    @classmethod
+    def create(cls, path: Path, meta: dict[str, Any]) -> Self:
+        """Make a new database. It appears whole or not at all."""
+        draft = path.with_name(f".{path.name}.new")
+        remove(draft)
+        with as_storage_error(path), cls(draft, _connect(draft)) as database:
+            schema = files(__package__).joinpath("schema.sql").read_text(encoding="utf-8")
+            marks = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT};"
+            database._connection.executescript(f"PRAGMA page_size = 8192; BEGIN; {marks} {schema}")
+            database.set(**meta)
+            database.execute("COMMIT")
+        remove(path)
+        draft.replace(path)
+        return cls.open(path)
+
+    @classmethod
+    def open(cls, path: Path) -> Self:
+        """Open a crawl, given its database or its folder."""
+        path = path / NAME if path.is_dir() else path
+        if not path.is_file():
+            raise OptionError(f"there is no crawl here: {path} does not exist")
+        try:
+            connection = _connect(path)
+            application, version = connection.execute(
+                "SELECT * FROM pragma_application_id, pragma_user_version"
+            ).fetchone()
+        except sqlite3.OperationalError as error:
+            raise StorageError(f"cannot open {path}: {error}") from None
+        except sqlite3.DatabaseError:
+            raise OptionError(f"{path} is damaged, or is not a crawlkit database") from None
+        if application != APPLICATION_ID or version > FORMAT:
+            connection.close()
+            if application != APPLICATION_ID:
+                raise OptionError(f"{path} is not a crawlkit database")
+            raise OptionError(f"{path} has format {version}, from a newer crawlkit; this one reads {FORMAT}")
+        return cls(path, connection)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def start_writing(self) -> None:
+        """With a write-ahead log, a commit survives `kill -9` without waiting for the disk."""
+        with as_storage_error(self.path):
+            self.execute("PRAGMA journal_mode = WAL")
+            self.execute("PRAGMA synchronous = NORMAL")
+            self.execute("PRAGMA wal_autocheckpoint = 4000")
+
+    def stop_writing(self) -> None:
+        """Fold the log in, so that the crawl is one file that can be copied or read from a read-only place."""
+        self.execute("PRAGMA busy_timeout = 0")
+        try:
+            self.execute("PRAGMA journal_mode = DELETE")
+        except sqlite3.OperationalError:
+            return  # someone is reading it, or the disk is full: the log stays, and is as good
+
+    def close(self) -> None:
+        self._connection.close()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        with as_storage_error(self.path):
+            self.execute("BEGIN")
+            try:
+                yield
+                self.execute("COMMIT")
+            finally:
+                self._connection.rollback()
+
+    def write(self, statement: str, rows: Iterable[Sequence[Any]]) -> None:
+        self._connection.executemany(statement, rows)
+
+    def value(self, query: str, *parameters: Any) -> Any:
+        """The first column of the first row, or None."""
+        row = self.execute(query, parameters).fetchone()
+        return row and row[0]
+
+    def get(self, key: str, default: Any = None) -> Any:
+        value = self.value("SELECT value FROM meta WHERE key = ?", key)
+        return default if value is None else orjson.loads(value)
+
+    def set(self, **values: Any) -> None:
+        with as_storage_error(self.path):
+            self.write("REPLACE INTO meta VALUES (?, ?)", ((k, dumps(v)) for k, v in values.items()))
+
+    def add_notice(self, message: str) -> None:
+        with as_storage_error(self.path):
+            self.execute("INSERT OR IGNORE INTO notice VALUES (?)", (message,))
+
+    def notices(self) -> list[str]:
+        return [message for (message,) in self.execute("SELECT message FROM notice ORDER BY 1")]
+
+
+def dumps(value: Any) -> str:
+    return orjson.dumps(value).decode()
+
+
+def remove(path: Path) -> None:
+    """Delete a database and its side files, which would corrupt another one of the same name."""
+    for suffix in ("", "-wal", "-shm", "-journal"):
+        path.with_name(path.name + suffix).unlink(missing_ok=True)
+
+
+@contextmanager
+def as_storage_error(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode == sqlite3.SQLITE_ERROR:
+            raise  # our own SQL is wrong
+        cause = "the disk is full" if error.sqlite_errorcode == sqlite3.SQLITE_FULL else error
+        hint = " (is the disk full?)" if error.sqlite_errorname.startswith("SQLITE_IOERR") else ""
+        raise StorageError(f"cannot write {path}: {cause}{hint}") from None
+    except OSError as error:
+        raise StorageError(f"cannot write {path}: {error.strerror or error}") from None
+
+
+def _connect(path: Path) -> sqlite3.Connection:
+    connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
+    connection.execute("PRAGMA cache_size = -32000")
+    return connection

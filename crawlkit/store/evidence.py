@@ -1,0 +1,114 @@
+"""What the analysis asks of a crawl, and where it puts its conclusions."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import orjson
+
+from crawlkit.core.links import CLICKABLE, LOADED, MALFORMED, REDIRECT
+from crawlkit.store.database import Database
+
+
+class Answer(NamedTuple):
+    id: int
+    url: str
+    status: int | None  # None: not requested
+    content_type: str | None
+    internal: bool
+    fault: str | None
+    error: str | None
+    is_html: bool
+    noindex: bool
+    canonical: str | None
+    skipped: str | None
+
+
+_ANSWERS = """SELECT id, url, status, content_type, internal, fault, error, is_html, noindex, canonical, skipped
+              FROM url LEFT JOIN answer ON url_id = id"""
+
+
+class Evidence:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._execute = database.execute
+
+    def answer(self, url_id: int) -> Answer:
+        return Answer(*self._execute(f"{_ANSWERS} WHERE id = ?", (url_id,)).fetchone())
+
+    def answers(self) -> Iterator[Answer]:
+        """One for every URL, requested or not, in the order of ids."""
+        return map(Answer._make, self._execute(f"{_ANSWERS} ORDER BY id"))
+
+    def unsuccessful(self) -> Iterator[Answer]:
+        """Answers that are neither a 2xx nor a redirect that leads somewhere."""
+        condition = "status NOT BETWEEN 200 AND 299 AND redirect_id IS NULL"
+        return map(Answer._make, self._execute(f"{_ANSWERS} WHERE {condition}"))
+
+    def skipped(self, reason: str) -> Iterator[tuple[int, str]]:
+        return self._execute("SELECT id, url FROM url WHERE skipped = ?", (reason,))
+
+    def live_urls(self) -> Iterator[str]:
+        query = "SELECT url FROM answer JOIN url ON id = url_id WHERE status = 200 AND internal"
+        return (url for (url,) in self._execute(query))
+
+    def expected_redirects(self) -> Iterator[tuple[int, str]]:
+        return self._execute("SELECT url_id, expected FROM start WHERE expected IS NOT NULL")
+
+    def malformed_forms(self) -> Iterator[tuple[int, str]]:
+        return self._execute("SELECT id, written FROM form WHERE flags & ?", (MALFORMED,))
+
+    def forms_with_fragment(self) -> Iterator[tuple[int, int, str]]:
+        """Target, form and fragment of the links that a person can follow, by target."""
+        query = (
+            "SELECT target_id, id, fragment FROM form WHERE fragment != '' AND flags & ? ORDER BY target_id"
+        )
+        return self._execute(query, (CLICKABLE | REDIRECT,))
+
+    def redirects_naming_a_fragment(self) -> set[int]:
+        query = """SELECT url_id FROM answer JOIN link_list USING (url_id)
+                   JOIN form ON form.id = json_extract(forms, '$[0]')
+                   WHERE redirect_id IS NOT NULL AND fragment != ''"""
+        return {url_id for (url_id,) in self._execute(query)}
+
+    def anchors(self, url_id: int) -> set[str]:
+        names = self._database.value("SELECT names FROM anchor_list WHERE url_id = ?", url_id)
+        return set(orjson.loads(names)) if names else set()
+
+    def http_asset_forms(self) -> Iterator[tuple[int, str]]:
+        query = """SELECT form.id, url FROM form CROSS JOIN url ON url.id = target_id
+                   WHERE flags & ? AND url GLOB 'http:*'"""
+        return self._execute(query, (LOADED,))
+
+    def has_https_page(self) -> bool:
+        query = "SELECT 1 FROM url JOIN answer ON url_id = id WHERE url GLOB 'https:*' AND internal"
+        return bool(self._database.value(query))
+
+    def titles(self) -> Iterator[tuple[str, int, str]]:
+        """Title ('' if none), id and URL of every HTML page, by title and then by URL."""
+        return self._execute(
+            "SELECT coalesce(title, ''), id, url FROM answer JOIN url ON id = url_id WHERE is_html ORDER BY 1, 3"
+        )
+
+    def markup_errors(self) -> Iterator[tuple[int, str, list[tuple[int, str]]]]:
+        query = (
+            "SELECT id, url, markup_errors FROM answer JOIN url ON id = url_id WHERE markup_errors NOTNULL"
+        )
+        return ((url_id, url, orjson.loads(errors)) for url_id, url, errors in self._execute(query))
+
+    def sketches(self) -> Iterator[tuple[int, str, str]]:
+        return self._execute(
+            "SELECT id, url, sketch FROM answer JOIN url ON id = url_id WHERE sketch NOTNULL AND status = 200"
+        )
+
+    def clear_conclusions(self) -> None:
+        for table in ("reach", "finding", "referrer"):
+            self._execute(f"DELETE FROM {table}")
+
+    def add_reach(self, rows: Iterable[Sequence[Any]]) -> None:
+        self._database.write("INSERT INTO reach VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+
+    def add_findings(self, rows: Iterable[Sequence[Any]]) -> None:
+        self._database.write("INSERT INTO finding VALUES (?, ?, ?, ?, ?, ?, ?, 1)", rows)
+
+    def add_referrers(self, rows: Iterable[Sequence[Any]]) -> None:
+        self._database.write("INSERT INTO referrer VALUES (?, ?, ?, ?, ?)", rows)

@@ -1,0 +1,78 @@
+"""The URLs that wait to be requested: a first-in, first-out queue for each site.
+
+The head of each queue is in memory, and all of it in crawl.db.
+"""
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from crawlkit.core import urls
+from crawlkit.core.tickets import Ticket
+from crawlkit.store import batch as sql
+from crawlkit.store.batch import Batch
+
+HEAD = 2000
+
+
+@dataclass(slots=True)
+class _Queue:
+    head: deque[Ticket] = field(default_factory=deque)
+    last_id: int = 0  # of the newest ticket that has been in `head`
+    on_disk: int = 0  # how many wait behind `head`
+
+
+class Frontier:
+    def __init__(self, batch: Batch) -> None:
+        self._batch = batch
+        self._database = batch.database
+        self._last_id: int = self._database.value("SELECT coalesce(max(id), 0) FROM queue")
+        counts = self._database.execute("SELECT site, count(*) FROM queue GROUP BY site ORDER BY min(id)")
+        self._queues = {site: _Queue(on_disk=count) for site, count in counts}
+        self.unfinished = sum(queue.on_disk for queue in self._queues.values())
+        self.on_push: Callable[[str], None] = lambda site: None
+
+    def sites(self) -> list[str]:
+        return list(self._queues)
+
+    def push(self, ticket: Ticket, urgent: bool = False) -> None:
+        """Queue a ticket: at the front if it is urgent and the queue has room in memory."""
+        ticket.id = self._last_id = self._last_id + 1
+        site = urls.site(ticket.url)
+        self._batch.add(
+            sql.ENQUEUE, ticket.id, site, ticket.url, ticket.subject, ticket.depth, ticket.details()
+        )
+        self.unfinished += 1
+        queue = self._queues.get(site) or self._queues.setdefault(site, _Queue())
+        if queue.on_disk or len(queue.head) >= HEAD:
+            queue.on_disk += 1
+        else:
+            queue.head.insert(0 if urgent else HEAD, ticket)
+            queue.last_id = ticket.id
+        self.on_push(site)
+
+    def pop(self, site: str) -> Ticket | None:
+        """Take the site's next ticket. It stays in crawl.db until it is finished."""
+        queue = self._queues.get(site)
+        if queue is None:
+            return None
+        if not queue.head:
+            self._refill(site, queue)
+        ticket = queue.head.popleft()
+        if not queue.head and not queue.on_disk:
+            del self._queues[site]
+        return ticket
+
+    def finish(self, ticket: Ticket) -> None:
+        self._batch.add(sql.DEQUEUE, ticket.id)
+        self.unfinished -= 1
+
+    def _refill(self, site: str, queue: _Queue) -> None:
+        self._batch.commit()
+        rows = self._database.execute(
+            "SELECT url, subject, depth, id, details FROM queue WHERE site = ? AND id > ? ORDER BY id LIMIT ?",
+            (site, queue.last_id, HEAD),
+        )
+        queue.head.extend(Ticket.restore(*row) for row in rows)
+        queue.last_id = queue.head[-1].id
+        queue.on_disk -= len(queue.head)

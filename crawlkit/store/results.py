@@ -1,0 +1,158 @@
+"""Reading an analysed crawl. Everything streams, sorted by URL unless it says otherwise."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import orjson
+
+from crawlkit.core.links import Reason
+from crawlkit.store.database import Database
+from crawlkit.store.topology import Topology
+
+FOUND_ON_LIMIT = 1000
+
+
+class Resource(NamedTuple):
+    id: int
+    url: str
+    status: int
+    depth: int | None
+    content_type: str | None
+    redirects_to: str | None
+    internal: bool
+    seconds: float
+    times_linked: int
+    parent_id: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class Referrer:
+    """A place where a link stands."""
+
+    url: str
+    text: str
+    tag: str
+    line: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """Something to fix: one line of findings.jsonl."""
+
+    kind: str
+    url: str
+    message: str
+    found_on: list[Referrer]
+    found_on_count: int
+    suggestion: str | None
+    internal: bool
+    is_new: bool
+
+
+class Results:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        self._execute = database.execute
+
+    @cached_property
+    def topology(self) -> Topology:
+        return Topology(self.database)
+
+    def resources(self) -> Iterator[Resource]:
+        query = """SELECT u.id, u.url, status, depth, content_type, t.url, internal, seconds, times_linked, parent_id
+                   FROM url u CROSS JOIN answer a ON a.url_id = u.id CROSS JOIN reach r ON r.url_id = u.id
+                   LEFT JOIN url t ON t.id = redirect_id ORDER BY u.url"""
+        return map(Resource._make, self._execute(query))
+
+    def requested(self) -> Iterator[tuple[int, str]]:
+        return self._execute("SELECT id, url FROM url CROSS JOIN answer ON url_id = id ORDER BY url")
+
+    def status_of(self, url: str) -> int | None:
+        status: int | None = self.database.value("SELECT status_code FROM resources WHERE url = ?", url)
+        return status
+
+    def times_linked(self) -> Iterator[tuple[str, int]]:
+        """Each requested URL, and its links plus one if it is a start URL."""
+        return self._execute(
+            """SELECT url, times_linked + (id IN (SELECT url_id FROM start))
+               FROM url CROSS JOIN answer a ON a.url_id = id CROSS JOIN reach r ON r.url_id = id ORDER BY url"""
+        )
+
+    def count_by_depth(self) -> dict[int | None, int]:
+        query = (
+            "SELECT depth, count(*) FROM answer JOIN reach USING (url_id) GROUP BY 1 ORDER BY depth ISNULL, 1"
+        )
+        return dict(self._execute(query))
+
+    def errors(self) -> Iterator[tuple[str, int, str | None]]:
+        """URL, status and transport error of what failed."""
+        return self._execute(
+            """SELECT url, status, error FROM answer CROSS JOIN url ON id = url_id
+               WHERE status = -1 OR status >= 400 ORDER BY url"""
+        )
+
+    def unrequested_forms(self, with_pending: bool) -> dict[int, str]:
+        """Form -> its URL, or the text as written if it is malformed, for links that were not requested."""
+        if not self.pending_count() and not self.database.value("SELECT 1 FROM url WHERE skipped NOTNULL"):
+            return dict(self._execute("SELECT id, written FROM form WHERE target_id = 0"))
+        query = """SELECT form.id, coalesce(url, written) FROM form LEFT JOIN url ON url.id = target_id
+                   WHERE target_id NOT IN (SELECT url_id FROM answer) AND (target_id = 0 OR skipped NOTNULL OR ?)"""
+        return dict(self._execute(query, (with_pending,)))
+
+    def resource_count(self) -> int:
+        return int(self.database.value("SELECT count(*) FROM answer"))
+
+    def pending_count(self) -> int:
+        query = "SELECT count(*) FROM url WHERE skipped ISNULL AND id NOT IN (SELECT url_id FROM answer)"
+        return int(self.database.value(query))
+
+    def count_by_reason(self) -> dict[str, int]:
+        return dict(
+            self._execute("SELECT skipped, count(*) FROM url WHERE skipped NOTNULL GROUP BY 1 ORDER BY 1")
+        )
+
+    def forbidden_by_robots(self) -> Iterator[str]:
+        return (url for (url,) in self._execute("SELECT url FROM url WHERE skipped = ?", (Reason.ROBOTS,)))
+
+    def other_scheme_count(self) -> int:
+        return int(self.database.value("SELECT total(other_schemes) FROM answer"))
+
+    def pages(self) -> Iterator[dict[str, Any]]:
+        """The rows of pages.jsonl."""
+        query = """SELECT url, title, description, h1, canonical, indexable, fields
+                   FROM url CROSS JOIN answer a ON a.url_id = id CROSS JOIN reach r ON r.url_id = id
+                   WHERE is_html ORDER BY url"""
+        for url, title, description, h1, canonical, indexable, fields in self._execute(query):
+            row = {"url": url, "title": title, "description": description, "h1": h1, "canonical": canonical}
+            row["indexable"] = bool(indexable)
+            yield row | orjson.loads(fields) if fields else row
+
+    def to_publish(self) -> Iterator[tuple[str, str | None]]:
+        """URL and Last-Modified header of what belongs in a sitemap, on every host."""
+        return self._execute(
+            """SELECT url, last_modified FROM url CROSS JOIN reach r ON r.url_id = id
+               LEFT JOIN answer a ON a.url_id = id WHERE publish ORDER BY url"""
+        )
+
+    def count_by_kind(self) -> dict[str, int]:
+        return dict(self._execute("SELECT kind, count(*) FROM finding GROUP BY 1 ORDER BY 1"))
+
+    def new_kinds(self) -> Iterator[tuple[str, bool]]:
+        """Kind and whether it is in scope, of the findings that the baseline, if any, does not have."""
+        return self._execute("SELECT DISTINCT kind, internal FROM finding WHERE is_new")
+
+    def findings(self, kind: str | None = None, referrers: int = FOUND_ON_LIMIT) -> Iterator[Finding]:
+        """By kind and then by URL, each with its first `referrers` referrers."""
+        query = """SELECT id, kind, url, message, found_on_count, suggestion, internal, is_new FROM finding
+                   WHERE :kind ISNULL OR kind = :kind ORDER BY id"""
+        for id, found, url, message, count, suggestion, internal, new in self._execute(query, {"kind": kind}):
+            found_on = self._referrers(id, referrers) if count else []
+            yield Finding(found, url, message, found_on, count, suggestion, bool(internal), bool(new))
+
+    def _referrers(self, finding_id: int, limit: int) -> list[Referrer]:
+        query = """SELECT coalesce(u.url, s.url), coalesce(text, ''), coalesce(tag, 'sitemap'), line
+                   FROM referrer LEFT JOIN url u ON u.id = source_id LEFT JOIN side_file s ON s.id = -source_id
+                   LEFT JOIN form f ON f.id = form_id WHERE finding_id = ? AND position < ? ORDER BY position"""
+        return [Referrer(*row) for row in self._execute(query, (finding_id, limit))]

@@ -1,0 +1,86 @@
+"""The links of a crawl as arrays of ids: compact enough to walk a site of millions of URLs."""
+
+from array import array
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+import orjson
+
+from crawlkit.core.tickets import Role
+from crawlkit.store.database import Database
+
+
+class LinkList(NamedTuple):
+    source_id: int  # a url, or minus the id of a side file
+    source: str
+    forms: list[int]
+    lines: str  # JSON, which most readers never need
+
+
+def zeros(count: int, typecode: str = "i") -> "array[int]":
+    return array(typecode, [0]) * count
+
+
+class Topology:
+    """Arrays are indexed by id. Id 0 stands for no URL, and for no form."""
+
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        self.url_count: int = database.value("SELECT coalesce(max(id), 0) FROM url")
+        self.form_target, self.form_flags = zeros(1), zeros(1, "B")
+        for target_id, flags in database.execute("SELECT target_id, flags FROM form ORDER BY id"):
+            self.form_target.append(target_id)
+            self.form_flags.append(flags)
+        self.starts = [url_id for (url_id,) in database.execute("SELECT url_id FROM start")]
+        self.redirects: dict[int, int] = dict(
+            database.execute("SELECT url_id, redirect_id FROM answer WHERE redirect_id IS NOT NULL")
+        )
+
+    @cached_property
+    def by_url(self) -> "array[int]":
+        """Every id, in the order of the URLs."""
+        return array("i", (url_id for (url_id,) in self.database.execute("SELECT id FROM url ORDER BY url")))
+
+    @cached_property
+    def rank(self) -> "array[int]":
+        """Id -> its place in `by_url`, from 1. Unlike the id, it is the same in every crawl of a site."""
+        rank = zeros(self.url_count + 1)
+        for place, url_id in enumerate(self.by_url, 1):
+            rank[url_id] = place
+        return rank
+
+    def url(self, url_id: int) -> str:
+        url: str = self.database.value("SELECT url FROM url WHERE id = ?", url_id)
+        return url
+
+    def id_of(self, url: str) -> int:
+        return self.database.value("SELECT id FROM url WHERE url = ?", url) or 0
+
+    def chain(self, url_id: int) -> tuple[list[int], bool]:
+        """The URL and those it redirects to, and whether they loop. A loop ends with the URL met twice."""
+        chain, seen = [url_id], {url_id}
+        while url_id := self.redirects.get(url_id, 0):
+            chain.append(url_id)
+            if url_id in seen:
+                return chain, True
+            seen.add(url_id)
+        return chain, False
+
+    def forms_on(self, url_id: int) -> list[int]:
+        row = self.database.execute("SELECT forms FROM link_list WHERE url_id = ?", (url_id,)).fetchone()
+        forms: list[int] = orjson.loads(row[0]) if row else []
+        return forms
+
+    def pages(self) -> Iterator[LinkList]:
+        """The links of every resource, in the order of the URLs."""
+        query = "SELECT id, url, forms, lines FROM url CROSS JOIN link_list ON url_id = id ORDER BY url"
+        for url_id, url, forms, lines in self.database.execute(query):
+            yield LinkList(url_id, url, orjson.loads(forms), lines)
+
+    def sitemaps(self, with_folder: bool = False) -> Iterator[LinkList]:
+        """The entries of the sitemaps that were read, in the order of their URLs. One may take several."""
+        query = """SELECT id, url, forms, lines FROM side_file CROSS JOIN entry_list ON side_id = id
+                   WHERE ? OR role != ? ORDER BY url, entry_list.rowid"""
+        for side_id, url, forms, lines in self.database.execute(query, (with_folder, Role.FOLDER)):
+            yield LinkList(-side_id, url, orjson.loads(forms), lines)
