@@ -1,0 +1,196 @@
+"""robots.txt as RFC 9309 reads it.
+
+Protego matches URLs against the rules. It departs from the RFC in how it forms and chooses groups and in
+how it reads and ranks patterns, so it is given one group, chosen here, in a spelling that it cannot
+misread (see `_SPELLING`).
+"""
+
+import codecs
+import math
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Self
+from urllib.parse import quote, unquote_to_bytes
+
+from protego import Protego
+
+# Section 2.5 asks that at least 500 KiB be read.
+MAX_CHARACTERS = 1 << 20
+
+# Field names, with the misspellings that Protego forgives.
+_RECORD = re.compile(
+    r"(?:(?P<agent>user[- ]?agent)|(?P<allow>allow)|(?P<disallow>diss?all?ow|diasllow|disallaw)"
+    r"|(?P<delay>crawl[- ]delay)|(?P<sitemap>site-?maps?))(?:[ \t]*:|[ \t])",
+    re.IGNORECASE | re.ASCII,
+)
+_TOKEN = re.compile(r"[\w-]+(?:\.[\w-]+)*")
+_COMPATIBLE = re.compile(r"compatible; *([\w.-]+)", re.IGNORECASE)
+_UNDECODED = re.compile("[\udc80-\udcff]+")
+_PLAIN = re.compile("[^%*$\x00-\x20\x7f-\U0010ffff]*")
+_ESCAPED_DELIMITER = re.compile("(%[23]F)", re.IGNORECASE)
+_ESCAPED_SLASH = re.compile("%2F", re.IGNORECASE)
+_UNESCAPED = "!\"#&'()+,/:;<=>?@[\\]^`{|}"
+
+# Protego ranks a pattern by its length after escaping, so that "?" counts as three octets. It also lets
+# "Allow: /d/index.html" allow "/d/", reads a final "$" as a plain character too, and takes all escapes that
+# are not UTF-8 for the same one. Spelling each character of patterns and URLs as two letters, a capital
+# and a small one, leaves it nothing to reinterpret and keeps lengths in proportion. "$" is spelt like any
+# character, and every URL is given one at its end.
+_SPELLING = {code: chr(ord("A") + code // 16) + chr(ord("a") + code % 16) for code in range(128)}
+_SPELLING[ord("*")] = "**"
+
+
+def product_token(user_agent: str) -> str:
+    """The name by which robots.txt addresses the crawler that sends this User-Agent (section 2.2.1)."""
+    first = _TOKEN.search(user_agent)
+    if not first:
+        return ""
+    named = _COMPATIBLE.search(user_agent) if first[0].lower() == "mozilla" else None
+    return named[1] if named else first[0]
+
+
+@dataclass
+class _Group:
+    """All that a file says to one agent, merged (section 2.2.1)."""
+
+    rules: list[tuple[str, str]] = field(default_factory=list)
+    delays: list[float] = field(default_factory=list)
+
+
+class RobotsRules:
+    """What one robots.txt says to one crawler."""
+
+    def __init__(
+        self,
+        rules: Iterable[tuple[str, str]] = (),
+        crawl_delay: float | None = None,
+        sitemaps: Iterable[str] = (),
+    ) -> None:
+        """`rules` are pairs of "allow" or "disallow" and a pattern."""
+        self.crawl_delay = crawl_delay
+        self.sitemaps = list(dict.fromkeys(sitemaps))
+        lines = [
+            f"{verdict}: /{form.translate(_SPELLING)}"
+            for verdict, pattern in dict.fromkeys(rules)
+            for form in _pattern_forms(pattern)
+        ]
+        forbids = any(line.startswith("disallow") for line in lines)
+        self._matcher = Protego.parse("\n".join(["user-agent: *", *lines])) if forbids else None
+
+    @classmethod
+    def allow_all(cls) -> Self:
+        return cls()
+
+    @classmethod
+    def parse(cls, body: bytes, agent: str) -> Self:
+        """Read a file for the crawler whose product token, or whole User-Agent, is `agent`."""
+        token = product_token(agent).lower()
+        records = list(_records(_decode(body)))
+        group = _group(records, token) or _group(records, "*") or _Group()
+        sitemaps = (_escape_undecoded(value) for name, value in records if name == "sitemap" and value)
+        return cls(group.rules, max(group.delays, default=None), sitemaps)
+
+    def allows(self, url: str) -> bool:
+        """Whether an absolute URL may be requested."""
+        if self._matcher is None:
+            return True
+        target = "/" + url.partition("#")[0].partition("//")[2].partition("/")[2]
+        if target == "/robots.txt":
+            return True
+        spelt = f"{_normal(_plain_slashes_in_query(target))}$".translate(_SPELLING)
+        return self._matcher.can_fetch("/" + spelt, "*")
+
+
+def _decode(body: bytes) -> str:
+    head = body[: 4 * MAX_CHARACTERS + 4]
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        text = head.decode("utf-16", "replace")
+    else:
+        text = head.decode("utf-8-sig", "surrogateescape")
+    text = text.replace("\r", "\n")
+    # Half a rule would match more than the whole rule does.
+    return text if len(text) <= MAX_CHARACTERS else text[:MAX_CHARACTERS].rpartition("\n")[0]
+
+
+def _records(text: str) -> Iterator[tuple[str, str]]:
+    """The known records. Others must not interfere with them (section 2.2.4), so they are left out."""
+    for line in text.split("\n"):
+        line = line.partition("#")[0].lstrip(" \t\ufeff")
+        if (record := _RECORD.match(line)) and record.lastgroup:
+            yield record.lastgroup, line[record.end() :].strip(" \t\u00a0")
+
+
+def _group(records: list[tuple[str, str]], agent: str) -> _Group | None:
+    """The records for an agent, or None if no group names it.
+
+    Only a rule ends a run of User-agent lines. A Crawl-delay does not, but it is meant for the agents
+    directly above it alone.
+    """
+    group = _Group()
+    named = takes_rules = takes_delay = after_rule = after_delay = False
+    for name, value in records:
+        if name == "agent":
+            ours = _named_agent(value) == agent
+            takes_rules = ours or (takes_rules and not after_rule)
+            takes_delay = ours or (takes_delay and not after_rule and not after_delay)
+            named |= ours
+            after_rule = after_delay = False
+        elif name == "delay":
+            after_delay = True
+            if takes_delay and (seconds := _seconds(value)) is not None:
+                group.delays.append(seconds)
+        elif name != "sitemap":
+            after_rule = True
+            if takes_rules:
+                group.rules.append((name, value))
+    return group if named else None
+
+
+def _named_agent(value: str) -> str | None:
+    if value.split()[:1] == ["*"]:
+        return "*"
+    token = _TOKEN.match(value)
+    return token[0].lower() if token else None
+
+
+def _seconds(value: str) -> float | None:
+    try:
+        seconds = float(value)
+    except ValueError:
+        return None
+    return seconds if 0 <= seconds < math.inf else None
+
+
+def _escape_undecoded(value: str) -> str:
+    return _UNDECODED.sub(lambda run: quote(run[0], errors="surrogateescape"), value)
+
+
+def _pattern_forms(pattern: str) -> set[str]:
+    """The normal forms of a pattern, in which "*" and "$" are always special (section 2.2.3)."""
+    if not pattern:
+        return set()
+    anchor = "$" if pattern.endswith("$") else ""
+    pattern = pattern.removesuffix("$")
+    # After a wildcard, the rest may lie in the query too.
+    forms = {_plain_slashes_in_query(pattern), _plain_slashes_in_query(pattern, "*")}
+    return {"*".join(map(_normal, _plain_slashes_in_query(form).split("*"))) + anchor for form in forms}
+
+
+def _plain_slashes_in_query(text: str, mark: str = "?") -> str:
+    """In a query, "/" and "%2F" are the same (section 2.2.2, figure 4). In a path they are not."""
+    if "%" not in text:
+        return text
+    path, found, query = text.partition(mark)
+    return path + found + _ESCAPED_SLASH.sub("/", query)
+
+
+def _normal(text: str) -> str:
+    """One ASCII spelling for each octet, escaped or not (section 2.2.2). "%2F" and "%3F" stay as they are."""
+    if _PLAIN.fullmatch(text):
+        return text
+    parts = _ESCAPED_DELIMITER.split(_escape_undecoded(text))
+    return "".join(
+        part.upper() if index % 2 else quote(unquote_to_bytes(part.encode(errors="replace")), _UNESCAPED)
+        for index, part in enumerate(parts)
+    )
