@@ -18,15 +18,16 @@ _LEADING_WORDS = re.compile(r"(?:[A-Za-z]*,)*")
 
 def url(value: object) -> str:
     """One URL as a person types it, in normal form."""
-    typed = _USERINFO.sub(r"\1", text, count=1) if _USERINFO.match(text := values.text(value)) else text
+    text = values.text(value)
+    typed = login[1] + text[login.end() :] if (login := _USERINFO.match(text)) else text
     try:
         normal = urls.start_url(typed)
     except ValueError as error:
         raise ValueError(f"{shown(text)}: {error}; write it like https://example.com/") from None
     site = urls.site(normal)
     # WHATWG takes nearly any word for a host. Without a scheme, a lone word is more likely a slip.
-    lone_word = "//" not in typed[:8] or typed.lower().startswith(("http//", "https//"))
-    if not _HOST.fullmatch(urls.hostname(normal)) or (lone_word and not re.search("[.:]|^localhost$", site)):
+    lone_word = not re.match("(?i)https?://", typed) and not re.search("[.:]|^localhost$", site)
+    if lone_word or not _HOST.fullmatch(urls.hostname(normal)):
         raise ValueError(f"{shown(text)}: not a valid URL; write it like https://example.com/")
     return normal
 

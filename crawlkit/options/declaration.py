@@ -4,9 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from pydantic import Field
 from pydantic_core import CoreSchema, core_schema
 
 from crawlkit.options import values
+
+# fixed: it shapes the result, so it cannot change. free: it may change. reset: it is not carried over.
+OnResume = Literal["fixed", "free", "reset"]
 
 
 @dataclass(frozen=True)
@@ -39,16 +43,41 @@ def many(read: Callable[[Any], Any], metavar: str) -> Form:
 
 
 @dataclass(frozen=True)
-class Option:
-    """The annotation that makes a field of `Options` an option."""
+class Group:
+    title: str
+    on_resume: OnResume = "free"
 
-    group: str
+    def option(
+        self,
+        default: object,
+        form: Form,
+        help: str,
+        *,
+        on_resume: OnResume | None = None,
+        secret: bool = False,
+        default_text: str | None = None,
+    ) -> Any:
+        """A pydantic field that `form` validates. `default_text` is how the docs spell its default."""
+        field: Any = Field(default, description=help)
+        spelt = default_text or _spelling(default)
+        field.metadata.append(Option(self, form, help, spelt, on_resume or self.on_resume, secret))
+        return field
+
+
+@dataclass(frozen=True)
+class Option:
+    group: Group
     form: Form
     help: str
-    # fixed: it shapes the result, so it cannot change. free: it may change. reset: it is not carried over.
-    on_resume: Literal["fixed", "free", "reset"] = "free"
-    secret: bool = False
-    default_text: str | None = None  # where the default's own spelling would not tell a reader enough
+    default_text: str
+    on_resume: OnResume
+    secret: bool
 
     def __get_pydantic_core_schema__(self, source: object, handler: object) -> CoreSchema:
         return core_schema.no_info_plain_validator_function(self.form.read)
+
+
+def _spelling(default: object) -> str:
+    if default is None or isinstance(default, tuple | dict):
+        return ",".join(default or ())
+    return f"{default:g}" if isinstance(default, float) else str(default).lower()

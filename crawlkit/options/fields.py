@@ -1,21 +1,32 @@
 """Every option, declared once. Flags, settings, profiles and the reference page all come from here."""
 
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
 from crawlkit import __version__
 from crawlkit.options import addresses, credentials, values, vocabulary
-from crawlkit.options.declaration import BOOLEAN, FILE, FOLDER, SECONDS, Form, Option, choice, count, many
+from crawlkit.options.declaration import (
+    BOOLEAN,
+    FILE,
+    FOLDER,
+    SECONDS,
+    Form,
+    Group,
+    Option,
+    choice,
+    count,
+    many,
+)
 
-START = "Start and finish"
-SCOPE = "Scope"
-LINKS = "Links"
-HTTP = "HTTP"
-SHARING = "Shared crawls"
-OUTPUTS = "Outputs"
-CHECKS = "Checks"
-EXTENSIONS = "Extensions"
+START = Group("Start and finish")
+SCOPE = Group("Scope", on_resume="fixed")
+LINKS = Group("Links", on_resume="fixed")
+HTTP = Group("HTTP")
+SHARING = Group("Shared crawls")
+OUTPUTS = Group("Outputs")
+CHECKS = Group("Checks", on_resume="fixed")
+EXTENSIONS = Group("Extensions", on_resume="fixed")
 
 _IMPORT_PATHS = many(vocabulary.extensions, "IMPORT_PATH")
 
@@ -23,469 +34,297 @@ _IMPORT_PATHS = many(vocabulary.extensions, "IMPORT_PATH")
 class Fields(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True, defer_build=True)
 
-    url: Annotated[
-        tuple[str, ...],
-        Option(
-            START,
-            many(addresses.start_urls, "URL"),
-            "Start URLs. With no scheme: https, or http for localhost and IP addresses",
-            "fixed",
-        ),
-    ] = ()
-    urls_file: Annotated[
-        str | None,
-        Option(
-            START,
-            FILE,
-            "More start URLs, as text or CSV. A second column is where each should redirect to",
-            "fixed",
-        ),
-    ] = None
-    follow: Annotated[
-        bool,
-        Option(
-            START, BOOLEAN, "Follow links. If false, request only the start URLs and their redirects", "fixed"
-        ),
-    ] = True
-    folder: Annotated[
-        str | None,
-        Option(
-            START,
-            FOLDER,
-            "Answer requests for the start host from this folder, as a static host would",
-            "fixed",
-        ),
-    ] = None
-    out: Annotated[
-        str | None,
-        Option(
-            START,
-            FOLDER,
-            "Output folder; `{job}` and `{date}` are filled in",
-            "reset",
-            default_text="crawls/<host>",
-        ),
-    ] = None
-    profile: Annotated[
-        str | None,
-        Option(
-            START,
-            Form(values.optional(values.path), "NAME"),
-            "`polite`, `fast`, `audit`, `ci`, `sitemap`, a TOML file or a `setting.conf`",
-        ),
-    ] = None
-    resume: Annotated[
-        bool,
-        Option(START, BOOLEAN, "Carry on the unfinished crawl in `out`, with its stored options", "reset"),
-    ] = False
-    incremental: Annotated[
-        bool, Option(START, BOOLEAN, "Ask only for what changed since the previous crawl in `out`")
-    ] = False
-    fail_on: Annotated[
-        tuple[str, ...],
-        Option(
-            START,
-            many(vocabulary.finding_kinds, "KIND"),
-            "Finding kinds that give exit 1, or `all`. `KIND:internal` counts only URLs in scope",
-        ),
-    ] = ()
-    baseline: Annotated[
-        str | None,
-        Option(
-            START, FOLDER, "An earlier `out` folder, or `previous`: only new findings count for `fail_on`"
-        ),
-    ] = None
-    ignore: Annotated[
-        tuple[str, ...],
-        Option(START, many(vocabulary.regexes, "REGEX"), "Leave out findings whose URL matches"),
-    ] = ()
-    quiet: Annotated[bool, Option(START, BOOLEAN, "Print no progress and no closing summary", "reset")] = (
-        False
+    url: tuple[str, ...] = START.option(
+        (),
+        many(addresses.start_urls, "URL"),
+        "Start URLs. With no scheme: https, or http for localhost and IP addresses",
+        on_resume="fixed",
+    )
+    urls_file: str | None = START.option(
+        None,
+        FILE,
+        "More start URLs, as text or CSV. A second column is where each should redirect to",
+        on_resume="fixed",
+    )
+    follow: bool = START.option(
+        True,
+        BOOLEAN,
+        "Follow links. If false, request only the start URLs and their redirects",
+        on_resume="fixed",
+    )
+    folder: str | None = START.option(
+        None,
+        FOLDER,
+        "Answer requests for the start host from this folder, as a static host would",
+        on_resume="fixed",
+    )
+    out: str | None = START.option(
+        None,
+        FOLDER,
+        "Output folder; `{job}` and `{date}` are filled in",
+        on_resume="reset",
+        default_text="crawls/<host>",
+    )
+    profile: str | None = START.option(
+        None,
+        Form(values.optional(values.path), "NAME"),
+        "`polite`, `fast`, `audit`, `ci`, `sitemap`, a TOML file or a `setting.conf`",
+    )
+    resume: bool = START.option(
+        False, BOOLEAN, "Carry on the unfinished crawl in `out`, with its stored options", on_resume="reset"
+    )
+    incremental: bool = START.option(
+        False, BOOLEAN, "Ask only for what changed since the previous crawl in `out`"
+    )
+    fail_on: tuple[str, ...] = START.option(
+        (),
+        many(vocabulary.finding_kinds, "KIND"),
+        "Finding kinds that give exit 1, or `all`. `KIND:internal` counts only URLs in scope",
+    )
+    baseline: str | None = START.option(
+        None, FOLDER, "An earlier `out` folder, or `previous`: only new findings count for `fail_on`"
+    )
+    ignore: tuple[str, ...] = START.option(
+        (), many(vocabulary.regexes, "REGEX"), "Leave out findings whose URL matches"
+    )
+    quiet: bool = START.option(False, BOOLEAN, "Print no progress and no closing summary", on_resume="reset")
+
+    max_depth: int = SCOPE.option(
+        -1, count(-1), "Fetch up to this many links away from a start URL; -1 is no limit"
+    )
+    max_pages: int = SCOPE.option(0, count(0), "Request at most this many URLs; 0 is no limit")
+    max_seconds: float = SCOPE.option(
+        0.0, SECONDS, "Stop after this long, as an interrupt does; 0 is no limit", on_resume="reset"
+    )
+    max_variants: int = SCOPE.option(
+        0, count(0), "Request at most this many distinct queries of one path; 0 is no limit"
+    )
+    subdomains: bool = SCOPE.option(
+        False, BOOLEAN, "Also crawl hosts under the start host, its leading `www.` dropped"
+    )
+    domain_regex: str | None = SCOPE.option(
+        None,
+        Form(values.optional(values.regex), "REGEX"),
+        "Crawl the hosts whose name this regex finds, in place of the start hosts",
+    )
+    stay_under: bool = SCOPE.option(False, BOOLEAN, "Crawl only below the start URL's folder")
+    check_external: bool = SCOPE.option(False, BOOLEAN, "Request each out-of-scope link once, for its status")
+    filters: tuple[str, ...] = SCOPE.option(
+        (), many(vocabulary.filters, "RULE"), "Rules `(regexp|get|ext) (exclude|include|skip) VALUE`"
+    )
+    ignore_query: bool = SCOPE.option(False, BOOLEAN, "Drop the query from every link")
+    drop_params: tuple[str, ...] = SCOPE.option(
+        (), many(values.words, "NAME"), "Query parameters to drop, globs allowed: `utm_*,sid`"
+    )
+    nofollow: bool = SCOPE.option(False, BOOLEAN, "Obey `nofollow` in `rel`, meta robots and `X-Robots-Tag`")
+
+    tags: tuple[str, ...] = LINKS.option(
+        ("all",),
+        many(vocabulary.tags, "TAG"),
+        "Where links are read: `links` (clickable), `all` (assets too), or pairs like `img:data-src`",
+    )
+    base_tag: str = LINKS.option(
+        "base:href",
+        Form(vocabulary.tag_pair, "TAG:ATTR"),
+        "The element and attribute that set a page's base URL",
+    )
+    base_choice: Literal["first", "last"] = LINKS.option(
+        "first", choice("first", "last"), "Which occurrence of `base_tag` counts"
+    )
+    base_headers: tuple[str, ...] = LINKS.option(
+        (),
+        many(vocabulary.header_names, "NAME"),
+        "Headers that set the base, highest priority first: `Content-Base,Content-Location`",
+    )
+    sitemap_sources: tuple[str, ...] = LINKS.option(
+        (),
+        many(addresses.sitemap_sources, "SOURCE"),
+        "Also crawl what sitemaps list: `robots`, `hierarchical`, or sitemap URLs",
+    )
+    sitemap_depth: int = LINKS.option(
+        -1, count(-1), "How many folders down `hierarchical` looks; 0 is the root alone, -1 is no limit"
+    )
+    sitemap_delay: float = LINKS.option(
+        0.0, SECONDS, "Wait before each file that a sitemap index lists", on_resume="free"
+    )
+    extract: dict[str, str] = LINKS.option(
+        {},
+        many(vocabulary.extract, "NAME=SELECTOR"),
+        "Fields to scrape from each page: `title=h1`, `price=float:.price`, `logo=img@src`",
+    )
+    render: bool = LINKS.option(False, BOOLEAN, "Load pages in Chromium and read the links that scripts add")
+    browser: str | None = LINKS.option(
+        None, FILE, "The Chromium program for `render`, if it is not on the path", on_resume="free"
     )
 
-    max_depth: Annotated[
-        int,
-        Option(
-            SCOPE, count(-1), "Fetch up to this many links away from a start URL; -1 is no limit", "fixed"
-        ),
-    ] = -1
-    max_pages: Annotated[
-        int, Option(SCOPE, count(0), "Request at most this many URLs; 0 is no limit", "fixed")
-    ] = 0
-    max_seconds: Annotated[
-        float, Option(SCOPE, SECONDS, "Stop after this long, as an interrupt does; 0 is no limit", "reset")
-    ] = 0.0
-    max_variants: Annotated[
-        int,
-        Option(
-            SCOPE, count(0), "Request at most this many distinct queries of one path; 0 is no limit", "fixed"
-        ),
-    ] = 0
-    subdomains: Annotated[
-        bool,
-        Option(SCOPE, BOOLEAN, "Also crawl hosts under the start host, its leading `www.` dropped", "fixed"),
-    ] = False
-    domain_regex: Annotated[
-        str | None,
-        Option(
-            SCOPE,
-            Form(values.optional(values.regex), "REGEX"),
-            "Crawl the hosts whose name this regex finds, in place of the start hosts",
-            "fixed",
-        ),
-    ] = None
-    stay_under: Annotated[
-        bool, Option(SCOPE, BOOLEAN, "Crawl only below the start URL's folder", "fixed")
-    ] = False
-    check_external: Annotated[
-        bool, Option(SCOPE, BOOLEAN, "Request each out-of-scope link once, for its status", "fixed")
-    ] = False
-    filters: Annotated[
-        tuple[str, ...],
-        Option(
-            SCOPE,
-            many(vocabulary.filters, "RULE"),
-            "Rules `(regexp|get|ext) (exclude|include|skip) VALUE`",
-            "fixed",
-        ),
-    ] = ()
-    ignore_query: Annotated[bool, Option(SCOPE, BOOLEAN, "Drop the query from every link", "fixed")] = False
-    drop_params: Annotated[
-        tuple[str, ...],
-        Option(
-            SCOPE, many(values.words, "NAME"), "Query parameters to drop, globs allowed: `utm_*,sid`", "fixed"
-        ),
-    ] = ()
-    nofollow: Annotated[
-        bool, Option(SCOPE, BOOLEAN, "Obey `nofollow` in `rel`, meta robots and `X-Robots-Tag`", "fixed")
-    ] = False
+    concurrency: int = HTTP.option(8, count(1), "Requests in flight per host")
+    delay: float = HTTP.option(
+        0.0, SECONDS, "Least time between the starts of two requests to a host. A larger `Crawl-delay` wins"
+    )
+    delay_scope: Literal["host", "lane"] = HTTP.option(
+        "host", choice("host", "lane"), "With `lane`, each of the `concurrency` lanes keeps its own delay"
+    )
+    retries: int = HTTP.option(
+        2, count(0), "Further tries after a transport failure, 408, 429, 500, 502, 503, 504, 522 or 524"
+    )
+    retry_delay: float = HTTP.option(1.0, SECONDS, "Wait before the first retry; it doubles each time")
+    max_redirects: int = HTTP.option(10, count(0), "Hops in one redirect chain", on_resume="fixed")
+    timeout: float = HTTP.option(
+        30.0, Form(values.number(exclusive=True), "SECONDS"), "Time allowed for a whole response"
+    )
+    max_bytes: int = HTTP.option(
+        50 * 2**20,
+        Form(values.size, "SIZE"),
+        "Largest body, after decompression: a number of bytes, or with a unit, as `10MB`",
+        on_resume="fixed",
+        default_text="50MiB",
+    )
+    user_agent: str = HTTP.option(
+        f"crawlkit/{__version__}",
+        Form(vocabulary.user_agent, "TEXT"),
+        "The `User-Agent` header",
+        default_text="crawlkit/<version>",
+    )
+    robots: bool = HTTP.option(
+        True, BOOLEAN, "Obey robots.txt. With `folder`, only if this is given", on_resume="fixed"
+    )
+    robots_agent: str = HTTP.option(
+        "crawlkit",
+        Form(vocabulary.robots_agent, "NAME"),
+        "The name to look for in robots.txt. It follows `user_agent` unless given",
+        on_resume="fixed",
+    )
+    headers: dict[str, str] = HTTP.option(
+        {},
+        many(credentials.headers, "NAME:VALUE"),
+        "Headers for the start hosts alone. A value `env:NAME` is read from the environment",
+        secret=True,
+    )
+    auth: str | None = HTTP.option(
+        None,
+        Form(values.optional(credentials.auth), "USER:PASSWORD"),
+        "Basic authentication for the start hosts alone, or `env:NAME`",
+        secret=True,
+    )
+    cookies: dict[str, str] = HTTP.option(
+        {},
+        many(credentials.cookies, "NAME=VALUE"),
+        "Cookies for the start hosts alone. A value `env:NAME` is read from the environment",
+        secret=True,
+    )
+    verify_tls: bool = HTTP.option(True, BOOLEAN, "Verify TLS certificates")
+    ca_file: str | None = HTTP.option(
+        None, FILE, "A PEM file of the certificates to trust. It wins over `ca_dir`"
+    )
+    ca_dir: str | None = HTTP.option(
+        None, FOLDER, "A folder of certificates to trust, as `openssl rehash` leaves it"
+    )
+    bind: str | None = HTTP.option(
+        None, Form(values.optional(vocabulary.word), "ADDRESS"), "Source IP address, interface or host name"
+    )
+    private_hosts: bool | None = HTTP.option(
+        None,
+        Form(values.boolean_or_auto, "BOOL|auto", switch=True),
+        "Let links lead to loopback and private addresses. Auto: only if a start URL is on one",
+        on_resume="fixed",
+        default_text="auto",
+    )
 
-    tags: Annotated[
-        tuple[str, ...],
-        Option(
-            LINKS,
-            many(vocabulary.tags, "TAG"),
-            "Where links are read: `links` (clickable), `all` (assets too), or pairs like `img:data-src`",
-            "fixed",
-        ),
-    ] = ("all",)
-    base_tag: Annotated[
-        str,
-        Option(
-            LINKS,
-            Form(vocabulary.tag_pair, "TAG:ATTR"),
-            "The element and attribute that set a page's base URL",
-            "fixed",
-        ),
-    ] = "base:href"
-    base_choice: Annotated[
-        Literal["first", "last"],
-        Option(LINKS, choice("first", "last"), "Which occurrence of `base_tag` counts", "fixed"),
-    ] = "first"
-    base_headers: Annotated[
-        tuple[str, ...],
-        Option(
-            LINKS,
-            many(vocabulary.header_names, "NAME"),
-            "Headers that set the base, highest priority first: `Content-Base,Content-Location`",
-            "fixed",
-        ),
-    ] = ()
-    sitemap_sources: Annotated[
-        tuple[str, ...],
-        Option(
-            LINKS,
-            many(addresses.sitemap_sources, "SOURCE"),
-            "Also crawl what sitemaps list: `robots`, `hierarchical`, or sitemap URLs",
-            "fixed",
-        ),
-    ] = ()
-    sitemap_depth: Annotated[
-        int,
-        Option(
-            LINKS,
-            count(-1),
-            "How many folders down `hierarchical` looks; 0 is the root alone, -1 is no limit",
-            "fixed",
-        ),
-    ] = -1
-    sitemap_delay: Annotated[
-        float, Option(LINKS, SECONDS, "Wait before each file that a sitemap index lists")
-    ] = 0.0
-    extract: Annotated[
-        dict[str, str],
-        Option(
-            LINKS,
-            many(vocabulary.extract, "NAME=SELECTOR"),
-            "Fields to scrape from each page: `title=h1`, `price=float:.price`, `logo=img@src`",
-            "fixed",
-        ),
-    ] = {}
-    render: Annotated[
-        bool, Option(LINKS, BOOLEAN, "Load pages in Chromium and read the links that scripts add", "fixed")
-    ] = False
-    browser: Annotated[
-        str | None, Option(LINKS, FILE, "The Chromium program for `render`, if it is not on the path")
-    ] = None
+    redis_url: str | None = SHARING.option(
+        None,
+        Form(values.optional(credentials.redis_url), "URL"),
+        "The Redis server through which processes share one crawl, or `env:NAME`",
+    )
+    crawl_id: str | None = SHARING.option(
+        None,
+        Form(values.optional(vocabulary.word), "NAME"),
+        "The name of the shared crawl. Made up if `workers` is over 1 and none is given",
+    )
+    workers: int = SHARING.option(1, count(1), "How many local processes take part, this one included")
 
-    concurrency: Annotated[int, Option(HTTP, count(1), "Requests in flight per host")] = 8
-    delay: Annotated[
-        float,
-        Option(
-            HTTP,
-            SECONDS,
-            "Least time between the starts of two requests to a host. A larger `Crawl-delay` wins",
-        ),
-    ] = 0.0
-    delay_scope: Annotated[
-        Literal["host", "lane"],
-        Option(
-            HTTP, choice("host", "lane"), "With `lane`, each of the `concurrency` lanes keeps its own delay"
-        ),
-    ] = "host"
-    retries: Annotated[
-        int,
-        Option(
-            HTTP,
-            count(0),
-            "Further tries after a transport failure, 408, 429, 500, 502, 503, 504, 522 or 524",
-        ),
-    ] = 2
-    retry_delay: Annotated[
-        float, Option(HTTP, SECONDS, "Wait before the first retry; it doubles each time")
-    ] = 1.0
-    max_redirects: Annotated[int, Option(HTTP, count(0), "Hops in one redirect chain", "fixed")] = 10
-    timeout: Annotated[
-        float,
-        Option(HTTP, Form(values.number(exclusive=True), "SECONDS"), "Time allowed for a whole response"),
-    ] = 30.0
-    max_bytes: Annotated[
-        int,
-        Option(
-            HTTP,
-            Form(values.size, "SIZE"),
-            "Largest body, after decompression: a number of bytes, or with a unit, as `10MB`",
-            "fixed",
-            default_text="50MiB",
-        ),
-    ] = 50 * 2**20
-    user_agent: Annotated[
-        str,
-        Option(
-            HTTP,
-            Form(vocabulary.user_agent, "TEXT"),
-            "The `User-Agent` header",
-            default_text="crawlkit/<version>",
-        ),
-    ] = f"crawlkit/{__version__}"
-    robots: Annotated[
-        bool, Option(HTTP, BOOLEAN, "Obey robots.txt. With `folder`, only if this is given", "fixed")
-    ] = True
-    robots_agent: Annotated[
-        str,
-        Option(
-            HTTP,
-            Form(vocabulary.robots_agent, "NAME"),
-            "The name to look for in robots.txt. It follows `user_agent` unless given",
-            "fixed",
-        ),
-    ] = "crawlkit"
-    headers: Annotated[
-        dict[str, str],
-        Option(
-            HTTP,
-            many(credentials.headers, "NAME:VALUE"),
-            "Headers for the start hosts alone. A value `env:NAME` is read from the environment",
-            secret=True,
-        ),
-    ] = {}
-    auth: Annotated[
-        str | None,
-        Option(
-            HTTP,
-            Form(values.optional(credentials.auth), "USER:PASSWORD"),
-            "Basic authentication for the start hosts alone, or `env:NAME`",
-            secret=True,
-        ),
-    ] = None
-    cookies: Annotated[
-        dict[str, str],
-        Option(
-            HTTP,
-            many(credentials.cookies, "NAME=VALUE"),
-            "Cookies for the start hosts alone. A value `env:NAME` is read from the environment",
-            secret=True,
-        ),
-    ] = {}
-    verify_tls: Annotated[bool, Option(HTTP, BOOLEAN, "Verify TLS certificates")] = True
-    ca_file: Annotated[
-        str | None, Option(HTTP, FILE, "A PEM file of the certificates to trust. It wins over `ca_dir`")
-    ] = None
-    ca_dir: Annotated[
-        str | None, Option(HTTP, FOLDER, "A folder of certificates to trust, as `openssl rehash` leaves it")
-    ] = None
-    bind: Annotated[
-        str | None,
-        Option(
-            HTTP,
-            Form(values.optional(vocabulary.word), "ADDRESS"),
-            "Source IP address, interface or host name",
-        ),
-    ] = None
-    private_hosts: Annotated[
-        bool | None,
-        Option(
-            HTTP,
-            Form(values.boolean_or_auto, "BOOL|auto", switch=True),
-            "Let links lead to loopback and private addresses. Auto: only if a start URL is on one",
-            "fixed",
-            default_text="auto",
-        ),
-    ] = None
+    sitemap: bool | str = OUTPUTS.option(
+        True,
+        Form(vocabulary.switch_or_path, "BOOL|FILE", switch=True, is_path=True),
+        "Write sitemap.xml. A path puts it outside `out`",
+    )
+    sitemap_name: str = OUTPUTS.option(
+        "sitemap",
+        Form(vocabulary.file_stem, "NAME"),
+        "Name of the sitemap files: `sitemap.xml`, or over a limit `sitemap1.xml`, `sitemap2.xml`…",
+    )
+    sitemap_index_name: str | None = OUTPUTS.option(
+        None,
+        Form(values.optional(vocabulary.file_stem), "NAME"),
+        "Name of the sitemap index. Naming it always writes one",
+        default_text="sitemap",
+    )
+    sitemap_numbered: bool = OUTPUTS.option(
+        False, BOOLEAN, "Number the sitemap files even if there is only one"
+    )
+    sitemap_url: str | None = OUTPUTS.option(
+        None,
+        Form(values.optional(addresses.folder_url), "URL"),
+        "Public URL of the folder that holds the sitemap files, for the index; else the site's root",
+    )
+    sitemap_max_urls: int = OUTPUTS.option(
+        50_000,
+        Form(values.integer(1, cap=50_000), "N"),
+        "URLs per sitemap file, capped at the protocol's 50,000",
+    )
+    sitemap_max_mb: float = OUTPUTS.option(
+        50.0,
+        Form(values.number(cap=50, exclusive=True), "MB"),
+        "Size of a sitemap file, capped at the protocol's 50",
+    )
+    sitemap_tags: tuple[str, ...] = OUTPUTS.option(
+        (),
+        many(vocabulary.sitemap_tags, "RULE"),
+        "Rules `(lastmod|changefreq|priority) VALUE (default|REGEX)`. The last matching regex wins",
+    )
+    sitemap_gzip: bool = OUTPUTS.option(False, BOOLEAN, "Compress the sitemap files")
+    sitemap_force: bool = OUTPUTS.option(
+        False, BOOLEAN, "Replace a sitemap even if failures on the site shrink it by over a fifth"
+    )
+    graph: bool = OUTPUTS.option(True, BOOLEAN, "Write graph.json")
+    report: bool = OUTPUTS.option(True, BOOLEAN, "Write report.html")
+    logs: tuple[str, ...] = OUTPUTS.option(
+        (),
+        many(vocabulary.logs, "LOG"),
+        "Logs to write: `all`, or any of " + ", ".join(f"`{log}`" for log in vocabulary.LOGS),
+    )
+    log_formats: tuple[str, ...] = OUTPUTS.option(
+        ("csv",), many(vocabulary.log_formats, "FORMAT"), "Any of `console`, `csv`, `xml`"
+    )
+    log_dir: str | None = OUTPUTS.option(None, FOLDER, "Folder for the log files", default_text="<out>/logs")
+    log_rewrite: bool = OUTPUTS.option(
+        False, BOOLEAN, "Overwrite the logs, instead of adding `name.1.csv`, `name.2.csv`…"
+    )
+    log_keep: int = OUTPUTS.option(100, count(1), "How many files of each log to keep")
+    csv_separator: str = OUTPUTS.option(
+        ",", Form(vocabulary.separator, "CHAR"), "Separator in CSV logs: one character, or `tab`"
+    )
 
-    redis_url: Annotated[
-        str | None,
-        Option(
-            SHARING,
-            Form(values.optional(credentials.redis_url), "URL"),
-            "The Redis server through which processes share one crawl, or `env:NAME`",
-        ),
-    ] = None
-    crawl_id: Annotated[
-        str | None,
-        Option(
-            SHARING,
-            Form(values.optional(vocabulary.word), "NAME"),
-            "The name of the shared crawl. Made up if `workers` is over 1 and none is given",
-        ),
-    ] = None
-    workers: Annotated[
-        int, Option(SHARING, count(1), "How many local processes take part, this one included")
-    ] = 1
+    check_anchors: bool = CHECKS.option(True, BOOLEAN, "Report links to a missing `#fragment`")
+    check_html: bool = CHECKS.option(False, BOOLEAN, "Report unclosed and stray tags")
+    check_soft_404: bool = CHECKS.option(
+        False, BOOLEAN, "Report pages that answer 200 with the site's not-found page"
+    )
+    check_seo: bool = CHECKS.option(
+        False, BOOLEAN, "Report missing or duplicate titles, bad canonicals and unindexable sitemap entries"
+    )
 
-    sitemap: Annotated[
-        bool | str,
-        Option(
-            OUTPUTS,
-            Form(vocabulary.switch_or_path, "BOOL|FILE", switch=True, is_path=True),
-            "Write sitemap.xml. A path puts it outside `out`",
-        ),
-    ] = True
-    sitemap_name: Annotated[
-        str,
-        Option(
-            OUTPUTS,
-            Form(vocabulary.file_stem, "NAME"),
-            "Name of the sitemap files: `sitemap.xml`, or over a limit `sitemap1.xml`, `sitemap2.xml`…",
-        ),
-    ] = "sitemap"
-    sitemap_index_name: Annotated[
-        str | None,
-        Option(
-            OUTPUTS,
-            Form(values.optional(vocabulary.file_stem), "NAME"),
-            "Name of the sitemap index. Naming it always writes one",
-            default_text="sitemap",
-        ),
-    ] = None
-    sitemap_numbered: Annotated[
-        bool, Option(OUTPUTS, BOOLEAN, "Number the sitemap files even if there is only one")
-    ] = False
-    sitemap_url: Annotated[
-        str | None,
-        Option(
-            OUTPUTS,
-            Form(values.optional(addresses.folder_url), "URL"),
-            "Public URL of the folder that holds the sitemap files, for the index; else the site's root",
-        ),
-    ] = None
-    sitemap_max_urls: Annotated[
-        int,
-        Option(
-            OUTPUTS,
-            Form(values.integer(1, cap=50_000), "N"),
-            "URLs per sitemap file, capped at the protocol's 50,000",
-        ),
-    ] = 50_000
-    sitemap_max_mb: Annotated[
-        float,
-        Option(
-            OUTPUTS,
-            Form(values.number(cap=50, exclusive=True), "MB"),
-            "Size of a sitemap file, capped at the protocol's 50",
-        ),
-    ] = 50.0
-    sitemap_tags: Annotated[
-        tuple[str, ...],
-        Option(
-            OUTPUTS,
-            many(vocabulary.sitemap_tags, "RULE"),
-            "Rules `(lastmod|changefreq|priority) VALUE (default|REGEX)`. The last matching regex wins",
-        ),
-    ] = ()
-    sitemap_gzip: Annotated[bool, Option(OUTPUTS, BOOLEAN, "Compress the sitemap files")] = False
-    sitemap_force: Annotated[
-        bool,
-        Option(OUTPUTS, BOOLEAN, "Replace a sitemap even if failures on the site shrink it by over a fifth"),
-    ] = False
-    graph: Annotated[bool, Option(OUTPUTS, BOOLEAN, "Write graph.json")] = True
-    report: Annotated[bool, Option(OUTPUTS, BOOLEAN, "Write report.html")] = True
-    logs: Annotated[
-        tuple[str, ...],
-        Option(
-            OUTPUTS,
-            many(vocabulary.logs, "LOG"),
-            "Logs to write: `all`, or any of " + ", ".join(f"`{log}`" for log in vocabulary.LOGS),
-        ),
-    ] = ()
-    log_formats: Annotated[
-        tuple[str, ...],
-        Option(OUTPUTS, many(vocabulary.log_formats, "FORMAT"), "Any of `console`, `csv`, `xml`"),
-    ] = ("csv",)
-    log_dir: Annotated[
-        str | None, Option(OUTPUTS, FOLDER, "Folder for the log files", default_text="<out>/logs")
-    ] = None
-    log_rewrite: Annotated[
-        bool, Option(OUTPUTS, BOOLEAN, "Overwrite the logs, instead of adding `name.1.csv`, `name.2.csv`…")
-    ] = False
-    log_keep: Annotated[int, Option(OUTPUTS, count(1), "How many files of each log to keep")] = 100
-    csv_separator: Annotated[
-        str,
-        Option(OUTPUTS, Form(vocabulary.separator, "CHAR"), "Separator in CSV logs: one character, or `tab`"),
-    ] = ","
-
-    check_anchors: Annotated[
-        bool, Option(CHECKS, BOOLEAN, "Report links to a missing `#fragment`", "fixed")
-    ] = True
-    check_html: Annotated[bool, Option(CHECKS, BOOLEAN, "Report unclosed and stray tags", "fixed")] = False
-    check_soft_404: Annotated[
-        bool, Option(CHECKS, BOOLEAN, "Report pages that answer 200 with the site's not-found page", "fixed")
-    ] = False
-    check_seo: Annotated[
-        bool,
-        Option(
-            CHECKS,
-            BOOLEAN,
-            "Report missing or duplicate titles, bad canonicals and unindexable sitemap entries",
-            "fixed",
-        ),
-    ] = False
-
-    link_handlers: Annotated[
-        tuple[Any, ...], Option(EXTENSIONS, _IMPORT_PATHS, "Handlers that get each link as it is extracted")
-    ] = ()
-    link_extractors: Annotated[
-        tuple[Any, ...],
-        Option(EXTENSIONS, _IMPORT_PATHS, "Extractors that find more links in a response", "fixed"),
-    ] = ()
-    link_transformers: Annotated[
-        tuple[Any, ...],
-        Option(EXTENSIONS, _IMPORT_PATHS, "Transformers that rewrite a page's links, in order", "fixed"),
-    ] = ()
-    link_filters: Annotated[
-        tuple[Any, ...],
-        Option(EXTENSIONS, _IMPORT_PATHS, "Filters that a link must pass to be requested", "fixed"),
-    ] = ()
+    link_handlers: tuple[Any, ...] = EXTENSIONS.option(
+        (), _IMPORT_PATHS, "Handlers that get each link as it is extracted", on_resume="free"
+    )
+    link_extractors: tuple[Any, ...] = EXTENSIONS.option(
+        (), _IMPORT_PATHS, "Extractors that find more links in a response"
+    )
+    link_transformers: tuple[Any, ...] = EXTENSIONS.option(
+        (), _IMPORT_PATHS, "Transformers that rewrite a page's links, in order"
+    )
+    link_filters: tuple[Any, ...] = EXTENSIONS.option(
+        (), _IMPORT_PATHS, "Filters that a link must pass to be requested"
+    )
 
 
 DECLARED: dict[str, Option] = {name: field.metadata[0] for name, field in Fields.model_fields.items()}

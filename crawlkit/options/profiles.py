@@ -55,6 +55,8 @@ def _shipped() -> dict[str, str]:
 def _from_toml(text: str, source: str) -> Layer:
     import tomllib
 
+    # Text copied from a web page has no-break spaces in its indents and around its equals signs.
+    text = re.sub(r"(?m)^[^\S\n]*(?:[\w-]+[^\S\n]*=[^\S\n]*)?", lambda m: m[0].replace("\xa0", " "), text)
     try:
         table = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:

@@ -25,11 +25,13 @@ _SIZE = re.compile(r"(\d+(?:\.\d+)?)\s*([a-z]*)")
 _LARGEST = 10**15  # exact as a float, and fits SQLite and JSON readers
 _MEANT_AS_JSON_LIST = re.compile(r"""\[\s*["'].*["']\s*,?\s*\]""", re.DOTALL)
 _USERINFO = re.compile(r"(?<=://)\S*@|[^\s/:'\"]+:(?!//)\S*@")
+# What is left of `user:password@` once a space in the password has split the URL.
+_CUT_USERINFO = re.compile(r"(?<=://)([^\s/:\[]*:)(?!\d*[/?#'\"])[^\s/'\"]+")
 
 
 def shown(value: object) -> str:
     """A value as a message quotes it: on one line, short, and without a URL's `user:password@`."""
-    quoted = _USERINFO.sub("***@", repr(value))
+    quoted = _CUT_USERINFO.sub(r"\1***", _USERINFO.sub("***@", repr(value)))
     return quoted if len(quoted) <= 160 else quoted[:159] + "…"
 
 
@@ -112,7 +114,10 @@ def optional(read: Callable[[object], T]) -> Callable[[object], T | None]:
 def path(value: object) -> str:
     name = text(os.fspath(value) if isinstance(value, os.PathLike) else value)
     try:
+        os.fsencode(name)
         return str(Path(name).expanduser()) if name.startswith("~") else name
+    except UnicodeEncodeError:
+        raise ValueError(f"{shown(name)} cannot be a file name in this locale; set PYTHONUTF8=1") from None
     except RuntimeError:  # no such user, so the tilde is part of the name
         return name
 

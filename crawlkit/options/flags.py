@@ -1,0 +1,122 @@
+"""The options as command-line flags: `max_depth` is `--max-depth`."""
+
+import argparse
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from crawlkit.errors import OptionError
+from crawlkit.options import addresses, values
+from crawlkit.options.declaration import Option
+from crawlkit.options.fields import DECLARED
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+_NAMES = {flag(name): name for name in DECLARED}
+_NEGATIONS = {flag(f"no_{name}"): name for name, option in DECLARED.items() if option.form.switch}
+
+
+def add_flags(parser: argparse.ArgumentParser) -> None:
+    """Add every option to the parser, for its help and for `parse_flags`."""
+    parser.allow_abbrev = False
+    parser.add_argument("start_urls", nargs="*", metavar="URL", help="where to start; the same as --url")
+    titles = dict.fromkeys(option.group.title for option in DECLARED.values())
+    groups = {title: parser.add_argument_group(title) for title in titles}
+    for name, option in DECLARED.items():
+        group = groups[option.group.title]
+        group.add_argument(
+            flag(name),
+            action="append" if option.form.repeatable else "store",
+            nargs="?" if option.form.switch else None,
+            metavar=option.form.metavar,
+            default=argparse.SUPPRESS,
+            help=_help(name, option),
+        )
+
+
+def parse_flags(
+    argv: Sequence[str], parser: argparse.ArgumentParser, namespace: argparse.Namespace | None = None
+) -> dict[str, Any]:
+    """The options that `argv` gives, as arguments for `resolve`. Raises `OptionError`.
+
+    `parser` has been through `add_flags`. The values of its own flags are left in `namespace`.
+    """
+    parsed, rest = parser.parse_known_args(_with_values_attached(argv), namespace)
+    # argparse fills a positional from one run of words, so URLs after a later flag are in `rest`.
+    typed = [word for word in [*parsed.start_urls, *rest] if word != "--"]
+    for word in typed:
+        if word.startswith("-"):
+            unknown = word.partition("=")[0]
+            hint = values.nearest(unknown, [*_NAMES, *_NEGATIONS])
+            raise OptionError(f"unknown flag {values.shown(unknown)}; did you mean {hint}?")
+    given = {name: value for name, value in vars(parsed).items() if name in DECLARED}
+    if typed:
+        given["url"] = [*typed, *given.get("url", [])]
+    return {name: _joined(name, value) if isinstance(value, list) else value for name, value in given.items()}
+
+
+def _help(name: str, option: Option) -> str:
+    notes = [f"default: {option.default_text}"] if option.default_text else []
+    if option.form.repeatable:
+        notes.append("may repeat")
+    if option.form.switch and option.default_text != "false":
+        notes.append(f"off with {flag('no_' + name)}")
+    text = option.help.replace("`", "") + (f" ({'; '.join(notes)})" if notes else "")
+    return text.replace("%", "%%")
+
+
+def _with_values_attached(argv: Sequence[str]) -> list[str]:
+    """Spell each option as `--flag=value`.
+
+    Left alone, argparse would take a URL for a switch's value, and a regex like `-old$` for a flag.
+    """
+    words = list(argv)
+    attached = []
+    while words and words[0] != "--":
+        word = words.pop(0)
+        head, sign, value = word.partition("=")
+        head = head.replace("_", "-")
+        if head in _NEGATIONS:
+            if sign:
+                raise OptionError(f"{head} takes no value; did you mean {flag(_NEGATIONS[head])}={value}?")
+            word = f"{flag(_NEGATIONS[head])}=false"
+        elif name := _NAMES.get(head):
+            if not sign and words and _is_value(words[0], name):
+                value = words.pop(0)
+            elif not sign and DECLARED[name].form.switch:
+                value = "true"
+            elif not sign:
+                raise OptionError(f"{head} needs a value: {head} {DECLARED[name].form.metavar}")
+            word = f"{head}={value}"
+        attached.append(word)
+    return attached + words
+
+
+def _is_value(word: str, name: str) -> bool:
+    """Whether the word after an option's flag belongs to it."""
+    if not DECLARED[name].form.switch:
+        return not word.startswith("--")
+    if word.lower() in values.BOOLEANS:
+        return True
+    if word.startswith("-") or re.search("://|@", word):
+        return False
+    if DECLARED[name].form.is_path and word.lower().endswith((".xml", ".xml.gz")):
+        return True
+    try:
+        addresses.url(word)
+    except ValueError:
+        return True  # it is no start URL, so any complaint about it should name this option
+    return False
+
+
+def _joined(name: str, occurrences: list[str]) -> str | list[Any]:
+    """Each occurrence of a flag may be a JSON list of its own."""
+    if len(occurrences) == 1:
+        return occurrences[0]
+    try:
+        return [member for text in occurrences for member in values.members(text)]
+    except ValueError as error:
+        raise OptionError(f"{name}: {error}") from None
