@@ -1,0 +1,62 @@
+"""Complete rows for the exports. Nothing is cut short and nothing is gathered in memory."""
+
+from collections.abc import Iterator
+from itertools import starmap
+from typing import Any
+
+from crawlkit.store.database import Database
+from crawlkit.store.results import Finding, Referrer
+
+URL_COLUMNS = (
+    *("url", "fate", "reason", "status_code", "error", "depth", "content_type", "redirects_to", "internal"),
+    *("times_linked", "parent", "seconds", "size", "title", "description", "h1", "canonical", "indexable"),
+    "in_sitemap",
+)
+
+
+class Listings:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._execute = database.execute
+
+    def findings(self, kind: str | None = None) -> Iterator[tuple[int, Finding]]:
+        """By kind and then by URL, each with the id that `referrers` takes. `found_on` is left empty."""
+        query = """SELECT id, kind, url, message, found_on_count, suggestion, internal, is_new FROM finding
+                   WHERE :kind ISNULL OR kind = :kind ORDER BY id"""
+        for id, found, url, message, count, suggestion, internal, new in self._execute(query, {"kind": kind}):
+            yield id, Finding(found, url, message, [], count, suggestion, bool(internal), bool(new))
+
+    def referrers(self, finding_id: int) -> Iterator[Referrer]:
+        query = """SELECT coalesce(u.url, s.url), coalesce(text, ''), coalesce(tag, 'sitemap'), line
+                   FROM referrer LEFT JOIN url u ON u.id = source_id LEFT JOIN side_file s ON s.id = -source_id
+                   LEFT JOIN form f ON f.id = form_id WHERE finding_id = ? ORDER BY position"""
+        return starmap(Referrer, self._execute(query, (finding_id,)))
+
+    def finding_groups(self) -> list[tuple[str, bool, bool, int]]:
+        """Kind, whether in scope, whether new, and how many findings are all three."""
+        return self._execute(
+            "SELECT kind, internal, is_new, count(*) FROM finding GROUP BY 1, 2, 3"
+        ).fetchall()
+
+    def urls(self) -> Iterator[tuple[Any, ...]]:
+        """`URL_COLUMNS` for every URL that was met, requested or not."""
+        return self._execute(
+            """SELECT u.url,
+                      CASE WHEN status = -1 OR status >= 400 THEN 'failed' WHEN status NOTNULL THEN 'fetched'
+                           WHEN u.skipped NOTNULL THEN 'skipped' ELSE 'pending' END,
+                      u.skipped, status, error, depth, content_type, t.url, internal, times_linked, p.url,
+                      round(seconds, 4), size, title, description, h1, canonical,
+                      CASE WHEN status NOTNULL THEN indexable END, publish
+               FROM url u LEFT JOIN answer a ON a.url_id = u.id LEFT JOIN reach r ON r.url_id = u.id
+               LEFT JOIN url t ON t.id = redirect_id LEFT JOIN url p ON p.id = parent_id ORDER BY u.url"""
+        )
+
+    def titles(self) -> Iterator[str | None]:
+        """One for each of `Results.resources`, in the same order."""
+        query = "SELECT title FROM url CROSS JOIN answer ON url_id = id ORDER BY url"
+        return (title for (title,) in self._execute(query))
+
+    def markup_errors(self, url: str) -> list[tuple[int, str]]:
+        query = """SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]')
+                   FROM url JOIN answer ON url_id = url.id JOIN json_each(markup_errors) WHERE url = ?"""
+        return self._execute(query, (url,)).fetchall()
