@@ -1,63 +1,55 @@
-"""The chunked transfer coding, read by llhttp."""
+"""The chunked transfer coding (RFC 9112, 7.1).
 
+llhttp is not used: with any leniency it refuses `5; a=b` and a malformed trailer, and never sees the end
+of a body whose lines end in a bare LF.
+"""
+
+import re
 from collections.abc import Iterator
-
-from httptools import HttpParserError, HttpResponseParser
 
 from crawlkit.net.messages import Fault, FetchError
 
-# The real head may be one that llhttp refuses, so it is given this one to start it on the body.
-_HEAD = b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n"
-
-
-class _Events:
-    """llhttp's callbacks. They live apart from the parser so that the two form no reference cycle."""
-
-    def __init__(self) -> None:
-        self.pieces: list[bytes] = []
-        self.ended = False
-        self.surplus = False
-
-    def on_message_begin(self) -> None:
-        self.surplus = self.ended
-
-    def on_body(self, piece: bytes) -> None:
-        if not self.ended:
-            self.pieces.append(piece)
-
-    def on_message_complete(self) -> None:
-        self.ended = True
+_SIZE_LINE = re.compile(rb"([0-9A-Fa-f]{1,16})[ \t]*(?:;|\Z)")
+_MAX_LINE = 64 * 1024
 
 
 class Chunks:
     def __init__(self) -> None:
-        self._events = _Events()
-        self._parser = HttpResponseParser(self._events)
-        self._parser.set_dangerous_leniencies(
-            lenient_headers=True, lenient_optional_cr_before_lf=True, lenient_spaces_after_chunk_size=True
-        )
-        self._parser.feed_data(_HEAD)
-
-    @property
-    def ended(self) -> bool:
-        return self._events.ended
-
-    @property
-    def surplus(self) -> bool:
-        """Whether bytes followed the body."""
-        return self._events.surplus
+        self.complete = False  # the last chunk has come, so only trailers can follow
+        self.ended = False
+        self.surplus = False  # bytes followed the end
+        self._left = 0
+        self._held = b""
 
     def feed(self, data: bytes) -> Iterator[bytes]:
-        """Yield the content in `data`, and only then raise for a fault that follows it."""
-        events = self._events
-        malformed = False
-        try:
-            self._parser.feed_data(data)
-        except HttpParserError:
-            events.surplus = events.ended
-            malformed = not events.ended
-        content = b"".join(events.pieces)
-        events.pieces.clear()
-        yield content
-        if malformed:
+        """Yield the content in `data` as one piece, and only then raise for a fault that follows it."""
+        pieces: list[bytes] = []
+        well_formed = self._split(self._held + data, pieces)
+        yield b"".join(pieces)
+        if not well_formed:
             raise FetchError(Fault.PROTOCOL, "the body's chunked encoding is malformed")
+
+    def _split(self, data: bytes, pieces: list[bytes]) -> bool:
+        at = 0
+        while at < len(data) and not self.ended:
+            if self._left:
+                piece = data[at : at + self._left]
+                pieces.append(piece)
+                self._left -= len(piece)
+                at += len(piece)
+                continue
+            end = data.find(b"\n", at)
+            if end < 0:
+                break
+            line, at = data[at:end].strip(), end + 1
+            if self.complete:
+                self.ended = not line
+            elif line:  # an empty one is the line break after a chunk
+                size = _SIZE_LINE.match(line)
+                if not size:
+                    return False
+                self._left = int(size[1], 16)
+                self.complete = not self._left
+        self._held = data[at:]
+        self.surplus = self.ended and bool(self._held)
+        return self.ended or len(self._held) <= _MAX_LINE

@@ -1,6 +1,6 @@
 """Read a response's status line and headers as leniently as a browser does.
 
-llhttp is not used for this part: even with every leniency on, it refuses answers that browsers show,
+llhttp is not used: even with every leniency on, it refuses answers that browsers show,
 such as one with a repeated Content-Length or a header line without a colon.
 """
 
@@ -15,7 +15,7 @@ _STATUS_LINE = re.compile(rb".{0,4}?HTTP(/[\d.]+)?[ \t]+([1-9]\d\d)(?!\d)", re.I
 _OLD_VERSIONS = (None, b"/1.0", b"/0.9")
 
 
-def check_start(start: bytes | bytearray) -> None:
+def check_start(start: bytes) -> None:
     """Refuse another protocol without waiting for a blank line that may never come."""
     if len(start) >= 8 and b"HTTP" not in start[:8].upper():
         raise _not_http()

@@ -17,7 +17,7 @@ class ResponseReader:
         "_ask",
         "_body",
         "_chunks",
-        "_head",
+        "_held",
         "_keep_alive",
         "_left",
         "received",
@@ -30,7 +30,7 @@ class ResponseReader:
         self.received = 0
         self.reusable = False
         self._ask = ask
-        self._head = bytearray()
+        self._held = b""
         self._body: Body | None = None
         self._chunks: Chunks | None = None
         self._left: int | None = None
@@ -63,7 +63,8 @@ class ResponseReader:
             how = "closed" if cleanly else "reset"
             when = "in the middle of the headers" if self.received else "without an answer"
             raise FetchError(Fault.CUT_OFF, f"the connection was {how} {when}")
-        if not cleanly or self._chunks or self._left is not None:
+        whole = self._chunks.complete if self._chunks else cleanly and self._left is None
+        if not whole:
             return self.abandon(FetchError(Fault.CUT_OFF, "the body was cut off"))
         try:
             self._body.end()
@@ -79,21 +80,20 @@ class ResponseReader:
 
     def _read_head(self, data: bytes) -> bytes | None:
         """What follows the head, or None if more of it is to come."""
-        head = self._head
-        if not head:
+        held = self._held
+        if not held:
             data = data.lstrip()
-        # The blank line may straddle two reads.
-        overlap = bytes(head[-2:]) if head else b""
+        overlap = held[-2:]  # the blank line may straddle two reads
         end = END_OF_HEAD.search(overlap + data)
         cut = end.end() - len(overlap) if end else len(data)
         if self.received - len(data) + cut > MAX_HEAD_BYTES:
             raise FetchError(Fault.PROTOCOL, "the headers are larger than 1 MiB")
-        head += data[:cut]
         if not end:
-            check_start(head)
+            self._held += data
+            check_start(self._held)
             return None
-        status, headers, self._keep_alive = parse_head(bytes(head))
-        head.clear()
+        self._held = b""
+        status, headers, self._keep_alive = parse_head(held + data[:cut])
         if status >= 200 or status == 101:
             self._answer = Answer(status, headers)
             self._body = Body(self._ask, self._answer)
