@@ -1,0 +1,168 @@
+"""For a dead URL, the live one that was probably meant.
+
+Dead URLs are few and live ones may be millions, so the dead are indexed and the live are read once.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
+
+_MAX_URL_LENGTH = 2048
+# A fragment that more dead names share than this says nothing, and comparing them all would be slow.
+_MAX_SHARING = 16
+_ONE_TYPO_FROM = 4
+_TWO_TYPOS_FROM = 8
+
+_PUNCTUATION = ".,;:!?'\")]>*"
+_STRAY_ESCAPES = ("%20", "%22", "%27", "%29", "%3e", "%c2%a0", "%e2%80%8b", "%e2%80%99", "%e2%80%9d")
+_EXTENSION = re.compile("[a-z][a-z0-9]{0,4}")
+_DIGITS = re.compile("[0-9]+")
+_WORD_BREAK = re.compile("[-_.+]")
+_KINDS = {
+    extension: kind
+    for kind, extensions in {
+        "page": "asp aspx htm html jsp md php rst shtml xhtml",
+        "image": "avif gif ico jpeg jpg png svg webp",
+        "script": "js mjs",
+        "style": "css",
+    }.items()
+    for extension in extensions.split()
+}
+
+
+class _Loose(NamedTuple):
+    """A URL less what is easily got wrong: scheme, case, slashes, extension, index, trailing punctuation."""
+
+    parts: tuple[str, ...]
+    """The site, then the path's segments."""
+    query: str
+    extension: str
+    url: str
+
+
+def suggest(dead_urls: Collection[str], live_urls: Iterable[str]) -> dict[str, str]:
+    """The nearest live URL on the same site, for each dead URL that is a near miss of one.
+
+    The result does not depend on the order of either argument.
+    """
+    if not dead_urls:
+        return {}
+    index = _Index(dead_urls)
+    best: dict[str, tuple[int, bool, int, str]] = {}
+    for live in _loosened(live_urls):
+        for dead, typos in index.near(live):
+            if _is_plausible(dead, live):
+                rank = (typos, dead.extension != live.extension, abs(len(dead.url) - len(live.url)), live.url)
+                best[dead.url] = min(rank, best.get(dead.url, rank))
+    return {url: best[url][-1] for url in sorted(best)}
+
+
+class _Index:
+    def __init__(self, dead_urls: Iterable[str]) -> None:
+        self._same: defaultdict[tuple[tuple[str, ...], str], list[_Loose]] = defaultdict(list)
+        # By all of a URL but one segment, then by a fragment of that segment.
+        self._around: dict[tuple[object, ...], dict[tuple[object, ...], list[_Loose]]] = {}
+        for dead in _loosened(set(dead_urls)):
+            self._same[dead.parts, dead.query].append(dead)
+            for position in range(1, len(dead.parts)):
+                by_fragment = self._around.setdefault(_surroundings(dead, position), {})
+                for fragment in _fragments_kept(dead.parts[position]):
+                    by_fragment.setdefault(fragment, []).append(dead)
+
+    def near(self, live: _Loose) -> Iterator[tuple[_Loose, int]]:
+        """The dead URLs that are near, each with its number of typos."""
+        for dead in self._same.get((live.parts, live.query), ()):
+            yield dead, 0
+        for position in range(1, len(live.parts)):
+            if by_fragment := self._around.get(_surroundings(live, position)):
+                name = live.parts[position]
+                for fragment in _fragments(name, len(name)):
+                    sharing = by_fragment.get(fragment, ())
+                    for dead in sharing if len(sharing) <= _MAX_SHARING else ():
+                        if typos := _typos(dead.parts[position], name):
+                            yield dead, typos
+
+
+def _loosened(urls: Iterable[str]) -> Iterator[_Loose]:
+    for url in urls:
+        if len(url) > _MAX_URL_LENGTH:
+            continue
+        bare = url.lower().rstrip(_PUNCTUATION)
+        while bare.endswith(_STRAY_ESCAPES):
+            bare = bare.removesuffix(next(filter(bare.endswith, _STRAY_ESCAPES))).rstrip(_PUNCTUATION)
+        path, _, query = bare.partition("?")
+        parts = list(filter(None, path.split("/")))[1:]
+        extension = ""
+        if len(parts) > 1:
+            stem, _, suffix = parts[-1].rpartition(".")
+            if stem and _EXTENSION.fullmatch(suffix):
+                parts[-1], extension = stem, suffix
+            if parts[-1] == "index" and _KINDS.get(extension or "html") == "page":
+                parts.pop()
+        yield _Loose(tuple(parts), query, extension, url)
+
+
+def _surroundings(url: _Loose, position: int) -> tuple[object, ...]:
+    return url.parts[:position], url.parts[position + 1 :], url.query
+
+
+def _fragments(name: str, length: int, shift: int = 0) -> list[tuple[object, ...]]:
+    """The start, end and middle of a name, cut as for one of `length` characters.
+
+    Two typos leave one of the three whole: a character lies between them, so a swap cannot touch two.
+    Each carries the name's numbers, since another number is another page and no typo.
+    """
+    numbers = (length, *_DIGITS.findall(name))
+    size = max(1, (length - 2) // 3)
+    fragments: list[tuple[object, ...]] = [("start", numbers, name[:size]), ("end", numbers, name[-size:])]
+    if length >= _TWO_TYPOS_FROM:
+        fragments.append(("middle", numbers, name[size + 1 + shift : length - size - 1 + shift]))
+    return fragments
+
+
+def _fragments_kept(name: str) -> set[tuple[object, ...]]:
+    """Fragments of which any name within two typos of this one has at least one."""
+    lengths = range(max(_ONE_TYPO_FROM, len(name) - 2), len(name) + 3)
+    return {part for length in lengths for shift in (-1, 0, 1) for part in _fragments(name, length, shift)}
+
+
+def _typos(a: str, b: str) -> int | None:
+    """How many typos apart two names are, or None if they are more likely different names."""
+    shorter, longer = sorted((len(a), len(b)))
+    if shorter < _ONE_TYPO_FROM or (longer == _ONE_TYPO_FROM and sorted(a) != sorted(b)):
+        return None  # "cart" and "card"
+    if len(set(a).symmetric_difference(b)) > 4:
+        return None  # A quick way out: two typos take away two letters and bring in two at most.
+    if _within(a, b, 1):
+        typos = 1
+    elif shorter >= _TWO_TYPOS_FROM and _within(a, b, 2):
+        typos = 2
+    else:
+        return None
+    words_a, words_b = _WORD_BREAK.split(a), _WORD_BREAK.split(b)
+    changed = [max(len(x), len(y)) for x, y in zip(words_a, words_b, strict=False) if x != y]
+    if len(words_a) == len(words_b) and changed and max(changed) < _ONE_TYPO_FROM:
+        return None  # "guide-en" and "guide-de"
+    return typos
+
+
+def _within(a: str, b: str, edits: int) -> bool:
+    """Whether so many insertions, deletions, changes and swaps of neighbours turn one into the other."""
+    if not edits or abs(len(a) - len(b)) > edits:
+        return a == b
+    same = next((i for i, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), None)
+    if same is None:
+        return True
+    a, b = a[same:], b[same:]
+    rests = [(a[1:], b[1:]), (a[1:], b), (a, b[1:])]
+    if a[:2] == b[:2][::-1]:
+        rests.append((a[2:], b[2:]))
+    return any(_within(x, y, edits - 1) for x, y in rests)
+
+
+def _is_plausible(dead: _Loose, live: _Loose) -> bool:
+    """Not if they differ in digits alone (`.mp3`, `.mp4`), or are files of different kinds."""
+    kinds = {_KINDS.get(url.extension or "html") for url in (dead, live)} - {None}
+    added_or_dropped = not (dead.extension and live.extension)
+    return (added_or_dropped or len(kinds) < 2) and _DIGITS.sub("", dead.url) != _DIGITS.sub("", live.url)
