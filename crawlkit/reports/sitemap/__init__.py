@@ -1,0 +1,98 @@
+"""sitemap.xml: what belongs in it, split to the protocol's limits, one set of files a host."""
+
+import os
+from pathlib import Path
+
+from crawlkit.core import urls
+from crawlkit.core.sitemaps.entries import MAX_ENTRIES
+from crawlkit.reports.sitemap.guard import Guard
+from crawlkit.reports.sitemap.layout import Layout
+from crawlkit.reports.sitemap.listing import Listing
+from crawlkit.reports.sitemap.shelf import OTHER_HOSTS, File, Shelf
+from crawlkit.reports.source import Source
+from crawlkit.store.database import State, as_storage_error
+
+__all__ = ["publish", "write_to"]
+
+
+def publish(source: Source) -> list[Path]:
+    """Write the sitemaps that the options ask for, unless those already there are the better ones."""
+    place = source.options.sitemap
+    if not place or source.state == State.FAILED:
+        return []
+    if place is True:
+        layout = Layout.in_folder(source.folder, source.options)
+    elif place.endswith(("/", os.sep)) or os.path.isdir(place):  # noqa: PTH112 (Path.is_dir can raise)
+        layout = Layout.in_shared_folder(Path(place), source.options)
+    else:
+        layout = Layout.at(Path(place), source.options)
+    return _write(source, layout, Guard(source))
+
+
+def write_to(source: Source, path: Path) -> list[Path]:
+    """Write the sitemap, or its index, at exactly `path`, however the crawl ended."""
+    if os.path.isdir(path):  # noqa: PTH112
+        path /= "sitemap.xml"
+    return _write(source, Layout.exactly(path, source.options), None)
+
+
+def _write(source: Source, layout: Layout, guard: Guard | None) -> list[Path]:
+    written: list[Path] = []
+    home = Shelf(layout.folder, layout)
+    with Listing(source) as listing, as_storage_error(layout.folder):
+        sites = {
+            (home if site == urls.site(source.home_url) else home.beside(site)).folder: site
+            for site in listing.hosts
+        }
+        # A host that has nothing to list now may have had a sitemap before.
+        for folder in sorted({home.folder, *sites, *home.other_folders()}):
+            shelf, site = Shelf(folder, layout), sites.get(folder)
+            count = listing.hosts[site].count if site else 0
+            files = _files(source, listing, shelf, site) if site else []
+            objection = _too_many(files) or (guard and guard.objection(shelf, files, count))
+            if objection:
+                source.notices.append(objection)
+                continue
+            removed = shelf.replace(files)
+            written += [folder / file.name for file in files]
+            if removed and not files:
+                source.notices.append(
+                    f"the sitemap in {folder} was removed: none of its URLs is left to list"
+                )
+        source.notices += listing.notices()
+        if sites and home.folder not in sites:
+            source.notices.append(
+                f"no sitemap was written for {urls.site(source.home_url)}, as only other hosts have "
+                f"something to list: see {home.folder / OTHER_HOSTS}"
+            )
+    return written
+
+
+def _files(source: Source, listing: Listing, shelf: Shelf, site: str) -> list[File]:
+    """A host's files, the index last."""
+    host = listing.hosts[site]
+    names, index = shelf.layout.names(len(host.parts))
+    files = [File(name, "urlset", listing.read(part)) for name, part in zip(names, host.parts, strict=True)]
+    if index:
+        files.append(File.index_of(index, _public_folder(source, shelf, host.origin), names))
+    return files
+
+
+def _public_folder(source: Source, shelf: Shelf, origin: str) -> str:
+    """The URL under which a shelf's files are expected to be served."""
+    within = shelf.folder.relative_to(shelf.layout.folder).parts
+    if source.options.sitemap_url:
+        return source.options.sitemap_url + "".join(f"{name}/" for name in within)
+    if source.options.folder and not within:  # a built site's root is where it is mounted
+        mount = source.base_url.partition("?")[0]
+        return urls.folder(mount if mount.endswith(("/", ".html", ".htm")) else f"{mount}/")
+    return f"{origin}/"
+
+
+def _too_many(files: list[File]) -> str | None:
+    if len(files) - 1 <= MAX_ENTRIES:
+        return None
+    return (
+        f"no sitemap was written: it would take {len(files) - 1:,} files, and an index can list "
+        f"{MAX_ENTRIES:,}; raise sitemap_max_urls or sitemap_max_mb"
+    )
