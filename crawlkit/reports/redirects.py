@@ -17,7 +17,7 @@ MIGRATION_COLUMNS = ("expected", "met")
 def write(source: Source, file: BinaryIO) -> None:
     topology, evidence = source.results.topology, Evidence(source.database)
     expected = dict(evidence.expected_redirects())
-    writer = csv_writer(file, source.options.csv_separator)
+    writer = csv_writer(file)
     writer.writerow(COLUMNS + MIGRATION_COLUMNS if expected else COLUMNS)
     if not topology.redirects and not expected:
         return

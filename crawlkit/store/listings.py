@@ -28,8 +28,9 @@ class Listings:
 
     def referrers(self, finding_id: int) -> Iterator[Referrer]:
         query = """SELECT coalesce(u.url, s.url), coalesce(text, ''), coalesce(tag, 'sitemap'), line
-                   FROM referrer LEFT JOIN url u ON u.id = source_id LEFT JOIN side_file s ON s.id = -source_id
-                   LEFT JOIN form f ON f.id = form_id WHERE finding_id = ? ORDER BY position"""
+                   FROM referrer LEFT JOIN url u ON u.id = source_id
+                   LEFT JOIN side_file s ON s.id = -source_id LEFT JOIN form f ON f.id = form_id
+                   WHERE finding_id = ? ORDER BY position"""
         return starmap(Referrer, self._execute(query, (finding_id,)))
 
     def finding_groups(self) -> list[tuple[str, bool, bool, int]]:

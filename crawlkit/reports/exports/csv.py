@@ -1,0 +1,34 @@
+"""findings.csv and urls.csv, for a spreadsheet. They leave nothing out."""
+
+from typing import BinaryIO
+
+from crawlkit.reports.escaping import csv_writer
+from crawlkit.reports.source import Source
+from crawlkit.store.listings import URL_COLUMNS, Listings
+
+FINDING_COLUMNS = (
+    *("kind", "url", "message", "found_on", "text", "tag", "line", "suggestion", "internal", "is_new"),
+)
+_BOOLEANS = [URL_COLUMNS.index(name) for name in ("internal", "indexable", "in_sitemap")]
+
+
+def write_findings(source: Source, file: BinaryIO) -> None:
+    """One row a referrer, or one for a finding that has none."""
+    listings, writer = Listings(source.database), csv_writer(file)
+    writer.writerow(FINDING_COLUMNS)
+    for finding_id, finding in listings.findings():
+        before = (finding.kind, finding.url, finding.message)
+        after = (finding.suggestion, finding.internal, finding.is_new)
+        if not finding.found_on_count:
+            writer.writerow((*before, None, None, None, None, *after))
+        for link in listings.referrers(finding_id):
+            writer.writerow((*before, link.url, link.text, link.tag, link.line, *after))
+
+
+def write_urls(source: Source, file: BinaryIO) -> None:
+    writer = csv_writer(file)
+    writer.writerow(URL_COLUMNS)
+    for row in map(list, Listings(source.database).urls()):
+        for column in _BOOLEANS:
+            row[column] = None if row[column] is None else bool(row[column])
+        writer.writerow(row)
