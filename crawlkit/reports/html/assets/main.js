@@ -1,0 +1,92 @@
+// The frame around the views. The address after "#" says all that is shown, so any view can be linked to.
+
+const VIEWS = new Map([
+  ["", overviewView],
+  ["findings", findingsView],
+  ["urls", urlsView],
+  ["url", detailView],
+  ["structure", structureView],
+]);
+const TABS = [
+  ["", "Overview"],
+  ["findings", "Findings", findingCount],
+  ["urls", "URLs", facts.urls],
+  ["structure", "Structure"],
+];
+const VISITS_KEPT = 20;
+
+const byId = (id) => document.getElementById(id);
+const siteName = homeRoot.replace(/^https?:\/\/|\/$/g, "");
+// Entry of the history -> its view as it was left, so that going back finds it scrolled and unfolded.
+const visits = new Map();
+let current = null;
+
+function visitOfAddress() {
+  const [, wanted = "", query] = location.hash.match(/^#\/([^?]*)\??(.*)/) ?? [];
+  const name = VIEWS.has(wanted) ? wanted : "";
+  const state = Object.fromEntries(new URLSearchParams(query));
+  const id = Math.random();
+  history.replaceState(id, "");
+  const remember = (changes) => {
+    if (Object.keys(changes).length) history.replaceState(id, "", route(name, Object.assign(state, changes)));
+  };
+  const view = VIEWS.get(name)(state, remember);
+  visits.set(id, { tab: name, ...view, element: h("div", view.content), scrollY: 0 });
+  if (visits.size > VISITS_KEPT) visits.delete(visits.keys().next().value);
+  return visits.get(id);
+}
+
+function show() {
+  const previous = current;
+  if (previous) Object.assign(previous, { scrollY, focused: document.activeElement });
+  current = visits.get(history.state) ?? visitOfAddress();
+  document.title = `${printable(current.title)} · ${siteName}`;
+  TABS.forEach(([name], index) => (byId("tabs").children[index].ariaCurrent = name === current.tab ? "page" : null));
+  byId("view").replaceChildren(current.element);
+  current.onShow?.();
+  scrollTo(0, current.scrollY);
+  if (previous) (current.element.contains(current.focused ?? null) ? current.focused : byId("view")).focus({ preventScroll: true });
+}
+
+function banner() {
+  if (facts.state === "finished") return null;
+  if (facts.state === "failed") {
+    return h("p.banner.bad", { role: "alert" }, h("strong", "The crawl failed. "),
+      facts.failure ?? "No start URL answered with a 2xx status.");
+  }
+  return h("p.banner.warn", { role: "alert" }, h("strong", "The crawl was interrupted"),
+    ` (${facts.finishReason}) with ${counted(facts.pending, "URL")} still waiting, so this report is partial. `,
+    "Run it again with ", code("--resume"), " to finish it.");
+}
+
+function setUpTheme() {
+  const system = matchMedia("(prefers-color-scheme: dark)");
+  const apply = (dark) => {
+    document.documentElement.dataset.theme = dark ? "dark" : "light";
+    byId("theme").ariaPressed = dark;
+  };
+  apply(system.matches);
+  system.addEventListener("change", () => apply(system.matches));
+  byId("theme").addEventListener("click", () => apply(document.documentElement.dataset.theme !== "dark"));
+}
+
+function searchOnSlash(event) {
+  if (event.key !== "/" || event.ctrlKey || event.metaKey || event.target.matches("input, select")) return;
+  event.preventDefault();
+  if (!document.querySelector("input.search")) {
+    history.pushState(null, "", route("urls"));
+    show();
+  }
+  document.querySelector("input.search").focus();
+}
+
+setUpTheme();
+fill(byId("site"), siteName);
+fill(byId("tabs"), TABS.map(([name, label, count]) =>
+  h("a", { href: route(name) }, label, count > 0 && h("span.badge", number(count)))));
+fill(byId("banner"), banner());
+fill(byId("footer"), `Made by crawlkit ${facts.version}. Press `, h("kbd", "/"), " to search.");
+history.scrollRestoration = "manual";
+addEventListener("popstate", show);
+addEventListener("keydown", searchOnSlash);
+show();

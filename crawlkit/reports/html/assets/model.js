@@ -1,0 +1,169 @@
+// The crawl, read from the blocks of JSON. A URL is known by its row: its place among the sorted URLs.
+
+const NO_ROW = -1;
+const NO_ANSWER = -1;
+
+// Name -> heading and how grave it is.
+const KINDS = {
+  broken: ["Broken links", "bad"],
+  bad_url: ["Malformed links", "bad"],
+  missing_anchor: ["Missing anchors", "bad"],
+  wrong_redirect: ["Wrong redirects", "bad"],
+  soft_404: ["Soft 404s", "bad"],
+  mixed_content: ["Mixed content", "bad"],
+  sitemap_error: ["Sitemap errors", "bad"],
+  unverified: ["Unverified links", "warn"],
+  too_large: ["Too large", "warn"],
+  trap: ["Crawler traps", "warn"],
+  bad_canonical: ["Bad canonicals", "warn"],
+  sitemap_not_indexable: ["Listed but not indexable", "warn"],
+  orphan: ["Orphan pages", "warn"],
+  missing_title: ["Missing titles", "warn"],
+  duplicate_title: ["Duplicate titles", "warn"],
+  bad_html: ["Bad HTML", "warn"],
+  redirect: ["Links to redirects", "info"],
+};
+// These are mended at the URL itself. The others are mended where the link stands.
+const ABOUT_THE_PAGE = new Set([
+  "wrong_redirect", "too_large", "bad_canonical", "orphan", "missing_title", "duplicate_title", "bad_html",
+]);
+
+function blocks(name) {
+  return [...document.querySelectorAll(`script[data-block="${name}"]`)].map((element) => {
+    element.remove();
+    return JSON.parse(element.textContent);
+  });
+}
+
+function once(compute) {
+  let value;
+  return () => (value ??= compute());
+}
+
+function addTo(map, key, value) {
+  if (map.has(key)) map.get(key).push(value);
+  else map.set(key, [value]);
+}
+
+function readRows() {
+  const names = "url status depth type internal ms size linked parent title redirect error".split(" ");
+  const table = Object.fromEntries(names.map((name) => [name, []]));
+  for (const { prefix, types, columns } of blocks("rows")) {
+    columns.url = columns.url.map((rest) => prefix + rest);
+    columns.type = columns.type.map((index) => types[index]);
+    for (const name of names) table[name].push(...(columns[name] ?? columns.url.map(() => null)));
+  }
+  return table;
+}
+
+const [facts] = blocks("facts");
+const rows = readRows();
+const rowCount = rows.url.length;
+const homeRoot = facts.home.match(/^https?:\/\/[^/]*\//)?.[0] ?? facts.home;
+
+/** The first row whose URL does not sort before the text. */
+function firstRowFrom(text) {
+  let [low, high] = [0, rowCount];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (rows.url[middle] < text) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+function rowOf(url) {
+  const row = firstRowFrom(url);
+  return rows.url[row] === url ? row : NO_ROW;
+}
+
+const withoutFragment = (url) => url.split("#", 1)[0];
+
+const kinds = facts.kinds.map((kind) => {
+  const [heading, tone] = KINDS[kind.name] ?? [kind.name, "warn"];
+  return { ...kind, heading, tone };
+});
+
+const findings = blocks("findings").flatMap((block) => {
+  const kind = kinds.find(({ name }) => name === block.kind);
+  return block.findings.map(([url, message, suggestion, placeCount, isNew, places]) => ({
+    kind,
+    url,
+    message: suggestion ? message.replace(`; did you mean ${suggestion}?`, () => "") : message,
+    suggestion,
+    placeCount,
+    isNew: facts.hasBaseline && Boolean(isNew),
+    places: places.map(([page, text, tag, line]) => ({
+      page: typeof page === "number" ? rows.url[page] : page, text, tag, line,
+    })),
+  }));
+});
+const findingCount = sum(kinds.map((kind) => kind.count));
+
+/** The page to edit -> what to mend there: a finding, and where its link stands unless it is about the page. */
+function editsByPage(someFindings) {
+  const edits = new Map();
+  for (const finding of someFindings) {
+    if (ABOUT_THE_PAGE.has(finding.kind.name) || !finding.places.length) addTo(edits, finding.url, { finding });
+    else for (const place of finding.places) addTo(edits, place.page, { finding, place });
+  }
+  return edits;
+}
+
+const allEdits = once(() => editsByPage(findings));
+
+const findingsByUrl = once(() => {
+  const byUrl = new Map();
+  for (const finding of findings) {
+    addTo(byUrl, finding.kind.name === "bad_url" ? finding.url : withoutFragment(finding.url), finding);
+  }
+  return byUrl;
+});
+
+const hasFailed = (status) => status === NO_ANSWER || status >= 400;
+const [FINE, TO_EDIT, FAILED] = [0, 1, 2];
+
+/** For each row: whether the URL is dead, is a page with more to mend than a link to a redirect, or is fine. */
+const health = once(() => {
+  const levels = new Uint8Array(rowCount);
+  for (const [page, edits] of allEdits()) {
+    if (edits.some(({ finding }) => finding.kind.tone !== "info")) levels[rowOf(page)] = TO_EDIT;
+  }
+  for (const { kind, url } of findings) {
+    if (kind.name === "broken" || kind.name === "soft_404") levels[rowOf(url)] = FAILED;
+  }
+  rows.status.forEach((status, row) => {
+    if (hasFailed(status)) levels[row] = FAILED;
+  });
+  return levels;
+});
+
+/** Unpacked when first needed, since most visits never look at a single URL. */
+const graph = once(() => {
+  const [{ counts, bytesEach, targets: packed }] = blocks("links");
+  const text = atob(packed);
+  const bytes = new Uint8Array(text.length);
+  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+  const targets = new (bytesEach === 2 ? Uint16Array : Uint32Array)(bytes.buffer);
+  const starts = new Uint32Array(rowCount + 1);
+  counts.forEach((count, row) => (starts[row + 1] = starts[row] + count));
+  return {
+    complete: rowCount === facts.urls && !counts.includes(null),
+    /** Null if the row's links were left out. */
+    outbound: (row) => (counts[row] === null ? null : [...targets.subarray(starts[row], starts[row + 1])]),
+    inbound(row) {
+      const sources = [];
+      for (let source = 0; source < rowCount; source++) {
+        for (let at = starts[source]; at < starts[source + 1]; at++) if (targets[at] === row) sources.push(source);
+      }
+      return sources;
+    },
+  };
+});
+
+/** The rows from a start URL down to this one, or from as far up as the report has rows. */
+function clickPath(row) {
+  const path = new Set();
+  for (let step = row; step !== NO_ROW && !path.has(step); step = rows.parent[step]) path.add(step);
+  return [...path].reverse();
+}

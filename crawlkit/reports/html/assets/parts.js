@@ -1,0 +1,101 @@
+// What several views show.
+
+const ALL_ROWS = "graph.json";
+
+function statusTone(status) {
+  if (hasFailed(status)) return "bad";
+  return status >= 300 ? "info" : "good";
+}
+
+const statusName = (status) => (status === NO_ANSWER ? "No answer" : String(status));
+const statusPill = (status) => h(`span.pill.${statusTone(status)}`, status === NO_ANSWER ? "fail" : status);
+const kindPill = (kind) => h(`span.pill.${kind.tone}`, kind.name);
+const newPill = () => h("span.pill.fresh", { title: "Not in the baseline" }, "new");
+const dot = (tone) => h(`span.dot.${tone}`);
+const code = (text) => h("code", text);
+
+/** On the site's own host, the path says enough. */
+const shortUrl = (url) => readable(url.startsWith(homeRoot) ? url.slice(homeRoot.length - 1) : url);
+const detailRoute = (url) => route("url", { u: url });
+
+/** A URL, which leads to its details if the report has any. */
+function urlLink(url) {
+  const page = withoutFragment(url);
+  if (rowOf(page) === NO_ROW) return h("span.url", shortUrl(url));
+  return h("a.url", { href: detailRoute(page) }, shortUrl(url));
+}
+
+/** The only place where text from the site becomes an address. */
+function visitLink(url, label) {
+  if (!/^https?:\/\//.test(url)) return null;
+  const attributes = { href: url, target: "_blank", rel: "noopener noreferrer" };
+  if (label) return h("a.button", attributes, label, " ↗");
+  return h("a.visit", { ...attributes, title: "Open on the site", "aria-label": "Open on the site" }, "↗");
+}
+
+function card(heading, aside, ...content) {
+  return h("section.card", h("header", h("h2", heading), aside && h("span.aside", aside)), content);
+}
+
+const note = (...content) => h("p.note", content);
+const empty = (...content) => h("p.empty", content);
+
+/** Where to find every URL. A crawl that wrote no graph.json still has them in its database. */
+function whereAllUrlsAre() {
+  const database = ["the ", code("resources"), " and ", code("links"), " views of ", code("crawl.db")];
+  return facts.hasGraph ? [code(ALL_ROWS), " has them all."] : ["All are in ", database, "."];
+}
+
+function rowsLeftOutNote() {
+  if (rowCount === facts.urls) return null;
+  const held = `This report holds ${number(rowCount)} of the ${counted(facts.urls, "URL")}`;
+  return note(`${held}: faulty ones first, then those nearest the start. `, whereAllUrlsAre());
+}
+
+function findingsLeftOutNote() {
+  if (findings.length === findingCount) return null;
+  const held = `This report holds ${number(findings.length)} of the ${counted(findingCount, "finding")}. `;
+  return note(held, code("findings.jsonl"), " and ", code("crawlkit report OUT --format csv"), " have them all.");
+}
+
+/** A list that shows its first items, and more on request. */
+function growingList(selector, items, render, first = 25) {
+  const list = h(selector);
+  const more = h("button.more", { type: "button", onclick: () => grow(Math.max(first, 100), true) });
+  function grow(count, takeFocus) {
+    const added = items.slice(list.children.length, list.children.length + count).map(render);
+    list.append(...added);
+    const left = items.length - list.children.length;
+    more.hidden = !left;
+    fill(more, `Show more (${number(left)} left)`);
+    if (takeFocus) added[0].querySelector("a")?.focus({ preventScroll: true });
+  }
+  grow(first, false);
+  return [list, more];
+}
+
+function searchBox(label, value, onChange) {
+  return h("input.search", {
+    type: "search",
+    value,
+    placeholder: label,
+    "aria-label": label,
+    spellcheck: "false",
+    autocapitalize: "off",
+    oninput: (event) => onChange(event.target.value),
+  });
+}
+
+/** A test for texts that hold every word of the query, in any case. */
+function matcher(query) {
+  const words = readable(query).toLowerCase().split(/\s+/).filter(Boolean);
+  return (lowerCaseText) => words.every((word) => lowerCaseText.includes(word));
+}
+
+/** `options` are pairs of a value and its label. */
+function choice(label, options, value, onChange) {
+  const items = options.map(([key, text]) => h("option", { value: key }, text));
+  const select = h("select", { "aria-label": label, onchange: () => onChange(select.value) }, items);
+  if (options.some(([key]) => String(key) === value)) select.value = value;
+  return select;
+}

@@ -1,0 +1,89 @@
+// Folders as rings: the open one in the middle, and what it holds around it, each as wide as its share of URLs.
+
+const RINGS = [62, 150, 218, 268]; // radii, from the hub outwards
+const TURN = 2 * Math.PI;
+const THINNEST = TURN / 240;
+const HUES = 6; // as in views.css
+const LETTER_WIDTH = 6.6;
+
+const point = (angle, radius) => [radius * Math.sin(angle), -radius * Math.cos(angle)];
+
+function arcPath(from, to, inner, outer) {
+  const end = Math.min(to, from + TURN - 1e-4); // an arc that ends where it began is not drawn
+  const large = end - from > Math.PI ? 1 : 0;
+  return `M${point(from, outer)}A${outer},${outer} 0 ${large} 1 ${point(end, outer)}` +
+    `L${point(end, inner)}A${inner},${inner} 0 ${large} 0 ${point(from, inner)}Z`;
+}
+
+/** The entries that are wide enough to draw. The rest merge into one slice for each state of health. */
+function slices(folder, span) {
+  const wide = [];
+  const merged = new Map();
+  for (const entry of entriesOf(folder)) {
+    if ((span * entry.count) / folder.count >= THINNEST) wide.push(entry);
+    else addTo(merged, entryTone(entry), entry);
+  }
+  const rest = [...merged.values()].map((entries) => {
+    if (entries.length === 1) return entries[0];
+    const total = (name) => sum(entries.map((entry) => entry[name]));
+    const name = `${number(entries.length)} more`;
+    return { name, count: total("count"), failed: total("failed"), toEdit: total("toEdit"), within: folder };
+  });
+  return [...wide, ...rest];
+}
+
+function sliceLabel(name, from, to, inner, outer) {
+  const [angle, radius] = [(from + to) / 2, (inner + outer) / 2 - 2];
+  if ((to - from) * radius < 15) return null;
+  const room = Math.floor((outer - inner - 16) / LETTER_WIDTH);
+  const letters = [...name];
+  const [x, y] = point(angle, radius);
+  const degrees = to - from > 0.9 ? 0 : (angle * 180) / Math.PI + (angle < Math.PI ? -90 : 90);
+  const text = letters.length > room ? `${letters.slice(0, room - 1).join("")}…` : name;
+  return svg("text", { transform: `translate(${x},${y}) rotate(${degrees})` }, text);
+}
+
+function sliceHref(entry) {
+  return entry.within ? route("urls", { under: entry.within.prefix }) : entryHref(entry);
+}
+
+function sunburst(top, upHref) {
+  const [shapes, marks] = [[], []];
+
+  function ring(folder, level, from, span, inheritedHue) {
+    const [inner, outer] = [RINGS[level], RINGS[level + 1]];
+    const entries = slices(folder, span);
+    // A single fault among thousands of URLs still gets a slice that can be seen.
+    const least = (entry) => (entryTone(entry) ? (THINNEST / span) * folder.count : 0);
+    const weights = entries.map((entry) => Math.max(entry.count, least(entry)));
+    const scale = span / sum(weights);
+    let folders = 0;
+    entries.forEach((entry, index) => {
+      const to = from + weights[index] * scale;
+      const hue = inheritedHue ?? (entry.prefix ? `hue-${folders++ % HUES}` : "hue-none");
+      const tone = entryTone(entry);
+      const solid = tone && !entry.prefix && entry.failed + entry.toEdit === entry.count;
+      shapes.push(svg("a", { href: sliceHref(entry), tabindex: -1 },
+        svg("title", `${entry.name}: ${entrySummary(entry)}`),
+        svg(`path.slice.${solid ? tone : hue}.${entry.prefix ? "folder" : "file"}`, { d: arcPath(from, to, inner, outer) }),
+        sliceLabel(entry.name, from, to, inner, outer)));
+      if (tone && !solid) {
+        const [cx, cy] = point((from + to) / 2, outer);
+        marks.push(svg(`circle.mark.${tone}`, { cx, cy, r: 5 }));
+      }
+      if (entry.prefix && level + 2 < RINGS.length) ring(entry, level + 1, from, to - from, hue);
+      from = to;
+    });
+  }
+
+  ring(top, 0, 0, TURN, null);
+  const edge = RINGS.at(-1) + 8;
+  const hub = svg("a.hub", { href: upHref, tabindex: -1 },
+    upHref && svg("title", "Up one folder"),
+    svg("circle", { r: RINGS[0] - 3 }),
+    svg("text.total", { y: -7 }, number(top.count)),
+    svg("text.unit", { y: 15 }, top.count === 1 ? "URL" : "URLs"));
+  const label = "The folder's contents as rings. The list beside it holds the same.";
+  return svg("svg.sunburst", { viewBox: [-edge, -edge, 2 * edge, 2 * edge].join(" "), role: "img", "aria-label": label },
+    shapes, marks, hub);
+}

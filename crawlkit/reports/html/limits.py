@@ -1,0 +1,10 @@
+"""How much a report holds. These bound its size, its opening time and the memory of its writer."""
+
+ROWS = 150_000
+ROW_BYTES = 24_000_000  # of URLs, titles and errors
+LINKS = 2_000_000
+FINDINGS = 20_000
+FINDING_BYTES = 10_000_000
+FINDINGS_OF_EVERY_KIND = 50  # shown even when graver kinds have taken all the room
+REFERRERS = 100_000
+NOTICES = 200
