@@ -8,10 +8,10 @@ from string import Template
 
 from crawlkit.core.text import printable
 
-_STYLES = ("base.css", "views.css")
+_STYLES = ("base.css", "parts.css", "overview.css", "findings.css", "urls.css", "detail.css", "structure.css")
 # They become one module, in this order, and so share their top-level names.
 _SCRIPTS = (
-    *("dom.js", "model.js", "parts.js", "overview.js", "findings.js"),
+    *("dom.js", "model.js", "parts.js", "charts.js", "overview.js", "findings.js"),
     *("grid.js", "urls.js", "detail.js", "sunburst.js", "structure.js", "main.js"),
 )
 

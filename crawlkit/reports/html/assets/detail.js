@@ -1,14 +1,23 @@
 // One URL: how it answered, how a visitor gets there, and what it links to and from.
 
 function rowItem(row) {
-  return h("li", statusPill(rows.status[row]), h("span.two-lines", urlLink(rows.url[row]), h("span.second", caption(row))));
+  return h(
+    "li",
+    statusPill(rows.status[row]),
+    h("span.two-lines", urlLink(rows.url[row]), h("span.second", caption(row))),
+  );
 }
 
 /** Failed URLs first: they are why the list is read. */
 function linkList(linked, whenEmpty) {
   if (!linked.length) return empty(whenEmpty);
   const level = (row) => (hasFailed(rows.status[row]) ? 0 : rows.redirect[row] ? 1 : 2);
-  return growingList("ul.links", linked.sort((a, b) => level(a) - level(b) || a - b), rowItem, 12);
+  return growingList(
+    "ul.links",
+    linked.sort((a, b) => level(a) - level(b) || a - b),
+    rowItem,
+    12,
+  );
 }
 
 function inboundCard(row) {
@@ -31,11 +40,18 @@ function pathCard(row) {
   const depth = rows.depth[row];
   if (depth === null) return card(heading, null, empty("No chain of links leads here from a start URL."));
   const path = clickPath(row);
-  return card(heading, depth ? `${counted(depth, "click")} from the start` : "this is where the crawl starts",
+  return card(
+    heading,
+    depth ? `${counted(depth, "click")} from the start` : "this is where the crawl starts",
     rows.depth[path[0]] > 0 && h("p.left-out", "The first steps were left out of this report."),
-    growingList("ol.path", path, (step) => h("li",
-      h(`span.step.${statusTone(rows.status[step])}`, rows.depth[step]),
-      h("span.two-lines", urlLink(rows.url[step]), h("span.second", caption(step))))));
+    growingList("ol.path", path, (step) =>
+      h(
+        "li",
+        h(`span.step.${statusTone(rows.status[step])}`, rows.depth[step]),
+        h("span.two-lines", urlLink(rows.url[step]), h("span.second", caption(step))),
+      ),
+    ),
+  );
 }
 
 function answerFacts(row) {
@@ -47,7 +63,10 @@ function answerFacts(row) {
     ["Times linked", number(rows.linked[row])],
     ["Host", rows.internal[row] ? "This site" : "Another site"],
   ];
-  return h("dl.card.facts", entries.map(([name, value]) => h("div", h("dt", name), h("dd", value))));
+  return h(
+    "dl.card.facts",
+    entries.map(([name, value]) => h("div", h("dt", name), h("dd", value))),
+  );
 }
 
 function faultCards(url) {
@@ -56,8 +75,13 @@ function faultCards(url) {
   const group = (heading, aside, list) => h("section.card.group", h("header", h("h2", heading), aside), list);
   return [
     own.length > 0 &&
-      group("Findings about this URL", null, growingList("ul.findings", own, (found) => findingItem(found, true), 5)),
-    edits.length > 0 && group("Links to fix on this page", h("span.pills", tonePills(edits)), editList(edits, 8)),
+      group(
+        "Findings about this URL",
+        null,
+        growingList("ul.findings", own, (found) => findingItem(found, true), 5),
+      ),
+    edits.length > 0 &&
+      group("Links to fix on this page", h("span.pills", tonePills(edits)), editList(edits, 8)),
   ];
 }
 
@@ -75,14 +99,25 @@ function detailView({ u: url = "" }) {
     title: shortUrl(url),
     tab: "urls",
     content: [
-      h("div.detail-head",
-        h("div.hero", h("h1", statusPill(rows.status[row]), h("span", readable(url))), about && h("p", about)),
-        h("div.actions",
+      h(
+        "div.detail-head",
+        h(
+          "div.hero",
+          h("h1", statusPill(rows.status[row]), h("span", readable(url))),
+          about && h("p", about),
+        ),
+        h(
+          "div.actions",
           h("a.button", { href: route("structure", { folder: folderOf(url) }) }, "Show its folder"),
-          visitLink(url, "Open"))),
+          visitLink(url, "Open"),
+        ),
+      ),
       h("div.stack", answerFacts(row), faultCards(url), pathCard(row)),
-      !graph().complete && note("This site is too large for the report to hold every link, so these lists may be short. ",
-        whereAllUrlsAre()),
+      !graph().complete &&
+        note(
+          "This site is too large for the report to hold every link, so these lists may be short. ",
+          whereAllUrlsAre(),
+        ),
       h("div.cards", inboundCard(row), outboundCard(row)),
     ],
   };

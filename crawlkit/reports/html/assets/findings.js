@@ -19,37 +19,62 @@ function tonePills(edits) {
 }
 
 function placeDetails({ text, tag, line }) {
-  return h("span.place", text && h("q", text), code(`<${tag}>`), line != null && h("span.line", `line ${line}`));
+  return h(
+    "span.place",
+    text && h("q", text),
+    code(`<${tag}>`),
+    line != null && h("span.line", `line ${line}`),
+  );
 }
 
 /** A malformed link is shown as written, whatever URL it may resemble. */
 const findingUrl = ({ kind, url }) => (kind.name === "bad_url" ? h("span.url", url) : urlLink(url));
 
 function explanation({ message, suggestion }) {
-  return h("p.message", message, suggestion && h("span.suggestion", "Did you mean ", urlLink(suggestion), "?"));
+  return h(
+    "p.message",
+    message,
+    suggestion && h("span.suggestion", "Did you mean ", urlLink(suggestion), "?"),
+  );
 }
 
 function placesLeftOutNote({ places, placeCount }) {
   if (places.length === placeCount) return null;
-  return h("p.left-out", `Linked from ${counted(placeCount, "place")}; this report holds ${number(places.length)}. `,
-    "The ", code("referrers"), " view of ", code("crawl.db"), " has them all.");
+  return h(
+    "p.left-out",
+    `Linked from ${counted(placeCount, "place")}; this report holds ${number(places.length)}. `,
+    "The ",
+    code("referrers"),
+    " view of ",
+    code("crawl.db"),
+    " has them all.",
+  );
 }
 
 function findingItem(finding, withKind = false) {
   const place = (found) => h("li", h("span.from", "on"), urlLink(found.page), placeDetails(found));
   const first = ABOUT_THE_PAGE.has(finding.kind.name) ? 1 : 3;
-  return h("li.finding",
+  return h(
+    "li.finding",
     h("div.head", withKind && kindPill(finding.kind), findingUrl(finding), finding.isNew && newPill()),
     explanation(finding),
     finding.places.length > 0 && h("div.found-on", growingList("ul.places", finding.places, place, first)),
-    placesLeftOutNote(finding));
+    placesLeftOutNote(finding),
+  );
 }
 
 function editItem({ finding, place }) {
-  return h("li.finding",
-    h("div.head", kindPill(finding.kind), place && findingUrl(finding), finding.isNew && newPill(),
-      place && placeDetails(place)),
-    explanation(finding));
+  return h(
+    "li.finding",
+    h(
+      "div.head",
+      kindPill(finding.kind),
+      place && findingUrl(finding),
+      finding.isNew && newPill(),
+      place && placeDetails(place),
+    ),
+    explanation(finding),
+  );
 }
 
 function editList(edits, first) {
@@ -60,21 +85,43 @@ function editList(edits, first) {
 function groupsByKind(shown) {
   return kinds.map((kind) => {
     const own = shown.filter((finding) => finding.kind === kind);
-    return own.length > 0 && h("section.card.group",
-      h("header", h("h2", dot(kind.tone), kind.heading, h("span.badge", number(own.length))),
-        h("span.aside", kind.meaning)),
-      growingList("ul.findings", own, (finding) => findingItem(finding), own.length === shown.length ? 50 : 5));
+    return (
+      own.length > 0 &&
+      h(
+        "section.card.group",
+        h(
+          "header",
+          h("h2", dot(kind.tone), kind.heading, h("span.badge", number(own.length))),
+          h("span.aside", kind.meaning),
+        ),
+        growingList(
+          "ul.findings",
+          own,
+          (finding) => findingItem(finding),
+          own.length === shown.length ? 50 : 10,
+        ),
+      )
+    );
   });
 }
 
 function groupsByPage(pages) {
-  const group = ([page, edits]) => h("section.card.group",
-    h("header", h("h2", urlLink(page), visitLink(page)), h("span.pills", tonePills(edits))),
-    editList(edits, 8));
+  const group = ([page, edits]) =>
+    h(
+      "section.card.group",
+      h("header", h("h2", urlLink(page), visitLink(page)), h("span.pills", tonePills(edits))),
+      editList(edits, 8),
+    );
   const cut = findings.some(({ places, placeCount }) => places.length < placeCount);
   return [
-    cut && note("Some links stand on more pages than this report holds. The ", code("referrers"), " view of ",
-      code("crawl.db"), " has them all."),
+    cut &&
+      note(
+        "Some links stand on more pages than this report holds. The ",
+        code("referrers"),
+        " view of ",
+        code("crawl.db"),
+        " has them all.",
+      ),
     growingList("div.stack", pages, group),
   ];
 }
@@ -97,28 +144,48 @@ function findingsView(state, remember) {
 
   function update(changes) {
     remember(changes);
-    let shown = findings.filter(({ kind, isNew }) => (!state.kind || kind.name === state.kind) && (!state.new || isNew));
+    let shown = findings.filter(
+      ({ kind, isNew }) => (!state.kind || kind.name === state.kind) && (!state.new || isNew),
+    );
     if (state.q) {
       const matches = matcher(state.q);
       shown = shown.flatMap((finding) => narrowed(finding, matches));
     }
     const pages = state.by === "page" && worstFirst(editsByPage(shown));
     fill(tally, counted(shown.length, "finding"), pages && ` on ${counted(pages.length, "page")}`);
-    if (!shown.length) fill(results, h("div.card", empty(findings.length ? "No finding matches." : "No findings.")));
+    if (!shown.length)
+      fill(results, h("div.card", empty(findings.length ? "No finding matches." : "No findings.")));
     else fill(results, pages ? groupsByPage(pages) : groupsByKind(shown));
     for (const button of grouping.children) button.ariaPressed = button.value === (pages ? "page" : "");
   }
 
-  const grouping = h("div.segments", { role: "group", "aria-label": "Group findings" },
-    [["", "By kind"], ["page", "By page to edit"]].map(([value, label]) =>
-      h("button", { type: "button", value, onclick: () => update({ by: value }) }, label)));
+  const grouping = h(
+    "div.segments",
+    { role: "group", "aria-label": "Group findings" },
+    [
+      ["", "By kind"],
+      ["page", "By page to edit"],
+    ].map(([value, label]) =>
+      h("button", { type: "button", value, onclick: () => update({ by: value }) }, label),
+    ),
+  );
   const kindOptions = kinds.map((kind) => [kind.name, `${kind.heading} (${number(kind.count)})`]);
-  const toolbar = h("div.toolbar",
+  const toolbar = h(
+    "div.toolbar",
     grouping,
     searchBox("Search findings", state.q, (q) => update({ q })),
     choice("Kind", [["", "Every kind"], ...kindOptions], state.kind, (kind) => update({ kind })),
-    facts.hasBaseline && choice("Age", [["", "New and known"], ["1", "Only new"]], state.new,
-      (value) => update({ new: value })));
+    facts.hasBaseline &&
+      choice(
+        "Age",
+        [
+          ["", "New and known"],
+          ["1", "Only new"],
+        ],
+        state.new,
+        (value) => update({ new: value }),
+      ),
+  );
   update({});
   return {
     title: "Findings",

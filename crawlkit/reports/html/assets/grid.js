@@ -1,6 +1,6 @@
 // A table that only has elements for the rows in sight, so that its length costs nothing.
 
-const ROW_HEIGHT = 48; // as in views.css
+const ROW_HEIGHT = 48; // as in urls.css
 const SPARE_ROWS = 6;
 
 /** `columns` have a `key`, a `label` and `cell(row)`. `hrefOf(row)` is where a row leads. */
@@ -11,10 +11,20 @@ function virtualGrid({ label, columns, hrefOf, onSort }) {
   const drawn = new Map();
 
   const headers = columns.map(({ key, label: text }) =>
-    h(`div.cell.c-${key}`, { role: "columnheader" }, h("button", { type: "button", onclick: () => onSort(key) }, text)));
+    h(
+      `div.cell.c-${key}`,
+      { role: "columnheader" },
+      h("button", { type: "button", onclick: () => onSort(key) }, text),
+    ),
+  );
   const head = h("div.grid-head", { role: "row", "aria-rowindex": 1 }, headers);
   const body = h("div.grid-body", { role: "rowgroup" });
-  const element = h("div.grid", { role: "grid", "aria-label": label, tabindex: 0, onscroll: draw, onkeydown }, head, body);
+  const element = h(
+    "div.grid",
+    { role: "grid", "aria-label": label, tabindex: 0, onscroll: draw, onkeydown },
+    head,
+    body,
+  );
 
   function rowElement(index) {
     const attributes = {
@@ -29,7 +39,9 @@ function virtualGrid({ label, columns, hrefOf, onSort }) {
         element.focus({ preventScroll: true });
       },
     };
-    const cells = columns.map(({ key, cell }) => h(`span.cell.c-${key}`, { role: "gridcell" }, cell(shown[index])));
+    const cells = columns.map(({ key, cell }) =>
+      h(`span.cell.c-${key}`, { role: "gridcell" }, cell(shown[index])),
+    );
     return h("a.grid-row", attributes, cells);
   }
 
@@ -37,14 +49,18 @@ function virtualGrid({ label, columns, hrefOf, onSort }) {
     if (!element.isConnected) return;
     scrollTop = element.scrollTop;
     const first = Math.max(Math.floor(scrollTop / ROW_HEIGHT) - SPARE_ROWS, 0);
-    const end = Math.min(Math.ceil((scrollTop + element.clientHeight) / ROW_HEIGHT) + SPARE_ROWS, shown.length);
+    const end = Math.min(
+      Math.ceil((scrollTop + element.clientHeight) / ROW_HEIGHT) + SPARE_ROWS,
+      shown.length,
+    );
     for (const [index, row] of drawn) {
       if (index >= first && index < end) continue;
       row.remove();
       drawn.delete(index);
     }
     for (let index = end - 1; index >= first; index--) {
-      if (!drawn.has(index)) drawn.set(index, body.insertBefore(rowElement(index), drawn.get(index + 1) ?? null));
+      if (!drawn.has(index))
+        drawn.set(index, body.insertBefore(rowElement(index), drawn.get(index + 1) ?? null));
       drawn.get(index).ariaSelected = index === active;
     }
     if (drawn.has(active)) element.setAttribute("aria-activedescendant", `row-${active}`);
@@ -59,7 +75,14 @@ function virtualGrid({ label, columns, hrefOf, onSort }) {
     }
     const height = element.clientHeight - head.offsetHeight;
     const page = Math.floor(height / ROW_HEIGHT);
-    const moves = { ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page, End: Infinity, Home: -Infinity };
+    const moves = {
+      ArrowDown: 1,
+      ArrowUp: -1,
+      PageDown: page,
+      PageUp: -page,
+      End: Infinity,
+      Home: -Infinity,
+    };
     if (!Object.hasOwn(moves, event.key)) return;
     event.preventDefault();
     active = Math.max(0, Math.min(active + moves[event.key], shown.length - 1));

@@ -41,22 +41,37 @@ function show() {
   if (previous) Object.assign(previous, { scrollY, focused: document.activeElement });
   current = visits.get(history.state) ?? visitOfAddress();
   document.title = `${printable(current.title)} · ${siteName}`;
-  TABS.forEach(([name], index) => (byId("tabs").children[index].ariaCurrent = name === current.tab ? "page" : null));
+  TABS.forEach(
+    ([name], index) => (byId("tabs").children[index].ariaCurrent = name === current.tab ? "page" : null),
+  );
   byId("view").replaceChildren(current.element);
   current.onShow?.();
   scrollTo(0, current.scrollY);
-  if (previous) (current.element.contains(current.focused ?? null) ? current.focused : byId("view")).focus({ preventScroll: true });
+  if (previous)
+    (current.element.contains(current.focused ?? null) ? current.focused : byId("view")).focus({
+      preventScroll: true,
+    });
 }
 
 function banner() {
   if (facts.state === "finished") return null;
   if (facts.state === "failed") {
-    return h("p.banner.bad", { role: "alert" }, h("strong", "The crawl failed. "),
-      facts.failure ?? "No start URL answered with a 2xx status.");
+    return h(
+      "p.banner.bad",
+      { role: "alert" },
+      h("strong", "The crawl failed. "),
+      facts.failure ?? "No start URL answered with a 2xx status.",
+    );
   }
-  return h("p.banner.warn", { role: "alert" }, h("strong", "The crawl was interrupted"),
+  return h(
+    "p.banner.warn",
+    { role: "alert" },
+    h("strong", "The crawl was interrupted"),
     ` (${facts.finishReason}) with ${counted(facts.pending, "URL")} still waiting, so this report is partial. `,
-    "Run it again with ", code("--resume"), " to finish it.");
+    "Run it again with ",
+    code("--resume"),
+    " to finish it.",
+  );
 }
 
 function setUpTheme() {
@@ -82,8 +97,12 @@ function searchOnSlash(event) {
 
 setUpTheme();
 fill(byId("site"), siteName);
-fill(byId("tabs"), TABS.map(([name, label, count]) =>
-  h("a", { href: route(name) }, label, count > 0 && h("span.badge", number(count)))));
+fill(
+  byId("tabs"),
+  TABS.map(([name, label, count]) =>
+    h("a", { href: route(name) }, label, count > 0 && h("span.badge", number(count))),
+  ),
+);
 fill(byId("banner"), banner());
 fill(byId("footer"), `Made by crawlkit ${facts.version}. Press `, h("kbd", "/"), " to search.");
 history.scrollRestoration = "manual";

@@ -25,7 +25,13 @@ const KINDS = {
 };
 // These are mended at the URL itself. The others are mended where the link stands.
 const ABOUT_THE_PAGE = new Set([
-  "wrong_redirect", "too_large", "bad_canonical", "orphan", "missing_title", "duplicate_title", "bad_html",
+  "wrong_redirect",
+  "too_large",
+  "bad_canonical",
+  "orphan",
+  "missing_title",
+  "duplicate_title",
+  "bad_html",
 ]);
 
 function blocks(name) {
@@ -94,7 +100,10 @@ const findings = blocks("findings").flatMap((block) => {
     placeCount,
     isNew: facts.hasBaseline && Boolean(isNew),
     places: places.map(([page, text, tag, line]) => ({
-      page: typeof page === "number" ? rows.url[page] : page, text, tag, line,
+      page: typeof page === "number" ? rows.url[page] : page,
+      text,
+      tag,
+      line,
     })),
   }));
 });
@@ -104,7 +113,8 @@ const findingCount = sum(kinds.map((kind) => kind.count));
 function editsByPage(someFindings) {
   const edits = new Map();
   for (const finding of someFindings) {
-    if (ABOUT_THE_PAGE.has(finding.kind.name) || !finding.places.length) addTo(edits, finding.url, { finding });
+    if (ABOUT_THE_PAGE.has(finding.kind.name) || !finding.places.length)
+      addTo(edits, finding.url, { finding });
     else for (const place of finding.places) addTo(edits, place.page, { finding, place });
   }
   return edits;
@@ -154,7 +164,8 @@ const graph = once(() => {
     inbound(row) {
       const sources = [];
       for (let source = 0; source < rowCount; source++) {
-        for (let at = starts[source]; at < starts[source + 1]; at++) if (targets[at] === row) sources.push(source);
+        for (let at = starts[source]; at < starts[source + 1]; at++)
+          if (targets[at] === row) sources.push(source);
       }
       return sources;
     },

@@ -1,7 +1,5 @@
 // What several views show.
 
-const ALL_ROWS = "graph.json";
-
 function statusTone(status) {
   if (hasFailed(status)) return "bad";
   return status >= 300 ? "info" : "good";
@@ -43,7 +41,7 @@ const empty = (...content) => h("p.empty", content);
 /** Where to find every URL. A crawl that wrote no graph.json still has them in its database. */
 function whereAllUrlsAre() {
   const database = ["the ", code("resources"), " and ", code("links"), " views of ", code("crawl.db")];
-  return facts.hasGraph ? [code(ALL_ROWS), " has them all."] : ["All are in ", database, "."];
+  return facts.hasGraph ? [code("graph.json"), " has them all."] : ["All are in ", database, "."];
 }
 
 function rowsLeftOutNote() {
@@ -55,7 +53,13 @@ function rowsLeftOutNote() {
 function findingsLeftOutNote() {
   if (findings.length === findingCount) return null;
   const held = `This report holds ${number(findings.length)} of the ${counted(findingCount, "finding")}. `;
-  return note(held, code("findings.jsonl"), " and ", code("crawlkit report OUT --format csv"), " have them all.");
+  return note(
+    held,
+    code("findings.jsonl"),
+    " and ",
+    code("crawlkit report OUT --format csv"),
+    " have them all.",
+  );
 }
 
 /** A list that shows its first items, and more on request. */

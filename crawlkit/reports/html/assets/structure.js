@@ -3,11 +3,13 @@
 const EVERY_HOST = "";
 
 /** For each level of health, how many rows before each one have it. */
-const runningCounts = once(() => [FAILED, TO_EDIT].map((level) => {
-  const counts = new Uint32Array(rowCount + 1);
-  health().forEach((own, row) => (counts[row + 1] = counts[row] + (own === level)));
-  return counts;
-}));
+const runningCounts = once(() =>
+  [FAILED, TO_EDIT].map((level) => {
+    const counts = new Uint32Array(rowCount + 1);
+    health().forEach((own, row) => (counts[row + 1] = counts[row] + (own === level)));
+    return counts;
+  }),
+);
 
 function span(start, end) {
   const [failed, toEdit] = runningCounts().map((counts) => counts[end] - counts[start]);
@@ -48,19 +50,34 @@ const folderRoute = (prefix) => route("structure", { folder: prefix || "*" });
 const entryHref = (entry) => (entry.prefix ? folderRoute(entry.prefix) : detailRoute(entry.url));
 
 function entrySummary({ count, failed, toEdit }) {
-  const parts = [counted(count, "URL"), failed && `${number(failed)} failed`, toEdit && `${number(toEdit)} to edit`];
+  const parts = [
+    counted(count, "URL"),
+    failed && `${number(failed)} failed`,
+    toEdit && `${number(toEdit)} to edit`,
+  ];
   return parts.filter(Boolean).join(", ");
 }
 
 function entryItem(entry) {
   const icon = entry.prefix ? "M2 4.5h4.5L8 6h6v7H2z" : "M4 2.5h5l3 3v8H4z";
-  const pill = (tone, count, text) => count > 0 && h(`span.pill.${tone}`, entry.prefix && `${number(count)} `, text);
-  return h("li", h("a", { href: entryHref(entry) },
-    svg(`svg.icon.${entry.prefix ? "folder" : "file"}`, { viewBox: "0 0 16 16", "aria-hidden": "true" }, svg("path", { d: icon })),
-    h("span.name", entry.name),
-    pill("bad", entry.failed, "failed"),
-    pill("warn", entry.toEdit, "to edit"),
-    entry.prefix && h("span.count", number(entry.count))));
+  const pill = (tone, count, text) =>
+    count > 0 && h(`span.pill.${tone}`, entry.prefix && `${number(count)} `, text);
+  return h(
+    "li",
+    h(
+      "a",
+      { href: entryHref(entry) },
+      svg(
+        `svg.icon.${entry.prefix ? "folder" : "file"}`,
+        { viewBox: "0 0 16 16", "aria-hidden": "true" },
+        svg("path", { d: icon }),
+      ),
+      h("span.name", entry.name),
+      pill("bad", entry.failed, "failed"),
+      pill("warn", entry.toEdit, "to edit"),
+      entry.prefix && h("span.count", number(entry.count)),
+    ),
+  );
 }
 
 /** The deepest folder that holds everything on the site's own host. */
@@ -71,10 +88,18 @@ function firstFolder() {
 }
 
 function breadcrumbs(trail) {
-  return h("nav.crumbs", { "aria-label": "Folder" }, trail.map((prefix, index) => {
-    const name = prefix === EVERY_HOST ? "All hosts" : readable(prefix.slice(trail[index - 1]?.length));
-    return h("a", { href: folderRoute(prefix), "aria-current": index === trail.length - 1 ? "location" : null }, name);
-  }));
+  return h(
+    "nav.crumbs",
+    { "aria-label": "Folder" },
+    trail.map((prefix, index) => {
+      const name = prefix === EVERY_HOST ? "All hosts" : readable(prefix.slice(trail[index - 1]?.length));
+      return h(
+        "a",
+        { href: folderRoute(prefix), "aria-current": index === trail.length - 1 ? "location" : null },
+        name,
+      );
+    }),
+  );
 }
 
 function structureView(state) {
@@ -84,19 +109,21 @@ function structureView(state) {
   const trail = [...(otherHosts ? [EVERY_HOST] : []), ...foldersAbove(prefix)];
   const rank = (entry) => (entry.prefix ? 0 : entry.failed ? 1 : entry.toEdit ? 2 : 3);
   const entries = entriesOf(folder).sort((a, b) => rank(a) - rank(b));
-  const picture = h("div.card.picture",
-    sunburst(folder, trail.length > 1 ? folderRoute(trail.at(-2)) : null),
-    h("p.key", h("span", dot("bad"), "Failed URL"), h("span", dot("warn"), "Page to edit"),
-      h("span", "A dot marks a folder that holds one")));
-  const contents = card("In this folder", h("a", { href: route("urls", { under: prefix }) }, "Show in the table"),
-    h("div.scroller", growingList("ul.entries", entries, entryItem, 100)));
+  const picture = sunburst(folder, trail.length > 1 ? folderRoute(trail.at(-2)) : null);
+  const contents = card(
+    "In this folder",
+    h("a", { href: route("urls", { under: prefix }) }, "Show in the table"),
+    h("div.scroller", growingList("ul.entries", entries, entryItem, 100)),
+  );
   return {
     title: "Structure",
     content: [
       h("div.heading", h("h1", "Structure"), h("span.tally", entrySummary(folder))),
       rowsLeftOutNote(),
       breadcrumbs(trail),
-      folder.count ? h("div.structure", picture, contents) : h("div.card", empty("No URL is in this folder.")),
+      folder.count
+        ? h("div.structure", picture, contents)
+        : h("div.card", empty("No URL is in this folder.")),
     ],
   };
 }

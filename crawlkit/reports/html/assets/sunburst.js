@@ -1,18 +1,21 @@
 // Folders as rings: the open one in the middle, and what it holds around it, each as wide as its share of URLs.
 
-const RINGS = [62, 150, 218, 268]; // radii, from the hub outwards
+const RINGS = [56, 136, 210, 270]; // radii, from the hub outwards
 const TURN = 2 * Math.PI;
 const THINNEST = TURN / 240;
-const HUES = 6; // as in views.css
-const LETTER_WIDTH = 6.6;
+const HUES = 6; // as in structure.css
+const FONT_SIZE = innerWidth < 600 ? 16 : 11.5; // a phone shrinks the picture
+const LETTER_WIDTH = 0.54 * FONT_SIZE;
 
 const point = (angle, radius) => [radius * Math.sin(angle), -radius * Math.cos(angle)];
 
 function arcPath(from, to, inner, outer) {
   const end = Math.min(to, from + TURN - 1e-4); // an arc that ends where it began is not drawn
   const large = end - from > Math.PI ? 1 : 0;
-  return `M${point(from, outer)}A${outer},${outer} 0 ${large} 1 ${point(end, outer)}` +
-    `L${point(end, inner)}A${inner},${inner} 0 ${large} 0 ${point(from, inner)}Z`;
+  return (
+    `M${point(from, outer)}A${outer},${outer} 0 ${large} 1 ${point(end, outer)}` +
+    `L${point(end, inner)}A${inner},${inner} 0 ${large} 0 ${point(from, inner)}Z`
+  );
 }
 
 /** The entries that are wide enough to draw. The rest merge into one slice for each state of health. */
@@ -26,7 +29,7 @@ function slices(folder, span) {
   const rest = [...merged.values()].map((entries) => {
     if (entries.length === 1) return entries[0];
     const total = (name) => sum(entries.map((entry) => entry[name]));
-    const name = `${number(entries.length)} more`;
+    const name = `Others in ${shortUrl(folder.prefix) || "the crawl"}`;
     return { name, count: total("count"), failed: total("failed"), toEdit: total("toEdit"), within: folder };
   });
   return [...wide, ...rest];
@@ -34,17 +37,18 @@ function slices(folder, span) {
 
 function sliceLabel(name, from, to, inner, outer) {
   const [angle, radius] = [(from + to) / 2, (inner + outer) / 2 - 2];
-  if ((to - from) * radius < 15) return null;
-  const room = Math.floor((outer - inner - 16) / LETTER_WIDTH);
+  if ((to - from) * radius < 1.3 * FONT_SIZE) return null;
+  const room = Math.floor((outer - inner - 12) / LETTER_WIDTH);
   const letters = [...name];
   const [x, y] = point(angle, radius);
-  const degrees = to - from > 0.9 ? 0 : (angle * 180) / Math.PI + (angle < Math.PI ? -90 : 90);
+  const degrees = (to - from) * radius > 70 ? 0 : (angle * 180) / Math.PI + (angle < Math.PI ? -90 : 90);
   const text = letters.length > room ? `${letters.slice(0, room - 1).join("")}…` : name;
-  return svg("text", { transform: `translate(${x},${y}) rotate(${degrees})` }, text);
+  return svg("text", { "font-size": FONT_SIZE, transform: `translate(${x},${y}) rotate(${degrees})` }, text);
 }
 
 function sliceHref(entry) {
-  return entry.within ? route("urls", { under: entry.within.prefix }) : entryHref(entry);
+  if (!entry.within) return entryHref(entry);
+  return route("urls", { under: entry.within.prefix, status: entryTone(entry) && "faults" });
 }
 
 function sunburst(top, upHref) {
@@ -57,33 +61,57 @@ function sunburst(top, upHref) {
     const least = (entry) => (entryTone(entry) ? (THINNEST / span) * folder.count : 0);
     const weights = entries.map((entry) => Math.max(entry.count, least(entry)));
     const scale = span / sum(weights);
+    const hasRing = level + 2 < RINGS.length;
     let folders = 0;
     entries.forEach((entry, index) => {
       const to = from + weights[index] * scale;
       const hue = inheritedHue ?? (entry.prefix ? `hue-${folders++ % HUES}` : "hue-none");
       const tone = entryTone(entry);
       const solid = tone && !entry.prefix && entry.failed + entry.toEdit === entry.count;
-      shapes.push(svg("a", { href: sliceHref(entry), tabindex: -1 },
-        svg("title", `${entry.name}: ${entrySummary(entry)}`),
-        svg(`path.slice.${solid ? tone : hue}.${entry.prefix ? "folder" : "file"}`, { d: arcPath(from, to, inner, outer) }),
-        sliceLabel(entry.name, from, to, inner, outer)));
-      if (tone && !solid) {
+      shapes.push(
+        svg(
+          "a",
+          { href: sliceHref(entry), tabindex: -1 },
+          svg("title", `${entry.name}: ${entrySummary(entry)}`),
+          svg(`path.slice.${solid ? tone : hue}.${entry.prefix ? "folder" : "file"}`, {
+            d: arcPath(from, to, inner, outer),
+          }),
+          sliceLabel(entry.within ? number(entry.count) : entry.name, from, to, inner, outer),
+        ),
+      );
+      // A fault with no slice of its own is shown as a dot on the slice that hides it.
+      if (tone && !solid && !(entry.prefix && hasRing)) {
         const [cx, cy] = point((from + to) / 2, outer);
         marks.push(svg(`circle.mark.${tone}`, { cx, cy, r: 5 }));
       }
-      if (entry.prefix && level + 2 < RINGS.length) ring(entry, level + 1, from, to - from, hue);
+      if (entry.prefix && hasRing) ring(entry, level + 1, from, to - from, hue);
       from = to;
     });
   }
 
   ring(top, 0, 0, TURN, null);
   const edge = RINGS.at(-1) + 8;
-  const hub = svg("a.hub", { href: upHref, tabindex: -1 },
+  const hub = svg(
+    "a.hub",
+    { href: upHref, tabindex: -1 },
     upHref && svg("title", "Up one folder"),
     svg("circle", { r: RINGS[0] - 3 }),
     svg("text.total", { y: -7 }, number(top.count)),
-    svg("text.unit", { y: 15 }, top.count === 1 ? "URL" : "URLs"));
+    svg("text.unit", { y: 15 }, top.count === 1 ? "URL" : "URLs"),
+  );
   const label = "The folder's contents as rings. The list beside it holds the same.";
-  return svg("svg.sunburst", { viewBox: [-edge, -edge, 2 * edge, 2 * edge].join(" "), role: "img", "aria-label": label },
-    shapes, marks, hub);
+  const picture = svg(
+    "svg.sunburst",
+    { viewBox: [-edge, -edge, 2 * edge, 2 * edge].join(" "), role: "img", "aria-label": label },
+    shapes,
+    marks,
+    hub,
+  );
+  const key = h(
+    "p.key",
+    h("span", dot("bad"), "Failed URL"),
+    h("span", dot("warn"), "Page to edit"),
+    marks.length > 0 && h("span", "A dot marks a slice with one inside"),
+  );
+  return h("div.card", picture, key);
 }

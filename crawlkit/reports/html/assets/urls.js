@@ -8,11 +8,18 @@ const COLUMNS = [
   { key: "type", label: "Type", cell: (row) => rows.type[row] },
   { key: "depth", label: "Depth", cell: (row) => depthName(rows.depth[row]) },
   { key: "linked", label: "Links in", cell: (row) => number(rows.linked[row]), largestFirst: true },
-  { key: "size", label: "Size", cell: (row) => (rows.size[row] ? byteSize(rows.size[row]) : "–"), largestFirst: true },
+  {
+    key: "size",
+    label: "Size",
+    cell: (row) => (rows.size[row] ? byteSize(rows.size[row]) : "–"),
+    largestFirst: true,
+  },
   { key: "ms", label: "Time", cell: (row) => duration(rows.ms[row]), largestFirst: true },
 ];
 
-const searchable = once(() => rows.url.map((url, row) => `${readable(url)} ${rows.title[row] ?? ""}`.toLowerCase()));
+const searchable = once(() =>
+  rows.url.map((url, row) => `${readable(url)} ${rows.title[row] ?? ""}`.toLowerCase()),
+);
 const contentTypes = once(() => [...new Set(rows.type)].filter(Boolean).sort());
 
 /** One line on what the URL turned out to be. */
@@ -21,7 +28,8 @@ function caption(row) {
 }
 
 function urlCell(row) {
-  const mark = health()[row] === TO_EDIT && h("span.dot.warn", { role: "img", title: "Has something to fix" });
+  const mark =
+    health()[row] === TO_EDIT && h("span.dot.warn", { role: "img", title: "Has something to fix" });
   return [h("span.first", h("span.address", shortUrl(rows.url[row])), mark), h("span.second", caption(row))];
 }
 
@@ -73,17 +81,42 @@ function filterChoices(state, update) {
     ["status", "Status", [["failed", "Failed"], ["faults", "Failed or to fix"], ...statuses]],
     ["type", "Type", contentTypes().map((type) => [type, type])],
     ["depth", "Depth", [...depths].map((depth) => [depth, depth === "none" ? "Unlinked" : `Depth ${depth}`])],
-    ["ms", "Time", timeBands().filter((band) => band.count).map((band) => [band.value, band.meaning])],
-    ["scope", "Host", facts.external ? [["internal", "This site"], ["external", "Other sites"]] : []],
+    [
+      "ms",
+      "Time",
+      timeBands()
+        .filter((band) => band.count)
+        .map((band) => [band.value, band.meaning]),
+    ],
+    [
+      "scope",
+      "Host",
+      facts.external
+        ? [
+            ["internal", "This site"],
+            ["external", "Other sites"],
+          ]
+        : [],
+    ],
     ["under", "Folder", state.under ? [[state.under, `In ${shortUrl(state.under)}`]] : []],
   ];
-  return filters.map(([name, label, options]) => options.length > 0 &&
-    choice(label, [["", `Any ${label.toLowerCase()}`], ...options], state[name], (value) => update({ [name]: value })));
+  return filters.map(
+    ([name, label, options]) =>
+      options.length > 0 &&
+      choice(label, [["", `Any ${label.toLowerCase()}`], ...options], state[name], (value) =>
+        update({ [name]: value }),
+      ),
+  );
 }
 
 function urlsView(state, remember) {
   const tally = h("span.tally", { role: "status" });
-  const grid = virtualGrid({ label: "URLs", columns: COLUMNS, hrefOf: (row) => detailRoute(rows.url[row]), onSort });
+  const grid = virtualGrid({
+    label: "URLs",
+    columns: COLUMNS,
+    hrefOf: (row) => detailRoute(rows.url[row]),
+    onSort,
+  });
 
   function order() {
     const column = COLUMNS.find(({ key }) => key === state.sort?.replace(/^-/, ""));
@@ -92,7 +125,8 @@ function urlsView(state, remember) {
 
   function onSort(key) {
     const [current, wasDescending] = order();
-    const descending = key === current ? !wasDescending : COLUMNS.find((column) => column.key === key).largestFirst;
+    const descending =
+      key === current ? !wasDescending : COLUMNS.find((column) => column.key === key).largestFirst;
     update({ sort: descending ? `-${key}` : key });
   }
 
@@ -112,11 +146,13 @@ function urlsView(state, remember) {
   update({});
   return {
     title: "URLs",
-    content: h("div.screenful",
+    content: h(
+      "div.screenful",
       h("div.heading", h("h1", "URLs"), tally),
       rowsLeftOutNote(),
       h("div.toolbar", search, filterChoices(state, update)),
-      grid.element),
+      grid.element,
+    ),
     onShow: grid.restore,
   };
 }
