@@ -55,9 +55,7 @@ class Overview:
         return self._execute(query).fetchall()
 
     def requested_ids(self) -> Iterator[int]:
-        """In the order of the URLs."""
-        query = "SELECT id FROM url CROSS JOIN answer ON url_id = id ORDER BY url"
-        return (url_id for (url_id,) in self._execute(query))
+        return (url_id for (url_id,) in self._execute("SELECT url_id FROM answer"))
 
     def faulty(self, limit: int) -> Iterator[Candidate]:
         """What failed, and then what has a finding other than `redirect`."""

@@ -15,7 +15,7 @@ __all__ = ["write"]
 def write(source: Source, file: BinaryIO) -> None:
     overview = Overview(source.database)
     totals = overview.totals()
-    rows = Rows(overview, totals, source.results.topology.url_count)
+    rows = Rows(overview, totals, source.results.topology)
     before, after = assets.page(title=source.base_url)
     file.write(before)
     file.write(_block("facts", facts.gather(source, overview, totals)))
@@ -23,7 +23,8 @@ def write(source: Source, file: BinaryIO) -> None:
         file.write(_block("rows", columns))
     for batch in findings.batches(overview, rows):
         file.write(_block("findings", batch))
-    file.write(_block("links", links.packed(source, rows, totals)))
+    for batch in links.batches(source, rows, totals):
+        file.write(_block("links", batch))
     file.write(after)
 
 

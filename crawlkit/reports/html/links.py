@@ -3,7 +3,7 @@
 import sys
 from array import array
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from crawlkit.core.links import NO_TARGET
@@ -13,26 +13,33 @@ from crawlkit.reports.source import Source
 from crawlkit.store.overview import Totals
 from crawlkit.store.topology import Topology
 
+_BATCH = 1000  # rows
 
-def packed(source: Source, rows: Rows, totals: Totals) -> dict[str, Any]:
-    """How many targets each row has (null: left out), and all of them as little-endian integers."""
-    lists: Sequence[Sequence[int] | None]
+
+def batches(source: Source, rows: Rows, totals: Totals) -> Iterator[dict[str, Any]]:
+    """How many targets each row has (null: left out), and the targets' numbers, packed."""
+    targets_of: Callable[[int], Sequence[int] | None]
     if rows.complete and totals.links <= limits.LINKS:
-        lists = list(map(source.adjacency.refers_to, range(len(rows.ids))))
+        targets_of = source.adjacency.refers_to
     else:
-        lists = _while_there_is_room(source.results.topology, rows)
-    targets = array("i")
-    for row_targets in filter(None, lists):
-        targets.extend(row_targets)
+        targets_of = _while_there_is_room(source.results.topology, rows).__getitem__
+    numbers = range(len(rows.ids))
+    bytes_each = 2 if len(numbers) <= 1 << 16 else 4
+    for start in numbers[::_BATCH]:
+        lists = list(map(targets_of, numbers[start : start + _BATCH]))
+        counts = [None if targets is None else len(targets) for targets in lists]
+        yield {"counts": counts, "bytesEach": bytes_each, "targets": _packed(lists, bytes_each)}
+
+
+def _packed(lists: list[Sequence[int] | None], bytes_each: int) -> str:
+    """Little-endian integers, in base64."""
+    numbers = array("i")
+    for targets in filter(None, lists):
+        numbers.extend(targets)
     if sys.byteorder == "big":
-        targets.byteswap()
-    narrow = len(rows.ids) <= 1 << 16
-    data = memoryview(targets).cast("B").cast("H")[::2].tobytes() if narrow else targets.tobytes()
-    return {
-        "counts": [None if row_targets is None else len(row_targets) for row_targets in lists],
-        "bytesEach": 2 if narrow else 4,
-        "targets": b64encode(data).decode(),
-    }
+        numbers.byteswap()
+    data = array("H", numbers.tobytes())[::2] if bytes_each == 2 else numbers
+    return b64encode(data).decode()
 
 
 def _while_there_is_room(topology: Topology, rows: Rows) -> list[Sequence[int] | None]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from crawlkit.reports.html import limits
 from crawlkit.store.overview import Candidate, Overview, Totals
+from crawlkit.store.topology import Topology
 
 LEFT_OUT = -1
 _BATCH = 2000
@@ -15,14 +16,12 @@ _BATCH = 2000
 class Rows:
     """Rows are numbered from 0 in the order of their URLs."""
 
-    def __init__(self, overview: Overview, totals: Totals, url_count: int) -> None:
+    def __init__(self, overview: Overview, totals: Totals, topology: Topology) -> None:
         self._overview = overview
         self.complete = totals.urls <= limits.ROWS and totals.weight <= limits.ROW_BYTES
-        ids = overview.requested_ids()
-        if not self.complete:
-            ids = filter(set(self.by_importance).__contains__, ids)
-        self.ids = array("i", ids)
-        self.number = array("i", [LEFT_OUT]) * (url_count + 1)  # by URL id
+        kept = set(overview.requested_ids() if self.complete else self.by_importance)
+        self.ids = array("i", filter(kept.__contains__, topology.by_url))
+        self.number = array("i", [LEFT_OUT]) * (topology.url_count + 1)  # by URL id
         for number, url_id in enumerate(self.ids):
             self.number[url_id] = number
 

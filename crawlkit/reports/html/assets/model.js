@@ -148,27 +148,23 @@ const health = once(() => {
   return levels;
 });
 
-/** Unpacked when first needed, since most visits never look at a single URL. */
-const graph = once(() => {
-  const [{ counts, bytesEach, targets: packed }] = blocks("links");
-  const text = atob(packed);
+/** The targets of each row in a block of links, or null where they were left out. */
+function unpack({ counts, bytesEach, targets }) {
+  const text = atob(targets);
   const bytes = new Uint8Array(text.length);
   for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
-  const targets = new (bytesEach === 2 ? Uint16Array : Uint32Array)(bytes.buffer);
-  const starts = new Uint32Array(rowCount + 1);
-  counts.forEach((count, row) => (starts[row + 1] = starts[row] + count));
+  const numbers = new (bytesEach === 2 ? Uint16Array : Uint32Array)(bytes.buffer);
+  let end = 0;
+  return counts.map((count) => (count === null ? null : numbers.subarray(end, (end += count))));
+}
+
+/** Unpacked when first needed, so that opening the report does not wait for it. */
+const graph = once(() => {
+  const targets = blocks("links").flatMap(unpack);
   return {
-    complete: rowCount === facts.urls && !counts.includes(null),
-    /** Null if the row's links were left out. */
-    outbound: (row) => (counts[row] === null ? null : [...targets.subarray(starts[row], starts[row + 1])]),
-    inbound(row) {
-      const sources = [];
-      for (let source = 0; source < rowCount; source++) {
-        for (let at = starts[source]; at < starts[source + 1]; at++)
-          if (targets[at] === row) sources.push(source);
-      }
-      return sources;
-    },
+    complete: rowCount === facts.urls && !targets.includes(null),
+    outbound: (row) => targets[row] && [...targets[row]],
+    inbound: (row) => [...targets.keys()].filter((source) => targets[source]?.includes(row)),
   };
 });
 

@@ -64,7 +64,7 @@ function tiles() {
     tile(
       "Failed URLs",
       number(failed),
-      `and ${counted(redirects, "redirect")}`,
+      redirects ? `and ${counted(redirects, "redirect")}` : "and no redirects",
       route("urls", { status: "failed" }),
       failed ? "bad" : "plain",
     ),

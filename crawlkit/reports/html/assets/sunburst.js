@@ -1,6 +1,11 @@
 // Folders as rings: the open one in the middle, and what it holds around it, each as wide as its share of URLs.
 
-const RINGS = [56, 136, 210, 270]; // radii, from the hub outwards
+// For one, two and three rings: their radii, from the hub outwards.
+const RADII = [
+  [110, 270],
+  [70, 170, 270],
+  [56, 136, 210, 270],
+];
 const TURN = 2 * Math.PI;
 const THINNEST = TURN / 240;
 const HUES = 6; // as in structure.css
@@ -51,17 +56,27 @@ function sliceHref(entry) {
   return route("urls", { under: entry.within.prefix, status: entryTone(entry) && "faults" });
 }
 
+/** How many rings the folder would fill, up to `most`. */
+function ringCount(folder, span, most) {
+  if (most === 1) return 1;
+  const inner = slices(folder, span).filter((entry) => entry.prefix);
+  return (
+    1 + Math.max(0, ...inner.map((entry) => ringCount(entry, (span * entry.count) / folder.count, most - 1)))
+  );
+}
+
 function sunburst(top, upHref) {
+  const radii = RADII[ringCount(top, TURN, RADII.length) - 1];
   const [shapes, marks] = [[], []];
 
   function ring(folder, level, from, span, inheritedHue) {
-    const [inner, outer] = [RINGS[level], RINGS[level + 1]];
+    const [inner, outer] = [radii[level], radii[level + 1]];
     const entries = slices(folder, span);
     // A single fault among thousands of URLs still gets a slice that can be seen.
     const least = (entry) => (entryTone(entry) ? (THINNEST / span) * folder.count : 0);
     const weights = entries.map((entry) => Math.max(entry.count, least(entry)));
     const scale = span / sum(weights);
-    const hasRing = level + 2 < RINGS.length;
+    const hasRing = level + 2 < radii.length;
     let folders = 0;
     entries.forEach((entry, index) => {
       const to = from + weights[index] * scale;
@@ -90,12 +105,12 @@ function sunburst(top, upHref) {
   }
 
   ring(top, 0, 0, TURN, null);
-  const edge = RINGS.at(-1) + 8;
+  const edge = radii.at(-1) + 8;
   const hub = svg(
     "a.hub",
     { href: upHref, tabindex: -1 },
     upHref && svg("title", "Up one folder"),
-    svg("circle", { r: RINGS[0] - 3 }),
+    svg("circle", { r: radii[0] - 3 }),
     svg("text.total", { y: -7 }, number(top.count)),
     svg("text.unit", { y: 15 }, top.count === 1 ? "URL" : "URLs"),
   );
