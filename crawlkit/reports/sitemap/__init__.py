@@ -4,7 +4,6 @@ import os
 from pathlib import Path
 
 from crawlkit.core import urls
-from crawlkit.core.sitemaps.entries import MAX_ENTRIES
 from crawlkit.reports.sitemap.guard import Guard
 from crawlkit.reports.sitemap.layout import Layout
 from crawlkit.reports.sitemap.listing import Listing
@@ -13,6 +12,8 @@ from crawlkit.reports.source import Source
 from crawlkit.store.database import State, as_storage_error
 
 __all__ = ["publish", "write_to"]
+
+_MOST_PARTS = 50_000  # that one index may list
 
 
 def publish(source: Source) -> list[Path]:
@@ -90,9 +91,9 @@ def _public_folder(source: Source, shelf: Shelf, origin: str) -> str:
 
 
 def _too_many(files: list[File]) -> str | None:
-    if len(files) - 1 <= MAX_ENTRIES:
+    if len(files) - 1 <= _MOST_PARTS:
         return None
     return (
         f"no sitemap was written: it would take {len(files) - 1:,} files, and an index can list "
-        f"{MAX_ENTRIES:,}; raise sitemap_max_urls or sitemap_max_mb"
+        f"{_MOST_PARTS:,}; raise sitemap_max_urls or sitemap_max_mb"
     )

@@ -1,13 +1,16 @@
 """Whether a crawl may replace a sitemap that is already published."""
 
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from crawlkit.core import urls
 from crawlkit.reports.sitemap.markup import loc_of
-from crawlkit.reports.sitemap.outage import Outage
 from crawlkit.reports.sitemap.shelf import File, Shelf
 from crawlkit.reports.source import Source
 from crawlkit.store.database import State
+
+if TYPE_CHECKING:
+    from crawlkit.reports.sitemap.outage import Outage
 
 _TOLERATED = 5  # a fifth
 
@@ -40,5 +43,7 @@ class Guard:
         )
 
     @cached_property
-    def _outage(self) -> Outage:
+    def _outage(self) -> "Outage":
+        from crawlkit.reports.sitemap.outage import Outage  # a first crawl never needs it
+
         return Outage(self._source)

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from functools import cached_property
 
+from crawlkit.analysis.case import scope_of
+from crawlkit.analysis.walk import Walk
 from crawlkit.core import urls
 from crawlkit.core.links import NO_TARGET, Reason
 from crawlkit.core.records import NO_ANSWER
@@ -44,8 +46,6 @@ class Outage:
             if answer.internal and _is_failure(answer.status) and answer.fault not in _LASTING_FAULTS:
                 yield answer.url, answer.error or status_text(answer.status or NO_ANSWER)
         if origins := set(self._source.database.get("robots_failed", ())):
-            from crawlkit.analysis.case import scope_of
-
             topology, moved = self._source.results.topology, self._source.database.get("moved")
             scope = scope_of(self._source.options, list(map(topology.url, topology.starts)), moved)
             for _, url in self._evidence.skipped(Reason.ROBOTS):
@@ -72,8 +72,6 @@ class Outage:
     @cached_property
     def _may_hide_links(self) -> bool:
         """Not if all that failed is images, scripts and the like."""
-        from crawlkit.analysis.walk import Walk
-
         walk = Walk(self._source.results.topology)
         return bool(self._sitemaps) or any(walk.clicked[id] or walk.listed[id] for id in self._failed_ids)
 
