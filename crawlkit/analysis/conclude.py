@@ -49,9 +49,7 @@ def analyse(results: Results, options: Options, complete: bool) -> str | None:
 
 def _reach_rows(case: Case, soft: dict[int, str], indexable: bytearray) -> Iterator[tuple[Any, ...]]:
     walk, folder_mode = case.walk, bool(case.options.folder)
-    wanted = bytearray(clicked or listed for clicked, listed in zip(walk.clicked, walk.listed, strict=True))
-    for end, sources in case.redirected_from.items():
-        wanted[end] = wanted[end] or any(wanted[source] for source in sources)
+    wanted = _wanted_in_sitemap(case)
     for answer in case.evidence.answers():
         url_id, depth = answer.id, walk.depth[answer.id]
         if answer.status == 200:
@@ -65,6 +63,22 @@ def _reach_rows(case: Case, soft: dict[int, str], indexable: bytearray) -> Itera
             *(walk.parent_form[url_id] or None, walk.times_linked[url_id], walk.listed[url_id]),
             *(indexable[url_id], 1 if fit and wanted[url_id] and not unlinked_file else 0),
         )
+
+
+def _wanted_in_sitemap(case: Case) -> bytearray:
+    """By URL id: whether the way in which it is reached earns it a place, should it be fit for one."""
+    walk = case.walk
+    if case.database.get("chooses_pages"):
+        wanted = bytearray(len(walk.clicked))
+        for url_id in case.evidence.chosen():
+            wanted[url_id] = 1
+    else:
+        wanted = bytearray(
+            clicked or listed for clicked, listed in zip(walk.clicked, walk.listed, strict=True)
+        )
+    for end, sources in case.redirected_from.items():
+        wanted[end] = wanted[end] or any(wanted[source] for source in sources)
+    return wanted
 
 
 def _drafts(case: Case, soft: dict[int, str], indexable: bytearray) -> Iterator[Draft]:

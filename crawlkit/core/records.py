@@ -22,6 +22,7 @@ class Outcome:
     error: str | None = None
     seconds: float = 0.0
     tries: int = 1
+    lane: int = 1
     size: int = 0
     etag: str | None = None
     last_modified: str | None = None

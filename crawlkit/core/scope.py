@@ -19,11 +19,13 @@ class Scope:
         domain_regex: str | None = None,
         stay_under: bool = False,
         moved: Mapping[str, str] | None = None,
+        domains: Iterable[str] = (),
     ) -> None:
         self._starts = list(starts)
         self._subdomains = subdomains
         self._regex = re.compile(domain_regex) if domain_regex else None
         self._stay_under = stay_under
+        self._domains = tuple("." + domain.lower() for domain in domains)  # Scrapy's `allowed_domains`
         self.moved = dict(moved or {})  # start URL -> where its redirects end
         self._index()
 
@@ -35,7 +37,9 @@ class Scope:
         if self._regex:
             host = urls.split_site(site)[0]
             return bool(self._regex.search(host) or self._regex.search(idna_to_unicode(host)))
-        return folders is not None or ("." + site).endswith(self._suffixes)
+        if folders is not None or ("." + site).endswith(self._suffixes + self._domains):
+            return True
+        return bool(self._domains) and ("." + urls.split_site(site)[0]).endswith(self._domains)
 
     def move(self, start: str, end: str) -> bool:
         """Take in the place where a start URL's redirects end. Returns whether its host is a new one."""

@@ -25,7 +25,9 @@ class Ticket:
     chain: list[str] | None = None  # the redirects that led here
     cookie: bool = False  # whether one of those set a cookie
     again: bool = False  # the one more try that a cookie earns a loop
-    rule: int = 0
+    repeat: bool = False  # the URL was queued before, which only happens without UniquenessMiddleware
+    rule: int = 0  # the spider's Rule that chose it
+    text: str = ""  # of its link, for that Rule's callback
     parent_digest: int = 0  # the links of the page that this one may echo
     internal: bool = True  # decided when it is sent, since the scope can grow
 
@@ -43,4 +45,4 @@ class Ticket:
         )
 
 
-_DETAILS = ("start", "chain", "cookie", "again", "rule", "parent_digest")
+_DETAILS = ("start", "chain", "cookie", "again", "repeat", "rule", "text", "parent_digest")

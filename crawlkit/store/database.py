@@ -89,6 +89,14 @@ class Database:
         except sqlite3.OperationalError:
             return  # someone is reading it, or the disk is full: the log stays, and is as good
 
+    def snapshot(self) -> Self:
+        """A private, temporary copy, which later crawls into the same folder leave alone."""
+        copy = _connect("")
+        with as_storage_error(self.path):
+            copy.execute(f"PRAGMA page_size = {self.value('PRAGMA page_size')}")
+            self._connection.backup(copy)
+        return type(self)(self.path, copy)
+
     def close(self) -> None:
         self._connection.close()
 
@@ -150,7 +158,7 @@ def as_storage_error(path: Path) -> Iterator[None]:
         raise StorageError(f"cannot write {path}: {error.strerror or error}") from None
 
 
-def _connect(path: Path) -> sqlite3.Connection:
+def _connect(path: Path | str) -> sqlite3.Connection:
     connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
     connection.execute("PRAGMA cache_size = -32000")
     return connection

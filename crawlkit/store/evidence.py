@@ -47,9 +47,20 @@ class Evidence:
     def skipped(self, reason: str) -> Iterator[tuple[int, str]]:
         return self._execute("SELECT id, url FROM url WHERE skipped = ?", (reason,))
 
+    def external(self) -> Iterator[tuple[int, str]]:
+        """What was requested as out of scope."""
+        return self._execute("SELECT id, url FROM answer JOIN url ON id = url_id WHERE NOT internal")
+
+    def chosen(self) -> Iterator[int]:
+        return (url_id for (url_id,) in self._execute("SELECT url_id FROM chosen"))
+
     def live_urls(self) -> Iterator[str]:
         query = "SELECT url FROM answer JOIN url ON id = url_id WHERE status = 200 AND internal"
         return (url for (url,) in self._execute(query))
+
+    def starts(self) -> dict[str, str | None]:
+        """Start URL -> where it should redirect to, in the order given."""
+        return dict(self._execute("SELECT url, expected FROM start JOIN url ON id = url_id ORDER BY id"))
 
     def expected_redirects(self) -> Iterator[tuple[int, str]]:
         return self._execute("SELECT url_id, expected FROM start WHERE expected IS NOT NULL")

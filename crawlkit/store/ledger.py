@@ -48,9 +48,10 @@ class Ledger:
         """Those of the URLs that were never queued."""
         accepted = self._accepted
         missing = [url for url in urls if url not in accepted]
-        if self._all_cached:
-            return missing
-        return [url for url in missing if self.id_of(url) is None or url in self._skipped]
+        return missing if self._all_cached else [url for url in missing if not self.is_accepted(url)]
+
+    def is_accepted(self, url: str) -> bool:
+        return self.id_of(url) is not None and url in self._accepted
 
     def id_of(self, url: str) -> int | None:
         if url not in self._accepted and url not in self._skipped and not self._all_cached:
@@ -79,6 +80,10 @@ class Ledger:
         self._skipped[url] = (url_id, reason)
         return True
 
+    def reopen(self, url: str) -> None:
+        """Let whatever reason is given next for a skipped URL replace the one it has."""
+        self._skipped[url] = (self.id_of(url) or 0, Reason.RULE)
+
     def refuse(self, url_id: int, reason: str) -> None:
         """Note that a URL that was queued may not be requested after all."""
         self.batch.add(sql.SET_SKIPPED, reason, None, url_id)
@@ -95,7 +100,8 @@ class Ledger:
         add(
             sql.SET_ANSWER,
             *(url_id, outcome.status, outcome.content_type, outcome.internal, outcome.fault, outcome.error),
-            *(outcome.seconds, outcome.tries, outcome.size, outcome.etag, outcome.last_modified, redirect_id),
+            *(outcome.seconds, outcome.tries, outcome.lane, outcome.size),
+            *(outcome.etag, outcome.last_modified, redirect_id),
             *(document.is_html, document.charset, document.noindex, document.canonical, document.title),
             *(document.description, document.h1, document.other_schemes, document.header_digest),
             dumps(document.fields) if document.fields else None,

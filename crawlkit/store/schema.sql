@@ -35,7 +35,8 @@ CREATE TABLE answer (
     error TEXT,
     seconds REAL NOT NULL,
     tries INTEGER NOT NULL,
-    size INTEGER NOT NULL,
+    lane INTEGER NOT NULL,
+    size INTEGER NOT NULL,  -- bytes received, headers included
     etag TEXT,
     last_modified TEXT,
     redirect_id INTEGER,
@@ -86,6 +87,9 @@ CREATE TABLE side_file (
 -- A sitemap's entries, like link_list, in rows of limited size.
 CREATE TABLE entry_list (side_id INTEGER NOT NULL, forms TEXT NOT NULL, lines TEXT NOT NULL);
 CREATE INDEX entry_list_by_file ON entry_list (side_id);
+
+-- For another project's spider (meta `chooses_pages`): its items' URLs, which are all that the sitemap may list.
+CREATE TABLE chosen (url_id INTEGER PRIMARY KEY);
 
 -- Derived when the crawl ends ---------------------------------------------------------------------------
 

@@ -1,0 +1,1 @@
+"""crawlkit from Python. The public names are those of the `crawlkit` package."""

@@ -1,0 +1,83 @@
+"""One crawl on the running event loop, with no reactor, signal handler or log handler of its own."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from itertools import count
+from typing import Any
+
+from scrapy.crawler import Crawler
+from scrapy.settings import Settings
+from scrapy.utils.reactor import is_reactor_installed
+
+from crawlkit.api.page import Page
+from crawlkit.api.result import Result
+from crawlkit.crawling.session import Setup
+from crawlkit.crawling.visit import Visit
+from crawlkit.errors import CrawlkitError
+from crawlkit.reports.source import Source
+from crawlkit.spiders import SiteSpider
+
+Observer = Callable[[Page], Awaitable[Any]]
+
+
+class _Spider(SiteSpider):
+    _observer: Observer | None = None
+
+    def _adjust(self, setup: Setup) -> None:
+        setup.other_folders = map(str, count(2))
+        setup.page_rows = False
+        if self._observer:
+            setup.observer, setup.needs_bodies = self._observe, True
+
+    def _may_make_requests(self) -> bool:
+        return False
+
+    async def _observe(self, visit: Visit) -> None:
+        assert self._observer
+        await self._observer(Page(visit))
+
+
+class Job:
+    def __init__(self, options: dict[str, Any], observer: Observer | None) -> None:
+        settings = Settings()
+        settings.setmodule("crawlkit.settings")
+        # Scrapy insists that the setting agree with the process. Either way it runs on the current loop.
+        settings.setdict({"TWISTED_REACTOR_ENABLED": is_reactor_installed(), "TWISTED_REACTOR": None})
+        settings.setdict({"_CRAWLKIT_EMBEDDED": True, "MEMUSAGE_ENABLED": False, "STATS_DUMP": False})
+        self._crawler = Crawler(_Spider, settings)
+        self._arguments = {"quiet": True, **options, "_observer": observer}
+        self._result: Result | None = None
+
+    async def run(self) -> Result:
+        """If cancelled, stop the crawl and write its outputs before passing the cancellation on."""
+        crawling = asyncio.create_task(self._crawler.crawl_async(**self._arguments))
+        try:
+            try:
+                await asyncio.sleep(0)  # the task's first step builds the spider
+                if self._spider:
+                    self._spider._lifecycle.on_written = self._keep
+                await asyncio.shield(crawling)
+            except asyncio.CancelledError:
+                if self._spider:
+                    self._spider._lifecycle.stop("cancelled")
+                while not crawling.done():
+                    with suppress(asyncio.CancelledError):
+                        await asyncio.wait([crawling])
+                crawling.exception()
+                raise
+        finally:
+            if self._spider:
+                self._spider._lifecycle.abandon()
+        assert self._spider
+        error = self._spider._lifecycle.error
+        if error or self._result is None:
+            raise error or CrawlkitError("the crawl ended without a result; the log says why")
+        return self._result
+
+    @property
+    def _spider(self) -> _Spider | None:
+        return self._crawler.spider if isinstance(self._crawler.spider, _Spider) else None
+
+    def _keep(self, source: Source) -> None:
+        self._result = Result(source)

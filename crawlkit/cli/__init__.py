@@ -1,0 +1,77 @@
+"""The `crawlkit` command. Scrapy is imported only once a crawl starts, so that `--help` is quick."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from difflib import get_close_matches
+from importlib import import_module
+from typing import NoReturn
+
+from crawlkit import __version__
+from crawlkit.core.text import printable
+from crawlkit.errors import CrawlkitError, OptionError
+
+_COMMANDS = {
+    "crawl": "Map a site, and write its graph, sitemap, summary and findings",
+    "report": "Write a stored crawl's files again, or export it in another format",
+    "diff": "Compare two crawls",
+}
+_EXAMPLES = """examples:
+  crawlkit crawl https://example.com
+  crawlkit crawl --folder public --profile ci
+  crawlkit report crawls/example.com --format junit
+  crawlkit diff crawls/last-week crawls/today
+
+`crawlkit COMMAND --help` lists a command's options."""
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise OptionError(f"{message} (see {self.prog} --help)")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    try:
+        return _run(list(sys.argv[1:] if argv is None else argv))
+    except CrawlkitError as error:
+        print(f"crawlkit: error: {printable(str(error))}", file=sys.stderr)
+        return error.exit_code
+    except KeyboardInterrupt:
+        return CrawlkitError.exit_code
+    except BrokenPipeError:  # as under `| head`; Python would complain again when it flushes at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+
+
+def _run(words: list[str]) -> int:
+    if not words or words[0].startswith("-"):
+        overview = _overview()
+        overview.parse_args(words)
+        overview.print_help(sys.stderr)
+        return OptionError.exit_code
+    name, *rest = words
+    if name not in _COMMANDS:
+        nearest = f"crawl {name}" if "." in name else get_close_matches(name, _COMMANDS, 1, 0)[0]
+        raise OptionError(f"{name!r} is not a command; did you mean `crawlkit {nearest}`?")
+    command = import_module(f"{__name__}.{name}")
+    parser = _Parser(
+        f"crawlkit {name}",
+        description=_COMMANDS[name] + ".",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    command.add_arguments(parser)
+    return int(command.run(command.parse(parser, rest) if name == "crawl" else parser.parse_args(rest)))
+
+
+def _overview() -> argparse.ArgumentParser:
+    commands = "\n".join(f"  {name:8}{summary}" for name, summary in _COMMANDS.items())
+    parser = _Parser(
+        "crawlkit",
+        usage="crawlkit COMMAND [options]",
+        description=f"Map a website: its link graph, its sitemap and its broken links.\n\ncommands:\n{commands}",
+        epilog=_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"crawlkit {__version__}")
+    return parser

@@ -1,0 +1,44 @@
+"""`crawlkit crawl`: the same crawl as `scrapy crawl site`, from any folder."""
+
+import argparse
+
+from crawlkit.options.flags import add_flags, parse_flags
+
+_EXAMPLES = """examples:
+  crawlkit crawl https://example.com --max-depth 2
+  crawlkit crawl https://example.com --profile audit --out crawls/audit
+  crawlkit crawl https://example.com --filters "regexp exclude /tag/" --drop-params "utm_*"
+  crawlkit crawl --folder public --url https://example.com --profile ci
+  crawlkit crawl --urls-file moved.csv --no-follow --fail-on wrong_redirect
+  crawlkit crawl https://example.com --resume
+
+exit codes:
+  0 finished, 1 finished with findings that --fail-on names, 2 bad usage, 3 did not happen or did not finish"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "crawlkit crawl [URL ...] [options]"
+    parser.epilog = _EXAMPLES
+    parser.add_argument("-v", "--verbose", action="store_true", help="show Scrapy's debug log")
+    add_flags(parser)
+
+
+def parse(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:
+    args = argparse.Namespace()
+    args.options = parse_flags(words, parser, args)
+    return args
+
+
+def run(args: argparse.Namespace) -> int:
+    from scrapy.crawler import AsyncCrawlerProcess
+    from scrapy.settings import Settings
+
+    from crawlkit.commands.crawl import Command
+
+    command = Command()
+    settings = command.settings = Settings()
+    settings.setmodule("crawlkit.settings")  # never those of a project in the current folder
+    if args.verbose:
+        settings.set("LOG_LEVEL", "DEBUG")
+    command.crawler_process = AsyncCrawlerProcess(settings)
+    return command.crawl("site", args.options)

@@ -1,0 +1,52 @@
+"""`scrapy crawl`, with exit codes that tell what happened and one line for bad usage."""
+
+import argparse
+import asyncio
+import gc
+from typing import Any
+
+from scrapy.commands.crawl import Command as ScrapyCrawl
+
+from crawlkit.errors import CrawlkitError, OptionError
+from crawlkit.terminal.console import Console
+
+
+class Command(ScrapyCrawl):
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        if len(args) != 1:
+            super().run(args, opts)  # which says what is wrong
+        self.exitcode = self.crawl(args[0], opts.spargs)
+
+    def crawl(self, spider: str, arguments: dict[str, Any]) -> int:
+        assert self.crawler_process and self.settings
+        try:
+            if spider not in (names := self.crawler_process.spider_loader.list()):
+                raise OptionError(f"there is no spider {spider!r}; this project has {', '.join(names)}")
+            crawler = self._create_crawler(spider)
+            _spare_the_collector()
+            errors = _errors_of(self.crawler_process.crawl(crawler, **arguments))
+            self.crawler_process.start()
+            if errors:
+                raise errors[0]
+        except CrawlkitError as error:
+            Console(self.settings).error(str(error))
+            return error.exit_code
+        return int(getattr(crawler.spider, "exit_code", 0))
+
+
+def _errors_of(running: Any) -> list[BaseException]:
+    """A list that will hold the error of a task or a Deferred, if it ends in one."""
+    errors: list[BaseException] = []
+    if isinstance(running, asyncio.Future):
+        running.add_done_callback(
+            lambda task: task.cancelled() or errors.extend(filter(None, [task.exception()]))
+        )
+    else:
+        running.addErrback(lambda failure: errors.append(failure.value))
+    return errors
+
+
+def _spare_the_collector() -> None:
+    """A crawl makes millions of small objects and few cycles, and the modules live to the end."""
+    gc.freeze()
+    gc.set_threshold(50_000, 20, 100)

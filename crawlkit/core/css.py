@@ -1,0 +1,41 @@
+"""The URLs in CSS: `url()`, `@import` and `image-set()`."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+_MAY_HOLD_URLS = re.compile(r"url\(|@import|image-set\(", re.IGNORECASE)
+_TAKE_STRINGS = frozenset({"url", "src", "image-set", "-webkit-image-set"})
+
+
+def css_urls(css: str) -> Iterator[tuple[str, int]]:
+    """Each URL as written, with its line. One that is only a fragment names an element of the page."""
+    if not _MAY_HOLD_URLS.search(css):
+        return
+    import tinycss2
+
+    for token in _url_tokens(tinycss2.parse_component_value_list(css, skip_comments=True)):
+        if token.value.strip()[:1] not in ("", "#"):
+            yield token.value, token.source_line
+
+
+def _url_tokens(tokens: list[Any]) -> Iterator[Any]:
+    stack = [(iter(tokens), False)]  # no recursion: blocks can nest without limit
+    rule = None  # the at-rule whose prelude is being read
+    while stack:
+        token = next(stack[-1][0], None)
+        if token is None:
+            stack.pop()
+        elif token.type == "at-keyword":
+            rule = token.lower_value
+        elif token.type == "{} block" or token == ";":
+            rule = None
+            stack.append((iter(getattr(token, "content", ())), False))
+        elif rule not in (None, "import") or token.type == "whitespace":
+            continue  # @namespace and @supports name URLs that nothing loads
+        else:
+            if token.type == "url" or (token.type == "string" and (rule or stack[-1][1])):
+                yield token
+            elif token.type == "function":
+                stack.append((iter(token.arguments), token.lower_name in _TAKE_STRINGS))
+            rule = rule and ("import conditions" if token.type != "function" else None)

@@ -1,0 +1,62 @@
+"""Small grammars in attributes and headers: srcset, refresh, robots directives and Link."""
+
+import re
+from collections.abc import Iterator
+from urllib.parse import quote_from_bytes
+
+_SPACE = " \t\n\f\r"
+_CANDIDATE = re.compile(rf"[{_SPACE},]*([^{_SPACE},][^{_SPACE}]*)")
+_DESCRIPTORS = re.compile(r"(?:[^,(]|\([^)]*\)?)*")
+_REFRESH = re.compile(r"\s*[\d.]+(?=[\s;,])\s*[;,]?\s*(?:url\s*=\s*)?(.*)", re.IGNORECASE | re.DOTALL)
+_LINK_VALUE = re.compile(r'<([^<>]*)>((?:[^,"<]|"[^"]*")*)')
+_REL = re.compile(r';\s*rel\s*=\s*(?:"([^"]*)"|([^\s;]*))', re.IGNORECASE)
+_TAKE_A_VALUE = ("max-snippet", "max-image-preview", "max-video-preview", "unavailable_after")
+
+
+def header_text(value: bytes) -> str:
+    """A header that holds a URL. Bytes that are not UTF-8 go back to the server as they came."""
+    try:
+        return value.decode()
+    except UnicodeDecodeError:
+        return quote_from_bytes(value, bytes(range(0x20, 0x7F)))
+
+
+def srcset_urls(srcset: str) -> Iterator[str]:
+    """HTML standard, "parse a srcset attribute": a URL ends at a space, so it may hold commas."""
+    position = 0
+    while candidate := _CANDIDATE.match(srcset, position):
+        yield candidate[1].rstrip(",")
+        position = candidate.end()
+        if not candidate[1].endswith(",") and (descriptors := _DESCRIPTORS.match(srcset, position)):
+            position = descriptors.end()
+
+
+def refresh_url(content: str) -> str | None:
+    """HTML standard, "shared declarative refresh steps". None if the page only reloads itself."""
+    match = _REFRESH.match(content)
+    url = match[1] if match else ""
+    if url.startswith(("'", '"')):
+        url = url[1:].partition(url[0])[0]
+    return url.strip(_SPACE) or None
+
+
+def robots_directives(value: str, agent: str) -> set[str]:
+    """The words of a meta robots or X-Robots-Tag value, less those addressed to another bot."""
+    words: set[str] = set()
+    for_us = True
+    for part in re.split("[,;]", value.lower()):
+        name, colon, rest = part.partition(":")
+        if colon and name.strip() not in _TAKE_A_VALUE and len(name.split()) == 1:
+            for_us, part = name.strip() in (agent, "robots", "*"), rest
+        if for_us:
+            words.update(re.sub(r"\S+\s*:\s*\S*", "", part).split())
+    return words | {"noindex", "nofollow"} if "none" in words else words
+
+
+def canonical_in(link_header: str) -> str | None:
+    """RFC 8288: the target of the first link whose `rel` includes canonical."""
+    for target, parameters in _LINK_VALUE.findall(link_header):
+        rel = _REL.search(parameters)
+        if rel and "canonical" in (rel[1] or rel[2] or "").lower().split():
+            return str(target)
+    return None

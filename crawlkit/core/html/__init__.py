@@ -1,0 +1,1 @@
+"""Reading HTML as a browser does, with lexbor."""

@@ -1,0 +1,85 @@
+"""The line on which an attribute stands. lexbor keeps no positions, so the source is searched forward."""
+
+import re
+from bisect import bisect_right
+from functools import lru_cache
+from html import unescape
+
+_INERT = re.compile(r"<(?:!--.*?(?:-->|$)|(script|textarea|template)[^<>]*>(.*?)(?:</\1|$))", re.DOTALL)
+# How many times over the careful search may read the page. Past that, lines that are hard to find are None.
+_PASSES = 30
+
+
+@lru_cache(maxsize=64)
+def _attribute(name: str) -> re.Pattern[str]:
+    value = r"""(?:"([^"]*)"|'([^']*)'|([^\s>]*))"""
+    return re.compile(rf"""{re.escape(name)}(?<=[\s"'/].{{{len(name)}}})\s*=\s*{value}""", re.IGNORECASE)
+
+
+class Lines:
+    """Ask in the order of the document."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._position = self._counted = 0
+        self._line = 1
+        self._budget = _PASSES * len(text) + 100_000
+        self._inert = _inert_spans(text)
+        self._next_inert = self._inert[0]
+
+    def of(self, name: str, value: str) -> int | None:
+        text = self._text
+        at = text.find(name, self._position, self._next_inert) + len(name)
+        if at < len(name) or not text.startswith(f'="{value}"', at):
+            return self._search(name, value)
+        self._line += text.count("\n", self._counted, at)
+        self._position = self._counted = at
+        return self._line
+
+    def of_text(self, content: str) -> int | None:
+        """Where the content of a raw text element, such as `style`, begins."""
+        first_line = content.lstrip("\n").partition("\n")[0][:80]
+        at = self._text.find(first_line, self._position) if self._budget > 0 else -1
+        self._budget -= (at if at >= 0 else len(self._text)) - self._position
+        return self._move_to(at) - (len(content) - len(content.lstrip("\n"))) if at >= 0 else None
+
+    def _search(self, name: str, value: str) -> int | None:
+        if (at := self._find(name, value, self._position, len(self._text))) is not None:
+            return self._move_to(at)
+        # The parser moves misplaced elements and repeats unclosed ones, so it may stand further up.
+        at = self._find(name, value, 0, self._position + len(value) + 100)
+        return None if at is None else self._line - self._text.count("\n", at, self._counted)
+
+    def _find(self, name: str, value: str, start: int, end: int) -> int | None:
+        if self._budget <= 0:
+            return None
+        for match in _attribute(name).finditer(self._text, start, end):
+            written = match[match.lastindex or 0]
+            if _same(written, value) and not bisect_right(self._inert, match.start()) % 2:
+                self._budget -= match.start() - start
+                return match.start() + 1
+        self._budget -= end - start
+        return None
+
+    def _move_to(self, at: int) -> int:
+        self._line += self._text.count("\n", self._counted, at)
+        self._position = self._counted = at
+        self._next_inert = self._inert[bisect_right(self._inert, at) & ~1]
+        return self._line
+
+
+def _same(written: str, value: str) -> bool:
+    if written == value:
+        return True
+    written = written.replace("\r\n", "\n")
+    return written.replace("&amp;", "&") == value or unescape(written) == value
+
+
+def _inert_spans(text: str) -> list[int]:
+    """Starts and ends, in turn, of comments and scripts that mention an attribute, and then the text's end."""
+    edges: list[int] = []
+    for match in _INERT.finditer(text):
+        start, end = match.span(2 if match[1] else 0)
+        if text.find("=", start, end) >= 0:
+            edges += start, end
+    return [*edges, len(text) + 1]

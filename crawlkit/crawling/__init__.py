@@ -1,0 +1,1 @@
+"""The machinery behind the Scrapy components. Nothing here is public."""

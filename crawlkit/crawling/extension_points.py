@@ -1,0 +1,38 @@
+"""Loading a user's handlers, extractors, transformers and filters."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+from scrapy.crawler import Crawler
+from scrapy.utils.misc import build_from_crawler, load_object
+
+from crawlkit.core.calls import name_of
+from crawlkit.errors import OptionError
+from crawlkit.options import Options
+
+
+def load_extensions(crawler: Crawler, options: Options, option: str) -> list[Any]:
+    """The option's members. An import path is loaded, and a class is made, with `from_crawler` if it has one."""
+    members = []
+    for given in getattr(options, option):
+        try:
+            member = _imported(given) if isinstance(given, str) else given
+            member = build_from_crawler(member, crawler) if isinstance(member, type) else member
+        except Exception as error:
+            name = given if isinstance(given, str) else name_of(given)
+            raise OptionError(f"{option}: cannot load {name!r}: {error}") from None
+        if not callable(member) and not (option == "link_extractors" and hasattr(member, "extract_links")):
+            raise OptionError(f"{option}: {given!r} cannot be called")
+        members.append(member)
+    return members
+
+
+def _imported(path: str) -> Any:
+    """A module in the current folder is found too, as `python -m` would find it."""
+    sys.path.append(here := f"{Path.cwd()}{os.sep}")
+    try:
+        return load_object(path.replace(":", "."))
+    finally:
+        sys.path.remove(here)

@@ -1,0 +1,67 @@
+"""Where a request finally goes: to a folder or to the network, with the credentials that belong there.
+
+Credentials are added here, below every middleware, so that no cache, queue or log can hold them.
+"""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from urllib.request import getproxies, proxy_bypass
+
+from crawlkit.core import urls
+from crawlkit.net.client import Client
+from crawlkit.net.credentials import Credentials
+from crawlkit.net.folder import Folder
+from crawlkit.net.messages import Answer, Ask
+from crawlkit.options import Options
+
+_STARTS_LOOKED_UP = 200
+
+
+class Fetcher:
+    def __init__(self, options: Options, starts: Sequence[str]) -> None:
+        self.client = Client(
+            verify_tls=options.verify_tls,
+            ca_file=options.ca_file,
+            ca_dir=options.ca_dir,
+            bind=options.bind,
+            private_hosts=bool(options.private_hosts),
+        )
+        self.folder = Folder(Path(options.folder), starts[0]) if options.folder else None
+        self.credentials = Credentials(starts, options.headers, options.auth, options.cookies)
+        self._origins = list(dict.fromkeys(urls.origin(url) + "/" for url in starts))
+        self._undecided = options.private_hosts is None
+        self._deciding: asyncio.Task[None] | None = None
+
+    async def fetch(self, ask: Ask) -> Answer:
+        if self.folder and self.folder.serves(ask.url):
+            return self.folder.answer(ask)
+        if self._undecided:
+            self._deciding = self._deciding or asyncio.create_task(self._decide_on_private_hosts())
+            await asyncio.shield(self._deciding)
+        if self.credentials:
+            ask = replace(ask, headers=self.credentials.apply(ask.url, ask.headers))
+        return await self.client.fetch(ask)
+
+    def close(self) -> None:
+        if self._deciding:
+            self._deciding.cancel()
+        self.client.close()
+
+    async def _decide_on_private_hosts(self) -> None:
+        """`private_hosts=auto`: allowed only if a start URL is on one."""
+        proxies = getproxies()
+        for first in range(0, len(self._origins), _STARTS_LOOKED_UP):
+            found = await asyncio.gather(
+                *(self._is_private(url, proxies) for url in self._origins[first : first + _STARTS_LOOKED_UP])
+            )
+            if any(found):
+                self.client.private_hosts = True
+                break
+        self._undecided = False
+
+    async def _is_private(self, url: str, proxies: dict[str, str]) -> bool:
+        proxied = url.partition(":")[0] in proxies and not proxy_bypass(urls.hostname(url))
+        # A folder's host is never contacted, so it is not looked up either.
+        return await self.client.is_private(url, proxied or bool(self.folder and self.folder.serves(url)))

@@ -1,0 +1,94 @@
+"""Each origin's robots.txt, fetched once however many requests wait for it."""
+
+import asyncio
+from dataclasses import dataclass
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import IgnoreRequest
+from scrapy.http import Response
+from scrapy.http.request import NO_CALLBACK
+
+from crawlkit.core import urls
+from crawlkit.core.directives import header_text
+from crawlkit.core.records import REDIRECT_STATUSES
+from crawlkit.core.robots import RobotsRules
+from crawlkit.core.text import status_text
+from crawlkit.crawling import meta
+from crawlkit.crawling.engine_hooks import place_lent
+from crawlkit.crawling.shared import options_of
+
+MAX_BYTES = 2 * 1024 * 1024  # RFC 9309, 2.5, asks for 500 KiB at least
+_MAX_REDIRECTS = 10  # 2.3.1.2 asks for five at least
+
+
+@dataclass(frozen=True)
+class RobotsFile:
+    url: str  # where its redirects ended
+    rules: RobotsRules | None  # None: the server would not say, which forbids everything
+    failure: Response | Exception | None = None
+
+    def allows(self, url: str) -> bool:
+        return self.rules is not None and self.rules.allows(url)
+
+    @property
+    def problem(self) -> str:
+        if isinstance(self.failure, Response):
+            return status_text(self.failure.status)
+        return str(self.failure) or type(self.failure).__name__
+
+
+class ForbiddenError(IgnoreRequest):
+    def __init__(self, file: RobotsFile) -> None:
+        why = (
+            f"robots.txt could not be read ({file.problem})"
+            if file.rules is None
+            else "forbidden by robots.txt"
+        )
+        super().__init__(why)
+        self.file = file
+
+
+class RobotsFiles:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._agent = options_of(crawler).robots_agent
+        self._files: dict[str, RobotsFile] = {}
+        self._downloads: dict[str, asyncio.Task[Response | Exception]] = {}
+
+    async def of(self, origin: str) -> RobotsFile:
+        if origin not in self._files:
+            with place_lent(self._crawler):
+                file = await self._load(origin + "/robots.txt")
+            self._files.setdefault(origin, file)
+        return self._files[origin]
+
+    async def download(self, url: str) -> Response | Exception:
+        """Shared by URL, since one origin's file often redirects to another's."""
+        if url not in self._downloads:
+            self._downloads[url] = asyncio.create_task(self._download(url))
+        return await asyncio.shield(self._downloads[url])
+
+    async def _load(self, url: str) -> RobotsFile:
+        for _ in range(_MAX_REDIRECTS + 1):
+            answer = await self.download(url)
+            if isinstance(answer, Exception) or answer.status == 429 or answer.status >= 500:
+                return RobotsFile(url, None, answer)
+            if 200 <= answer.status < 300:
+                body = answer.body
+                whole_lines = body[:MAX_BYTES].rpartition(b"\n")[0] if len(body) >= MAX_BYTES else body
+                return RobotsFile(url, RobotsRules.parse(whole_lines, self._agent))
+            location = answer.headers.get("Location") if answer.status in REDIRECT_STATUSES else None
+            if not (target := location and urls.identity(header_text(location), url)):
+                break
+            url = target
+        return RobotsFile(url, RobotsRules.allow_all())
+
+    async def _download(self, url: str) -> Response | Exception:
+        flags = ("dont_obey_robotstxt", "dont_redirect", "allow_offsite", "verbatim_url", meta.ROBOTS_FILE)
+        request = Request(url, NO_CALLBACK, meta=dict.fromkeys(flags, True), dont_filter=True)
+        self._crawler.stats.inc_value("crawlkit/robots/requests")
+        try:
+            return await self._crawler.engine.download_async(request)
+        except Exception as error:
+            return error

@@ -1,0 +1,214 @@
+"""From an answer, or the lack of one, to a `Visit`, and from its links to their tickets."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from scrapy import Request
+from scrapy.exceptions import IgnoreRequest
+from scrapy.http import Response
+
+from crawlkit.core import traps, urls
+from crawlkit.core.calls import logged
+from crawlkit.core.directives import header_text
+from crawlkit.core.links import REDIRECT, SAME_PAGE, Link, Reason
+from crawlkit.core.records import OWN_FAULT, REDIRECT_STATUSES, ROBOTS_FAULT, Document, Outcome
+from crawlkit.core.scanner import type_of
+from crawlkit.core.text import status_text
+from crawlkit.core.tickets import Role, Ticket
+from crawlkit.crawling import meta
+from crawlkit.crawling.downloader import StoppedError
+from crawlkit.crawling.robots_files import ForbiddenError
+from crawlkit.crawling.visit import Candidates, Visit
+from crawlkit.net.messages import Fault, FetchError
+
+if TYPE_CHECKING:
+    from crawlkit.crawling.session import Session
+
+
+class Visitor:
+    def __init__(self, session: Session) -> None:
+        self._session, self._options = session, session.options
+        self._moving_starts = set(self._options.url)  # those of `urls_file` never change the scope
+        self._robots_failed = set(session.database.get("robots_failed", ()))
+
+    async def answered(self, ticket: Ticket, response: Response) -> Visit | None:
+        """None: it was a side file, and has been dealt with."""
+        session, headers = self._session, _plain(response)
+        outcome = self._outcome(ticket, response.meta, response.status, headers)
+        outcome.content_type = type_of(headers, response.body)
+        if ticket.role != Role.PAGE:
+            await session.side.answered(ticket, response, outcome)
+            return None
+        document = Document()
+        if response.status in REDIRECT_STATUSES:
+            return self._redirected(ticket, response, outcome)
+        if ticket.start in self._moving_starts and ticket.chain:
+            self._move_scope(ticket, ticket.url)
+        if self.is_recalled(response):
+            outcome, document = self._recalled(ticket, outcome)
+        elif 200 <= response.status < 300 and ticket.internal:
+            outcome, document = await self._read(ticket, response, outcome)
+        if session.side.wants_pages and ticket.internal and 200 <= outcome.status < 300:
+            await session.side.discover(ticket.url, document.is_html)
+        candidates = Candidates(ticket.url, document.links)
+        candidates.echo = session.admission.is_one_echo_too_many(ticket, document.links)
+        return Visit(ticket, outcome, document, candidates, response)
+
+    def is_recalled(self, response: Response) -> bool:
+        return response.status == 304 and bool(response.meta.get(meta.CONDITIONAL))
+
+    def is_stale(self, ticket: Ticket, response: Response) -> bool:
+        """Whether a 304 shows that headers which were read have changed, though the body has not."""
+        previous = self._session.previous
+        if not (previous and ticket.internal and self.is_recalled(response)):
+            return False
+        return previous.header_digest(ticket.url) != self._session.reader.scanner.header_digest(
+            _plain(response)
+        )
+
+    async def unanswered(
+        self, ticket: Ticket, request: Request, error: BaseException
+    ) -> dict[str, Any] | None:
+        """Record why no answer came. Returns the row for feeds, if the URL counts as requested."""
+        forbidden = error if isinstance(error, ForbiddenError) else None
+        cause = forbidden.file.failure if forbidden else error
+        if isinstance(cause, StoppedError):
+            self._session.scheduler.release(ticket)
+            return None
+        outcome = self._outcome(ticket, request.meta, -1, {})
+        outcome.fault = cause.kind if isinstance(cause, FetchError) else OWN_FAULT
+        outcome.error = str(cause) or type(cause).__name__
+        if ticket.role != Role.PAGE:
+            outcome.error = str(error)
+        elif outcome.fault == Fault.PRIVATE:
+            self._session.notice("links to private addresses are skipped; private_hosts=true follows them")
+            return self._refuse(ticket, Reason.PRIVATE, outcome.error)
+        elif forbidden:
+            no_answer = isinstance(cause, Exception)
+            if cause is None or (ticket.internal and not (no_answer and ticket.start)):
+                return self._forbidden(ticket, forbidden)
+            if not no_answer or (outcome.fault == Fault.TIMEOUT and not ticket.internal):
+                outcome.fault, outcome.error = ROBOTS_FAULT, str(forbidden)
+        elif isinstance(error, IgnoreRequest):
+            return self._refuse(ticket, "middleware", outcome.error)
+        return await self.failed(ticket, outcome)
+
+    async def failed(self, ticket: Ticket, outcome: Outcome) -> dict[str, Any] | None:
+        if ticket.role != Role.PAGE:
+            self._session.side.failed(ticket, outcome.error or "")
+            return None
+        return await self._session.record(Visit(ticket, outcome, Document(), Candidates(ticket.url, [])))
+
+    def ticket_maker(self, visit: Visit) -> Callable[[Link], Ticket]:
+        parent, links = visit.ticket, visit.document.links
+        if links and links[0].flags & REDIRECT:
+            chain, cookie = [*(parent.chain or ()), parent.url], parent.cookie or _sets_cookie(visit)
+            hop = replace(parent, chain=chain, cookie=cookie, again=False)
+            return lambda link: replace(hop, url=link.url)
+        digest = 0
+
+        def ticket_for(link: Link) -> Ticket:
+            nonlocal digest
+            ticket = Ticket(link.url, depth=parent.depth + 1)
+            if traps.may_echo(parent.url, link):
+                ticket.parent_digest = digest = digest or traps.digest(links)
+            if visit.rules:
+                ticket.rule, ticket.text = visit.rules[link.url], link.text
+            return ticket
+
+        return ticket_for
+
+    def second_try(self, visit: Visit) -> Ticket | None:
+        """A redirect that sets a cookie and leads back into its own chain is followed once more."""
+        ticket, links = visit.ticket, visit.document.links
+        if (
+            ticket.again
+            or not links
+            or not links[0].flags & REDIRECT
+            or not (ticket.cookie or _sets_cookie(visit))
+        ):
+            return None
+        chain, target = [*(ticket.chain or ()), ticket.url], links[0].url
+        if target not in chain:
+            return None
+        subject, before = self._session.ledger.id_of(target) or 0, chain[: chain.index(target)]
+        return replace(ticket, url=target, subject=subject, chain=before or None, again=True)
+
+    def _outcome(self, ticket: Ticket, notes: dict[str, Any], status: int, headers: Any) -> Outcome:
+        etag, modified = headers.get(b"Etag"), headers.get(b"Last-Modified")
+        return Outcome(
+            status,
+            internal=ticket.internal,
+            seconds=round(notes.get("download_latency", 0.0), 4),
+            tries=notes.get("retry_times", 0) + 1,
+            lane=notes.get(meta.LANE, 1),
+            size=notes.get(meta.SIZE, 0),
+            etag=etag[0].decode("latin-1") if etag else None,
+            last_modified=modified[0].decode("latin-1") if modified else None,
+        )
+
+    async def _read(self, ticket: Ticket, response: Response, outcome: Outcome) -> tuple[Outcome, Document]:
+        with logged("reading the page", ticket.url):
+            return outcome, await self._session.reader.read(response, ticket.url)
+        return replace(outcome, status=-1, fault=OWN_FAULT, error="the page could not be read"), Document()
+
+    def _recalled(self, ticket: Ticket, now: Outcome) -> tuple[Outcome, Document]:
+        assert self._session.previous
+        then, document = self._session.previous.recall(ticket.url)
+        self._session.crawler.stats.inc_value("crawlkit/unchanged")
+        now.status, now.content_type = then.status, then.content_type
+        now.etag, now.last_modified = now.etag or then.etag, now.last_modified or then.last_modified
+        return now, document
+
+    def _redirected(self, ticket: Ticket, response: Response, outcome: Outcome) -> Visit:
+        """A redirect is a resource with one link."""
+        outcome.content_type, links = None, []
+        location = header_text(next(iter(response.headers.getlist("Location")), b""))
+        if location:
+            link = Link(location, tag="redirect", written=location, flags=REDIRECT)
+            links = self._session.reader.resolved([link], response, keep_params=True)
+            link.flags &= ~SAME_PAGE
+        else:
+            outcome.error = f"{status_text(response.status)} with no Location"
+        candidates = Candidates(ticket.url, links, exempt=ticket.start is not None)
+        target = next(iter(candidates.undecided), None)
+        if target and ticket.start in self._moving_starts and self._session.ledger.is_accepted(target):
+            self._move_scope(ticket, target)  # the chain goes on under another ticket
+        return Visit(ticket, outcome, Document(links), candidates, response)
+
+    def _move_scope(self, ticket: Ticket, end: str) -> None:
+        session = self._session
+        assert ticket.start
+        if session.scope.move(ticket.start, end) and not self._options.domain_regex:
+            session.notice(f"{ticket.start} redirects to {end}, so {urls.site(end)} is crawled too")
+        session.ledger.remember("moved", session.scope.moved)
+
+    def _forbidden(self, ticket: Ticket, error: ForbiddenError) -> None:
+        if error.file.rules is None:
+            origin = urls.origin(ticket.url)
+            self._session.notice(f"nothing is requested from {origin}: its {error}")
+            self._robots_failed.add(origin)
+            self._session.ledger.remember("robots_failed", sorted(self._robots_failed))
+        self._refuse(ticket, Reason.ROBOTS, str(error))
+
+    def _refuse(self, ticket: Ticket, reason: str, message: str) -> None:
+        """The URL was queued, but is skipped after all."""
+        session = self._session
+        if not ticket.repeat:
+            session.ledger.refuse(ticket.subject, reason)
+        session.requested -= not ticket.again
+        if ticket.start and ticket.start == session.first_start:
+            session.ledger.remember("start_refusals", {ticket.url: message})
+        session.finish(ticket)
+
+
+def _plain(response: Response) -> Any:
+    """The headers as a plain dict of lists, which is several times quicker to look into."""
+    return dict(response.headers)
+
+
+def _sets_cookie(visit: Visit) -> bool:
+    return visit.response is not None and b"Set-Cookie" in visit.response.headers

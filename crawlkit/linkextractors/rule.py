@@ -1,0 +1,122 @@
+"""The link extractor for a `Rule`."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from scrapy.http import Response, TextResponse
+from scrapy.link import Link as ScrapyLink
+from scrapy.linkextractors.lxmlhtml import LxmlLinkExtractor
+from scrapy.utils.misc import arg_to_iter
+
+from crawlkit.core import urls
+from crawlkit.core.links import NO_TARGET, Link
+from crawlkit.core.scanner import Scan, Scanner
+from crawlkit.core.tags import TagSet
+from crawlkit.crawling.meta import scan_of
+
+_Regexes = str | re.Pattern[str] | Iterable[str | re.Pattern[str]]
+_Names = str | Iterable[str]
+
+
+class LinkExtractor(LxmlLinkExtractor):
+    """Takes the arguments of Scrapy's own, and finds and resolves links as a browser does.
+
+    No extension is denied unless `deny_extensions` says so. `tags` also takes `links`, `all` and
+    `tag:attribute` pairs. A link's fragment is in `fragment`, not in `url`.
+    """
+
+    def __init__(
+        self,
+        allow: _Regexes = (),
+        deny: _Regexes = (),
+        allow_domains: _Names = (),
+        deny_domains: _Names = (),
+        restrict_xpaths: _Names = (),
+        tags: _Names | None = ("a", "area"),
+        attrs: _Names | None = ("href",),
+        canonicalize: bool = False,
+        unique: bool = True,
+        process_value: Callable[[Any], Any] | None = None,
+        deny_extensions: _Names | None = None,
+        restrict_css: _Names = (),
+        strip: bool = True,
+        restrict_text: _Regexes | None = None,
+        deny_tags: _Names = (),
+        deny_attrs: _Names = (),
+    ) -> None:
+        super().__init__(
+            allow=allow,
+            deny=deny,
+            allow_domains=allow_domains,
+            deny_domains=deny_domains,
+            restrict_xpaths=restrict_xpaths,
+            canonicalize=canonicalize,
+            unique=False,
+            deny_extensions=deny_extensions or (),
+            restrict_css=restrict_css,
+            restrict_text=restrict_text,
+        )
+        self._tags = [word.strip().lower() for words in arg_to_iter(tags) for word in words.split(",")]
+        self._attributes = {name.lower() for name in arg_to_iter(attrs)}
+        self._denied_tags, self._denied_attributes = set(arg_to_iter(deny_tags)), set(arg_to_iter(deny_attrs))
+        self._unique = unique
+        self._process_value = process_value
+        self._scanner_for(self._attributes - {"*"})  # so that a misspelt name fails now
+
+    def extract_links(self, response: TextResponse) -> list[ScrapyLink]:
+        attributes = self._attributes
+        if "*" in attributes:
+            attributes = {name for element in response.selector.root.iter("*") for name in element.attrib}
+        scanner = self._scanner_for(attributes)
+        headers = {b"Content-Type": [b"text/html; charset=" + _charset(response)]} | dict(response.headers)
+        scan = scanner.scan(response.url, headers, response.body)  # type: ignore[arg-type]
+        found = scan.document.links
+        if self.restrict_xpaths:
+            regions = (region.get() for path in self.restrict_xpaths for region in response.xpath(path))
+            found = [link for region in regions for link in scanner.links_in(region)]
+        resolved = (self._resolved(link, scan) for link in found if link.tag not in self._denied_tags)
+        return self._chosen(filter(None, resolved))
+
+    def _chosen(self, candidates: Iterable[ScrapyLink]) -> list[ScrapyLink]:
+        links = self._process_links(list(candidates))
+        if not self._unique:
+            return links
+        first: dict[str, ScrapyLink] = {}
+        for link in links:
+            first.setdefault(link.url, link)
+        return list(first.values())
+
+    def _scanner_for(self, attributes: set[str]) -> Scanner:
+        sets = [word for word in self._tags if word in ("links", "all") or ":" in word]
+        names = attributes - self._denied_attributes
+        pairs = [f"{tag}:{name}" for tag in self._tags if tag not in sets for name in names]
+        return Scanner(TagSet.parse(sets + pairs))
+
+    def _resolved(self, link: Link, scan: Scan) -> ScrapyLink | None:
+        try:
+            reference = link.url
+            if self._process_value:
+                reference = self._process_value(urls.join(reference, scan.base, scan.codec))
+            if reference is None:
+                return None
+            url, fragment = urls.resolve(reference, scan.base, scan.codec)
+        except ValueError:
+            return None
+        return ScrapyLink(url, link.text, fragment, link.nofollow)
+
+
+class SiteLinks(LinkExtractor):
+    """The links that a `SiteSpider` has read from the response, by its options."""
+
+    def extract_links(self, response: Response) -> list[ScrapyLink]:
+        scan = scan_of(response)
+        if scan is None:
+            return super().extract_links(response) if isinstance(response, TextResponse) else []
+        links = (link for link in scan.document.links if not link.flags & NO_TARGET)
+        return self._chosen(ScrapyLink(link.url, link.text, link.fragment, link.nofollow) for link in links)
+
+
+def _charset(response: TextResponse) -> bytes:
+    """For a response that was made by hand, with an encoding but no headers."""
+    return b"" if b"Content-Type" in response.headers else (response._encoding or "").encode()

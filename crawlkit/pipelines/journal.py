@@ -1,0 +1,151 @@
+"""The record of a crawl by a spider that is no `SiteSpider`, put together from its signals and items."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from itemadapter import ItemAdapter
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from scrapy.http.request import NO_CALLBACK
+
+from crawlkit.core import media, urls
+from crawlkit.core.directives import header_text
+from crawlkit.core.links import REDIRECT, Link, Reason
+from crawlkit.core.records import OWN_FAULT, REDIRECT_STATUSES, Document, Outcome
+from crawlkit.core.resolver import LinkResolver
+from crawlkit.core.scanner import Scanner, type_of
+from crawlkit.core.tags import TagSet
+from crawlkit.crawling.shared import logger, options_of
+from crawlkit.crawling.workspace import Plan, Workspace
+from crawlkit.errors import CrawlkitError
+from crawlkit.linkextractors.group import as_link
+from crawlkit.reports import outputs
+from crawlkit.reports.source import Source
+from crawlkit.store.foreign import ForeignLedger
+
+_WRITES_IN_A_BATCH = 500
+
+
+class Journal:
+    """Resources are the spider's requests and its items' URLs. The sitemap lists the items' URLs alone."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._options = options_of(crawler).model_copy(update={"check_anchors": False})
+        self.outputs: set[str] = set()
+        self._scanner = Scanner(TagSet.parse(["links"]), agent=self._options.robots_agent.lower())
+        self._open: tuple[Workspace, ForeignLedger] | None = None
+        self._error: CrawlkitError | None = None
+        self._writes = 0
+        self._last_item: Any = None
+        crawler.signals.connect(self._scheduled, signals.request_scheduled)
+        crawler.signals.connect(self._sent, signals.request_reached_downloader)
+        crawler.signals.connect(self._answered, signals.response_downloaded)  # redirects show only here
+        crawler.signals.connect(self._received, signals.response_received)  # and cached pages only here
+        crawler.signals.connect(self._closed, signals.spider_closed)
+        if self._options.out:
+            self._ledger_for("")  # so that a folder that cannot be used stops the run before any request
+            if self._error:
+                raise self._error
+
+    def add_item(self, item: Any, publish: bool) -> None:
+        fields = ItemAdapter(item)
+        url = urls.identity(str(fields.get("url") or ""))
+        if url is None:
+            self._crawler.stats.inc_value("crawlkit/items_without_url", item is not self._last_item)
+        elif ledger := self._ledger_for(url):
+            status, links = fields.get("status"), fields.get("links")
+            outcome = Outcome(status if isinstance(status, int) else 200, "text/html")
+            ledger.add_item(
+                url, outcome, _links(links, url) if isinstance(links, list | tuple) else [], publish
+            )
+        self._last_item = item
+
+    def _scheduled(self, request: Request) -> None:
+        is_first_hop = not request.meta.keys() & {"redirect_urls", "retry_times"}
+        url = urls.identity(request.url)
+        if url and is_first_hop and (ledger := self._ledger_for(url)):
+            ledger.add_request(
+                url, is_start=not request.meta.get("depth") and "Referer" not in request.headers
+            )
+            source = urls.identity(header_text(request.headers.get("Referer") or b""))
+            if source:
+                ledger.add_link(
+                    source, Link(url, str(request.meta.get("link_text", "")), written=request.url)
+                )
+
+    def _sent(self, request: Request) -> None:
+        """Stands until an answer comes, since no signal tells of a failure."""
+        if (url := _resource(request)) and (ledger := self._ledger_for(url)):
+            ledger.add_answer(url, Outcome(fault=OWN_FAULT, error="no complete answer came"), Document())
+
+    def _answered(self, response: Response, request: Request) -> None:
+        if response.status >= 300:
+            self._received(response, request)
+
+    def _received(self, response: Response, request: Request) -> None:
+        url = _resource(request)
+        if not url or not (ledger := self._ledger_for(url)):
+            return
+        headers: Any = dict(response.headers)
+        outcome, document = Outcome(response.status, type_of(headers, response.body)), Document()
+        outcome.last_modified = header_text(response.headers.get("Last-Modified") or b"") or None
+        if response.status in REDIRECT_STATUSES:
+            outcome.content_type = None
+            target = urls.identity(header_text(response.headers.get("Location") or b"#"), url)
+            document.links = [Link(target, tag="redirect", written=target, flags=REDIRECT)] if target else []
+        elif response.status == 200 and outcome.content_type != media.CSS:
+            document = self._scanner.scan(url, headers, response.body).document
+            document.links = []  # the spider decides what counts as a link
+        ledger.add_answer(url, outcome, document)
+
+    def _ledger_for(self, url: str) -> ForeignLedger | None:
+        """Opened with the first URL, which the default folder is named after."""
+        try:
+            if self._open is None and self._error is None:
+                job = getattr(self._crawler.spider, "_job", None)
+                plan = Plan(self._options, {url: None}, self._options.out_folder(job, url))
+                workspace = Workspace(plan, [job] if job else ())
+                self._open = workspace, ForeignLedger(workspace.database)
+            self._writes += 1
+            if self._open and not self._error and not self._writes % _WRITES_IN_A_BATCH:
+                self._open[1].commit()
+        except CrawlkitError as error:
+            self._error = error
+        return self._open[1] if self._open and not self._error else None
+
+    def _closed(self, reason: str) -> None:
+        if self._open:
+            workspace, ledger = self._open
+            try:
+                if not self._error:
+                    self._write(workspace, ledger, reason)
+            except CrawlkitError as error:
+                self._error = error
+            finally:
+                workspace.close()
+        if self._error:
+            logger.error("No outputs were written: %s", self._error)
+
+    def _write(self, workspace: Workspace, ledger: ForeignLedger, reason: str) -> None:
+        # Reaching a count that the project has set is finishing, as reaching `max_pages` is.
+        reason = outputs.MAX_PAGES if reason in ("closespider_pagecount", "closespider_itemcount") else reason
+        ledger.close(Reason.RULE if reason == outputs.FINISHED else None)
+        workspace.database.set(outputs=sorted(self.outputs))
+        source = Source(workspace.database, self._options)
+        outputs.conclude(source, reason)
+        outputs.write(source, self.outputs)
+        for notice in source.notices:
+            logger.warning("%s", notice)
+
+
+def _resource(request: Request) -> str | None:
+    """None for a middleware's request for robots.txt."""
+    for_robots = request.callback is NO_CALLBACK and request.meta.get("dont_obey_robotstxt")
+    return None if for_robots else urls.identity(request.url)
+
+
+def _links(found: Iterable[Any], source: str) -> list[Link]:
+    links = [as_link(link) for link in found if isinstance(link, str) or hasattr(link, "fragment")]
+    return LinkResolver().resolve(links, source, source, "utf-8")

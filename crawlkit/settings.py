@@ -1,0 +1,35 @@
+"""Settings of the crawlkit project. Any option can be set here too, as `CRAWLKIT_MAX_DEPTH = 2`."""
+
+from importlib.util import find_spec
+
+BOT_NAME = "crawlkit"
+SPIDER_MODULES = ["crawlkit.spiders"]
+COMMANDS_MODULE = "crawlkit.commands"
+
+# Set one to None to switch it off. A SiteSpider brings these along into any other project.
+DOWNLOADER_MIDDLEWARES = {
+    "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
+    "scrapy.downloadermiddlewares.retry.RetryMiddleware": None,
+    "crawlkit.downloadermiddlewares.RobotsMiddleware": 100,
+    "crawlkit.downloadermiddlewares.RetryMiddleware": 550,
+    "crawlkit.downloadermiddlewares.DelayMiddleware": 950,
+}
+# Links meet the highest number first. Most are repeats, so uniqueness spares the others the most work.
+SPIDER_MIDDLEWARES = {
+    "crawlkit.spidermiddlewares.UniquenessMiddleware": 990,
+    "crawlkit.spidermiddlewares.RelativityMiddleware": 980,
+    "crawlkit.spidermiddlewares.FilterGroupMiddleware": 970,
+}
+ITEM_PIPELINES = {
+    "crawlkit.pipelines.GraphPipeline": 900,
+    "crawlkit.pipelines.SitemapPipeline": 910,
+    "crawlkit.pipelines.SummaryPipeline": 920,
+}
+
+# Plain asyncio starts faster than a Twisted reactor on top of it, and can run more than once in a process.
+TWISTED_REACTOR_ENABLED = False
+ASYNCIO_EVENT_LOOP = "uvloop.Loop" if find_spec("uvloop") else None
+
+LOG_LEVEL = "WARNING"
+LOG_VERSIONS: list[str] = []
+FEED_EXPORT_ENCODING = "utf-8"

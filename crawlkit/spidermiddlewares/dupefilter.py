@@ -1,0 +1,24 @@
+"""The scheduler's side of uniqueness, for the add-on: it sees redirects, and remembers across `JOBDIR` runs."""
+
+from typing import Self
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.dupefilters import RFPDupeFilter
+from scrapy.utils.job import job_dir
+
+from crawlkit.spidermiddlewares.uniqueness import request_key
+
+
+class _Fingerprinter:
+    def fingerprint(self, request: Request) -> bytes:
+        return request_key(request)
+
+
+class DupeFilter(RFPDupeFilter):
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        settings = crawler.settings
+        if settings.getpriority("REQUEST_FINGERPRINTER_CLASS"):  # the project has its own idea of "the same"
+            return super().from_crawler(crawler)
+        return cls(job_dir(settings), settings.getbool("DUPEFILTER_DEBUG"), fingerprinter=_Fingerprinter())

@@ -1,0 +1,1 @@
+"""What a person sees while a crawl runs, and when it ends."""

@@ -1,0 +1,104 @@
+"""Progress, notices and errors: a live display in a terminal, plain lines anywhere else."""
+
+from __future__ import annotations
+
+import sys
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from time import monotonic
+from typing import TYPE_CHECKING, TextIO
+
+from crawlkit.core.records import Outcome
+from crawlkit.core.text import printable
+
+if TYPE_CHECKING:
+    from scrapy.settings import BaseSettings
+
+    from crawlkit.reports.source import Source
+    from crawlkit.terminal.live import LiveDisplay
+
+_SECONDS_BETWEEN_LINES = 3.0
+
+
+@dataclass(slots=True)
+class Tally:
+    """The crawl so far, and its latest page."""
+
+    done: int = 0
+    failed: int = 0
+    source: str = ""
+    found: int = 0
+    new: int = 0
+
+    def add(self, url: str, outcome: Outcome, found: int, new: int) -> None:
+        self.done += 1
+        self.failed += not 0 < outcome.status < 400
+        self.source, self.found, self.new = url, found, new
+
+
+class Console:
+    def __init__(self, settings: BaseSettings, quiet: bool = False) -> None:
+        self._quiet = quiet
+        self._silent = settings.getbool("_CRAWLKIT_EMBEDDED")  # the Python API returns and raises instead
+        self._log_file: str | None = settings.get("LOG_FILE")  # on scrapyd, the job's log
+        to_stdout = any(str(uri) in ("-", "stdout:") for uri in settings.getdict("FEEDS"))
+        self._results = sys.stderr if to_stdout else sys.stdout
+        self._noticed: set[str] = set()
+        self._live: LiveDisplay | None = None
+        self._next_line = 0.0
+
+    def notice(self, message: str) -> bool:
+        """Show a notice unless it has been shown. Returns whether it is new."""
+        if message in self._noticed:
+            return False
+        self._noticed.add(message)
+        if not self._quiet:
+            self._print(f"notice: {printable(message)}", sys.stderr)
+        return True
+
+    def error(self, message: str) -> None:
+        if not self._silent:
+            self._print(f"crawlkit: error: {printable(message)}", sys.stderr)
+
+    def progress(self, tally: Tally, fringe: int, last: bool = False) -> None:
+        if self._quiet:
+            return
+        if sys.stderr.isatty() and not self._log_file:
+            self._show_live(tally, fringe, last)
+        elif tally.source and (monotonic() >= self._next_line or last):
+            self._next_line = monotonic() + _SECONDS_BETWEEN_LINES
+            links = f"found={tally.found} (new={tally.new}, rejected={tally.found - tally.new})"
+            self._print(f'fringe={fringe} {links} source="{printable(tally.source)}"', sys.stderr)
+
+    def summary(self, source: Source, paths: list[Path], seconds: float) -> None:
+        from crawlkit.terminal.summary import closing_lines
+
+        for notice in [*source.database.notices(), *source.notices]:
+            self.notice(notice)
+        if not self._quiet:
+            colour = self._results.isatty() and not self._log_file
+            self._print("\n".join(closing_lines(source, paths, seconds, colour)), self._results)
+        if failure := source.database.get("failure"):
+            self.error(failure)
+
+    def _show_live(self, tally: Tally, fringe: int, last: bool) -> None:
+        if self._live is None and not last:
+            from crawlkit.terminal.live import LiveDisplay
+
+            self._live = LiveDisplay(tally.done)
+        if self._live and last:
+            self._live.close()
+            self._live = None
+        elif self._live:
+            self._live.update(tally, fringe)
+
+    def _print(self, text: str, stream: TextIO) -> None:
+        """A closed pipe, a full disk or a narrow encoding here must not cost the crawl its outputs."""
+        stream = sys.stderr if self._live else stream  # which the live display has taken over
+        encoding = getattr(stream, "encoding", None) or "utf-8"
+        with suppress(OSError):
+            print(text.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
+        if self._log_file:
+            with suppress(OSError), Path(self._log_file).open("a", encoding="utf-8") as log:
+                print(text, file=log)

@@ -1,0 +1,90 @@
+"""The short summary at the end of a run."""
+
+import os
+from collections.abc import Callable, Iterator
+from itertools import islice
+from pathlib import Path
+
+from crawlkit.core.findings import KINDS
+from crawlkit.core.text import counted, printable
+from crawlkit.reports.outputs import MAX_PAGES, fails
+from crawlkit.reports.source import Source
+from crawlkit.store.database import State
+from crawlkit.store.results import Finding
+
+_FINDINGS_SHOWN, _PLACES_SHOWN, _FILES_SHOWN = 15, 3, 12
+_LONGEST = 200
+_ALWAYS_LISTED = ("broken", "bad_url", "missing_anchor", "wrong_redirect", "sitemap_error")
+_BOLD, _DIM, _RED, _GREEN = "1", "2", "31", "32"
+
+Paint = Callable[[str, str], str]
+
+
+def closing_lines(source: Source, paths: list[Path], seconds: float, colour: bool) -> Iterator[str]:
+    def paint(text: str, style: str) -> str:
+        return f"\x1b[{style}m{text}\x1b[0m" if colour and not os.environ.get("NO_COLOR") else text
+
+    results, get = source.results, source.database.get
+    yield paint(
+        f"{counted(results.resource_count(), 'URL')} in {seconds:.1f} s from {_shown(source.base_url)}", _BOLD
+    )
+    if skipped := results.count_by_reason():
+        yield "Not requested: " + ", ".join(
+            f"{count:,} {_shown(reason)}" for reason, count in skipped.items()
+        )
+    pending = counted(results.pending_count(), "URL")
+    if source.state == State.INTERRUPTED:
+        yield paint(
+            f"Interrupted ({get('finish_reason')}) with {pending} to go; resume=true carries on", _RED
+        )
+    elif get("finish_reason") == MAX_PAGES:
+        yield f"Stopped at max_pages, with {pending} left"
+    counts = results.count_by_kind()
+    yield from _findings(source, counts, paint)
+    if not counts and source.state == State.FINISHED:
+        yield paint("No broken links, and no other findings", _GREEN)
+    yield ""
+    yield f"Written to {_shown(str(source.folder))}:"
+    names = [
+        str(path.relative_to(source.folder) if path.is_relative_to(source.folder) else path) for path in paths
+    ]
+    more = [f"and {len(names) - _FILES_SHOWN:,} more"] if names[_FILES_SHOWN:] else []
+    yield "  " + printable("  ".join([source.database.path.name, *names[:_FILES_SHOWN], *more]))
+    if get("exit_code") == 1:
+        new = "new " if source.options.baseline else ""
+        kinds = sorted(
+            {kind for kind, internal in results.new_kinds() if fails(source.options, kind, internal)}
+        )
+        yield paint(f"Failed: fail_on names {new}findings of kind {', '.join(kinds)}", _RED)
+
+
+def _findings(source: Source, counts: dict[str, int], paint: Paint) -> Iterator[str]:
+    present = [kind for kind in KINDS if kind in counts]
+    listed = [kind for kind in present if kind in _ALWAYS_LISTED or fails(source.options, kind, True)]
+    for kind in listed:
+        findings = (finding for finding in source.results.findings(kind, _PLACES_SHOWN) if finding.is_new)
+        shown = list(islice(findings, _FINDINGS_SHOWN))
+        yield ""
+        yield paint(f"{kind}: {counts[kind]:,}", _RED)
+        for finding in shown:
+            yield from _finding(finding, paint)
+        if rest := counts[kind] - len(shown):
+            known = ", new or known from the baseline," if source.options.baseline else ""
+            yield f"  {'and ' if shown else ''}{rest:,} more{known} in findings.jsonl"
+    if others := [f"{counts[kind]:,} {kind}" for kind in present if kind not in listed]:
+        yield ""
+        yield f"{'Also' if listed else 'Findings'}: {', '.join(others)}"
+
+
+def _finding(finding: Finding, paint: Paint) -> Iterator[str]:
+    yield f"  {paint(_shown(finding.url), _BOLD)}  {_shown(finding.message)}"
+    for place in finding.found_on:
+        line = f", line {place.line}" if place.line else ""
+        text = f' "{_shown(place.text[:60])}"' if place.text else f" <{_shown(place.tag)}>"
+        yield paint(f"    on {_shown(place.url)}{line}{text}", _DIM)
+    if rest := finding.found_on_count - len(finding.found_on):
+        yield paint(f"    and in {counted(rest, 'more place')}", _DIM)
+
+
+def _shown(text: str) -> str:
+    return printable(text if len(text) <= _LONGEST else text[:_LONGEST] + "...")
