@@ -83,9 +83,7 @@ class RobotsFilter:
     name = "robots_filter"
 
     def __init__(self, robots_txt: str | bytes, agent: str = "crawlkit") -> None:
-        self._rules = RobotsRules.parse(
-            robots_txt.encode() if isinstance(robots_txt, str) else robots_txt, agent
-        )
+        self._rules = RobotsRules.parse(robots_txt.encode() if isinstance(robots_txt, str) else robots_txt, agent)
 
     def __call__(self, link: Link, source: str, /) -> bool:
         url = urls.identity(link.url, source)

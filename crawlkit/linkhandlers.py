@@ -112,9 +112,7 @@ class HandlerGroup:
                 await result
 
 
-async def _unwrapped(
-    member: LinkHandler, links: Sequence[Link], source: str
-) -> tuple[LinkHandler, Sequence[Link]]:
+async def _unwrapped(member: LinkHandler, links: Sequence[Link], source: str) -> tuple[LinkHandler, Sequence[Link]]:
     while isinstance(member, FilteredHandler):
         links = [link for link in links if await member.filter(link, source)]
         member = member.handler

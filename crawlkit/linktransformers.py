@@ -23,9 +23,7 @@ __all__ = ["DropParams", "LinkTransformer", "Resolve", "TransformerGroup", "Trim
 class LinkTransformer(Protocol):
     """Returns the links to go on with. It may change them in place."""
 
-    def __call__(
-        self, links: list[Link], response: Response, /
-    ) -> Iterable[Link] | Awaitable[Iterable[Link]]: ...
+    def __call__(self, links: list[Link], response: Response, /) -> Iterable[Link] | Awaitable[Iterable[Link]]: ...
 
 
 class TransformerGroup:

@@ -38,9 +38,7 @@ def redirects(case: Case) -> Iterator[Draft]:
             message = "redirect loop: " + " -> ".join(map(topology.url, chain))
             yield Draft("broken", first.url, message, first.internal, [url_id])
         elif len(chain) - 1 > limit:
-            yield Draft(
-                "broken", first.url, f"more than {counted(limit, 'redirect')}", first.internal, [url_id]
-            )
+            yield Draft("broken", first.url, f"more than {counted(limit, 'redirect')}", first.internal, [url_id])
         elif case.walk.linked[url_id] and (url_id not in starts or case.walk.times_linked[url_id]):
             hops = f" in {len(chain) - 1} hops" if len(chain) > 2 else ""
             end = "" if last.status in (200, None) else f" ({describe(last)})"

@@ -39,9 +39,7 @@ class Case:
     @cached_property
     def scope(self) -> Scope:
         starts = map(self.topology.url, self.topology.starts)
-        return scope_of(
-            self.options, list(starts), self.database.get("moved"), self.database.get("domains", ())
-        )
+        return scope_of(self.options, list(starts), self.database.get("moved"), self.database.get("domains", ()))
 
     @cached_property
     def redirected_from(self) -> dict[int, list[int]]:
@@ -58,9 +56,7 @@ class Case:
         return [url_id, *self.redirected_from.get(url_id, ())]
 
 
-def scope_of(
-    options: Options, starts: list[str], moved: dict[str, str] | None, domains: Sequence[str] = ()
-) -> Scope:
+def scope_of(options: Options, starts: list[str], moved: dict[str, str] | None, domains: Sequence[str] = ()) -> Scope:
     return Scope(
         starts,
         subdomains=options.subdomains,

@@ -73,9 +73,7 @@ def _wanted_in_sitemap(case: Case) -> bytearray:
         for url_id in case.evidence.chosen():
             wanted[url_id] = 1
     else:
-        wanted = bytearray(
-            clicked or listed for clicked, listed in zip(walk.clicked, walk.listed, strict=True)
-        )
+        wanted = bytearray(clicked or listed for clicked, listed in zip(walk.clicked, walk.listed, strict=True))
     for end, sources in case.redirected_from.items():
         wanted[end] = wanted[end] or any(wanted[source] for source in sources)
     return wanted
@@ -93,9 +91,7 @@ def _drafts(case: Case, soft: dict[int, str], indexable: bytearray) -> Iterator[
     yield from pages.entries(case, soft)
     yield from pages.sitemap_errors(case)
     for url_id, url in soft.items():
-        yield Draft(
-            "soft_404", url, "answers 200 with the site's not-found page", targets=case.ways_to(url_id)
-        )
+        yield Draft("soft_404", url, "answers 200 with the site's not-found page", targets=case.ways_to(url_id))
     if case.options.check_seo:
         yield from pages.titles(case, indexable)
         yield from pages.canonicals(case)
@@ -110,9 +106,7 @@ def _suggest(case: Case, drafts: list[Draft], soft: set[str]) -> None:
         and case.evidence.answer(draft.targets[0]).status in (200, 404, 410)
     ][:_MOST_SUGGESTIONS]
     if dead:
-        nearest = suggest(
-            [draft.url for draft in dead], (u for u in case.evidence.live_urls() if u not in soft)
-        )
+        nearest = suggest([draft.url for draft in dead], (u for u in case.evidence.live_urls() if u not in soft))
         for draft in dead:
             if draft.url in nearest:
                 draft.suggestion = nearest[draft.url]

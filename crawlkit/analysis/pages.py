@@ -63,11 +63,7 @@ def entries(case: Case, soft_404s: dict[int, str]) -> Iterator[Draft]:
         if answer.status == 200 and answer.internal and walk.depth[url_id] == UNREACHED:
             where = "a sitemap lists it" if walk.listed[url_id] else "it is in the folder"
             yield Draft("orphan", answer.url, f"{where}, but no chain of links reaches it", targets=[url_id])
-        if (
-            case.options.check_seo
-            and walk.listed[url_id]
-            and (answer.status or answer.skipped == Reason.ROBOTS)
-        ):
+        if case.options.check_seo and walk.listed[url_id] and (answer.status or answer.skipped == Reason.ROBOTS):
             why = "a soft 404" if url_id in soft_404s else why_not_indexable(answer)
             if why:
                 message = f"a sitemap lists it, but it is not indexable: {why}"

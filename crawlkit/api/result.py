@@ -28,8 +28,7 @@ class Result:
         self.domain_regex: str | None = facts["domain_regex"]
         self.max_depth: int = facts["max_depth"]
         self.urls_per_depth: dict[int | str, int] = {
-            int(depth) if depth.isdigit() else depth: count
-            for depth, count in facts["urls_per_depth"].items()
+            int(depth) if depth.isdigit() else depth: count for depth, count in facts["urls_per_depth"].items()
         }
         self.interrupted: bool = facts["interrupted"]
         self.finish_reason: str = facts["finish_reason"]

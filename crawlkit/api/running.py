@@ -36,9 +36,7 @@ def crawl(url: Urls = None, *, on_page: OnPage = None, on_link: Handlers = None,
         return runner.run(start())
 
 
-async def acrawl(
-    url: Urls = None, *, on_page: OnPage = None, on_link: Handlers = None, **options: Any
-) -> Result:
+async def acrawl(url: Urls = None, *, on_page: OnPage = None, on_link: Handlers = None, **options: Any) -> Result:
     """`crawl` on the running event loop. Cancelling it stops the crawl, and leaves what was found in `out`."""
     if on_page is not None and not callable(on_page):
         raise OptionError(f"on_page: {on_page!r} cannot be called")

@@ -37,10 +37,13 @@ class Command(ScrapyCrawl):
 def _errors_of(running: Any) -> list[BaseException]:
     """A list that will hold the error of a task or a Deferred, if it ends in one."""
     errors: list[BaseException] = []
+
+    def note(task: asyncio.Future[None]) -> None:
+        if not task.cancelled() and (error := task.exception()):
+            errors.append(error)
+
     if isinstance(running, asyncio.Future):
-        running.add_done_callback(
-            lambda task: task.cancelled() or errors.extend(filter(None, [task.exception()]))
-        )
+        running.add_done_callback(note)
     else:
         running.addErrback(lambda failure: errors.append(failure.value))
     return errors

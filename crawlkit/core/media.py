@@ -47,6 +47,4 @@ def looks_like_html(start: bytes) -> bool:
 
 def is_document(content_type: str | None) -> bool:
     """Whether a search engine would index it as a page or a document."""
-    return bool(
-        content_type and (content_type in _DOCUMENT_TYPES or content_type.startswith(_DOCUMENT_FAMILIES))
-    )
+    return bool(content_type and (content_type in _DOCUMENT_TYPES or content_type.startswith(_DOCUMENT_FAMILIES)))

@@ -37,9 +37,7 @@ class LinkResolver:
             if resolved is None:
                 first = reference[:1]
                 depends_on_page = first in "?#" or first <= " " or reference[:4].lower() == "http"
-                cache = (
-                    in_origin if reference.startswith(_ROOTED) else on_page if depends_on_page else in_folder
-                )
+                cache = in_origin if reference.startswith(_ROOTED) else on_page if depends_on_page else in_folder
                 try:
                     resolved = self._resolved(reference, base, codec, cache)
                 except ValueError:

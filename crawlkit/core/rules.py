@@ -58,8 +58,7 @@ class UrlRules:
 
     def excludes(self, url: str) -> bool:
         return any(rule.matches(url) for rule in self._excludes) or any(
-            group[0].applies_to(url) and not any(rule.matches(url) for rule in group)
-            for group in self._includes
+            group[0].applies_to(url) and not any(rule.matches(url) for rule in group) for group in self._includes
         )
 
     def skips(self, url: str) -> bool:

@@ -70,11 +70,7 @@ class Scanner:
 
     def header_digest(self, headers: Headers) -> int:
         """Of the headers that `scan` reads, Content-Type aside. 0 if there are none."""
-        read = [
-            (name, headers[name])
-            for name in (_ROBOTS, _LINK, _REFRESH, *self.base_headers)
-            if name in headers
-        ]
+        read = [(name, headers[name]) for name in (_ROBOTS, _LINK, _REFRESH, *self.base_headers) if name in headers]
         return zlib.crc32(repr(read).encode()) + 1 if read else 0
 
     def links_in(self, html: str, nesting: int = 0) -> list[Link]:

@@ -31,9 +31,7 @@ _TARGETS = {"a": "href", **dict.fromkeys(("audio", "embed", "iframe", "img", "so
 
 _MASK = "\0"
 _WORD = re.compile(r"[\w%+=~-]+", re.ASCII)
-_VARIES = re.compile(
-    r"\D*+\d.*|[a-f]{8,}|[ap]m|(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?"
-)
+_VARIES = re.compile(r"\D*+\d.*|[a-f]{8,}|[ap]m|(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?")
 _MASK_RUN = re.compile(r"\0(?:[^\w\0]{0,3}\0)*")
 _FROM_SLASH = re.compile("/[!-~]*")
 _SAYS_NOT_FOUND = re.compile(r"\b404\b|not found")

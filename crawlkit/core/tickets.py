@@ -40,9 +40,7 @@ class Ticket:
 
     @classmethod
     def restore(cls, url: str, subject: int, depth: int, id: int, details: str | None) -> "Ticket":
-        return (
-            cls(url, subject, depth, id, **orjson.loads(details)) if details else cls(url, subject, depth, id)
-        )
+        return cls(url, subject, depth, id, **orjson.loads(details)) if details else cls(url, subject, depth, id)
 
 
 _DETAILS = ("start", "chain", "cookie", "again", "repeat", "rule", "text", "parent_digest")

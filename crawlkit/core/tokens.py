@@ -9,8 +9,7 @@ def names(words: str) -> frozenset[str]:
 
 
 VOID = names(
-    "area base basefont bgsound br col embed frame hr image img input isindex keygen link meta param source "
-    "track wbr"
+    "area base basefont bgsound br col embed frame hr image img input isindex keygen link meta param source track wbr"
 )
 OPTIONAL_END = names(
     "body caption colgroup dd dt head html li optgroup option p rb rp rt rtc tbody td tfoot th thead tr"

@@ -174,7 +174,5 @@ def _encode_query(reference: str, encoding: str) -> str:
     """WHATWG URL, "percent-encode after encoding": a query takes the charset of its page."""
     before, hash_sign, fragment = reference.partition("#")
     head, mark, query = before.partition("?")
-    query = _NON_ASCII.sub(
-        lambda run: quote_from_bytes(run[0].encode(encoding, "crawlkit.query"), _QUERY_SAFE), query
-    )
+    query = _NON_ASCII.sub(lambda run: quote_from_bytes(run[0].encode(encoding, "crawlkit.query"), _QUERY_SAFE), query)
     return head + mark + query + hash_sign + fragment

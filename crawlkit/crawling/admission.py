@@ -13,9 +13,7 @@ from crawlkit.store.ledger import Ledger
 
 
 class Admission:
-    def __init__(
-        self, options: Options, ledger: Ledger, frontier: Frontier, notice: Callable[[str], None]
-    ) -> None:
+    def __init__(self, options: Options, ledger: Ledger, frontier: Frontier, notice: Callable[[str], None]) -> None:
         self._options, self._ledger, self._frontier, self._notice = options, ledger, frontier, notice
         self._variants = Counter(url.partition("?")[0] for url in ledger.accepted_with_query())
         self._echoes = Counter[str](ledger.database.get("echoes", {}))
@@ -28,9 +26,7 @@ class Admission:
         for url, reason in candidates.verdicts.items():
             if reason == Reason.ECHO:
                 site = urls.site(url)
-                self._cut_off(
-                    url, reason, f"over {traps.MAX_ECHOES} pages on {site} repeat a page above them"
-                )
+                self._cut_off(url, reason, f"over {traps.MAX_ECHOES} pages on {site} repeat a page above them")
             else:
                 ledger.skip(url, reason)
         for url, link in candidates.undecided.items():

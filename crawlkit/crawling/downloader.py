@@ -24,7 +24,7 @@ class Downloader(ScrapyDownloader):
         needs_slots = self.settings.getbool("AUTOTHROTTLE_ENABLED") or self.per_slot_settings
         self._send = self._enqueue_request if needs_slots else self._send_now
 
-    def fetch(self, request: Request, spider: Spider | None = None) -> Deferred[Response | Request]:  # type: ignore[override]
+    def fetch(self, request: Request, spider: Spider | None = None) -> Deferred[Response | Request]:
         outcome: Deferred[Response | Request] = Deferred()
         self.active.add(request)
         task = asyncio.get_running_loop().create_task(self.middleware.download_async(self._send, request))

@@ -53,7 +53,7 @@ class DownloadHandler:
         ask = Ask(
             request.url,
             request.method,
-            _pairs({**self._defaults, **request.headers}) if request.headers else self._default_pairs,
+            _pairs(dict.__or__(self._defaults, request.headers)) if request.headers else self._default_pairs,
             request.body,
             notes[meta.READ] if ticket else Read.EVERYTHING,
             notes.get("download_timeout", options.timeout),
@@ -93,7 +93,7 @@ def _class_for(answer: Answer, request: Request) -> type[Response]:
         return TextResponse
     from scrapy.responsetypes import responsetypes
 
-    return responsetypes.from_args(headers=Headers(answer.headers), url=request.url, body=answer.body)  # type: ignore[arg-type]
+    return responsetypes.from_args(headers=Headers(answer.headers), url=request.url, body=answer.body)
 
 
 def _pairs(headers: dict[bytes, list[bytes]]) -> list[tuple[bytes, bytes]]:

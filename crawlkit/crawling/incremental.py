@@ -17,9 +17,7 @@ _READING_OPTIONS = (
 )
 
 
-def open_previous(
-    folder: Path, options: Options, needs_bodies: bool, notice: Callable[[str], None]
-) -> Previous | None:
+def open_previous(folder: Path, options: Options, needs_bodies: bool, notice: Callable[[str], None]) -> Previous | None:
     """The previous crawl, if its pages were read as this crawl would read them."""
     if not options.incremental:
         return None
@@ -30,7 +28,7 @@ def open_previous(
         return None
     before, now = database.get("options"), options.stored()
     changed = [name for name in _READING_OPTIONS if before.get(name) != now.get(name)]
-    if needs_bodies or options.render:
+    if needs_bodies:
         why = "callbacks, extractors, transformers and render need each page's body"
     elif changed:
         why = f"{changed[0].replace('_withheld', 'the use of credentials')} differs from the previous crawl's"

@@ -139,7 +139,5 @@ class Lifecycle:
             session.workspace.close()
         if self.error:
             self.exit_code = 3
-            hint = (
-                "; once there is room, resume=true carries on" if isinstance(self.error, StorageError) else ""
-            )
+            hint = "; once there is room, resume=true carries on" if isinstance(self.error, StorageError) else ""
             session.console.error(f"{self.error}{hint}")

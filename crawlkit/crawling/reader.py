@@ -20,9 +20,7 @@ from crawlkit.options import Options
 
 
 class Reader:
-    def __init__(
-        self, options: Options, extractors: Sequence[Any] = (), transformers: Sequence[Any] = ()
-    ) -> None:
+    def __init__(self, options: Options, extractors: Sequence[Any] = (), transformers: Sequence[Any] = ()) -> None:
         self._options = options
         self.scanner = Scanner(
             TagSet.parse(options.tags),
@@ -62,9 +60,7 @@ class Reader:
         anchors = set(document.anchors or ())
         check = self._options.check_anchors
         document.links = [
-            link
-            for link in links
-            if not link.flags & SAME_PAGE or (check and is_missing(link.fragment, anchors))
+            link for link in links if not link.flags & SAME_PAGE or (check and is_missing(link.fragment, anchors))
         ]
         if document.is_html:
             self._inspect(scan, type_of(headers, response.body) == media.XHTML)
@@ -93,9 +89,7 @@ class Reader:
             document.fields = dict.fromkeys(self._fields)
             with logged("extract", scan.url):
                 scraper = Scraper(scan.text)
-                document.fields = {
-                    name: _storable(field.read(scraper)) for name, field in self._fields.items()
-                }
+                document.fields = {name: _storable(field.read(scraper)) for name, field in self._fields.items()}
         if self._options.check_html:
             from crawlkit.core.markup import markup_errors
 

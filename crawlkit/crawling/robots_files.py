@@ -40,11 +40,7 @@ class RobotsFile:
 
 class ForbiddenError(IgnoreRequest):
     def __init__(self, file: RobotsFile) -> None:
-        why = (
-            f"robots.txt could not be read ({file.problem})"
-            if file.rules is None
-            else "forbidden by robots.txt"
-        )
+        why = f"robots.txt could not be read ({file.problem})" if file.rules is None else "forbidden by robots.txt"
         super().__init__(why)
         self.file = file
 

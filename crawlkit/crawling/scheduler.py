@@ -41,7 +41,7 @@ class FrontierScheduler(BaseScheduler):
         self._order = count()
         # Twice the lanes, so that the next request is at hand when a lane comes free.
         self._window = session.options.concurrency * (2 if shared(crawler, Pacing).is_kept else 1)
-        self._frontier.on_push = self._ready_sites.setdefault  # type: ignore[assignment]
+        self._frontier.on_push = self._ready_sites.setdefault
         session.scheduler = self
 
     @classmethod

@@ -65,7 +65,11 @@ class Session:
         )
         self.link_filters = load_extensions(crawler, options, "link_filters")
         self.handlers = HandlerGroup(*load_extensions(crawler, options, "link_handlers"))
-        self.needs_bodies = setup.needs_bodies or self.reader.is_extended
+        self.needs_bodies = setup.needs_bodies or self.reader.is_extended or options.render
+        if options.render:
+            from crawlkit.render.browser import find_browser
+
+            find_browser(options)
 
         self.workspace = Workspace(plan, setup.other_folders)
         database = self.database = self.workspace.database
@@ -85,9 +89,7 @@ class Session:
         self.outputs = {CHECKS}  # and the pipelines theirs
         self.parked: list[Ticket] = []
         self.on_full_batch: Callable[[], None] = self.ledger.commit
-        self.scope_is_kept = (
-            False  # whether RelativityMiddleware is enabled; without it, everything is crawled
-        )
+        self.scope_is_kept = False  # whether RelativityMiddleware is enabled; without it, everything is crawled
         self._uncommitted = 0
         self._begin()
 
@@ -173,7 +175,5 @@ class Session:
                 url_id = self.ledger.add_start(url, url not in self.options.url, expected)
                 self.frontier.push(Ticket(url, url_id, start=url))
                 if url not in self.scope:
-                    self.notice(
-                        f"domain_regex does not match {url}; it is fetched, but links to its host are not"
-                    )
+                    self.notice(f"domain_regex does not match {url}; it is fetched, but links to its host are not")
         self.ledger.commit()

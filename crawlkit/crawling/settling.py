@@ -22,9 +22,7 @@ _FOLDER_LISTING = "folder:"
 async def settle(session: Session) -> bool:
     """Returns whether there is more to crawl."""
     for ticket in session.scheduler.unanswered():
-        await session.visitor.failed(
-            ticket, Outcome(fault=OWN_FAULT, error="a middleware dropped the answer")
-        )
+        await session.visitor.failed(ticket, Outcome(fault=OWN_FAULT, error="a middleware dropped the answer"))
     session.ledger.commit()
     _answer_from_side_files(session)
     if session.at_max_pages:
@@ -44,9 +42,7 @@ def _answer_from_side_files(session: Session) -> None:
         file = session.side.files.get(ticket.url)
         is_page = file.status == 200 and file.content_type in media.HTML_TYPES
         if file.status and file.status > 0 and not file.redirect and not is_page:
-            session.ledger.record(
-                ticket.subject, Outcome(file.status, file.content_type, ticket.internal), Document()
-            )
+            session.ledger.record(ticket.subject, Outcome(file.status, file.content_type, ticket.internal), Document())
         else:
             session.requested -= 1
             session.frontier.push(Ticket(ticket.url, ticket.subject, ticket.depth, again=True))
@@ -71,9 +67,7 @@ async def _take_in_new_scope(session: Session) -> None:
 
 async def _take_shorter_paths(session: Session) -> None:
     """A URL is given the depth and hops of the path that found it first, and a shorter one may have turned up."""
-    too_deep, too_far = (
-        list(session.ledger.skipped_for(r)) for r in (Reason.MAX_DEPTH, Reason.MAX_REDIRECTS)
-    )
+    too_deep, too_far = (list(session.ledger.skipped_for(r)) for r in (Reason.MAX_DEPTH, Reason.MAX_REDIRECTS))
     if not too_deep and not too_far:
         return
     topology = Topology(session.database)

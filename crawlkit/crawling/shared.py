@@ -59,9 +59,7 @@ def with_stock_settings(options: Options, settings: BaseSettings, site_spider: b
     values = {
         option: read(settings, name)
         for option, (name, read) in (_STOCK_SETTINGS | (_SITE_SPIDER_ONLY if site_spider else {})).items()
-        if option not in given
-        and settings.get(name) is not None
-        and (settings.getpriority(name) or not site_spider)
+        if option not in given and settings.get(name) is not None and (settings.getpriority(name) or not site_spider)
     }
     agent = settings.get("ROBOTSTXT_USER_AGENT") or values.get("user_agent")
     if agent and "robots_agent" not in given:

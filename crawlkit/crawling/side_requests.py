@@ -104,9 +104,7 @@ class SideRequests:
             ticket = Ticket(url, depth=index.depth + 1 if index else 0, role=Role.SITEMAP)
             self._queue(ticket, named=True, index_id=index.subject if index else None)
         elif self.files.add(written, Role.SITEMAP, named=True):
-            self.files.end(
-                self.files.id_of(written), -1, error=f"{source} names it, but it is not a valid URL"
-            )
+            self.files.end(self.files.id_of(written), -1, error=f"{source} names it, but it is not a valid URL")
 
     def _follow(self, ticket: Ticket, location: str) -> tuple[str | None, str | None]:
         """The redirect's target, or why it is not followed."""
@@ -116,9 +114,7 @@ class SideRequests:
         if len(chain) > self._options.max_redirects:
             return None, "too many redirects"
         # A probe that is sent to a real page leaves that page to the crawl.
-        if ticket.role == Role.SITEMAP or (
-            _NO_SUCH_PAGE in urls.path(target) and target in self._session.scope
-        ):
+        if ticket.role == Role.SITEMAP or (_NO_SUCH_PAGE in urls.path(target) and target in self._session.scope):
             self._queue(Ticket(target, depth=ticket.depth, role=ticket.role, chain=chain))
         return target, None
 
@@ -128,9 +124,7 @@ class SideRequests:
         body, error = response.body, None
         if PARTIAL in response.flags:
             error = "it is larger than 50 MiB" if len(body) > MAX_BYTES else "it was cut off"
-            body = (
-                body if body.lstrip()[:1] != b"h" else body.rpartition(b"\n")[0]
-            )  # half a line of a text file
+            body = body if body.lstrip()[:1] != b"h" else body.rpartition(b"\n")[0]  # half a line of a text file
         entries = read_sitemap(body)
         while True:
             some: list[Entry] = []
@@ -144,13 +138,9 @@ class SideRequests:
             error = await self._pass_on(some, ticket, response) or error
 
     async def _pass_on(self, entries: list[Entry], ticket: Ticket, response: Response) -> str | None:
-        links = [
-            Link(entry.loc, "", "sitemap", entry.line, entry.loc) for entry in entries if not entry.is_sitemap
-        ]
+        links = [Link(entry.loc, "", "sitemap", entry.line, entry.loc) for entry in entries if not entry.is_sitemap]
         if links:
-            await self._session.submit(
-                ticket.url, self._session.reader.resolved(links, response), ticket.subject
-            )
+            await self._session.submit(ticket.url, self._session.reader.resolved(links, response), ticket.subject)
         if len(links) < len(entries) and ticket.depth >= _MAX_NESTING:
             return f"indexes are nested more than {_MAX_NESTING} deep"
         for entry in entries:

@@ -65,13 +65,9 @@ class Visitor:
         previous = self._session.previous
         if not (previous and ticket.internal and self.is_recalled(response)):
             return False
-        return previous.header_digest(ticket.url) != self._session.reader.scanner.header_digest(
-            _plain(response)
-        )
+        return previous.header_digest(ticket.url) != self._session.reader.scanner.header_digest(_plain(response))
 
-    async def unanswered(
-        self, ticket: Ticket, request: Request, error: BaseException
-    ) -> dict[str, Any] | None:
+    async def unanswered(self, ticket: Ticket, request: Request, error: BaseException) -> dict[str, Any] | None:
         """Record why no answer came. Returns the row for feeds, if the URL counts as requested."""
         forbidden = error if isinstance(error, ForbiddenError) else None
         cause = forbidden.file.failure if forbidden else error
@@ -85,15 +81,18 @@ class Visitor:
             outcome.error = str(error)
         elif outcome.fault == Fault.PRIVATE:
             self._session.notice("links to private addresses are skipped; private_hosts=true follows them")
-            return self._refuse(ticket, Reason.PRIVATE, outcome.error)
+            self._refuse(ticket, Reason.PRIVATE, outcome.error)
+            return None
         elif forbidden:
             no_answer = isinstance(cause, Exception)
             if cause is None or (ticket.internal and not (no_answer and ticket.start)):
-                return self._forbidden(ticket, forbidden)
+                self._forbidden(ticket, forbidden)
+                return None
             if not no_answer or (outcome.fault == Fault.TIMEOUT and not ticket.internal):
                 outcome.fault, outcome.error = ROBOTS_FAULT, str(forbidden)
         elif isinstance(error, IgnoreRequest):
-            return self._refuse(ticket, "middleware", outcome.error)
+            self._refuse(ticket, "middleware", outcome.error)
+            return None
         return await self.failed(ticket, outcome)
 
     async def failed(self, ticket: Ticket, outcome: Outcome) -> dict[str, Any] | None:
@@ -124,12 +123,7 @@ class Visitor:
     def second_try(self, visit: Visit) -> Ticket | None:
         """A redirect that sets a cookie and leads back into its own chain is followed once more."""
         ticket, links = visit.ticket, visit.document.links
-        if (
-            ticket.again
-            or not links
-            or not links[0].flags & REDIRECT
-            or not (ticket.cookie or _sets_cookie(visit))
-        ):
+        if ticket.again or not links or not links[0].flags & REDIRECT or not (ticket.cookie or _sets_cookie(visit)):
             return None
         chain, target = [*(ticket.chain or ()), ticket.url], links[0].url
         if target not in chain:

@@ -34,6 +34,8 @@ _FOR_PLAIN_REQUESTS = {
     "EXTENSIONS": (),
 }
 
+_RENDERING_HANDLER = "crawlkit.render.handler.RenderHandler"
+
 
 class QuietFormatter(LogFormatter):
     """Scrapy builds a debug record for every response and item, even when no handler wants it."""
@@ -61,8 +63,7 @@ def wire(settings: BaseSettings, options: Options, plain_requests: bool) -> None
     settings.set("DOWNLOAD_HANDLERS_BASE", {}, "spider")
     handlers = settings["DOWNLOAD_HANDLERS"]
     for scheme in ("http", "https"):
-        handlers.setdefault(scheme, _handler(options), "spider")
-    handlers.update({"ftp": None}, "default")
+        handlers.setdefault(scheme, _RENDERING_HANDLER if options.render else fetching_handler(options), "spider")
     own = {
         "SCHEDULER": "crawlkit.crawling.scheduler.FrontierScheduler",
         "DOWNLOADER": "crawlkit.crawling.downloader.Downloader",
@@ -79,7 +80,10 @@ def wire(settings: BaseSettings, options: Options, plain_requests: bool) -> None
     settings.setdict(defaults, "default")
 
 
-def _handler(options: Options) -> str:
+def fetching_handler(options: Options) -> str:
+    """The download handler that gets answers from the site. Rendering is a layer on top of it."""
+    if options.redis_url:
+        return "crawlkit.distributed.lead.LeadHandler"
     return "crawlkit.crawling.handler.DownloadHandler"
 
 

@@ -81,9 +81,7 @@ class RetryMiddleware:
         adjust = request.meta.get("priority_adjust", self._crawler.settings.getint("RETRY_PRIORITY_ADJUST"))
         retry = request.replace(dont_filter=True, priority=request.priority + adjust)
         retry.meta["retry_times"] = done + 1
-        retry.meta[meta.NOT_BEFORE] = time.time() + min(
-            self._options.retry_delay * 2 ** min(done, 30), LONGEST_WAIT
-        )
+        retry.meta[meta.NOT_BEFORE] = time.time() + min(self._options.retry_delay * 2 ** min(done, 30), LONGEST_WAIT)
         return retry
 
 

@@ -57,23 +57,17 @@ class Journal:
         elif ledger := self._ledger_for(url):
             status, links = fields.get("status"), fields.get("links")
             outcome = Outcome(status if isinstance(status, int) else 200, "text/html")
-            ledger.add_item(
-                url, outcome, _links(links, url) if isinstance(links, list | tuple) else [], publish
-            )
+            ledger.add_item(url, outcome, _links(links, url) if isinstance(links, list | tuple) else [], publish)
         self._last_item = item
 
     def _scheduled(self, request: Request) -> None:
         is_first_hop = not request.meta.keys() & {"redirect_urls", "retry_times"}
         url = urls.identity(request.url)
         if url and is_first_hop and (ledger := self._ledger_for(url)):
-            ledger.add_request(
-                url, is_start=not request.meta.get("depth") and "Referer" not in request.headers
-            )
+            ledger.add_request(url, is_start=not request.meta.get("depth") and "Referer" not in request.headers)
             source = urls.identity(header_text(request.headers.get("Referer") or b""))
             if source:
-                ledger.add_link(
-                    source, Link(url, str(request.meta.get("link_text", "")), written=request.url)
-                )
+                ledger.add_link(source, Link(url, str(request.meta.get("link_text", "")), written=request.url))
 
     def _sent(self, request: Request) -> None:
         """Stands until an answer comes, since no signal tells of a failure."""

@@ -85,9 +85,7 @@ def rewrite(source: Source) -> list[Path]:
         lock.release()
 
 
-def _writers(
-    options: Options, wanted: Collection[str]
-) -> Iterator[tuple[str, Callable[[Source, BinaryIO], None]]]:
+def _writers(options: Options, wanted: Collection[str]) -> Iterator[tuple[str, Callable[[Source, BinaryIO], None]]]:
     if CHECKS in wanted:
         yield "findings.jsonl", jsonl.write_findings
         yield "pages.jsonl", jsonl.write_pages
@@ -107,9 +105,7 @@ def _compare_with_baseline(source: Source) -> None:
     if source.options.baseline == PREVIOUS or path.resolve() == source.folder.resolve():
         path = source.folder / PREVIOUS_NAME
     if not path.exists():
-        source.database.add_notice(
-            "there is no earlier crawl to serve as the baseline, so every finding is new"
-        )
+        source.database.add_notice("there is no earlier crawl to serve as the baseline, so every finding is new")
         return
     with Database.open(path) as baseline:
         mark_known(source.database, baseline)

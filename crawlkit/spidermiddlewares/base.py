@@ -30,9 +30,7 @@ class VerdictMiddleware:
             if not isinstance(output, Request) or self._admit_start(output):
                 yield output
 
-    async def process_spider_output(
-        self, response: Response, result: AsyncIterator[Any]
-    ) -> AsyncIterator[Any]:
+    async def process_spider_output(self, response: Response, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
         async for output in result:
             if type(output) is Visit:
                 await self._judge(output.candidates)

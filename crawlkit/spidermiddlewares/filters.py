@@ -31,9 +31,7 @@ class FilterGroupMiddleware(VerdictMiddleware):
         self._rules = RulesFilter(options.filters)
         members: list[LinkFilter] = [self._rules] if options.filters else []
         members += [nofollow] if options.nofollow else []
-        members += (
-            self._session.link_filters if self._session else load_extensions(crawler, options, "link_filters")
-        )
+        members += self._session.link_filters if self._session else load_extensions(crawler, options, "link_filters")
         self._group = FilterGroup(*members) if members else None
         self._echo_group = FilterGroup(echo, *members)
 

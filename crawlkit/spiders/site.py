@@ -67,9 +67,7 @@ class SiteSpider(CrawlSpider):
     def _takes(cls, name: str) -> bool:
         """Whether an argument is scrapyd's or a subclass's own, rather than an option."""
         declared = hasattr(cls, name) and not hasattr(SiteSpider, name) and name not in Options.model_fields
-        return (
-            name.startswith("_") or declared or name in list(inspect.signature(cls.__init__).parameters)[1:]
-        )
+        return name.startswith("_") or declared or name in list(inspect.signature(cls.__init__).parameters)[1:]
 
     def _begin(self, arguments: dict[str, Any]) -> None:
         settings, job = self.crawler.settings, getattr(self, "_job", None)
@@ -154,9 +152,7 @@ class SiteSpider(CrawlSpider):
                 async for output in self._call_back(ticket, response, cb_kwargs):
                     yield output
 
-    async def _call_back(
-        self, ticket: Ticket, response: Response, cb_kwargs: dict[str, Any]
-    ) -> AsyncIterator[Any]:
+    async def _call_back(self, ticket: Ticket, response: Response, cb_kwargs: dict[str, Any]) -> AsyncIterator[Any]:
         assert response.request
         callback, errback = self._handlers(ticket, response.request)
         for key in ("verbatim_url", "dont_redirect", "handle_httpstatus_all"):

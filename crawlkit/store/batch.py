@@ -14,9 +14,7 @@ SET_LINKS = "REPLACE INTO link_list VALUES (?, ?, ?)"
 SET_ANCHORS = "REPLACE INTO anchor_list VALUES (?, ?)"
 ADD_SIDE_FILE = "INSERT INTO side_file (id, url, role, named, parent_id) VALUES (?, ?, ?, ?, ?)"
 NAME_SIDE_FILE = "UPDATE side_file SET named = 1, parent_id = ? WHERE id = ?"
-END_SIDE_FILE = (
-    "UPDATE side_file SET status = ?, content_type = ?, error = ?, redirect = ?, sketch = ? WHERE id = ?"
-)
+END_SIDE_FILE = "UPDATE side_file SET status = ?, content_type = ?, error = ?, redirect = ?, sketch = ? WHERE id = ?"
 DROP_ENTRIES = "DELETE FROM entry_list WHERE side_id = ?"
 ADD_ENTRIES = "INSERT INTO entry_list VALUES (?, ?, ?)"
 ENQUEUE = "INSERT INTO queue VALUES (?, ?, ?, ?, ?, ?)"

@@ -70,9 +70,7 @@ class Evidence:
 
     def forms_with_fragment(self) -> Iterator[tuple[int, int, str]]:
         """Target, form and fragment of the links that a person can follow, by target."""
-        query = (
-            "SELECT target_id, id, fragment FROM form WHERE fragment != '' AND flags & ? ORDER BY target_id"
-        )
+        query = "SELECT target_id, id, fragment FROM form WHERE fragment != '' AND flags & ? ORDER BY target_id"
         return self._execute(query, (CLICKABLE | REDIRECT,))
 
     def redirects_naming_a_fragment(self) -> set[int]:
@@ -101,9 +99,7 @@ class Evidence:
         )
 
     def markup_errors(self) -> Iterator[tuple[int, str, list[tuple[int, str]]]]:
-        query = (
-            "SELECT id, url, markup_errors FROM answer JOIN url ON id = url_id WHERE markup_errors NOTNULL"
-        )
+        query = "SELECT id, url, markup_errors FROM answer JOIN url ON id = url_id WHERE markup_errors NOTNULL"
         return ((url_id, url, orjson.loads(errors)) for url_id, url, errors in self._execute(query))
 
     def sketches(self) -> Iterator[tuple[int, str, str]]:

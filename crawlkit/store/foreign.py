@@ -56,9 +56,7 @@ class ForeignLedger:
         """Put the pieces together. What was never answered is skipped for the reason given, or else pending."""
         ledger, execute = self._ledger, self._database.execute
         ledger.commit()
-        unanswered = (
-            "SELECT url_id, status, content_type FROM item WHERE url_id NOT IN (SELECT url_id FROM answer)"
-        )
+        unanswered = "SELECT url_id, status, content_type FROM item WHERE url_id NOT IN (SELECT url_id FROM answer)"
         for url_id, status, content_type in execute(unanswered).fetchall():
             ledger.record(url_id, Outcome(status, content_type), Document())
         ledger.commit()
@@ -79,9 +77,7 @@ class ForeignLedger:
                    WHERE redirect_id ISNULL ORDER BY source_id, from_item DESC, piece.rowid"""
         for count, (source_id, pieces) in enumerate(groupby(self._database.execute(query), itemgetter(0)), 1):
             rows = list(pieces)
-            links = [
-                Link(url, text, written=written) for _, own, url, text, written in rows if own == rows[0][1]
-            ]
+            links = [Link(url, text, written=written) for _, own, url, text, written in rows if own == rows[0][1]]
             self._ledger.batch.add(sql.SET_LINKS, source_id, *self._ledger.encode(links))
             if not count % 1000:
                 self._ledger.commit()

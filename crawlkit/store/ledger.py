@@ -126,9 +126,7 @@ class Ledger:
 
     def skipped_for(self, reason: str) -> Iterator[tuple[int, str, str | None]]:
         """Id, URL and stored ticket of what was skipped for this reason, as of the last commit."""
-        return self.database.execute(
-            "SELECT id, url, ticket FROM url WHERE skipped = ? ORDER BY url", (reason,)
-        )
+        return self.database.execute("SELECT id, url, ticket FROM url WHERE skipped = ? ORDER BY url", (reason,))
 
     def accepted_with_query(self) -> Iterator[str]:
         query = "SELECT url FROM url WHERE skipped IS NULL AND instr(url, '?')"

@@ -33,8 +33,8 @@ class Previous:
                    LEFT JOIN anchor_list ON anchor_list.url_id = id WHERE url = ?"""
         content_type, etag, modified, *row = self.database.execute(query, (url,)).fetchone()
         forms, lines, anchors, fields, errors = (text and orjson.loads(text) for text in row[:5])
-        document = Document(self._links(forms, lines), *row[8:], anchors=anchors, fields=fields)
-        document.markup_errors = errors
+        document = Document(self._links(forms, lines), *row[8:])
+        document.anchors, document.fields, document.markup_errors = anchors, fields, errors
         document.sketch, document.other_schemes, document.header_digest = row[5:8]
         return Outcome(200, content_type, etag=etag, last_modified=modified), document
 

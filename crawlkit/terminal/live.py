@@ -15,9 +15,7 @@ from crawlkit.terminal.console import Tally
 class LiveDisplay:
     def __init__(self, done_before: int) -> None:
         self._began, self._done_before = monotonic(), done_before
-        self._live = Live(
-            console=Console(stderr=True), auto_refresh=False, transient=True, redirect_stdout=False
-        )
+        self._live = Live(console=Console(stderr=True), auto_refresh=False, transient=True, redirect_stdout=False)
         self._live.start()
 
     def update(self, tally: Tally, fringe: int) -> None:

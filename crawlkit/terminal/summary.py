@@ -25,18 +25,12 @@ def closing_lines(source: Source, paths: list[Path], seconds: float, colour: boo
         return f"\x1b[{style}m{text}\x1b[0m" if colour and not os.environ.get("NO_COLOR") else text
 
     results, get = source.results, source.database.get
-    yield paint(
-        f"{counted(results.resource_count(), 'URL')} in {seconds:.1f} s from {_shown(source.base_url)}", _BOLD
-    )
+    yield paint(f"{counted(results.resource_count(), 'URL')} in {seconds:.1f} s from {_shown(source.base_url)}", _BOLD)
     if skipped := results.count_by_reason():
-        yield "Not requested: " + ", ".join(
-            f"{count:,} {_shown(reason)}" for reason, count in skipped.items()
-        )
+        yield "Not requested: " + ", ".join(f"{count:,} {_shown(reason)}" for reason, count in skipped.items())
     pending = counted(results.pending_count(), "URL")
     if source.state == State.INTERRUPTED:
-        yield paint(
-            f"Interrupted ({get('finish_reason')}) with {pending} to go; resume=true carries on", _RED
-        )
+        yield paint(f"Interrupted ({get('finish_reason')}) with {pending} to go; resume=true carries on", _RED)
     elif get("finish_reason") == MAX_PAGES:
         yield f"Stopped at max_pages, with {pending} left"
     counts = results.count_by_kind()
@@ -45,16 +39,12 @@ def closing_lines(source: Source, paths: list[Path], seconds: float, colour: boo
         yield paint("No broken links, and no other findings", _GREEN)
     yield ""
     yield f"Written to {_shown(str(source.folder))}:"
-    names = [
-        str(path.relative_to(source.folder) if path.is_relative_to(source.folder) else path) for path in paths
-    ]
+    names = [str(path.relative_to(source.folder) if path.is_relative_to(source.folder) else path) for path in paths]
     more = [f"and {len(names) - _FILES_SHOWN:,} more"] if names[_FILES_SHOWN:] else []
     yield "  " + printable("  ".join([source.database.path.name, *names[:_FILES_SHOWN], *more]))
     if get("exit_code") == 1:
         new = "new " if source.options.baseline else ""
-        kinds = sorted(
-            {kind for kind, internal in results.new_kinds() if fails(source.options, kind, internal)}
-        )
+        kinds = sorted({kind for kind, internal in results.new_kinds() if fails(source.options, kind, internal)})
         yield paint(f"Failed: fail_on names {new}findings of kind {', '.join(kinds)}", _RED)
 
 

@@ -123,9 +123,7 @@ class Elements:
     def _style_element(self, css: str) -> None:
         if found := list(css_urls(css)):
             first = self._lines.of_text(css)
-            self.links += [
-                Link(url, "", "style", first and first + line - 1, url, LOADED) for url, line in found
-            ]
+            self.links += [Link(url, "", "style", first and first + line - 1, url, LOADED) for url, line in found]
 
     def _add(self, urls: Iterable[str], tag: str, name: str, value: str, flags: int, text: str = "") -> None:
         if urls := list(urls):
@@ -140,5 +138,5 @@ def _rel(attributes: Attributes) -> set[str]:
 def _label(node: LexborNode, attributes: Attributes) -> str:
     """What stands for the text of a link that has none."""
     image = node.css_first("img[alt]") if node.tag == "a" else None
-    labels = [image and image.attributes.get("alt"), *map(attributes.get, _SELF_EXPLAINING)]
+    labels = [image.attributes.get("alt") if image else None, *map(attributes.get, _SELF_EXPLAINING)]
     return " ".join(next(filter(None, labels), "").split())[:MAX_TEXT]
