@@ -10,7 +10,7 @@ PHONE = {"width": 360, "height": 740}
 
 @contextmanager
 def chromium():
-    """While this is open, Playwright's event loop counts as running, so `asyncio.run` fails in this thread."""
+    """While this is open Playwright's event loop is running, so `asyncio.run` fails in this thread."""
     program = need("chromium", "apt install chromium")
     try:
         from playwright.sync_api import sync_playwright
@@ -22,28 +22,45 @@ def chromium():
         browser.close()
 
 
-@contextmanager
-def quiet_page(browser, path, fragment="", viewport=DESKTOP, **options):
-    """Open a file. On leaving, fail if the page logged anything, threw, opened a dialog or asked for more."""
-    context = browser.new_context(viewport=viewport, offline=True, **options)
-    context.set_default_timeout(15_000)
-    page, noise, address = context.new_page(), [], path.as_uri()
+class Tab:
+    """One offline page for many tests, since a new one costs more than most tests do."""
 
-    def on_request(request):
-        if request.url.partition("#")[0] != address:
-            noise.append(f"request: {request.url}")
+    def __init__(self, browser):
+        self._page = browser.new_page(offline=True)
+        self._address, self._noise = None, []
+        self._page.on("request", self._on_request)
+        self._page.on("dialog", self._on_dialog)
+        self._page.on("console", lambda message: self._noise.append(f"console: {message.text}"))
+        self._page.on("pageerror", lambda error: self._noise.append(f"error: {error.stack}"))
 
-    def on_dialog(dialog):
-        noise.append(f"dialog: {dialog.message}")
+    def open(self, path, fragment="", viewport=DESKTOP, color_scheme="light"):
+        page, is_open = self._page, self._address == path.as_uri()
+        self._address = path.as_uri()
+        page.set_viewport_size(viewport)
+        page.emulate_media(color_scheme=color_scheme)
+        page.goto(self._address + fragment)
+        if is_open and fragment:  # a change of fragment alone loads nothing
+            page.reload()
+        return page
+
+    def take_noise(self):
+        """What was logged, thrown, shown in a dialog or requested since the last call."""
+        self._page.evaluate("0")  # events are only delivered during a call
+        noise, self._noise = self._noise, []
+        return noise
+
+    def _on_request(self, request):
+        if request.url.partition("#")[0] != self._address:
+            self._noise.append(f"request: {request.url}")
+
+    def _on_dialog(self, dialog):
+        self._noise.append(f"dialog: {dialog.message}")
         dialog.dismiss()
 
-    context.on("request", on_request)
-    page.on("dialog", on_dialog)
-    page.on("console", lambda message: noise.append(f"console: {message.text}"))
-    page.on("pageerror", lambda error: noise.append(f"error: {error.stack}"))
-    try:
-        page.goto(address + fragment)
-        yield page
-    finally:
-        context.close()
-    assert not noise, noise
+
+def expect(subject):
+    """Playwright's `expect`, imported late so that a machine without it can still collect and skip."""
+    from playwright import sync_api
+
+    sync_api.expect.set_options(timeout=20_000)
+    return sync_api.expect(subject)

@@ -22,6 +22,7 @@ def gather(source: Source, overview: Overview, totals: Totals) -> dict[str, Any]
         "home": source.home_url,
         "state": source.state,
         "finishReason": get("finish_reason", "killed"),
+        "failure": get("failure"),
         "startedAt": get("started_at"),
         "finishedAt": get("finished_at"),
         "hasBaseline": bool(source.options.baseline),

@@ -12,7 +12,6 @@ from crawlkit.store.overview import Overview
 from crawlkit.store.results import FOUND_ON_LIMIT
 
 _REFERRER_STEPS = (FOUND_ON_LIMIT, 300, 100, 30, 10)
-_FEWEST_REFERRERS = 3
 
 
 def batches(overview: Overview, rows: Rows) -> Iterator[dict[str, Any]]:
@@ -21,16 +20,14 @@ def batches(overview: Overview, rows: Rows) -> Iterator[dict[str, Any]]:
     room, bytes_left = limits.FINDINGS, limits.FINDING_BYTES
     most_referrers = next(
         (step for step in _REFERRER_STEPS if overview.referrer_count(step) <= limits.REFERRERS),
-        _FEWEST_REFERRERS,
+        limits.FEWEST_REFERRERS,
     )
     for kind in filter(present.__contains__, KINDS):
         kept: list[orjson.Fragment] = []
         for finding_id, *fields in overview.findings(kind, max(room, limits.FINDINGS_OF_EVERY_KIND)):
             if bytes_left <= 0 and len(kept) >= limits.FINDINGS_OF_EVERY_KIND:
                 break
-            referrers = overview.referrers(
-                finding_id, most_referrers if bytes_left > 0 else _FEWEST_REFERRERS
-            )
+            referrers = overview.referrers(finding_id, most_referrers if bytes_left > 0 else limits.FEWEST_REFERRERS)
             found_on = [(_page(rows, source_id, url), *place) for source_id, url, *place in referrers]
             json = orjson.dumps([*fields, found_on])
             kept.append(orjson.Fragment(json))

@@ -7,4 +7,5 @@ FINDINGS = 20_000
 FINDING_BYTES = 10_000_000
 FINDINGS_OF_EVERY_KIND = 50  # shown even when graver kinds have taken all the room
 REFERRERS = 100_000
+FEWEST_REFERRERS = 3  # of each finding, however many findings there are
 NOTICES = 200

@@ -47,9 +47,7 @@ def _while_there_is_room(topology: Topology, rows: Rows) -> list[Sequence[int] |
     lists: list[Sequence[int] | None] = [None] * len(rows.ids)
     form_target, form_flags, room = topology.form_target, topology.form_flags, limits.LINKS
     for url_id in rows.by_importance:
-        target_ids = {
-            form_target[form] for form in topology.forms_on(url_id) if not form_flags[form] & NO_TARGET
-        }
+        target_ids = {form_target[form] for form in topology.forms_on(url_id) if not form_flags[form] & NO_TARGET}
         room -= len(target_ids)
         if room < 0:
             break

@@ -26,9 +26,7 @@ def page(title: str) -> tuple[bytes, bytes]:
         "script": script,
         "script_hash": _hash(script),
     }
-    before, after = (
-        Template(part).substitute(values) for part in _read("page.html").split("<!-- data -->\n")
-    )
+    before, after = (Template(part).substitute(values) for part in _read("page.html").split("<!-- data -->\n"))
     return before.encode(), after.encode()
 
 

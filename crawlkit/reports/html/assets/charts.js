@@ -122,7 +122,7 @@ function timeBands() {
     return {
       value: `${from}-${to ?? ""}`,
       label: to ? `<${brief(to)}` : `${brief(from)}+`,
-      meaning: to ? `${duration(from)} to ${duration(to)}` : `${duration(from)} or more`,
+      meaning: to ? `${from && duration(from)} to ${duration(to)}` : `${duration(from)} or more`,
       count: counts[index],
       tone: from >= 1000 ? "warn" : "accent",
     };

@@ -52,6 +52,7 @@ const sum = (values) => values.reduce((total, value) => total + value, 0);
 const percent = (part, whole) => `${whole ? (100 * part) / whole : 0}%`;
 
 function duration(ms) {
+  if (ms < 1) return "<1 ms";
   if (ms < 1000) return `${ms} ms`;
   if (ms < 60_000) return `${+(ms / 1000).toFixed(1)} s`;
   const seconds = Math.round(ms / 1000);

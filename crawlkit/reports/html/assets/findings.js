@@ -43,11 +43,8 @@ function placesLeftOutNote({ places, placeCount }) {
   return h(
     "p.left-out",
     `Linked from ${counted(placeCount, "place")}; this report holds ${number(places.length)}. `,
-    "The ",
-    code("referrers"),
-    " view of ",
-    code("crawl.db"),
-    " has them all.",
+    csvCommand(),
+    " gives them all.",
   );
 }
 
@@ -114,14 +111,7 @@ function groupsByPage(pages) {
     );
   const cut = findings.some(({ places, placeCount }) => places.length < placeCount);
   return [
-    cut &&
-      note(
-        "Some links stand on more pages than this report holds. The ",
-        code("referrers"),
-        " view of ",
-        code("crawl.db"),
-        " has them all.",
-      ),
+    cut && note("Some links stand on more pages than this report holds. ", csvCommand(), " gives them all."),
     growingList("div.stack", pages, group),
   ];
 }

@@ -54,13 +54,22 @@ function show() {
 }
 
 function banner() {
-  if (facts.state === "finished") return null;
+  if (facts.state === "finished") {
+    return (
+      facts.pending > 0 &&
+      h(
+        "p.banner.info",
+        h("strong", "The crawl reached its limit"),
+        ` (${facts.finishReason}), so ${counted(facts.pending, "URL")} went unchecked.`,
+      )
+    );
+  }
   if (facts.state === "failed") {
     return h(
       "p.banner.bad",
       { role: "alert" },
-      h("strong", "The crawl failed. "),
-      facts.failure ?? "No start URL answered with a 2xx status.",
+      h("strong", "The crawl failed: "),
+      facts.failure ?? "no start URL gave a 2xx",
     );
   }
   return h(

@@ -38,7 +38,9 @@ function card(heading, aside, ...content) {
 const note = (...content) => h("p.note", content);
 const empty = (...content) => h("p.empty", content);
 
-/** Where to find every URL. A crawl that wrote no graph.json still has them in its database. */
+const csvCommand = () => code("crawlkit report OUT --format csv");
+
+/** A crawl that wrote no graph.json still has every URL and link in its database. */
 function whereAllUrlsAre() {
   const database = ["the ", code("resources"), " and ", code("links"), " views of ", code("crawl.db")];
   return facts.hasGraph ? [code("graph.json"), " has them all."] : ["All are in ", database, "."];
@@ -53,13 +55,7 @@ function rowsLeftOutNote() {
 function findingsLeftOutNote() {
   if (findings.length === findingCount) return null;
   const held = `This report holds ${number(findings.length)} of the ${counted(findingCount, "finding")}. `;
-  return note(
-    held,
-    code("findings.jsonl"),
-    " and ",
-    code("crawlkit report OUT --format csv"),
-    " have them all.",
-  );
+  return note(held, code("findings.jsonl"), " and ", csvCommand(), " have them all.");
 }
 
 /** A list that shows its first items, and more on request. */
