@@ -35,6 +35,13 @@ def test_failures_over_a_fifth_keep_the_sitemap(recrawl, failure):
     assert len(recrawl(sitemap_force=True).sitemap) == 7
 
 
+def test_a_split_and_compressed_sitemap_is_protected(recrawl):
+    published = snapshot(recrawl(sitemap_gzip=True, sitemap_max_urls=4).out)
+    run = recrawl({"/hub": DOWN})
+    assert snapshot(run.out) == published
+    assert "from 10 URLs to 4" in notices(run)
+
+
 def test_exactly_a_fifth_may_go(recrawl):
     assert len(recrawl({"/a": DOWN, "/b": DOWN}).sitemap) == 8
 

@@ -42,8 +42,7 @@ def _write(source: Source, layout: Layout, guard: Guard | None) -> list[Path]:
     home = Shelf(layout.folder, layout)
     with Listing(source) as listing, as_storage_error(layout.folder):
         sites = {
-            (home if site == urls.site(source.home_url) else home.beside(site)).folder: site
-            for site in listing.hosts
+            (home if site == urls.site(source.home_url) else home.beside(site)).folder: site for site in listing.hosts
         }
         # A host that has nothing to list now may have had a sitemap before.
         for folder in sorted({home.folder, *sites, *home.other_folders()}):
@@ -57,9 +56,7 @@ def _write(source: Source, layout: Layout, guard: Guard | None) -> list[Path]:
             removed = shelf.replace(files)
             written += [folder / file.name for file in files]
             if removed and not files:
-                source.notices.append(
-                    f"the sitemap in {folder} was removed: none of its URLs is left to list"
-                )
+                source.notices.append(f"the sitemap in {folder} was removed: none of its URLs is left to list")
         source.notices += listing.notices()
         if sites and home.folder not in sites:
             source.notices.append(

@@ -29,7 +29,7 @@ class Guard:
             return f"{kept}: the crawl did not finish"
         if self._source.options.sitemap_force or not self._outage.failed:
             return None
-        before = sum(1 for _ in shelf.published_locs())
+        before = shelf.published_count()
         if (before - count) * _TOLERATED <= before:
             return None
         # Another program may have spelt the URLs differently.

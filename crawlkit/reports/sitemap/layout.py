@@ -55,9 +55,7 @@ class Layout:
         name = path.stem if gzip else path.name
         family = Path(name).stem
         stem = options.sitemap_name if "sitemap_name" in options.model_fields_set else family
-        return cls(
-            path.parent, family, name, stem, name, always_index=False, always_numbered=False, gzip=gzip
-        )
+        return cls(path.parent, family, name, stem, name, always_index=False, always_numbered=False, gzip=gzip)
 
     def names(self, count: int) -> tuple[list[str], str | None]:
         """The names of `count` files of URLs, and that of their index if they get one."""

@@ -21,6 +21,7 @@ from crawlkit.store.database import as_storage_error
 
 OTHER_HOSTS = "sitemaps"
 _SUFFIXES = (".xml", ".xml.gz")
+_UNREADABLE = (OSError, EOFError, zlib.error)
 
 
 class File(NamedTuple):
@@ -51,15 +52,20 @@ class Shelf:
     @cached_property
     def ours(self) -> list[Path]:
         fronts = self.layout.front_names()
-        named = (
-            path for path in self.folder.glob("*") if path.name.endswith(_SUFFIXES) or path.name in fronts
-        )
+        named = (path for path in self.folder.glob("*") if path.name.endswith(_SUFFIXES) or path.name in fronts)
         return sorted(filter(self._is_marked, named))
 
     def published(self, names: Iterable[str] = ()) -> list[Path]:
         """The sitemap that is here now, whoever wrote it, and any file that has one of these names."""
         paths = (self.folder / name for name in dict.fromkeys([*self.layout.front_names(), *names]))
         return list(dict.fromkeys([*filter(Path.is_file, paths), *self.ours]))
+
+    def published_count(self) -> int:
+        """Any failure on the site leads here, so our own files are counted without being parsed."""
+        if set(self.published()) == set(self.ours):
+            with suppress(*_UNREADABLE):
+                return sum(_content(path).count(b"<url>") for path in self.ours)
+        return sum(1 for _ in self.published_locs())
 
     def published_locs(self) -> Iterator[str]:
         """What the sitemap that is here now lists, as far as it can be read."""
@@ -125,7 +131,11 @@ class Shelf:
         if not path.is_file():
             return False
         try:
-            with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
-                return file.read(len(prologue)) == prologue
-        except (OSError, EOFError, zlib.error):
+            return _content(path, len(prologue)) == prologue
+        except _UNREADABLE:
             return False
+
+
+def _content(path: Path, size: int = -1) -> bytes:
+    with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as file:
+        return file.read(size)
