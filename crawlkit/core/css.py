@@ -20,7 +20,8 @@ def css_urls(css: str) -> Iterator[tuple[str, int]]:
 
 
 def _url_tokens(tokens: list[Any]) -> Iterator[Any]:
-    stack = [(iter(tokens), False)]  # no recursion: blocks can nest without limit
+    # Each open block or function, and whether a string in it is a URL. Recursion would set a limit on nesting.
+    stack = [(iter(tokens), False)]
     rule = None  # the at-rule whose prelude is being read
     while stack:
         token = next(stack[-1][0], None)
@@ -31,11 +32,13 @@ def _url_tokens(tokens: list[Any]) -> Iterator[Any]:
         elif token.type == "{} block" or token == ";":
             rule = None
             stack.append((iter(getattr(token, "content", ())), False))
-        elif rule not in (None, "import") or token.type == "whitespace":
+        elif rule == "import" and token.type != "whitespace":
+            candidates = token.arguments if token.type == "function" else [token]
+            yield from (each for each in candidates if each.type in ("url", "string"))
+            rule = "import conditions"
+        elif rule:
             continue  # @namespace and @supports name URLs that nothing loads
-        else:
-            if token.type == "url" or (token.type == "string" and (rule or stack[-1][1])):
-                yield token
-            elif token.type == "function":
-                stack.append((iter(token.arguments), token.lower_name in _TAKE_STRINGS))
-            rule = rule and ("import conditions" if token.type != "function" else None)
+        elif token.type == "url" or (token.type == "string" and stack[-1][1]):
+            yield token
+        elif token.type == "function":
+            stack.append((iter(token.arguments), token.lower_name in _TAKE_STRINGS))

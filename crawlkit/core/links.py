@@ -26,6 +26,9 @@ class Link:
     flags: int = CLICKABLE
     fragment: str = ""
 
+    def __str__(self) -> str:
+        return self.url
+
     @property
     def nofollow(self) -> bool:
         return bool(self.flags & NOFOLLOW)

@@ -6,9 +6,12 @@ from crawlkit.core import urls
 from crawlkit.core.links import MALFORMED, SAME_PAGE, Link
 
 _CACHE_SIZE = 60_000
-_PLAIN_FRAGMENT = re.compile(r"[!#-;=?-_a-~]*")  # nothing in it would be escaped or trimmed
+_LONGEST_CACHED = 500  # more is a data URL's payload
 _ROOTED = ("/", *urls.HTTP_PREFIXES)
 _OTHER_SCHEME = ("", "")
+# A file name or a fragment that no parser would change can be added to what the rest resolves to.
+_PLAIN_FILE = re.compile(r"((?:https?://[\w.:-]+/|(?!//))(?:[\w.~/-]*/)?)([\w~-][\w.~-]*)", re.ASCII)
+_PLAIN_FRAGMENT = re.compile(r"[!#-;=?-_a-~]+")
 
 _Cache = dict[str, tuple[str, str]]
 
@@ -20,24 +23,18 @@ class LinkResolver:
 
     def resolve(self, links: list[Link], page_url: str, base: str, codec: str) -> list[Link]:
         """Resolve the links in place, mark the malformed ones, and leave out those of other schemes."""
-        if self._size > _CACHE_SIZE:
-            self._caches.clear()
-            self._size = 0
+        in_origin, in_folder = self._caches_for(base, codec)
         on_page: _Cache = {}
-        in_origin: _Cache = {}
-        in_folder: _Cache = {}
-        if base.startswith(urls.HTTP_PREFIXES):
-            in_origin = self._caches.setdefault((urls.origin(base), codec), {})
-            in_folder = self._caches.setdefault((urls.folder(base.partition("#")[0]), codec), {})
-            self._size += 1
         kept = []
         for link in links:
             reference = link.url
             resolved = in_origin.get(reference) or in_folder.get(reference)
             if resolved is None:
                 first = reference[:1]
-                depends_on_page = first in "?#" or first <= " " or reference[:4].lower() == "http"
-                cache = in_origin if reference.startswith(_ROOTED) else on_page if depends_on_page else in_folder
+                if reference.startswith(_ROOTED):
+                    cache = in_origin
+                else:  # "", "?q", "#x" and "http:?q" depend on the whole of the base
+                    cache = on_page if first in "?#" or first <= " " or ":" in reference else in_folder
                 try:
                     resolved = self._resolved(reference, base, codec, cache)
                 except ValueError:
@@ -52,16 +49,39 @@ class LinkResolver:
                 kept.append(link)
         return kept
 
+    def _caches_for(self, base: str, codec: str) -> tuple[_Cache, _Cache]:
+        if self._size > _CACHE_SIZE:
+            self._caches.clear()
+            self._size = 0
+        if not base.startswith(urls.HTTP_PREFIXES):
+            return {}, {}
+        self._size += 1
+        origin, folder = urls.origin(base), urls.folder(base.partition("#")[0])
+        return self._caches.setdefault((origin, codec), {}), self._caches.setdefault((folder, codec), {})
+
     def _resolved(self, reference: str, base: str, codec: str, cache: _Cache) -> tuple[str, str]:
         bare, mark, fragment = reference.partition("#")
-        if fragment and _PLAIN_FRAGMENT.fullmatch(fragment):
-            page = cache.get(bare + mark) or self._resolved(bare + mark, base, codec, cache)
-            return page if page is _OTHER_SCHEME else (page[0], fragment)
+        if mark and not _PLAIN_FRAGMENT.fullmatch(fragment):
+            return self._parsed(reference, base, codec, cache)
+        if plain := _PLAIN_FILE.fullmatch(bare):
+            folder, name = plain[1] or "./", plain[2]
+        else:
+            folder, name = bare + mark, ""
+        start = cache.get(folder) or self._parsed(folder, base, codec, cache)
+        if start is _OTHER_SCHEME:
+            return start
+        resolved = start[0] + name, fragment
+        if name:
+            cache[reference] = resolved
+            self._size += 1
+        return resolved
+
+    def _parsed(self, reference: str, base: str, codec: str, cache: _Cache) -> tuple[str, str]:
         try:
             resolved: tuple[str, str] = urls.resolve(reference, base, codec)
         except urls.OtherSchemeError:
             resolved = _OTHER_SCHEME
-        if len(reference) < 500:  # not a data URL's payload
+        if len(reference) < _LONGEST_CACHED:
             cache[reference] = resolved
             self._size += 1
         return resolved

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from operator import attrgetter
 from typing import Any
 
 import orjson
@@ -33,10 +34,13 @@ class Ticket:
 
     def details(self) -> str | None:
         """What few tickets have, as JSON."""
-        details: dict[str, Any] = {name: value for name in _DETAILS if (value := getattr(self, name))}
+        values = _details_of(self)
+        if not any(values) and self.role == Role.PAGE:
+            return None
+        details: dict[str, Any] = {name: value for name, value in zip(_DETAILS, values, strict=True) if value}
         if self.role != Role.PAGE:
             details["role"] = self.role
-        return orjson.dumps(details).decode() if details else None
+        return orjson.dumps(details).decode()
 
     @classmethod
     def restore(cls, url: str, subject: int, depth: int, id: int, details: str | None) -> "Ticket":
@@ -44,3 +48,4 @@ class Ticket:
 
 
 _DETAILS = ("start", "chain", "cookie", "again", "repeat", "rule", "text", "parent_digest")
+_details_of = attrgetter(*_DETAILS)

@@ -11,6 +11,8 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 from twisted.internet.defer import Deferred
 
+from crawlkit.crawling.shortcuts import Signals, take_output_in_turn
+
 
 class StoppedError(IgnoreRequest):
     """The crawl is stopping. The request stays in the frontier."""
@@ -18,7 +20,9 @@ class StoppedError(IgnoreRequest):
 
 class Downloader(ScrapyDownloader):
     def __init__(self, crawler: Crawler) -> None:
+        crawler.signals.__class__ = Signals
         super().__init__(crawler)
+        self.signals.connect(self._opened, signals.spider_opened)
         self._tasks: set[asyncio.Task[Any]] = set()
         self._aborted = False
         needs_slots = self.settings.getbool("AUTOTHROTTLE_ENABLED") or self.per_slot_settings
@@ -39,6 +43,9 @@ class Downloader(ScrapyDownloader):
         self._aborted = True
         for task in self._tasks:
             task.cancel()
+
+    def _opened(self) -> None:
+        take_output_in_turn(self.crawler.engine.scraper)
 
     def _done(self, request: Request, outcome: Deferred[Any], task: asyncio.Task[Any]) -> None:
         self._tasks.discard(task)

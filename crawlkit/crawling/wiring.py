@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from scrapy.logformatter import LogFormatter
 from scrapy.settings import BaseSettings
 from scrapy.utils.conf import build_component_list
 from scrapy.utils.misc import load_object
 from scrapy.utils.python import global_object_name
 
 from crawlkit import settings as project
+from crawlkit.crawling.shortcuts import QuietFormatter, Stats
 from crawlkit.options import Options
 from crawlkit.spidermiddlewares.base import VerdictMiddleware
 
@@ -22,7 +22,7 @@ _REPLACED = {
             "DefaultHeadersMiddleware",
         ),
         *("UserAgentMiddleware", "RetryMiddleware", "MetaRefreshMiddleware", "HttpCompressionMiddleware"),
-        "CookiesMiddleware",
+        *("CookiesMiddleware", "DownloaderStats"),
     ),
     "SPIDER_MIDDLEWARES": ("StartSpiderMiddleware", "UrlLengthMiddleware", "MetaCopyDetectionMiddleware"),
     "EXTENSIONS": ("TelnetConsole", "RemoteControl", "LogCount"),
@@ -37,15 +37,6 @@ _FOR_PLAIN_REQUESTS = {
 _RENDERING_HANDLER = "crawlkit.render.handler.RenderHandler"
 
 
-class QuietFormatter(LogFormatter):
-    """Scrapy builds a debug record for every response and item, even when no handler wants it."""
-
-    def crawled(self, *_: Any, **__: Any) -> Any:
-        return None
-
-    scraped = crawled
-
-
 def wire(settings: BaseSettings, options: Options, plain_requests: bool) -> None:
     for name, replaced in _REPLACED.items():
         unused = {*replaced, *(() if plain_requests else _FOR_PLAIN_REQUESTS[name])}
@@ -57,6 +48,7 @@ def wire(settings: BaseSettings, options: Options, plain_requests: bool) -> None
             if priority is not None:
                 settings[f"{name}_BASE"][global_object_name(load_object(path))] = priority
     settings["DOWNLOADER_MIDDLEWARES_BASE"]["crawlkit.crawling.cookies.CookiesMiddleware"] = 700
+    settings["DOWNLOADER_MIDDLEWARES_BASE"]["crawlkit.crawling.shortcuts.DownloaderStats"] = 850
     settings["SPIDER_MIDDLEWARES_BASE"]["crawlkit.spidermiddlewares.recorder.RecorderMiddleware"] = (
         _last_verdict(settings) - 1
     )
@@ -73,6 +65,7 @@ def wire(settings: BaseSettings, options: Options, plain_requests: bool) -> None
     defaults: dict[str, Any] = {
         "CONCURRENT_REQUESTS_PER_DOMAIN": options.concurrency,
         "CONCURRENT_ITEMS": 1,  # the default starts 100 tasks for every response
+        "STATS_CLASS": Stats,
         "WARN_ON_GENERATOR_RETURN_VALUE": plain_requests,
     }
     if settings.get("LOG_LEVEL") not in ("DEBUG", 10):

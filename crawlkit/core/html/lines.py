@@ -5,7 +5,7 @@ from bisect import bisect_right
 from functools import lru_cache
 from html import unescape
 
-_INERT = re.compile(r"<(?:!--.*?(?:-->|$)|(script|textarea|template)[^<>]*>(.*?)(?:</\1|$))", re.DOTALL)
+_INERT = (("<!--", "-->"), ("<script", "</script"), ("<textarea", "</textarea"), ("<template", "</template"))
 # How many times over the careful search may read the page. Past that, lines that are hard to find are None.
 _PASSES = 30
 
@@ -76,10 +76,14 @@ def _same(written: str, value: str) -> bool:
 
 
 def _inert_spans(text: str) -> list[int]:
-    """Starts and ends, in turn, of comments and scripts that mention an attribute, and then the text's end."""
+    """Starts and ends, in turn, of comments and scripts that may mention attributes, and then the text's end."""
     edges: list[int] = []
-    for match in _INERT.finditer(text):
-        start, end = match.span(2 if match[1] else 0)
-        if text.find("=", start, end) >= 0:
-            edges += start, end
+    upcoming = [(text.find(opener), opener, closer) for opener, closer in _INERT]
+    while upcoming := [each for each in upcoming if each[0] >= 0]:
+        at, opener, closer = min(upcoming)
+        start = at + len(opener) if closer == "-->" else text.find(">", at) + 1 or len(text)
+        position = max(text.find(closer, start - 2) % (len(text) + 1), start)  # not closed: the end
+        if text.find("=", start, position) >= 0:
+            edges += start, position
+        upcoming = [(at if at > position else text.find(o, position), o, c) for at, o, c in upcoming]
     return [*edges, len(text) + 1]
