@@ -58,11 +58,14 @@ def canonicals(case: Case) -> Iterator[Draft]:
 
 def entries(case: Case, soft_404s: dict[int, str]) -> Iterator[Draft]:
     walk = case.walk
+    # A page beyond the limit was not read, and may hold the missing link.
+    cut_short = any(walk.depth[url_id] != UNREACHED for url_id, _ in case.evidence.skipped(Reason.MAX_DEPTH))
+    unreached = f"no chain of links{' within max_depth' if cut_short else ''} reaches it"
     for url_id in (url_id for url_id, listed in enumerate(walk.listed_or_in_folder) if listed):
         answer = case.evidence.answer(url_id)
         if answer.status == 200 and answer.internal and walk.depth[url_id] == UNREACHED:
             where = "a sitemap lists it" if walk.listed[url_id] else "it is in the folder"
-            yield Draft("orphan", answer.url, f"{where}, but no chain of links reaches it", targets=[url_id])
+            yield Draft("orphan", answer.url, f"{where}, but {unreached}", targets=[url_id])
         if case.options.check_seo and walk.listed[url_id] and (answer.status or answer.skipped == Reason.ROBOTS):
             why = "a soft 404" if url_id in soft_404s else why_not_indexable(answer)
             if why:
