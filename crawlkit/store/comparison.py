@@ -81,15 +81,11 @@ class Comparison:
                 yield replace(finding, found_on=list(islice(self._old_rows.referrers(id), FOUND_ON_LIMIT)))
 
     def pages_added(self) -> Iterator[PageChange]:
-        query = (
-            "SELECT key, NULL, status FROM new_page WHERE key NOT IN (SELECT key FROM old_page) ORDER BY 1"
-        )
+        query = "SELECT key, NULL, status FROM new_page WHERE key NOT IN (SELECT key FROM old_page) ORDER BY 1"
         return map(PageChange._make, self._with_pages.execute(query))
 
     def pages_removed(self) -> Iterator[PageChange]:
-        query = (
-            "SELECT url, status, NULL FROM old_page WHERE key NOT IN (SELECT key FROM new_page) ORDER BY 1"
-        )
+        query = "SELECT url, status, NULL FROM old_page WHERE key NOT IN (SELECT key FROM new_page) ORDER BY 1"
         return map(PageChange._make, self._with_pages.execute(query))
 
     def pages_changed(self) -> Iterator[PageChange]:

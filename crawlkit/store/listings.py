@@ -35,9 +35,7 @@ class Listings:
 
     def finding_groups(self) -> list[tuple[str, bool, bool, int]]:
         """Kind, whether in scope, whether new, and how many findings are all three."""
-        return self._execute(
-            "SELECT kind, internal, is_new, count(*) FROM finding GROUP BY 1, 2, 3"
-        ).fetchall()
+        return self._execute("SELECT kind, internal, is_new, count(*) FROM finding GROUP BY 1, 2, 3").fetchall()
 
     def urls(self) -> Iterator[tuple[Any, ...]]:
         """`URL_COLUMNS` for every URL that was met, requested or not."""

@@ -6,9 +6,7 @@ from crawlkit.reports.escaping import csv_writer
 from crawlkit.reports.source import Source
 from crawlkit.store.listings import URL_COLUMNS, Listings
 
-FINDING_COLUMNS = (
-    *("kind", "url", "message", "found_on", "text", "tag", "line", "suggestion", "internal", "is_new"),
-)
+FINDING_COLUMNS = (*("kind", "url", "message", "found_on", "text", "tag", "line", "suggestion", "internal", "is_new"),)
 _BOOLEANS = [URL_COLUMNS.index(name) for name in ("internal", "indexable", "in_sitemap")]
 
 

@@ -24,9 +24,7 @@ class Verdict(Enum):
 class Gate:
     def __init__(self, source: Source) -> None:
         self.listings = Listings(source.database)
-        self._options = source.options.model_copy(
-            update={"fail_on": source.options.fail_on or USUAL_FAILURES}
-        )
+        self._options = source.options.model_copy(update={"fail_on": source.options.fail_on or USUAL_FAILURES})
         self.counts: Counter[tuple[str, Verdict]] = Counter()
         for kind, internal, is_new, count in self.listings.finding_groups():
             self.counts[kind, self._verdict(kind, internal, is_new)] += count
@@ -56,4 +54,4 @@ def why_unfinished(source: Source) -> str | None:
     """What keeps an absence of findings from meaning that all is well."""
     if source.state is State.FINISHED:
         return None
-    return "no start URL gave a 2xx" if source.state is State.FAILED else "it was interrupted"
+    return str(source.database.get("failure")) if source.state is State.FAILED else "it was interrupted"

@@ -46,9 +46,7 @@ def _lines(source: Source) -> Iterator[str]:
 
 def _suite(gate: Gate, places: Places, kind: str) -> Iterator[str]:
     count, failures, classname = gate.count(kind), gate.counts[kind, Verdict.FAILING], f"crawlkit.{kind}"
-    yield _open(
-        "testsuite", name=kind, tests=count or 1, failures=failures, errors=0, skipped=count - failures
-    )
+    yield _open("testsuite", name=kind, tests=count or 1, failures=failures, errors=0, skipped=count - failures)
     if not count:
         yield _open("testcase", classname=classname, name=f"no {kind} findings") + "</testcase>"
     for verdict in Verdict:

@@ -14,7 +14,7 @@ def write(source: Source, file: BinaryIO) -> None:
     gate, places, digest = Gate(source), Places(source), Digest()
     digest.add(f"## Site check of {code(source.base_url)}")
     if unfinished := why_unfinished(source):
-        digest.add(f"**The crawl did not finish: {unfinished}.**")
+        digest.add(f"**The crawl did not finish:** {code(unfinished)}")
     digest.add(_headline(source, gate))
     if gate.counts:
         digest.add(_table(gate, with_known=bool(source.options.baseline)))

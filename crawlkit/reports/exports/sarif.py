@@ -85,7 +85,8 @@ def _rules(gate: Gate) -> list[dict[str, Any]]:
 def _invocation(source: Source, spots: int) -> dict[str, Any]:
     notes = []
     if unfinished := why_unfinished(source):
-        notes.append({"level": "error", "message": {"text": f"The crawl did not finish: {unfinished}."}})
+        text = _plain(f"The crawl did not finish: {unfinished}")
+        notes.append({"level": "error", "message": {"text": text}})
     if spots > MOST_RESULTS:
         notice = f"SARIF holds at most {MOST_RESULTS:,} of the {spots:,} places; --format csv has them all"
         notes.append({"level": "warning", "message": {"text": notice}})

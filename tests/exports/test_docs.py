@@ -1,0 +1,93 @@
+"""The SQL recipes and the workflow in the docs are run as they are written."""
+
+import re
+import sqlite3
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+import yaml
+
+from crawlkit.core.findings import KINDS
+from tests.support import runs
+from tests.support.site import links
+
+DOCS = runs.ROOT / "docs"
+SQL = (DOCS / "sql.md").read_text()
+VIEWS, RECIPES = (dict(re.findall(r"(?ms)^### (.*?)\n(.*?)(?=^##|\Z)", part)) for part in SQL.split("## Recipes"))
+SITE = "https://example.com"
+DESCRIBED = '<meta name="description" content="About us">'
+FILES = {
+    "index.html": DESCRIBED + links("/about", "/About", "https://other.test/a", "https://other.test/b"),
+    "about.html": DESCRIBED + links("/about/team", "/gone", "/gone", "/"),
+    "about/team.html": '<p class="price">Now $4.50</p>\n<a href="/about">Back</a>',
+}
+ANSWERS = {
+    "The pages with the most dead links": [(f"{SITE}/about", 2), (f"{SITE}/", 1)],
+    "Links to correct, with their replacements": [(f"{SITE}/", 2, "/About", f"{SITE}/about")],
+    "Who links to a page": [(f"{SITE}/", 1, "/about"), (f"{SITE}/about/team", 2, "Back")],
+    "The shortest click path to a page": [(f"{SITE}/",), (f"{SITE}/about",), (f"{SITE}/about/team",)],
+    "Pages that only one other page links to": [
+        (f"{SITE}/", f"{SITE}/about"),
+        (f"{SITE}/about/team", f"{SITE}/about"),
+    ],
+    "The other sites that you link to": [("other.test", 2)],
+    "Why URLs were not requested": [("external", 2)],
+    "Indexable pages without a description": [(f"{SITE}/about/team",)],
+    "A scraped field": [(f"{SITE}/about/team", 4.5)],
+}
+
+
+@pytest.fixture
+def public(tmp_path):
+    (tmp_path / "public" / "about").mkdir(parents=True)
+    for name, body in FILES.items():
+        (tmp_path / "public" / name).write_text(body)
+    return tmp_path / "public"
+
+
+@pytest.fixture
+def database(public, quick_crawl):
+    run = quick_crawl(SITE, folder=public, extract={"price": "float:.price"})
+    with closing(sqlite3.connect(run.out / "crawl.db")) as connection:
+        yield connection
+
+
+def test_every_recipe_gives_the_right_answer(database):
+    queries = {title: re.search(r"(?s)```sql\n(.*?)```", text)[1] for title, text in RECIPES.items()}
+    answers = {title: database.execute(query).fetchall() for title, query in queries.items()}
+    assert len(queries) == SQL.count("```sql")
+    slowest = [seconds for _, seconds in answers.pop("The slowest pages")]
+    assert len(slowest) >= len(FILES)
+    assert slowest == sorted(slowest, reverse=True)
+    assert answers == ANSWERS
+
+
+def test_the_views_have_the_documented_columns(database):
+    views = [name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'view'")]
+    assert {title.strip("`"): re.findall(r"(?m)^\| `(\w+)`", text) for title, text in VIEWS.items()} == {
+        view: [column[0] for column in database.execute(f"SELECT * FROM {view}").description] for view in views
+    }
+
+
+def test_every_kind_is_documented():
+    table = (DOCS / "findings.md").read_text().split("## Kinds")[1].split("##")[0]
+    first_cells = " ".join(re.findall(r"(?m)^\|(.*?)\|", table))
+    assert sorted(re.findall(r"`(\w+)`", first_cells)) == sorted(KINDS)
+
+
+def test_the_workflow_fails_on_a_dead_link_and_reports_it(public, tmp_path):
+    workflow = yaml.safe_load(re.search(r"(?s)```yaml\n(.*?)```", (DOCS / "ci.md").read_text())[1])
+    steps = {step.get("name") or step["uses"].partition("@")[0]: step for step in workflow["jobs"]["links"]["steps"]}
+    summary = tmp_path / "summary.md"
+    env = workflow["env"] | {"GITHUB_STEP_SUMMARY": str(summary), "PYTHON": sys.executable}
+    command = 'crawlkit() { "$PYTHON" -m crawlkit "$@"; }\n'
+    codes = [
+        runs.run(["sh", "-ec", command + steps[name]["run"]], env=env, cwd=tmp_path).code
+        for name in ("Check", "Report")
+    ]
+    assert codes == [1, 0]
+    assert "`public/about.html:2`" in summary.read_text()
+    upload = steps["github/codeql-action/upload-sarif"]["with"]["sarif_file"]
+    assert '"uri": "public/about.html"' in Path(tmp_path, upload).read_text()

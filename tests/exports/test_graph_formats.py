@@ -1,0 +1,35 @@
+import json
+import subprocess
+
+import networkx
+
+from tests.support import need
+
+
+def edges_of(run):
+    return {(url, target) for url, resource in run.resources.items() for target in resource["refers_to"]}
+
+
+def test_graphml_is_the_graph(faulty, quick_crawl, export):
+    run = quick_crawl(faulty)
+    graph = networkx.parse_graphml(export(run, "graphml"))
+    graph = networkx.relabel_nodes(graph, dict(graph.nodes(data="url")))
+    assert graph.is_directed()
+    assert (set(graph), set(graph.edges)) == (set(run.resources), edges_of(run))
+    assert graph.nodes[faulty / "a"] == {
+        "url": faulty / "a", "label": "/a", "title": "A", "status_code": 200, "depth": 1,
+        "content_type": "text/html", "internal": True,
+    }
+    assert [(a, b) for a, b, moved in graph.edges(data="redirect") if moved] == [(faulty / "old", faulty / "a")]
+
+
+def test_dot_is_the_graph(faulty, quick_crawl, export):
+    run = quick_crawl(faulty)
+    command = [need("dot", "apt install graphviz"), "-Tjson"]
+    drawn = subprocess.run(command, input=export(run, "dot"), capture_output=True, text=True, check=True)
+    graph = json.loads(drawn.stdout)
+    urls = [node["URL"] for node in graph["objects"]]
+    assert drawn.stderr == ""
+    assert urls == list(run.resources)
+    assert {(urls[edge["tail"]], urls[edge["head"]]) for edge in graph["edges"]} == edges_of(run)
+    assert [node["label"] for node in graph["objects"]] == ["/", "/a", "/gone (404)", "/old (301)", "/shut (403)"]
