@@ -22,6 +22,7 @@ _SCHEME = re.compile("([A-Za-z][A-Za-z0-9+.-]*):")
 _NON_ASCII = re.compile("[^\x00-\x7f]+")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _HOST_AND_PORT = re.compile(r"[^:/]+:\d+(?:[/?#]|$)")
+_LOGIN = re.compile(r"^(\s*(?:https?:)?[/\\]{2,})[^/\\?#]*@", re.IGNORECASE)
 _C0_AND_SPACE = "".join(map(chr, range(0x21)))
 _TABS_AND_BREAKS = dict.fromkeys(b"\t\n\r")
 _QUERY_SAFE = "!$%&()*+,/:;=?@[\\]^`{|}"
@@ -67,7 +68,7 @@ def resolve(reference: str, base: str | None = None, encoding: str = "utf-8") ->
         raise OtherSchemeError(reference)
     url, _, fragment = href.partition("#")
     if "@" in url:
-        url = _without_userinfo(url)
+        url = without_login(url)
     if "%" in url:
         url = _normal_escapes(url)
     return Resolved(url, fragment)
@@ -101,6 +102,11 @@ def start_url(typed: str) -> str:
         raise ValueError("only http and https URLs can be crawled") from None
     except ValueError:
         raise ValueError("not a valid URL") from None
+
+
+def without_login(reference: str) -> str:
+    """Remove `user:password@`, from a reference as written too."""
+    return _LOGIN.sub(r"\1", reference)
 
 
 def site(url: str) -> str:
@@ -143,11 +149,6 @@ def _is_local_or_numeric(host: str) -> bool:
     except ValueError:
         return host == "localhost" or host.endswith(".localhost")
     return True
-
-
-def _without_userinfo(url: str) -> str:
-    scheme, _, authority, rest = url.split("/", 3)
-    return f"{scheme}//{authority.rpartition('@')[2]}/{rest}"
 
 
 def _normal_escapes(url: str) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 
 from crawlkit.core.links import MALFORMED, REDIRECT, Link, Reason, outweighs
 from crawlkit.core.records import Document, Outcome
+from crawlkit.core.urls import without_login
 from crawlkit.store import batch as sql
 from crawlkit.store.batch import Batch
 from crawlkit.store.database import Database, dumps
@@ -140,7 +141,9 @@ class Ledger:
     def _add_form(self, key: tuple[Any, ...]) -> int:
         target_id = 0 if key[-1] & MALFORMED else self._accepted.get(key[0]) or self.id_of(key[0])
         self._forms[key] = self._form_count = self._form_count + 1
-        self.batch.rows[sql.ADD_FORM].append((self._form_count, target_id, *key[1:]))
+        _, fragment, written, text, tag, flags = key
+        written = without_login(written) if "@" in written and target_id else written
+        self.batch.rows[sql.ADD_FORM].append((self._form_count, target_id, fragment, written, text, tag, flags))
         return self._form_count
 
     def _load(self, url: str) -> None:

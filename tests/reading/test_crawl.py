@@ -1,7 +1,5 @@
 """What is read from pages decides what is requested."""
 
-import json
-
 from tests.support import runs
 from tests.support.site import Reply, links, redirect
 
@@ -62,12 +60,12 @@ def test_dropped_parameters_leave_the_rest_as_written(serve, quick_crawl):
     assert site.requested == ["/", "/a?b=%2F&&c", "/b", "/c?"]
 
 
-def test_a_login_in_a_link_is_neither_sent_nor_part_of_the_url(serve, quick_crawl):
+def test_a_login_in_a_link_is_neither_sent_nor_stored(serve, quick_crawl):
     site = serve({"/inner": "leaf"})
     site.pages["/"] = f'<a href="{site.url.replace("//", "//ann:pw@")}/inner">x</a>'
     run = quick_crawl(site)
     assert [hit.headers["Authorization"] for hit in site.page_hits] == [None, None]
-    assert "ann" not in json.dumps(run.graph)
+    assert [file.name for file in run.out.iterdir() if b"ann:pw" in file.read_bytes()] == []
 
 
 def test_two_crawls_of_a_site_write_the_same_files(serve, quick_crawl, tmp_path):

@@ -87,7 +87,7 @@ def test_stylesheets(css, links):
 
 
 def test_xhtml_may_close_any_element_in_its_start_tag():
-    xhtml = '<html><head><script src="s.js"/><title/></head><body><![CDATA[<a href="no">]]><a href="yes">x</a></body></html>'
+    xhtml = '<html><head><script src="s.js"/><title/></head><body><![CDATA[<a href="no">]]><a href="yes"/></body>'
     assert written(xhtml, content_type="application/xhtml+xml") == ["s.js", "yes"]
 
 
@@ -132,10 +132,10 @@ def test_each_link_has_its_own_line(newline):
 
 @pytest.mark.parametrize("opener", ["<div>", "<ul><li>", "<div><b></b>"])
 def test_links_are_found_however_deep_the_markup(opener):
-    html = f"<title>T</title><a href=top id=first></a>{opener * 30_000}<script>'<a href=no>'</script>\n<a href=end id=last>x</a>"
+    html = f"<title>T</title><a href=top id=one></a>{opener * 30_000}<!-- <a href=no> -->\n<a href=end id=last>x"
     document = scan(html, anchors=True).document
     assert [(link.written, link.line) for link in document.links] == [("top", 1), ("end", 2)]
-    assert (document.title, document.anchors) == ("T", ["first", "last"])
+    assert (document.title, document.anchors) == ("T", ["one", "last"])
 
 
 @pytest.mark.parametrize(
@@ -179,6 +179,7 @@ def test_robots_directives(meta, header, noindex, nofollow):
 
 
 def test_facts_about_the_page():
-    html = "<svg><title>Icon</title></svg><title> A\n title </title><meta name=Description content=d><h1>a <i>b</i></h1><h1>c"
+    html = "<svg><title>Icon</title></svg><title> A\n title </title><meta name=Description content=d>"
+    html += "<h1>a <i>b</i></h1><h1>c"
     document = scan(html).document
     assert (document.title, document.description, document.h1) == ("A title", "d", "a b")
