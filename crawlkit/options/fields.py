@@ -73,9 +73,7 @@ class Fields(BaseModel):
     resume: bool = START.option(
         False, BOOLEAN, "Carry on the unfinished crawl in `out`, with its stored options", on_resume="reset"
     )
-    incremental: bool = START.option(
-        False, BOOLEAN, "Ask only for what changed since the previous crawl in `out`"
-    )
+    incremental: bool = START.option(False, BOOLEAN, "Ask only for what changed since the previous crawl in `out`")
     fail_on: tuple[str, ...] = START.option(
         (),
         many(vocabulary.finding_kinds, "KIND"),
@@ -89,9 +87,7 @@ class Fields(BaseModel):
     )
     quiet: bool = START.option(False, BOOLEAN, "Print no progress and no closing summary", on_resume="reset")
 
-    max_depth: int = SCOPE.option(
-        -1, count(-1), "Fetch up to this many links away from a start URL; -1 is no limit"
-    )
+    max_depth: int = SCOPE.option(-1, count(-1), "Fetch up to this many links away from a start URL; -1 is no limit")
     max_pages: int = SCOPE.option(0, count(0), "Request at most this many URLs; 0 is no limit")
     max_seconds: float = SCOPE.option(
         0.0, SECONDS, "Stop after this long, as an interrupt does; 0 is no limit", on_resume="reset"
@@ -99,9 +95,7 @@ class Fields(BaseModel):
     max_variants: int = SCOPE.option(
         0, count(0), "Request at most this many distinct queries of one path; 0 is no limit"
     )
-    subdomains: bool = SCOPE.option(
-        False, BOOLEAN, "Also crawl hosts under the start host, its leading `www.` dropped"
-    )
+    subdomains: bool = SCOPE.option(False, BOOLEAN, "Also crawl hosts under the start host, its leading `www.` dropped")
     domain_regex: str | None = SCOPE.option(
         None,
         Form(values.optional(values.regex), "REGEX"),
@@ -213,12 +207,8 @@ class Fields(BaseModel):
         secret=True,
     )
     verify_tls: bool = HTTP.option(True, BOOLEAN, "Verify TLS certificates")
-    ca_file: str | None = HTTP.option(
-        None, FILE, "A PEM file of the certificates to trust. It wins over `ca_dir`"
-    )
-    ca_dir: str | None = HTTP.option(
-        None, FOLDER, "A folder of certificates to trust, as `openssl rehash` leaves it"
-    )
+    ca_file: str | None = HTTP.option(None, FILE, "A PEM file of the certificates to trust. It wins over `ca_dir`")
+    ca_dir: str | None = HTTP.option(None, FOLDER, "A folder of certificates to trust, as `openssl rehash` leaves it")
     bind: str | None = HTTP.option(
         None, Form(values.optional(vocabulary.word), "ADDRESS"), "Source IP address, interface or host name"
     )
@@ -258,9 +248,7 @@ class Fields(BaseModel):
         "Name of the sitemap index. Naming it always writes one",
         default_text="sitemap",
     )
-    sitemap_numbered: bool = OUTPUTS.option(
-        False, BOOLEAN, "Number the sitemap files even if there is only one"
-    )
+    sitemap_numbered: bool = OUTPUTS.option(False, BOOLEAN, "Number the sitemap files even if there is only one")
     sitemap_url: str | None = OUTPUTS.option(
         None,
         Form(values.optional(addresses.folder_url), "URL"),
@@ -305,10 +293,8 @@ class Fields(BaseModel):
     )
 
     check_anchors: bool = CHECKS.option(True, BOOLEAN, "Report links to a missing `#fragment`")
-    check_html: bool = CHECKS.option(False, BOOLEAN, "Report unclosed and stray tags")
-    check_soft_404: bool = CHECKS.option(
-        False, BOOLEAN, "Report pages that answer 200 with the site's not-found page"
-    )
+    check_html: bool = CHECKS.option(False, BOOLEAN, "Report unclosed and stray tags. The `bad_html` log turns it on")
+    check_soft_404: bool = CHECKS.option(False, BOOLEAN, "Report pages that answer 200 with the site's not-found page")
     check_seo: bool = CHECKS.option(
         False, BOOLEAN, "Report missing or duplicate titles, bad canonicals and unindexable sitemap entries"
     )

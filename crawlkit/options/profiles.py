@@ -45,11 +45,7 @@ def _shipped() -> dict[str, str]:
     from importlib import resources  # slow to import, and most crawls have no profile
 
     files = sorted(resources.files("settings_profiles").iterdir(), key=lambda file: file.name)
-    return {
-        file.name.removesuffix(".toml"): file.read_text("utf-8")
-        for file in files
-        if file.name.endswith(".toml")
-    }
+    return {file.name.removesuffix(".toml"): file.read_text("utf-8") for file in files if file.name.endswith(".toml")}
 
 
 def _from_toml(text: str, source: str) -> Layer:
@@ -70,9 +66,7 @@ def _from_toml(text: str, source: str) -> Layer:
         if name not in DECLARED and isinstance(value, dict) and value.keys() & DECLARED.keys():
             raise OptionError(f"{place}: a profile has no sections; remove the [{key}] line")
         if name not in DECLARED:
-            raise OptionError(
-                f"{place}: unknown option {shown(key)}; did you mean {nearest(name, DECLARED)!r}?"
-            )
+            raise OptionError(f"{place}: unknown option {shown(key)}; did you mean {nearest(name, DECLARED)!r}?")
         if name == "profile":
             raise OptionError(f"{place}: a profile cannot name another profile; copy its lines instead")
         if name in raw:

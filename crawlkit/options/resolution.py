@@ -66,6 +66,8 @@ def _implied(given: Mapping[str, Any]) -> dict[str, Any]:
     implied: dict[str, Any] = {}
     if given.get("folder"):
         implied |= {"url": (FOLDER_URL,), "robots": False}
+    if "bad_html" in given.get("logs", ()):
+        implied["check_html"] = True
     if token := vocabulary.product_token(given.get("user_agent", "")):
         implied["robots_agent"] = token
     return implied
@@ -110,9 +112,7 @@ def _check_together(options: Options, need_url: bool) -> None:
     if options.crawl_id and not options.redis_url:
         raise OptionError(f"redis_url: it is needed with crawl_id {shown(options.crawl_id)}")
     if need_url and not (options.url or options.urls_file or options.redis_url):
-        raise OptionError(
-            "url: a start URL is required, such as https://example.com/ (or urls_file or folder)"
-        )
+        raise OptionError("url: a start URL is required, such as https://example.com/ (or urls_file or folder)")
 
 
 def _check_files(options: Options, first_start: bool) -> None:

@@ -64,9 +64,7 @@ def _split(lines: list[str], separator: str) -> Iterator[Row]:
         for cells in reader:
             row = Row(start, lines[start - 1], [_clean(cell) for cell in cells])
             if any(re.search(r"\n\W*(?:https?:/)?/", cell) for cell in row.cells):
-                raise ValueError(
-                    f"line {start}: a quote is not closed, or a cell holds several lines of URLs"
-                )
+                raise ValueError(f"line {start}: a quote is not closed, or a cell holds several lines of URLs")
             if any(row.cells):
                 yield row
             start = reader.line_num + 1
@@ -124,6 +122,4 @@ def _refuse_cut_urls(rows: list[Row], separator: str) -> None:
     widths = {len(row.cells) for row in rows if row.line not in lines}
     for row in doubtful:
         if len(row.cells) > max(widths, default=len(row.cells)):
-            raise ValueError(
-                f"line {row.line}: it has extra columns; put a URL that holds {separator!r} in quotes"
-            )
+            raise ValueError(f"line {row.line}: it has extra columns; put a URL that holds {separator!r} in quotes")

@@ -136,11 +136,7 @@ def file_stem(value: object) -> str:
 
 def switch_or_path(value: object) -> bool | str:
     name = str(value).strip()
-    return (
-        values.BOOLEANS.get(name.lower(), False)
-        if name.lower() in (*values.BOOLEANS, "")
-        else values.path(value)
-    )
+    return values.BOOLEANS.get(name.lower(), False) if name.lower() in (*values.BOOLEANS, "") else values.path(value)
 
 
 def separator(value: object) -> str:

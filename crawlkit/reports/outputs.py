@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from crawlkit.analysis import analyse
+from crawlkit.errors import StorageError
 from crawlkit.options import Options
 from crawlkit.options.model import PREVIOUS
 from crawlkit.reports import graph, html, jsonl, redirects, sitemap, summary
@@ -62,8 +63,12 @@ def open_source(path: Path) -> Source:
 
 def write(source: Source, wanted: Collection[str], clear: bool = True) -> list[Path]:
     """Write the outputs and return their paths. `clear` removes what is left of an earlier crawl's."""
-    sitemaps = sitemap.publish(source) if SITEMAP in wanted else []
-    paths = []
+    paths, sitemaps, unpublished = [], [], None
+    try:
+        sitemaps = sitemap.publish(source) if SITEMAP in wanted else []
+    except StorageError as error:  # it may go to another disk, so the rest is still worth writing
+        unpublished = error
+        source.database.set(exit_code=error.exit_code)
     for name, writer in _writers(source.options, wanted):
         paths.append(source.folder / name)
         with atomic(paths[-1]) as file:
@@ -74,6 +79,8 @@ def write(source: Source, wanted: Collection[str], clear: bool = True) -> list[P
         from crawlkit.reports import logs
 
         paths += logs.write_all(source, sys.stdout)
+    if unpublished:
+        raise unpublished
     return [*paths, *sitemaps]
 
 
