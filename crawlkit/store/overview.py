@@ -16,6 +16,9 @@ _WEIGHT = f"""length(u.url) + min(coalesce(length(CAST(title AS BLOB)), 0), 4 * 
               + min(coalesce(length(error), 0), {_LONGEST_TEXT})
               + coalesce((SELECT length(url) FROM url WHERE id = redirect_id), 0)"""
 
+# Where a link stands: the id (negative for a sitemap) and URL of its source, and its text, tag and line.
+Place = tuple[int, str, str, str, int | None]
+
 
 class Totals(NamedTuple):
     urls: int
@@ -110,8 +113,7 @@ class Overview:
                     FROM finding WHERE kind = ? ORDER BY is_new DESC, id LIMIT ?"""
         return self._execute(query, (kind, limit))
 
-    def referrers(self, finding_id: int, limit: int) -> Iterator[tuple[int, str, str, str, int | None]]:
-        """Source id (negative for a sitemap), URL, link text, tag and line."""
+    def referrers(self, finding_id: int, limit: int) -> Iterator[Place]:
         query = f"""SELECT source_id, coalesce(u.url, s.url),
                            coalesce({_clipped("text", _LONGEST_TEXT)}, ''), coalesce(tag, 'sitemap'), line
                     FROM referrer LEFT JOIN url u ON u.id = source_id

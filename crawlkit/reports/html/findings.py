@@ -1,6 +1,6 @@
 """The findings, gravest kind first, each with the places that link to it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import orjson
@@ -8,10 +8,9 @@ import orjson
 from crawlkit.core.findings import KINDS
 from crawlkit.reports.html import limits
 from crawlkit.reports.html.rows import LEFT_OUT, Rows
-from crawlkit.store.overview import Overview
-from crawlkit.store.results import FOUND_ON_LIMIT
+from crawlkit.store.overview import Overview, Place
 
-_REFERRER_STEPS = (FOUND_ON_LIMIT, 300, 100, 30, 10)
+_REFERRER_STEPS = (10_000, 3000, 1000, 300, 100, 30, 10)  # for each finding: the most that all can have
 
 
 def batches(overview: Overview, rows: Rows) -> Iterator[dict[str, Any]]:
@@ -27,8 +26,7 @@ def batches(overview: Overview, rows: Rows) -> Iterator[dict[str, Any]]:
         for finding_id, *fields in overview.findings(kind, max(room, limits.FINDINGS_OF_EVERY_KIND)):
             if bytes_left <= 0 and len(kept) >= limits.FINDINGS_OF_EVERY_KIND:
                 break
-            referrers = overview.referrers(finding_id, most_referrers if bytes_left > 0 else limits.FEWEST_REFERRERS)
-            found_on = [(_page(rows, source_id, url), *place) for source_id, url, *place in referrers]
+            found_on = list(_places(overview.referrers(finding_id, most_referrers), rows, bytes_left))
             json = orjson.dumps([*fields, found_on])
             kept.append(orjson.Fragment(json))
             bytes_left -= len(json)
@@ -36,7 +34,11 @@ def batches(overview: Overview, rows: Rows) -> Iterator[dict[str, Any]]:
         yield {"kind": kind, "findings": kept}
 
 
-def _page(rows: Rows, source_id: int, url: str) -> int | str:
-    """The number of the page's row, which is shorter than its URL, if it has one."""
-    number = rows.number[source_id] if source_id > 0 else LEFT_OUT
-    return url if number == LEFT_OUT else number
+def _places(referrers: Iterable[Place], rows: Rows, bytes_left: int) -> Iterator[tuple[Any, ...]]:
+    """A page that has a row is given by its number, which is shorter than its URL."""
+    for count, (source_id, url, text, tag, line) in enumerate(referrers):
+        if bytes_left <= 0 and count >= limits.FEWEST_REFERRERS:
+            return
+        number = rows.number[source_id] if source_id > 0 else LEFT_OUT
+        bytes_left -= len(text) + (len(url) if number == LEFT_OUT else 0)
+        yield url if number == LEFT_OUT else number, text, tag, line

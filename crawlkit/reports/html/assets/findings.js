@@ -2,18 +2,21 @@
 
 const TONE_NOUNS = { bad: "problem", warn: "warning", info: "redirect" };
 
-const editsOfTone = (edits, tone) => edits.filter(({ finding }) => finding.kind.tone === tone).length;
+/** A finding counts once, however often the page links to it. */
+function findingsOfTone(edits, tone) {
+  return new Set(edits.map(({ finding }) => finding).filter(({ kind }) => kind.tone === tone)).size;
+}
 
 /** Pairs of a page and its edits: the most problems first, then the most warnings. */
 function worstFirst(editsOfPages) {
   return [...editsOfPages]
-    .map(([page, edits]) => [page, edits, editsOfTone(edits, "bad"), editsOfTone(edits, "warn")])
+    .map(([page, edits]) => [page, edits, findingsOfTone(edits, "bad"), findingsOfTone(edits, "warn")])
     .sort((a, b) => b[2] - a[2] || b[3] - a[3] || b[1].length - a[1].length || (a[0] < b[0] ? -1 : 1));
 }
 
 function tonePills(edits) {
   return Object.entries(TONE_NOUNS).map(([tone, noun]) => {
-    const count = editsOfTone(edits, tone);
+    const count = findingsOfTone(edits, tone);
     return count > 0 && h(`span.pill.${tone}`, counted(count, noun));
   });
 }

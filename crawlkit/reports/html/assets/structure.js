@@ -30,7 +30,11 @@ function foldersAbove(url) {
 const folderOf = (url) => foldersAbove(url).at(-1);
 
 /** The folders and URLs directly in a folder, largest first. */
-function entriesOf({ prefix, start, end }) {
+function entriesOf(folder) {
+  return (folder.entries ??= readEntries(folder));
+}
+
+function readEntries({ prefix, start, end }) {
   const entries = [];
   for (let row = start; row < end; row = entries.at(-1).end) {
     const url = rows.url[row];
@@ -108,7 +112,7 @@ function structureView(state) {
   const otherHosts = folderAt(homeRoot).count < rowCount || prefix === EVERY_HOST;
   const trail = [...(otherHosts ? [EVERY_HOST] : []), ...foldersAbove(prefix)];
   const rank = (entry) => (entry.prefix ? 0 : entry.failed ? 1 : entry.toEdit ? 2 : 3);
-  const entries = entriesOf(folder).sort((a, b) => rank(a) - rank(b));
+  const entries = entriesOf(folder).toSorted((a, b) => rank(a) - rank(b));
   const picture = sunburst(folder, trail.length > 1 ? folderRoute(trail.at(-2)) : null);
   const contents = card(
     "In this folder",

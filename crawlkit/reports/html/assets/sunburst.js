@@ -77,10 +77,11 @@ function sunburst(top, upHref) {
     const weights = entries.map((entry) => Math.max(entry.count, least(entry)));
     const scale = span / sum(weights);
     const hasRing = level + 2 < radii.length;
+    const plainHue = entries.some((entry) => entry.prefix) ? "hue-none" : "hue-0";
     let folders = 0;
     entries.forEach((entry, index) => {
       const to = from + weights[index] * scale;
-      const hue = inheritedHue ?? (entry.prefix ? `hue-${folders++ % HUES}` : "hue-none");
+      const hue = inheritedHue ?? (entry.prefix ? `hue-${folders++ % HUES}` : plainHue);
       const tone = entryTone(entry);
       const solid = tone && !entry.prefix && entry.failed + entry.toEdit === entry.count;
       shapes.push(
