@@ -7,6 +7,7 @@ from typing import Any
 
 from scrapy.commands.crawl import Command as ScrapyCrawl
 
+from crawlkit.distributed import NoCrawlToLeadError
 from crawlkit.errors import CrawlkitError, OptionError
 from crawlkit.terminal.console import Console
 
@@ -26,6 +27,10 @@ class Command(ScrapyCrawl):
             _spare_the_collector()
             errors = _errors_of(self.crawler_process.crawl(crawler, **arguments))
             self.crawler_process.start()
+            if errors and isinstance(errors[0], NoCrawlToLeadError):
+                from crawlkit.distributed.worker import run_worker
+
+                return run_worker(errors[0].options, self.settings)
             if errors:
                 raise errors[0]
         except CrawlkitError as error:

@@ -1,7 +1,8 @@
 """The spider that maps a site."""
 
 import inspect
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, Self
 
 from scrapy import Request
@@ -24,9 +25,10 @@ from crawlkit.crawling.session import Session, Setup
 from crawlkit.crawling.shared import own_settings, with_stock_settings
 from crawlkit.crawling.wiring import wire
 from crawlkit.crawling.workspace import make_plan
+from crawlkit.distributed import NoCrawlToLeadError, is_for_worker, require_redis
 from crawlkit.linkextractors.rule import SiteLinks
 from crawlkit.net.messages import Read
-from crawlkit.options import Options
+from crawlkit.options import Options, resolve
 
 _OWN_HANDLERS = "_crawlkit_handlers"
 
@@ -74,6 +76,9 @@ class SiteSpider(CrawlSpider):
         given = own_settings(settings)
         if self.start_urls and not {"url", "urls_file"} & arguments.keys():
             arguments["url"] = list(self.start_urls)
+        if not arguments.get("url") and is_for_worker(options := resolve(arguments, given)):
+            require_redis()
+            raise NoCrawlToLeadError(options)
         plan = make_plan(arguments, given, job)
         plan.options = with_stock_settings(plan.options, settings, site_spider=True)
         has_rules = self.rules is not SiteSpider.rules
@@ -85,10 +90,26 @@ class SiteSpider(CrawlSpider):
         setup.other_folders = [job] if job else ()
         self._adjust(setup)
         wire(settings, plan.options, plain_requests=self._may_make_requests())
-        self._session = Session(self.crawler, plan, setup)
+        with self._leading(plan.options):
+            self._session = Session(self.crawler, plan, setup)
         self._lifecycle = Lifecycle(self._session)
         if has_rules:
             self._own_rules = Rules(self._rules, self._session, self._new_request)
+
+    @contextmanager
+    def _leading(self, options: Options) -> Iterator[None]:
+        """Take the lead of a shared crawl before `out` is touched, and give it up if the crawl cannot start."""
+        if options.redis_url:
+            require_redis()
+            from crawlkit.distributed.leadership import Leadership
+
+            self._leadership = Leadership.take(options)
+        try:
+            yield
+        except BaseException:
+            if options.redis_url:
+                self._leadership.withdraw()
+            raise
 
     def _adjust(self, setup: Setup) -> None:
         """For the Python API, which observes pages and may share a default folder."""

@@ -1,0 +1,32 @@
+"""One crawl, many workers.
+
+The lead is an ordinary crawl, and keeps every rule and all state. The workers are its download handler: through
+a Redis stream they lease a request, fetch it, read the page, and send back what it holds.
+
+This module imports no `redis`, which is an extra.
+"""
+
+from importlib.util import find_spec
+
+from crawlkit.errors import OptionError
+from crawlkit.options import Options
+
+
+class NoCrawlToLeadError(OptionError):
+    """The options are a worker's. The crawl command catches this and runs one."""
+
+    def __init__(self, options: Options) -> None:
+        super().__init__(
+            "url: it is needed to lead a crawl; to join one as a worker, "
+            f"run `crawlkit crawl --redis-url URL --crawl-id {options.crawl_id}`"
+        )
+        self.options = options
+
+
+def is_for_worker(options: Options) -> bool:
+    return bool(options.redis_url) and not (options.url or options.urls_file or options.resume)
+
+
+def require_redis() -> None:
+    if not find_spec("redis"):
+        raise OptionError("redis_url: sharing a crawl needs the redis package: pip install 'redis>=6'")
