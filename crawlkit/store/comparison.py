@@ -33,9 +33,13 @@ class PageChange(NamedTuple):
 
 
 def mark_known(database: Database, baseline: Database) -> None:
-    """Clear `is_new` on each finding that the baseline has, with every one of its referrers."""
+    """Clear `is_new` on the referrers that the baseline has, and on each finding that has no others."""
     with closing(Comparison(baseline, database)) as comparison, database.transaction():
-        database.write("UPDATE finding SET is_new = 0 WHERE id = ?", ((id,) for id in comparison.known()))
+        for id, new_positions in comparison.known():
+            database.execute("UPDATE finding SET is_new = ? WHERE id = ?", (bool(new_positions), id))
+            database.execute("UPDATE referrer SET is_new = 0 WHERE finding_id = ?", (id,))
+            still_new = ((id, position) for position in new_positions)
+            database.write("UPDATE referrer SET is_new = 1 WHERE finding_id = ? AND position = ?", still_new)
 
 
 class Comparison:
@@ -54,18 +58,17 @@ class Comparison:
     def close(self) -> None:
         self._scratch.close()
 
-    def known(self) -> Iterator[int]:
-        """Ids of the new crawl's findings that hold nothing new."""
+    def known(self) -> Iterator[tuple[int, list[int]]]:
+        """Ids of the findings whose kind and URL the old crawl has too, and the positions of their new referrers."""
         for id, finding in self._new_rows.findings():
-            old_ids = self._old_ids(finding)
-            if old_ids and next(self._new_referrers(id, old_ids), None) is None:
-                yield id
+            if old_ids := self._old_ids(finding):
+                yield id, [position for position, _ in self._new_referrers(id, old_ids)]
 
     def new_findings(self) -> Iterator[Finding]:
         """The findings that are not known, each with only the referrers that are new."""
         for id, finding in self._new_rows.findings():
             old_ids = self._old_ids(finding)
-            referrers = self._new_referrers(id, old_ids)
+            referrers = (referrer for _, referrer in self._new_referrers(id, old_ids))
             first = list(islice(referrers, FOUND_ON_LIMIT))
             if first or not old_ids:
                 count = len(first) + sum(1 for _ in referrers)
@@ -104,12 +107,12 @@ class Comparison:
         query = "SELECT id FROM old_finding WHERE kind = ? AND url = ?"
         return [id for (id,) in self._with_findings.execute(query, (finding.kind, self._key(finding.url)))]
 
-    def _new_referrers(self, finding_id: int, old_ids: list[int]) -> Iterator[Referrer]:
+    def _new_referrers(self, finding_id: int, old_ids: list[int]) -> Iterator[tuple[int, Referrer]]:
         execute, query = self._with_findings.execute, "SELECT 1 FROM old_referrer WHERE id = ? AND url = ?"
-        for referrer in self._new_rows.referrers(finding_id):
+        for position, referrer in enumerate(self._new_rows.referrers(finding_id)):
             key = self._key(referrer.url)
             if not any(execute(query, (old_id, key)).fetchone() for old_id in old_ids):
-                yield referrer
+                yield position, referrer
 
     @cached_property
     def _with_findings(self) -> sqlite3.Connection:

@@ -118,4 +118,4 @@ class Evidence:
         self._database.write("INSERT INTO finding VALUES (?, ?, ?, ?, ?, ?, ?, 1)", rows)
 
     def add_referrers(self, rows: Iterable[Sequence[Any]]) -> None:
-        self._database.write("INSERT INTO referrer VALUES (?, ?, ?, ?, ?)", rows)
+        self._database.write("INSERT INTO referrer VALUES (?, ?, ?, ?, ?, 1)", rows)

@@ -1,7 +1,7 @@
 """Complete rows for the exports. Nothing is cut short and nothing is gathered in memory."""
 
 from collections.abc import Iterator
-from itertools import starmap
+from itertools import chain, starmap
 from typing import Any
 
 from crawlkit.store.database import Database
@@ -26,12 +26,16 @@ class Listings:
         for id, found, url, message, count, suggestion, internal, new in self._execute(query, {"kind": kind}):
             yield id, Finding(found, url, message, [], count, suggestion, bool(internal), bool(new))
 
-    def referrers(self, finding_id: int) -> Iterator[Referrer]:
+    def referrers(self, finding_id: int, new: bool | None = None) -> Iterator[Referrer]:
+        """All of them, or only those that the baseline lacks, or only those that it has."""
         query = """SELECT coalesce(u.url, s.url), coalesce(text, ''), coalesce(tag, 'sitemap'), line
                    FROM referrer LEFT JOIN url u ON u.id = source_id
                    LEFT JOIN side_file s ON s.id = -source_id LEFT JOIN form f ON f.id = form_id
-                   WHERE finding_id = ? ORDER BY position"""
-        return starmap(Referrer, self._execute(query, (finding_id,)))
+                   WHERE finding_id = ? AND is_new = coalesce(?, is_new) ORDER BY position"""
+        return starmap(Referrer, self._execute(query, (finding_id, new)))
+
+    def referrers_new_first(self, finding_id: int) -> Iterator[Referrer]:
+        return chain(self.referrers(finding_id, new=True), self.referrers(finding_id, new=False))
 
     def finding_groups(self) -> list[tuple[str, bool, bool, int]]:
         """Kind, whether in scope, whether new, and how many findings are all three."""

@@ -121,6 +121,7 @@ CREATE TABLE referrer (
     source_id INTEGER NOT NULL,  -- a url, or minus the id of a side_file
     form_id INTEGER,
     line INTEGER,
+    is_new INTEGER NOT NULL DEFAULT 1,  -- 0: the baseline has the finding on this page
     PRIMARY KEY (finding_id, position)
 ) WITHOUT ROWID;
 
@@ -168,7 +169,7 @@ SELECT kind, url, message, internal, suggestion, found_on_count, is_new FROM fin
 
 CREATE VIEW referrers AS
 SELECT g.kind, g.url, coalesce(u.url, s.url) AS found_on, coalesce(f.text, '') AS text,
-       coalesce(f.tag, 'sitemap') AS tag, r.line, f.written
+       coalesce(f.tag, 'sitemap') AS tag, r.line, f.written, r.is_new
 FROM referrer r
 JOIN finding g ON g.id = r.finding_id
 LEFT JOIN url u ON u.id = r.source_id

@@ -97,6 +97,14 @@ def test_every_format_follows_fail_on_and_the_baseline(faulty, quick_crawl, juni
     assert page.xpath("//tbody/tr[1]/td").xpath("string()").getall()[:4] == ["broken", "1", "0", "1"]
 
 
+def test_only_the_new_link_to_a_known_dead_url_is_an_error(serve, quick_crawl, sarif):
+    site = serve({"/": links("/gone", "/z"), "/z": "no links yet"})
+    quick_crawl(site)
+    site.pages["/z"] = links("/gone")
+    run = quick_crawl(site, fail_on="broken", baseline="previous")
+    assert list(spots(sarif(run))) == [("broken", "error", site / "z", 1), ("broken", "note", site / "", 1)]
+
+
 def test_a_sound_site_passes(serve, quick_crawl, junit, sarif, export):
     run = quick_crawl(serve({"/": "home"}), fail_on="broken")
     assert list(outcomes(junit(run)).values()) == ["passed", "passed"]

@@ -45,9 +45,13 @@ def test_json(changed, cli):
     diff = json.loads(cli("diff", out, "--format", "json").out)
     assert (diff["old"], diff["new"], diff["notices"]) == (site / "", site / "", [])
     assert diff["new_findings"][1] == {
-        "kind": "broken", "url": site / "gone", "message": "HTTP 404 Not Found",
+        "kind": "broken",
+        "url": site / "gone",
+        "message": "HTTP 404 Not Found",
         "found_on": [{"url": site / "added", "text": "/gone", "tag": "a", "line": 1}],
-        "found_on_count": 1, "suggestion": None, "internal": True,
+        "found_on_count": 1,
+        "suggestion": None,
+        "internal": True,
     }
     assert [finding["url"] for finding in diff["fixed_findings"]] == [site / "mended"]
     assert diff["pages_added"] == [{"url": site / "added", "old_status": None, "new_status": 200}]

@@ -17,8 +17,13 @@ def test_graphml_is_the_graph(faulty, quick_crawl, export):
     assert graph.is_directed()
     assert (set(graph), set(graph.edges)) == (set(run.resources), edges_of(run))
     assert graph.nodes[faulty / "a"] == {
-        "url": faulty / "a", "label": "/a", "title": "A", "status_code": 200, "depth": 1,
-        "content_type": "text/html", "internal": True,
+        "url": faulty / "a",
+        "label": "/a",
+        "title": "A",
+        "status_code": 200,
+        "depth": 1,
+        "content_type": "text/html",
+        "internal": True,
     }
     assert [(a, b) for a, b, moved in graph.edges(data="redirect") if moved] == [(faulty / "old", faulty / "a")]
 

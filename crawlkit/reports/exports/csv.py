@@ -6,7 +6,7 @@ from crawlkit.reports.escaping import csv_writer
 from crawlkit.reports.source import Source
 from crawlkit.store.listings import URL_COLUMNS, Listings
 
-FINDING_COLUMNS = (*("kind", "url", "message", "found_on", "text", "tag", "line", "suggestion", "internal", "is_new"),)
+FINDING_COLUMNS = ("kind", "url", "message", "found_on", "text", "tag", "line", "suggestion", "internal", "is_new")
 _BOOLEANS = [URL_COLUMNS.index(name) for name in ("internal", "indexable", "in_sitemap")]
 
 
@@ -16,11 +16,12 @@ def write_findings(source: Source, file: BinaryIO) -> None:
     writer.writerow(FINDING_COLUMNS)
     for finding_id, finding in listings.findings():
         before = (finding.kind, finding.url, finding.message)
-        after = (finding.suggestion, finding.internal, finding.is_new)
+        after = (finding.suggestion, finding.internal)
         if not finding.found_on_count:
-            writer.writerow((*before, None, None, None, None, *after))
-        for link in listings.referrers(finding_id):
-            writer.writerow((*before, link.url, link.text, link.tag, link.line, *after))
+            writer.writerow((*before, None, None, None, None, *after, finding.is_new))
+        for is_new in (True, False):
+            for link in listings.referrers(finding_id, is_new):
+                writer.writerow((*before, link.url, link.text, link.tag, link.line, *after, is_new))
 
 
 def write_urls(source: Source, file: BinaryIO) -> None:

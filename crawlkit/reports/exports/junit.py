@@ -67,7 +67,7 @@ def _details(gate: Gate, places: Places, finding_id: int, finding: Finding) -> I
     yield f"{finding.url}: {finding.message}"
     if finding.kind in ABOUT_THE_PAGE and places.file_for(finding.url):
         yield f"in {places.name(finding.url)}"
-    for link in islice(gate.listings.referrers(finding_id), REFERRERS_SHOWN):
+    for link in islice(gate.listings.referrers_new_first(finding_id), REFERRERS_SHOWN):
         yield f"found on {places.name(link.url, link.line)} ({link_words(link)})"
     if finding.found_on_count > REFERRERS_SHOWN:
         yield f"and {finding.found_on_count - REFERRERS_SHOWN:,} more; `crawlkit report --format csv` has all"

@@ -31,6 +31,7 @@ class _Spot(NamedTuple):
     url: str
     line: int | None
     message: str
+    is_new: bool = True
 
 
 def write(source: Source, file: BinaryIO) -> None:
@@ -39,10 +40,10 @@ def write(source: Source, file: BinaryIO) -> None:
     sizes = [_size(gate, finding) for _, finding in gate.listings.findings()]
     share = _share(sizes)
     results = (
-        result | _standing(source, verdict)
+        result | _standing(source, verdict if is_new else Verdict.KNOWN)
         for kind, verdict in groups
         for finding_id, finding in gate.findings(kind, verdict)
-        for result in islice(_results(gate, places, finding_id, finding), share)
+        for result, is_new in islice(_results(gate, places, finding_id, finding), share)
     )
     run = {
         "tool": {"driver": {"name": "crawlkit", "version": __version__, "rules": _rules(gate)}},
@@ -100,18 +101,19 @@ def _standing(source: Source, verdict: Verdict) -> dict[str, str]:
     return {"level": _LEVELS[verdict], "baselineState": "unchanged" if verdict is Verdict.KNOWN else "new"}
 
 
-def _results(gate: Gate, places: Places, finding_id: int, finding: Finding) -> Iterator[dict[str, Any]]:
+def _results(gate: Gate, places: Places, finding_id: int, finding: Finding) -> Iterator[tuple[dict[str, Any], bool]]:
     for url, spots in groupby(_spots(gate, finding_id, finding), attrgetter("url")):
         for number, spot in enumerate(spots):
             # Without the line, so that an alert stays the same one when text is added above it.
             identity = orjson.dumps([finding.kind, finding.url, url, number])
-            yield {
+            result = {
                 "ruleId": finding.kind,
                 "ruleIndex": _RULE_INDEX[finding.kind],
                 "message": {"text": _plain(f"{finding.url}: {spot.message}")},
                 "locations": [{"physicalLocation": _location(places, spot)}],
                 "partialFingerprints": {"crawlkit/v1": sha256(identity).hexdigest()[:32]},
             }
+            yield result, spot.is_new
 
 
 def _spots(gate: Gate, finding_id: int, finding: Finding) -> Iterator[_Spot]:
@@ -120,8 +122,9 @@ def _spots(gate: Gate, finding_id: int, finding: Finding) -> Iterator[_Spot]:
     elif finding.kind in ABOUT_THE_PAGE or not finding.found_on_count:
         yield _Spot(finding.url, None, finding.message)
     else:
-        for link in gate.listings.referrers(finding_id):
-            yield _Spot(link.url, link.line, f"{finding.message} ({link_words(link)})")
+        for is_new in (True, False):
+            for link in gate.listings.referrers(finding_id, is_new):
+                yield _Spot(link.url, link.line, f"{finding.message} ({link_words(link)})", is_new)
 
 
 def _location(places: Places, spot: _Spot) -> dict[str, Any]:
