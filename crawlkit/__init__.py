@@ -24,30 +24,33 @@ __all__ = [
 
 if TYPE_CHECKING:
     from crawlkit.addon import Addon
+    from crawlkit.api.findings import Finding, Referrer
     from crawlkit.api.page import Page
     from crawlkit.api.result import Result, load
     from crawlkit.api.running import acrawl, crawl, pages
     from crawlkit.core.links import Link
     from crawlkit.core.scraper import Scraper
     from crawlkit.errors import CrawlkitError, OptionError, StorageError
-    from crawlkit.store.results import Finding, Referrer
 else:
     # Imported on first use, so that the command's help and `load` do without Scrapy.
     _HOMES = {
         "addon": ("Addon",),
+        "api.findings": ("Finding", "Referrer"),
         "api.page": ("Page",),
         "api.result": ("Result", "load"),
         "api.running": ("acrawl", "crawl", "pages"),
         "core.links": ("Link",),
         "core.scraper": ("Scraper",),
         "errors": ("CrawlkitError", "OptionError", "StorageError"),
-        "store.results": ("Finding", "Referrer"),
     }
+    _MODULES = ("linkextractors", "linkfilters", "linkhandlers", "linktransformers")
 
     def __getattr__(name: str) -> Any:
         for module, names in _HOMES.items():
             if name in names:
                 return getattr(import_module(f"{__name__}.{module}"), name)
+        if name in _MODULES:
+            return import_module(f"{__name__}.{name}")
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
     def __dir__() -> list[str]:

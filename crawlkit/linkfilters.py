@@ -1,11 +1,12 @@
 """Link filters decide which links are followed."""
 
 import re
-from collections.abc import Awaitable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from functools import lru_cache
 from typing import Protocol
 
 from crawlkit.core import urls
-from crawlkit.core.calls import call, logged, name_of
+from crawlkit.core.calls import call, logged, members_of, name_of
 from crawlkit.core.links import Link, Reason
 from crawlkit.core.robots import RobotsRules
 from crawlkit.core.rules import UrlRules
@@ -20,11 +21,14 @@ class LinkFilter(Protocol):
     def __call__(self, link: Link, source: str, /) -> bool | Awaitable[bool]: ...
 
 
+Filter = LinkFilter | Callable[[Link], bool | Awaitable[bool]]
+
+
 class FilterGroup:
     """Runs its members in order, and passes a link only if all do. An empty group passes nothing."""
 
-    def __init__(self, *members: LinkFilter, name: str = "filter_group") -> None:
-        self.members = members
+    def __init__(self, *members: Filter | Sequence[Filter], name: str = "filter_group") -> None:
+        self.members = members_of(members)
         self.name = name
 
     async def __call__(self, link: Link, source: str, /) -> bool:
@@ -55,7 +59,7 @@ class RelativityFilter:
         self.name = "internal" if invert else str(Reason.EXTERNAL)
 
     def __call__(self, link: Link, source: str, /) -> bool:
-        scope = self._scope or Scope([urls.start_url(source)], subdomains=self._subdomains)
+        scope = self._scope or _site_of(source, self._subdomains)
         url = urls.identity(link.url, source)
         return url is not None and (url in scope) != self._invert
 
@@ -96,11 +100,16 @@ class RulesFilter:
     name = str(Reason.FILTER)
 
     def __init__(self, rules: str | Iterable[str]) -> None:
-        self.rules = UrlRules(filter(str.strip, rules.splitlines() if isinstance(rules, str) else rules))
+        self._rules = UrlRules(filter(str.strip, rules.splitlines() if isinstance(rules, str) else rules))
 
     def __call__(self, link: Link, source: str, /) -> bool:
         url = urls.identity(link.url, source)
-        return url is not None and not self.rules.excludes(url)
+        return url is not None and not self._rules.excludes(url)
+
+
+@lru_cache(maxsize=64)
+def _site_of(page: str, subdomains: bool) -> Scope:
+    return Scope([urls.start_url(page)], subdomains=subdomains)
 
 
 def _cleaned(url: str) -> str:

@@ -1,18 +1,21 @@
 """Link handlers see each link as soon as it is extracted, repeats and rejected links too."""
 
 import asyncio
-from collections.abc import Awaitable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import fields
+from operator import attrgetter
 from time import monotonic
 from typing import Protocol
 
-from crawlkit.core.calls import call, call_aside, is_async, logged, name_of
+from crawlkit.core.calls import call, is_async, logged, members_of, name_of
 from crawlkit.core.links import Link
-from crawlkit.linkfilters import FilterGroup, LinkFilter
+from crawlkit.linkfilters import Filter, FilterGroup
 
 __all__ = ["FilteredHandler", "HandlerGroup", "LinkHandler"]
 
 _LONGEST_TURN = 0.05
+_fields_of = attrgetter(*(field.name for field in fields(Link)))
 
 
 class LinkHandler(Protocol):
@@ -21,11 +24,14 @@ class LinkHandler(Protocol):
     def __call__(self, link: Link, source: str, /) -> object | Awaitable[object]: ...
 
 
+Handler = LinkHandler | Callable[[Link], object]
+
+
 class FilteredHandler:
     """Shows a handler only the links that a filter passes."""
 
-    def __init__(self, handler: LinkHandler, link_filter: LinkFilter) -> None:
-        self.handler = handler
+    def __init__(self, handler: Handler, link_filter: Filter | Sequence[Filter]) -> None:
+        (self.handler,) = members_of([handler])
         self.filter = FilterGroup(link_filter)
 
     async def __call__(self, link: Link, source: str, /) -> None:
@@ -40,27 +46,20 @@ class HandlerGroup:
     With it, that many calls run at once in the background, and the crawl waits only for a free place.
     """
 
-    def __init__(self, *members: LinkHandler, pool: int | None = None) -> None:
+    def __init__(self, *members: Handler | Sequence[Handler], pool: int | None = None) -> None:
         if pool is not None and pool < 1:
             raise ValueError(f"pool must be at least 1, not {pool}")
-        self.members = members
+        self.members = members_of(members)
         self._pool = pool
         self._running: set[asyncio.Task[None]] = set()
-        self._threads: ThreadPoolExecutor | None = None
-        self._turns: dict[int, asyncio.Lock] = {}
+        self._threads: dict[int, ThreadPoolExecutor] = {}
 
     async def __call__(self, link: Link, source: str, /) -> None:
         await self.handle([link], source)
 
     async def handle(self, links: Sequence[Link], source: str) -> None:
-        if self._pool:
-            for link in links:
-                for member in self.members:
-                    await self._submit(member, link, source, self._pool)
-        elif len(self.members) == 1:
-            await self._feed(self.members[0], links, source, aside=False)
-        else:
-            await asyncio.gather(*(self._feed(member, links, source, aside=True) for member in self.members))
+        """Show the members all the links of one page."""
+        await self._handle([Link(*_fields_of(link)) for link in links], source, aside=False)  # the crawl's stay as found
 
     async def join(self) -> None:
         """Wait for the calls that run in the background, those of inner groups too."""
@@ -71,44 +70,58 @@ class HandlerGroup:
                 member = member.handler
             if isinstance(member, HandlerGroup):
                 await member.join()
-        if self._threads:
-            self._threads.shutdown()
-        self._threads, self._turns = None, {}  # the group may serve another crawl, on another loop
+        while self._threads:
+            self._threads.popitem()[1].shutdown()
+
+    async def _handle(self, links: Sequence[Link], source: str, aside: bool) -> None:
+        if self._pool:
+            for link in links:
+                for member in self.members:
+                    await self._submit(member, link, source, self._pool)
+        elif len(self.members) == 1:
+            await self._feed(self.members[0], links, source, aside)
+        else:
+            await asyncio.gather(*(self._feed(member, links, source, aside=True) for member in self.members))
 
     async def _feed(self, member: LinkHandler, links: Sequence[Link], source: str, aside: bool) -> None:
         member, links = await _unwrapped(member, links, source)
         if isinstance(member, HandlerGroup):
-            await member.handle(links, source)
-            return
-        threaded, turn_began = aside and not is_async(member), monotonic()
-        for link in links:
-            with logged(f"link handler {name_of(member)}", link.url):
-                if threaded:
-                    async with self._turns.setdefault(id(member), asyncio.Lock()):
-                        await call_aside(member, link, source)
-                else:
+            await member._handle(links, source, aside)
+        elif aside and not is_async(member):
+            await self._in_a_thread(member, links, source)
+        else:
+            turn_began = monotonic()
+            for link in links:
+                with logged(f"link handler {name_of(member)}", link.url):
                     await call(member, link, source)
-            if monotonic() - turn_began > _LONGEST_TURN:
-                await asyncio.sleep(0)  # or a slow handler would make the requests in flight time out
-                turn_began = monotonic()
+                if monotonic() - turn_began > _LONGEST_TURN:
+                    await asyncio.sleep(0)  # or a slow handler would make the requests in flight time out
+                    turn_began = monotonic()
 
     async def _submit(self, member: LinkHandler, link: Link, source: str, size: int) -> None:
         member, passed = await _unwrapped(member, [link], source)
         while passed and len(self._running) >= size:
             await asyncio.wait(self._running, return_when=asyncio.FIRST_COMPLETED)
         if passed:
-            task = asyncio.create_task(self._run_pooled(member, link, source))
+            task = asyncio.create_task(self._feed(member, passed, source, aside=True))
             self._running.add(task)
             task.add_done_callback(self._running.discard)
 
-    async def _run_pooled(self, member: LinkHandler, link: Link, source: str) -> None:
-        with logged(f"link handler {name_of(member)}", link.url):
-            if is_async(member):
-                await call(member, link, source)
-                return
-            self._threads = self._threads or ThreadPoolExecutor(self._pool, "crawlkit-handler")
-            result = await asyncio.get_running_loop().run_in_executor(self._threads, member, link, source)
-            if isinstance(result, Awaitable):
+    async def _in_a_thread(self, member: LinkHandler, links: Sequence[Link], source: str) -> None:
+        """A page's links go over in one piece, since changing threads costs more than most handlers do."""
+        what, to_await = f"link handler {name_of(member)}", []
+
+        def feed() -> None:
+            for link in links:
+                with logged(what, link.url):
+                    if isinstance(result := member(link, source), Awaitable):  # as from a lambda
+                        to_await.append((link, result))
+
+        if id(member) not in self._threads:
+            self._threads[id(member)] = ThreadPoolExecutor(self._pool or 1, "crawlkit-handler")
+        await asyncio.get_running_loop().run_in_executor(self._threads[id(member)], feed)
+        for link, result in to_await:
+            with logged(what, link.url):
                 await result
 
 

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Awaitable, Iterable
+from collections.abc import AsyncIterable, Awaitable, Callable, Iterable, Sequence
 from fnmatch import translate
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Protocol, cast
 from urllib.parse import unquote_plus
 
 from crawlkit.core import urls
-from crawlkit.core.calls import call, logged, name_of
+from crawlkit.core.calls import call, logged, members_of, name_of
 from crawlkit.core.links import MALFORMED, Link
 from crawlkit.core.resolver import LinkResolver
 from crawlkit.crawling.meta import scan_of
@@ -21,22 +21,34 @@ __all__ = ["DropParams", "LinkTransformer", "Resolve", "TransformerGroup", "Trim
 
 
 class LinkTransformer(Protocol):
-    """Returns the links to go on with. It may change them in place."""
+    """Returns the links to go on with. It may change them in place, and then need not return them."""
 
     def __call__(self, links: list[Link], response: Response, /) -> Iterable[Link] | Awaitable[Iterable[Link]]: ...
+
+
+Transformer = LinkTransformer | Callable[[list[Link]], Iterable[Link] | Awaitable[Iterable[Link]]]
 
 
 class TransformerGroup:
     """Runs its members in order. One that raises is logged, and the next gets the links it was given."""
 
-    def __init__(self, *members: LinkTransformer) -> None:
-        self.members = members
+    def __init__(self, *members: Transformer | Sequence[Transformer]) -> None:
+        self.members = members_of(members)
 
     async def __call__(self, links: list[Link], response: Response, /) -> list[Link]:
         for member in self.members:
             with logged(f"link transformer {name_of(member)}", response.url):
-                links = list(await call(member, links, response))
+                changed = await call(member, links, response)
+                if changed is not None and changed is not links:
+                    links = await _as_links(changed)
         return links
+
+
+async def _as_links(given: Iterable[Link | str] | AsyncIterable[Link | str]) -> list[Link]:
+    found = [link async for link in given] if isinstance(given, AsyncIterable) else list(given)
+    if set(map(type, found)) <= {Link}:
+        return cast("list[Link]", found)
+    return [link if isinstance(link, Link) else Link(link.strip(), written=link) for link in found]
 
 
 class Trim:

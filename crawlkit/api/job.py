@@ -6,12 +6,15 @@ from contextlib import suppress
 from itertools import count
 from typing import Any
 
+from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.settings import Settings
 from scrapy.utils.reactor import is_reactor_installed
 
 from crawlkit.api.page import Page
 from crawlkit.api.result import Result
+from crawlkit.crawling import engine_hooks
+from crawlkit.crawling.lifecycle import Lifecycle
 from crawlkit.crawling.session import Setup
 from crawlkit.crawling.visit import Visit
 from crawlkit.errors import CrawlkitError
@@ -19,6 +22,8 @@ from crawlkit.reports.source import Source
 from crawlkit.spiders import SiteSpider
 
 Observer = Callable[[Page], Awaitable[Any]]
+
+_CANCELLED = "cancelled"
 
 
 class _Spider(SiteSpider):
@@ -38,6 +43,11 @@ class _Spider(SiteSpider):
         await self._observer(Page(visit))
 
 
+class _Crawler(Crawler):
+    def _update_root_log_handler(self) -> None:
+        """Scrapy would replace a handler that the caller's `configure_logging` has installed."""
+
+
 class Job:
     def __init__(self, options: dict[str, Any], observer: Observer | None) -> None:
         settings = Settings()
@@ -45,39 +55,71 @@ class Job:
         # Scrapy insists that the setting agree with the process. Either way it runs on the current loop.
         settings.setdict({"TWISTED_REACTOR_ENABLED": is_reactor_installed(), "TWISTED_REACTOR": None})
         settings.setdict({"_CRAWLKIT_EMBEDDED": True, "MEMUSAGE_ENABLED": False, "STATS_DUMP": False})
-        self._crawler = Crawler(_Spider, settings)
+        self._crawler = _Crawler(_Spider, settings)
         self._arguments = {"quiet": True, **options, "_observer": observer}
         self._result: Result | None = None
+        self._closing = False
+        self._engine_stopped = asyncio.Event()
+        self._crawler.signals.connect(self._note_closing, signals.spider_closed)
+        self._crawler.signals.connect(self._note_stopped, signals.engine_stopped)
 
     async def run(self) -> Result:
         """If cancelled, stop the crawl and write its outputs before passing the cancellation on."""
         crawling = asyncio.create_task(self._crawler.crawl_async(**self._arguments))
         try:
-            try:
-                await asyncio.sleep(0)  # the task's first step builds the spider
-                if self._spider:
-                    self._spider._lifecycle.on_written = self._keep
-                await asyncio.shield(crawling)
-            except asyncio.CancelledError:
-                if self._spider:
-                    self._spider._lifecycle.stop("cancelled")
-                while not crawling.done():
-                    with suppress(asyncio.CancelledError):
-                        await asyncio.wait([crawling])
-                crawling.exception()
-                raise
+            await asyncio.sleep(0)  # the task's first step builds the spider
+            if self._lifecycle:
+                self._lifecycle.on_written = self._keep
+            await asyncio.shield(crawling)
+        except asyncio.CancelledError:
+            await self._stop(crawling)
+            raise
         finally:
-            if self._spider:
-                self._spider._lifecycle.abandon()
-        assert self._spider
-        error = self._spider._lifecycle.error
+            if self._lifecycle:
+                self._lifecycle.abandon()
+        assert self._lifecycle
+        error = self._lifecycle.error
         if error or self._result is None:
             raise error or CrawlkitError("the crawl ended without a result; the log says why")
         return self._result
 
+    async def _stop(self, crawling: asyncio.Task[None]) -> None:
+        """A loop that shuts down cancels all its tasks, so `crawling` may end long before the crawl has."""
+        crawler, lifecycle = self._crawler, self._lifecycle
+        running = engine_hooks.has_engine(crawler) and crawler.engine.running
+        left_running = crawling.cancelling() and running and not engine_hooks.is_closing(crawler)
+        if lifecycle and left_running and not lifecycle.stopping.is_set():
+            lifecycle.stop(_CANCELLED)
+            await _to_its_end(asyncio.create_task(self._engine_stopped.wait()))
+        elif lifecycle and not crawling.cancelling():
+            lifecycle.stop(_CANCELLED)
+        await _to_its_end(crawling)
+        if crawling.cancelling() and engine_hooks.has_engine(crawler) and not self._closing:
+            await self._close_without_the_engine()
+
+    async def _close_without_the_engine(self) -> None:
+        """The task that was closing the engine has been cancelled half way."""
+        crawler = self._crawler
+        crawler.engine.pause()
+        await crawler.signals.send_catch_log_async(signals.spider_closed, spider=crawler.spider, reason=_CANCELLED)
+
     @property
-    def _spider(self) -> _Spider | None:
-        return self._crawler.spider if isinstance(self._crawler.spider, _Spider) else None
+    def _lifecycle(self) -> Lifecycle | None:
+        return self._crawler.spider._lifecycle if isinstance(self._crawler.spider, _Spider) else None
+
+    def _note_closing(self) -> None:
+        self._closing = True
+
+    def _note_stopped(self) -> None:
+        self._engine_stopped.set()
 
     def _keep(self, source: Source) -> None:
         self._result = Result(source)
+
+
+async def _to_its_end(task: asyncio.Task[Any]) -> None:
+    while not task.done():
+        with suppress(asyncio.CancelledError):
+            await asyncio.wait([task])
+    if not task.cancelled():
+        task.exception()  # the cancellation is what the caller hears of

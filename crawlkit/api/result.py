@@ -2,15 +2,18 @@
 
 import weakref
 from functools import cached_property
+from io import BytesIO
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import orjson
+
+from crawlkit.api.findings import Finding, Referrer
 from crawlkit.core import urls
-from crawlkit.reports import graph, sitemap, summary
+from crawlkit.reports import graph, jsonl, sitemap, summary
 from crawlkit.reports.outputs import open_source
 from crawlkit.reports.source import Source
-from crawlkit.store.results import Finding
 
 
 class Result:
@@ -19,28 +22,28 @@ class Result:
     It keeps a temporary copy of crawl.db, so a later crawl into the same folder does not change it.
     """
 
+    base_url: str
+    domain_regex: str | None
+    max_depth: int
+    urls_per_depth: dict[str, int]
+    interrupted: bool
+    finish_reason: str
+    pending: int
+    exit_code: int
+    finding_counts: dict[str, int]
+    started_at: str
+    finished_at: str
+    skipped_counts: dict[str, int]
+    external_robots_skipped: int
+    other_scheme_links: int
+    notices: list[str]
+
     def __init__(self, source: Source) -> None:
         self._source = Source(source.database.snapshot(), source.options)
         weakref.finalize(self, self._source.database.close)
-        facts = summary.facts(source)
+        self._failure: str | None = source.database.get("failure")
         self.out: Path = source.folder
-        self.base_url: str = facts["base_url"]
-        self.domain_regex: str | None = facts["domain_regex"]
-        self.max_depth: int = facts["max_depth"]
-        self.urls_per_depth: dict[int | str, int] = {
-            int(depth) if depth.isdigit() else depth: count for depth, count in facts["urls_per_depth"].items()
-        }
-        self.interrupted: bool = facts["interrupted"]
-        self.finish_reason: str = facts["finish_reason"]
-        self.pending: int = facts["pending"]
-        self.exit_code: int = facts["exit_code"]
-        self.finding_counts: dict[str, int] = facts["finding_counts"]
-        self.started_at: str = facts["started_at"]
-        self.finished_at: str = facts["finished_at"]
-        self.skipped_counts: dict[str, int] = facts["skipped_counts"]
-        self.external_robots_skipped: int = facts["external_robots_skipped"]
-        self.other_scheme_links: int = facts["other_scheme_links"]
-        self.notices: list[str] = facts["notices"]
+        vars(self).update(summary.facts(source))
 
     def __repr__(self) -> str:
         return f"<Result of {self.base_url}: {sum(self.urls_per_depth.values())} URLs, {self.finding_counts}>"
@@ -59,7 +62,10 @@ class Result:
 
     @cached_property
     def findings(self) -> list[Finding]:
-        return list(self._source.results.findings())
+        """What findings.jsonl holds."""
+        jsonl.write_findings(self._source, lines := BytesIO())
+        rows = map(orjson.loads, lines.getvalue().splitlines())
+        return [Finding(row, found_on=list(map(Referrer, row["found_on"]))) for row in rows]
 
     @cached_property
     def graph(self) -> dict[str, Any]:
@@ -68,7 +74,7 @@ class Result:
 
     def was_indexed(self, url: str) -> bool:
         """Whether the URL, in any of its spellings, is among `unique_urls`. A path is taken from `base_url`."""
-        normal = urls.identity(url, self.base_url or None)
+        normal = urls.identity(str(url), self.base_url or None)
         return normal is not None and self._source.results.status_of(normal) is not None
 
     def write_sitemap(self, path: str | PathLike[str]) -> list[Path]:

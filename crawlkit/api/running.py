@@ -1,21 +1,21 @@
 """`crawl`, `acrawl` and `pages`."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Callable, Coroutine, Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from crawlkit.api.job import Job, Observer
 from crawlkit.api.page import Page
 from crawlkit.api.result import Result
-from crawlkit.core.calls import call
-from crawlkit.errors import CrawlkitError, OptionError
-from crawlkit.linkhandlers import LinkHandler
+from crawlkit.api.stream import Pages, Stream, left_crawls_ended
+from crawlkit.core.calls import call, flattened
+from crawlkit.errors import OptionError
+from crawlkit.linkhandlers import Handler
 
 Urls = str | Sequence[str] | None
-Handlers = LinkHandler | Sequence[LinkHandler] | None
+Handlers = Handler | str | Sequence[Handler | str] | None
 OnPage = Callable[[Page], object] | None
 
 
@@ -40,46 +40,23 @@ async def acrawl(url: Urls = None, *, on_page: OnPage = None, on_link: Handlers 
     """`crawl` on the running event loop. Cancelling it stops the crawl, and leaves what was found in `out`."""
     if on_page is not None and not callable(on_page):
         raise OptionError(f"on_page: {on_page!r} cannot be called")
-    return await _job(url, on_link, options, partial(call, on_page) if on_page else None).run()
+    return await _run(url, on_link, options, partial(call, on_page) if on_page is not None else None)
 
 
-async def pages(url: Urls = None, *, on_link: Handlers = None, **options: Any) -> AsyncGenerator[Page, None]:
-    """Yield each page as it is crawled. The crawl waits for a slow loop, and stops when the loop is left."""
-    queue: asyncio.Queue[Page] = asyncio.Queue(1)
-    running = asyncio.create_task(_job(url, on_link, options, queue.put).run())
-    try:
-        while page := await _next(queue, running):
-            yield page
-    finally:
-        running.cancel()
-        with suppress(asyncio.CancelledError):  # as when the program ends right after the loop
-            while await _next(queue, running):
-                pass  # pages that were waiting for their turn
-        await asyncio.wait([running])
-    if (result := running.result()).exit_code == CrawlkitError.exit_code and not result.interrupted:
-        raise CrawlkitError(result._source.database.get("failure"))
+def pages(url: Urls = None, *, on_link: Handlers = None, **options: Any) -> Pages:
+    """Each page as it is crawled, for `async for`. The crawl waits for a slow loop, and stops when it is left."""
+    return Pages(Stream(partial(_run, url, on_link, options)))
 
 
-async def _next(queue: asyncio.Queue[Page], running: asyncio.Task[Result]) -> Page | None:
-    if queue.empty() and not running.done():
-        getting = asyncio.create_task(queue.get())
-        try:
-            await asyncio.wait([getting, running], return_when=asyncio.FIRST_COMPLETED)
-            if getting.done():
-                return getting.result()
-        finally:
-            getting.cancel()
-    return None if queue.empty() else queue.get_nowait()
-
-
-def _job(url: Urls, on_link: Handlers, options: dict[str, Any], observer: Observer | None) -> Job:
+async def _run(url: Urls, on_link: Handlers, options: dict[str, Any], observer: Observer | None) -> Result:
     if on_link is not None:
-        options["link_handlers"] = [*_several(options.get("link_handlers")), *_several(on_link)]
-    return Job({"url": url, **options}, observer)
-
-
-def _several(members: Any) -> list[Any]:
-    return list(members) if isinstance(members, list | tuple) else [] if members is None else [members]
+        handlers = flattened([on_link])
+        for handler in handlers:
+            if not callable(handler) and not isinstance(handler, str):
+                raise OptionError(f"on_link: {handler!r} cannot be called")
+        options["link_handlers"] = flattened([options.get("link_handlers") or (), handlers])
+    await left_crawls_ended()
+    return await Job({"url": url, **options}, observer).run()
 
 
 def _new_loop() -> asyncio.AbstractEventLoop:

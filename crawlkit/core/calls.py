@@ -3,7 +3,7 @@
 import asyncio
 import inspect
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -18,6 +18,43 @@ def name_of(member: object) -> str:
 
 def is_async(function: Callable[..., Any]) -> bool:
     return inspect.iscoroutinefunction(function) or inspect.iscoroutinefunction(type(function).__call__)
+
+
+def flattened(members: Iterable[Any]) -> list[Any]:
+    """A group takes its members one by one or in lists."""
+    return [one for given in members for one in (flattened(given) if isinstance(given, list | tuple) else [given])]
+
+
+def members_of(given: Iterable[Any]) -> tuple[Callable[[Any, Any], Any], ...]:
+    """A group's members, each made to take two arguments even if it has use only for the first."""
+    return tuple(map(_taking_two, flattened(given)))
+
+
+def _taking_two(function: Callable[..., Any]) -> Callable[[Any, Any], Any]:
+    if not callable(function):
+        raise TypeError(f"{function!r} cannot be called")
+    if _wants_a_second(function):
+        return function
+
+    async def awaiting(first: Any, _: Any) -> Any:
+        return await function(first)
+
+    wrapper = awaiting if is_async(function) else lambda first, _: function(first)
+    wrapper.__name__ = name_of(function)
+    return wrapper
+
+
+def _wants_a_second(function: Callable[..., Any]) -> bool:
+    try:
+        parameters = list(inspect.signature(function).parameters.values())
+    except ValueError:  # a built-in such as `deque.append`
+        return False
+    positional = [one for one in parameters if one.kind <= one.VAR_POSITIONAL]
+    if len(positional) < 2:
+        return any(one.kind is one.VAR_POSITIONAL for one in positional)
+    # Any other default is the function's own business, as in `lambda link, seen=seen: ...`.
+    second = positional[1]
+    return second.default is second.empty or second.default is None or second.name in ("source", "response")
 
 
 async def call(function: Callable[..., Any], *arguments: Any) -> Any:
@@ -45,7 +82,7 @@ def logged(what: str, url: str) -> Iterator[None]:
 
 def _debugging() -> bool:
     """Scrapy leaves its loggers open and sets the level on the handler."""
-    return any(handler.level == logging.DEBUG for handler in logging.root.handlers)
+    return logging.DEBUG in (logger.level, logging.root.level, *(handler.level for handler in logging.root.handlers))
 
 
 @contextmanager

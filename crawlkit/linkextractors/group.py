@@ -1,13 +1,13 @@
 """The extractor protocol, and running several extractors as one."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import AsyncIterable, Awaitable, Callable, Iterable
 from typing import Any, Protocol
 
 from scrapy.http import Response
 from scrapy.link import Link as ScrapyLink
 
-from crawlkit.core.calls import call, call_aside, logged, name_of
+from crawlkit.core.calls import call, call_aside, flattened, logged, name_of
 from crawlkit.core.links import CLICKABLE, NOFOLLOW, Link
 
 Found = Iterable[Link | ScrapyLink | str]
@@ -23,7 +23,7 @@ class ExtractorGroup:
     """Runs its members concurrently, sync ones in threads, and merges their links in the members' order."""
 
     def __init__(self, *members: Extractor | Any, name: str = "extractors") -> None:
-        self.members = members
+        self.members = tuple(flattened(members))
         self.name = name
 
     async def __call__(self, response: Response, /) -> list[Link]:
@@ -35,6 +35,8 @@ class ExtractorGroup:
     async def _run(self, how: Callable[..., Awaitable[Any]], member: Any, response: Response) -> list[Link]:
         with logged(f"link extractor {name_of(member)} of {self.name}", response.url):
             found = await how(getattr(member, "extract_links", member), response)
+            found = [link async for link in found] if isinstance(found, AsyncIterable) else found
+            found = [found] if isinstance(found, str) else found
             return [link if type(link) is Link and link.written else as_link(link) for link in found or ()]
         return []
 

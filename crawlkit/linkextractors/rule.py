@@ -9,14 +9,16 @@ from scrapy.link import Link as ScrapyLink
 from scrapy.linkextractors.lxmlhtml import LxmlLinkExtractor
 from scrapy.utils.misc import arg_to_iter
 
-from crawlkit.core import urls
+from crawlkit.core import media, urls
 from crawlkit.core.links import NO_TARGET, Link
-from crawlkit.core.scanner import Scan, Scanner
+from crawlkit.core.scanner import Scan, Scanner, type_of
 from crawlkit.core.tags import TagSet
 from crawlkit.crawling.meta import scan_of
 
 _Regexes = str | re.Pattern[str] | Iterable[str | re.Pattern[str]]
 _Names = str | Iterable[str]
+
+_PLAIN_NAME = re.compile("[a-z_][a-z0-9_:.-]*")  # not a framework's `@click`
 
 
 class LinkExtractor(LxmlLinkExtractor):
@@ -62,15 +64,14 @@ class LinkExtractor(LxmlLinkExtractor):
         self._denied_tags, self._denied_attributes = set(arg_to_iter(deny_tags)), set(arg_to_iter(deny_attrs))
         self._unique = unique
         self._process_value = process_value
-        self._scanner_for(self._attributes - {"*"})  # so that a misspelt name fails now
+        self._scanner = self._scanner_for(self._attributes - {"*"})
 
     def extract_links(self, response: TextResponse) -> list[ScrapyLink]:
-        attributes = self._attributes
-        if "*" in attributes:
-            attributes = {name for element in response.selector.root.iter("*") for name in element.attrib}
-        scanner = self._scanner_for(attributes)
-        headers = {b"Content-Type": [b"text/html; charset=" + _charset(response)]} | dict(response.headers)
-        scan = scanner.scan(response.url, headers, response.body)  # type: ignore[arg-type]
+        scanner = self._scanner
+        if "*" in self._attributes:
+            names = {name for element in response.selector.root.iter("*") for name in element.attrib}
+            scanner = self._scanner_for(set(filter(_PLAIN_NAME.fullmatch, names)))
+        scan = _scan(scanner, response)
         found = scan.document.links
         if self.restrict_xpaths:
             regions = (region.get() for path in self.restrict_xpaths for region in response.xpath(path))
@@ -95,11 +96,12 @@ class LinkExtractor(LxmlLinkExtractor):
 
     def _resolved(self, link: Link, scan: Scan) -> ScrapyLink | None:
         try:
-            reference = link.url
-            if self._process_value:
-                reference = self._process_value(urls.join(reference, scan.base, scan.codec))
-            if reference is None:
-                return None
+            reference = urls.join(link.url, scan.base, scan.codec) if self._process_value else link.url
+        except ValueError:
+            return None
+        if self._process_value and (reference := self._process_value(reference)) is None:
+            return None
+        try:
             url, fragment = urls.resolve(reference, scan.base, scan.codec)
         except ValueError:
             return None
@@ -117,6 +119,16 @@ class SiteLinks(LinkExtractor):
         return self._chosen(ScrapyLink(link.url, link.text, link.fragment, link.nofollow) for link in links)
 
 
-def _charset(response: TextResponse) -> bytes:
-    """For a response that was made by hand, with an encoding but no headers."""
-    return b"" if b"Content-Type" in response.headers else (response._encoding or "").encode()
+def _scan(scanner: Scanner, response: TextResponse) -> Scan:
+    """Whatever a caller hands over is read as markup, and in the encoding that the caller gave it, if any."""
+    headers: Any = dict(response.headers)
+    declared = type_of(headers, b"")
+    kind = declared if declared in (*media.HTML_TYPES, media.CSS) else "text/html"
+    if response._encoding:
+        headers[b"Content-Type"] = [f"{kind}; charset=utf-8".encode()]
+        scan = scanner.scan(response.url, headers, response.text.encode())
+        scan.codec = "utf-8" if response.encoding.startswith("utf") else response.encoding
+        return scan
+    if kind != declared:
+        headers[b"Content-Type"] = [b"text/html;" + headers.get(b"Content-Type", [b""])[-1].partition(b";")[2]]
+    return scanner.scan(response.url, headers, response.body)

@@ -1,6 +1,5 @@
 """The record of a crawl by a spider that is no `SiteSpider`, put together from its signals and items."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from itemadapter import ItemAdapter
@@ -9,9 +8,10 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 
-from crawlkit.core import media, urls
+from crawlkit.core import urls
+from crawlkit.core.calls import logged
 from crawlkit.core.directives import header_text
-from crawlkit.core.links import REDIRECT, Link, Reason
+from crawlkit.core.links import REDIRECT, SAME_PAGE, Link, Reason
 from crawlkit.core.records import OWN_FAULT, REDIRECT_STATUSES, Document, Outcome
 from crawlkit.core.resolver import LinkResolver
 from crawlkit.core.scanner import Scanner, type_of
@@ -19,7 +19,6 @@ from crawlkit.core.tags import TagSet
 from crawlkit.crawling.shared import logger, options_of
 from crawlkit.crawling.workspace import Plan, Workspace
 from crawlkit.errors import CrawlkitError
-from crawlkit.linkextractors.group import as_link
 from crawlkit.reports import outputs
 from crawlkit.reports.source import Source
 from crawlkit.store.foreign import ForeignLedger
@@ -34,9 +33,10 @@ class Journal:
         self._crawler = crawler
         self._options = options_of(crawler).model_copy(update={"check_anchors": False})
         self.outputs: set[str] = set()
-        self._scanner = Scanner(TagSet.parse(["links"]), agent=self._options.robots_agent.lower())
+        self._scanner = Scanner(TagSet.parse(self._options.tags), agent=self._options.robots_agent.lower())
         self._open: tuple[Workspace, ForeignLedger] | None = None
         self._error: CrawlkitError | None = None
+        self._resolver = LinkResolver()
         self._writes = 0
         self._last_item: Any = None
         crawler.signals.connect(self._scheduled, signals.request_scheduled)
@@ -50,49 +50,61 @@ class Journal:
                 raise self._error
 
     def add_item(self, item: Any, publish: bool) -> None:
-        fields = ItemAdapter(item)
-        url = urls.identity(str(fields.get("url") or ""))
+        field = ItemAdapter(item).get if ItemAdapter.is_item(item) else lambda name: getattr(item, name, None)
+        url = urls.identity(str(field("url") or ""))
         if url is None:
-            self._crawler.stats.inc_value("crawlkit/items_without_url", item is not self._last_item)
+            if item is not self._last_item:  # each of the pipelines hands it over
+                self._crawler.stats.inc_value("crawlkit/items_without_url")
         elif ledger := self._ledger_for(url):
-            status, links = fields.get("status"), fields.get("links")
-            outcome = Outcome(status if isinstance(status, int) else 200, "text/html")
-            ledger.add_item(url, outcome, _links(links, url) if isinstance(links, list | tuple) else [], publish)
+            status = field("status")
+            ledger.add_item(url, status if type(status) is int and 100 <= status < 600 else 200, publish)
         self._last_item = item
 
     def _scheduled(self, request: Request) -> None:
-        is_first_hop = not request.meta.keys() & {"redirect_urls", "retry_times"}
-        url = urls.identity(request.url)
-        if url and is_first_hop and (ledger := self._ledger_for(url)):
-            ledger.add_request(url, is_start=not request.meta.get("depth") and "Referer" not in request.headers)
-            source = urls.identity(header_text(request.headers.get("Referer") or b""))
-            if source:
-                ledger.add_link(source, Link(url, str(request.meta.get("link_text", "")), written=request.url))
+        url, notes = urls.identity(request.url), request.meta
+        if not url or not (ledger := self._ledger_for(url)):
+            return
+        hops = notes.get("redirect_urls")
+        source = urls.identity(hops[-1] if hops else header_text(request.headers.get("Referer") or b""))
+        ledger.add_request(url, source, is_start=not hops and not notes.get("depth"))
+        status = (notes.get("redirect_reasons") or [None])[-1]
+        if source and status in REDIRECT_STATUSES and not ledger.was_got(source):  # it came from the cache
+            ledger.add_answer(source, Outcome(status), _redirect_to(url))
 
     def _sent(self, request: Request) -> None:
         """Stands until an answer comes, since no signal tells of a failure."""
-        if (url := _resource(request)) and (ledger := self._ledger_for(url)):
-            ledger.add_answer(url, Outcome(fault=OWN_FAULT, error="no complete answer came"), Document())
+        if (url := _resource(request)) and (ledger := self._ledger_for(url)) and not ledger.was_got(url):
+            ledger.add_answer(url, Outcome(fault=OWN_FAULT, error="no complete answer came"), Document(), got=False)
 
     def _answered(self, response: Response, request: Request) -> None:
-        if response.status >= 300:
-            self._received(response, request)
+        self._record(response, request, read=False)  # the body may still be compressed
 
     def _received(self, response: Response, request: Request) -> None:
-        url = _resource(request)
+        self._record(response, request, read=True)
+
+    def _record(self, response: Response, request: Request, read: bool) -> None:
+        url, got = _resource(request), request.method == "GET"
         if not url or not (ledger := self._ledger_for(url)):
             return
+        if ledger.was_got(url) and not got:
+            return  # a form's answer must not pass for its page
         headers: Any = dict(response.headers)
         outcome, document = Outcome(response.status, type_of(headers, response.body)), Document()
         outcome.last_modified = header_text(response.headers.get("Last-Modified") or b"") or None
         if response.status in REDIRECT_STATUSES:
-            outcome.content_type = None
-            target = urls.identity(header_text(response.headers.get("Location") or b"#"), url)
-            document.links = [Link(target, tag="redirect", written=target, flags=REDIRECT)] if target else []
-        elif response.status == 200 and outcome.content_type != media.CSS:
-            document = self._scanner.scan(url, headers, response.body).document
-            document.links = []  # the spider decides what counts as a link
-        ledger.add_answer(url, outcome, document)
+            outcome.content_type, location = None, header_text(response.headers.get("Location") or b"")
+            document = _redirect_to(urls.identity(location, url) if location else None)
+        elif read and 200 <= response.status < 300:
+            with logged("reading the page", url):
+                document = self._read(url, headers, response.body)
+        ledger.add_answer(url, outcome, document, got)
+
+    def _read(self, url: str, headers: Any, body: bytes) -> Document:
+        """Links come from the page itself: requests miss the repeats, and `Referer` can be absent or cut short."""
+        scan = self._scanner.scan(url, headers, body)
+        links = self._resolver.resolve(scan.document.links, url, scan.base, scan.codec)
+        scan.document.links = [link for link in links if not link.flags & SAME_PAGE]
+        return scan.document
 
     def _ledger_for(self, url: str) -> ForeignLedger | None:
         """Opened with the first URL, which the default folder is named after."""
@@ -140,6 +152,5 @@ def _resource(request: Request) -> str | None:
     return None if for_robots else urls.identity(request.url)
 
 
-def _links(found: Iterable[Any], source: str) -> list[Link]:
-    links = [as_link(link) for link in found if isinstance(link, str) or hasattr(link, "fragment")]
-    return LinkResolver().resolve(links, source, source, "utf-8")
+def _redirect_to(target: str | None) -> Document:
+    return Document([Link(target, tag="redirect", written=target, flags=REDIRECT)] if target else [])

@@ -9,7 +9,7 @@ from scrapy.http import Response
 
 from crawlkit.core import urls
 from crawlkit.core.links import Link
-from crawlkit.crawling.shared import options_of, session_of
+from crawlkit.crawling.shared import logger, options_of, session_of
 from crawlkit.crawling.visit import Candidates, Visit
 
 
@@ -38,6 +38,7 @@ class VerdictMiddleware:
                 reason = await self._reason_against(output, response)
                 if reason:
                     self._crawler.stats.inc_value(f"crawlkit/rejected/{reason}")
+                    logger.debug("Rejected %s: %s", output, reason)
                     continue
             yield output
 

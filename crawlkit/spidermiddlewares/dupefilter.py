@@ -7,7 +7,7 @@ from scrapy.crawler import Crawler
 from scrapy.dupefilters import RFPDupeFilter
 from scrapy.utils.job import job_dir
 
-from crawlkit.spidermiddlewares.uniqueness import request_key
+from crawlkit.spidermiddlewares.uniqueness import has_own_fingerprints, request_key
 
 
 class _Fingerprinter:
@@ -19,6 +19,6 @@ class DupeFilter(RFPDupeFilter):
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         settings = crawler.settings
-        if settings.getpriority("REQUEST_FINGERPRINTER_CLASS"):  # the project has its own idea of "the same"
+        if has_own_fingerprints(crawler):
             return super().from_crawler(crawler)
         return cls(job_dir(settings), settings.getbool("DUPEFILTER_DEBUG"), fingerprinter=_Fingerprinter())

@@ -4,6 +4,7 @@ from scrapy.crawler import Crawler
 
 from crawlkit.core import urls
 from crawlkit.core.links import Link, Reason
+from crawlkit.core.rules import UrlRules
 from crawlkit.core.traps import trap_in
 from crawlkit.crawling.extension_points import load_extensions
 from crawlkit.crawling.robots_files import RobotsFiles
@@ -28,8 +29,8 @@ class FilterGroupMiddleware(VerdictMiddleware):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         options = self._options
-        self._rules = RulesFilter(options.filters)
-        members: list[LinkFilter] = [self._rules] if options.filters else []
+        self._rules = UrlRules(options.filters)
+        members: list[LinkFilter] = [RulesFilter(options.filters)] if options.filters else []
         members += [nofollow] if options.nofollow else []
         members += self._session.link_filters if self._session else load_extensions(crawler, options, "link_filters")
         self._group = FilterGroup(*members) if members else None
@@ -46,7 +47,7 @@ class FilterGroupMiddleware(VerdictMiddleware):
         for url in [url for url in candidates.undecided if trap_in(url)]:
             candidates.reject(url, Reason.TRAP)
         if self._options.filters:
-            for url in [url for url in candidates.undecided if self._rules.rules.skips(url)]:
+            for url in [url for url in candidates.undecided if self._rules.skips(url)]:
                 candidates.reject(url, await self._reason_to_skip(url))
 
     async def _reason_to_skip(self, url: str) -> str:

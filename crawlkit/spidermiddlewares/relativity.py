@@ -1,5 +1,7 @@
 """Keeping a crawl on its site."""
 
+from functools import lru_cache
+
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
@@ -12,6 +14,12 @@ from crawlkit.crawling.visit import Candidates
 from crawlkit.spidermiddlewares.base import VerdictMiddleware
 
 _SCOPE_OPTIONS = {"url", "subdomains", "domain_regex", "stay_under"}
+
+
+@lru_cache(maxsize=8)
+def _scope_of_domains(domains: tuple[str | None, ...]) -> Scope:
+    """Looked up for each request, since a spider may change its `allowed_domains` as it runs."""
+    return Scope(domains=filter(None, domains))
 
 
 class RelativityMiddleware(VerdictMiddleware):
@@ -41,7 +49,9 @@ class RelativityMiddleware(VerdictMiddleware):
 
     def _admit_start(self, request: Request) -> bool:
         if not self._session and (url := urls.identity(request.url)):
-            self._starts[url], self._scope = None, None
+            self._starts[url] = None
+            if self._scope and url not in self._scope:
+                self._scope = None
         return True
 
     async def _reason_against(self, request: Request, response: Response) -> str | None:
@@ -50,7 +60,7 @@ class RelativityMiddleware(VerdictMiddleware):
             return None
         domains = getattr(self._crawler.spider, "allowed_domains", None)
         if domains and not self._options.model_fields_set & _SCOPE_OPTIONS:
-            inside = url in Scope(domains=filter(None, domains))
+            inside = url in _scope_of_domains(tuple(domains))
         else:
             inside = url in (self._scope or self._current_scope(response.url))
         return None if inside else Reason.EXTERNAL

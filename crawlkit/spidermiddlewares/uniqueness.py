@@ -16,12 +16,18 @@ def request_key(request: Request) -> bytes:
     return sha1(f"{request.method} {url} ".encode() + request.body, usedforsecurity=False).digest()
 
 
+def has_own_fingerprints(crawler: Crawler) -> bool:
+    """Whether the project has its own idea of "the same request", which then stands."""
+    return bool(crawler.settings.getpriority("REQUEST_FINGERPRINTER_CLASS"))
+
+
 class UniquenessMiddleware(VerdictMiddleware):
     """Drops repeats. Two requests are the same if their method, body and URL in normal form are."""
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._seen: set[bytes] = set()
+        self._key = crawler.request_fingerprinter.fingerprint if has_own_fingerprints(crawler) else request_key
 
     def process_spider_input(self, response: Response) -> None:
         if response.request and "redirect_urls" in response.meta:
@@ -40,7 +46,7 @@ class UniquenessMiddleware(VerdictMiddleware):
         return None if self._is_new(request) else "duplicate"
 
     def _is_new(self, request: Request) -> bool:
-        key = request_key(request)
+        key = self._key(request)
         is_new = key not in self._seen
         self._seen.add(key)
         return is_new

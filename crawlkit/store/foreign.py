@@ -3,16 +3,13 @@
 from itertools import groupby
 from operator import itemgetter
 
-from crawlkit.core.links import NO_TARGET, Link
+import orjson
+
+from crawlkit.core.links import MALFORMED, Link, Reason
 from crawlkit.core.records import Document, Outcome
 from crawlkit.store import batch as sql
-from crawlkit.store.database import Database
+from crawlkit.store.database import Database, as_storage_error, dumps
 from crawlkit.store.ledger import Ledger
-
-_SCRATCH = """
-CREATE TEMP TABLE piece (source_id, from_item, url, text, written);
-CREATE TEMP TABLE item (url_id PRIMARY KEY, status, content_type, publish);
-"""
 
 
 class ForeignLedger:
@@ -20,67 +17,70 @@ class ForeignLedger:
         self._database = database
         self._ledger = Ledger(database)
         self._base_url: str | None = None
-        for statement in filter(str.strip, _SCRATCH.split(";")):
-            database.execute(statement)
+        self._got: set[int | None] = set()  # URLs that have answered a GET
+        self._made_from: dict[int, int] = {}  # URL -> the page whose callback first asked for it
+        self._items: dict[int, int] = {}  # URL -> the status to assume if it is never requested
+        self._to_publish: set[int] = set()
 
     def commit(self) -> None:
         self._ledger.commit()
 
-    def add_request(self, url: str, is_start: bool) -> None:
-        self._ledger.accept(url)
-        if is_start:
+    def was_got(self, url: str) -> bool:
+        return self._ledger.id_of(url) in self._got
+
+    def add_request(self, url: str, source: str | None, is_start: bool) -> None:
+        url_id = self._ledger.accept(url)
+        if is_start and not (source and self.was_got(source)):
             self._ledger.add_start(url, False, None)
             self._base_url = self._base_url or url
+        elif source and (source_id := self._ledger.id_of(source)):
+            self._made_from.setdefault(url_id, source_id)
 
-    def add_link(self, source: str, link: Link, from_item: bool = False) -> None:
-        if source_id := self._ledger.id_of(source):
-            self._ledger.accept(link.url)
-            row = (source_id, from_item, link.url, " ".join(link.text.split()), link.written)
-            self._database.execute("INSERT INTO piece VALUES (?, ?, ?, ?, ?)", row)
-
-    def add_answer(self, url: str, outcome: Outcome, document: Document) -> None:
+    def add_answer(self, url: str, outcome: Outcome, document: Document, got: bool = True) -> None:
+        url_id = self._ledger.accept(url)
         for link in document.links:
-            self._ledger.accept(link.url)
-        self._ledger.record(self._ledger.accept(url), outcome, document)
+            if not link.flags & MALFORMED:
+                self._ledger.skip(link.url, Reason.RULE)  # until the spider asks for it
+        self._ledger.record(url_id, outcome, document)
+        if got:
+            self._got.add(url_id)
 
-    def add_item(self, url: str, outcome: Outcome, links: list[Link], publish: bool) -> None:
-        row = (self._ledger.accept(url), outcome.status, outcome.content_type, publish)
-        is_new = self._database.execute("INSERT OR IGNORE INTO item VALUES (?, ?, ?, ?)", row).rowcount
+    def add_item(self, url: str, status: int, publish: bool) -> None:
+        url_id = self._ledger.accept(url)
+        self._items.setdefault(url_id, status)
         if publish:
-            self._database.execute("UPDATE item SET publish = 1 WHERE url_id = ?", row[:1])
-        for link in links if is_new else ():
-            if not link.flags & NO_TARGET:
-                self.add_link(url, link, from_item=True)
+            self._to_publish.add(url_id)
 
     def close(self, reason_not_requested: str | None) -> None:
         """Put the pieces together. What was never answered is skipped for the reason given, or else pending."""
-        ledger, execute = self._ledger, self._database.execute
+        ledger, database = self._ledger, self._database
         ledger.commit()
-        unanswered = "SELECT url_id, status, content_type FROM item WHERE url_id NOT IN (SELECT url_id FROM answer)"
-        for url_id, status, content_type in execute(unanswered).fetchall():
-            ledger.record(url_id, Outcome(status, content_type), Document())
+        for url_id, status in self._items.items():
+            if not database.value("SELECT 1 FROM answer WHERE url_id = ?", url_id):
+                ledger.record(url_id, Outcome(status, "text/html"), Document())
         ledger.commit()
-        self._join_links()
-        with self._database.transaction():
-            execute(
-                "UPDATE url SET skipped = ? WHERE id NOT IN (SELECT url_id FROM answer)",
+        with as_storage_error(database.path):
+            self._link_the_unlinked()
+        with database.transaction():
+            database.execute(
+                "UPDATE url SET skipped = ? WHERE skipped ISNULL AND id NOT IN (SELECT url_id FROM answer)",
                 (reason_not_requested,),
             )
-            execute("INSERT INTO chosen SELECT url_id FROM item WHERE publish")
-            first = self._base_url or self._database.value("SELECT url FROM url WHERE id = 1")
-            self._database.set(base_url=first or "", chooses_pages=True)
-            self._database.set(moved={first: self._end_of(first)} if first else {})
+            database.write("INSERT INTO chosen VALUES (?)", zip(self._to_publish))
+            first = self._base_url or database.value("SELECT url FROM url WHERE id = 1")
+            database.set(base_url=first or "", chooses_pages=True)
+            database.set(moved={first: self._end_of(first)} if first else {})
 
-    def _join_links(self) -> None:
-        """An item's own `links` are the page's links. Without them, the requests made from the page are."""
-        query = """SELECT source_id, from_item, piece.url, text, written FROM piece JOIN answer ON url_id = source_id
-                   WHERE redirect_id ISNULL ORDER BY source_id, from_item DESC, piece.rowid"""
-        for count, (source_id, pieces) in enumerate(groupby(self._database.execute(query), itemgetter(0)), 1):
-            rows = list(pieces)
-            links = [Link(url, text, written=written) for _, own, url, text, written in rows if own == rows[0][1]]
-            self._ledger.batch.add(sql.SET_LINKS, source_id, *self._ledger.encode(links))
-            if not count % 1000:
-                self._ledger.commit()
+    def _link_the_unlinked(self) -> None:
+        """A request that no link explains, such as a form's or an API's, hangs from the page that led to it."""
+        database = self._database
+        query = "SELECT id, url FROM url WHERE id NOT IN (SELECT target_id FROM form)"
+        unlinked = [(self._made_from[id], url) for id, url in database.execute(query) if id in self._made_from]
+        for source_id, group in groupby(sorted(unlinked), itemgetter(0)):
+            if own := database.execute("SELECT forms, lines FROM link_list WHERE url_id = ?", (source_id,)).fetchone():
+                more = self._ledger.encode([Link(url, tag="request", written=url) for _, url in group])
+                joined = (dumps(orjson.loads(old) + orjson.loads(new)) for old, new in zip(own, more, strict=True))
+                self._ledger.batch.add(sql.SET_LINKS, source_id, *joined)
         self._ledger.commit()
 
     def _end_of(self, url: str) -> str:

@@ -1,0 +1,31 @@
+"""Findings as a `Result` gives them: the lines of findings.jsonl, whose keys are attributes too."""
+
+from typing import TYPE_CHECKING, Any
+
+
+class _Record(dict[str, Any]):
+    if not TYPE_CHECKING:  # so that a type checker still catches a misspelt attribute
+
+        def __getattr__(self, name: str) -> Any:
+            if name not in self:
+                raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+            return self[name]
+
+
+class Referrer(_Record):
+    """A place where a link stands."""
+
+    url: str
+    text: str
+    tag: str
+    line: int | None
+
+
+class Finding(_Record):
+    """Something to fix."""
+
+    kind: str
+    url: str
+    message: str
+    found_on: list[Referrer]
+    found_on_count: int

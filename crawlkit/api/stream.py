@@ -1,0 +1,103 @@
+"""Handing pages from a crawl to an `async for` loop, at the loop's pace."""
+
+import asyncio
+import weakref
+from collections import deque
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from typing import Any
+
+from crawlkit.api.job import Observer
+from crawlkit.api.page import Page
+from crawlkit.api.result import Result
+from crawlkit.errors import CrawlkitError
+
+Start = Callable[[Observer], Coroutine[Any, Any, Result]]
+
+_left: set[asyncio.Task[Result]] = set()  # crawls whose loop was left, while they write their outputs
+
+
+async def left_crawls_ended() -> None:
+    """`break` cannot wait for its crawl, so the next one does: it may want the same folder."""
+    loop = asyncio.get_running_loop()
+    if tasks := [task for task in _left.copy() if task.get_loop() is loop and task is not asyncio.current_task()]:
+        await asyncio.wait(tasks)
+
+
+class Stream:
+    def __init__(self, start: Start) -> None:
+        self._start = start
+        self._running: asyncio.Task[Result] | None = None
+        self._offers: deque[tuple[Page, asyncio.Event]] = deque()
+        self._changed = asyncio.Event()
+        self._stopped = self._gave_any = False
+
+    async def next(self) -> Page:
+        if self._running is None and not self._stopped:
+            self._running = asyncio.create_task(self._start(self._offer))
+            self._running.add_done_callback(lambda _: self._changed.set())
+        while self._running and not (self._offers or self._stopped or self._running.done()):
+            self._changed.clear()
+            try:
+                await self._changed.wait()
+            except asyncio.CancelledError:
+                await self.close()
+                raise
+        if self._offers and not self._stopped:
+            page, taken = self._offers.popleft()
+            taken.set()
+            self._gave_any = True
+            return page
+        if self._running and not self._stopped:
+            self._stopped = True
+            result = self._running.result()
+            if not self._gave_any and (failure := result._failure):
+                raise CrawlkitError(failure)  # or the loop would end in silence
+        raise StopAsyncIteration
+
+    def stop(self) -> None:
+        """Called by the garbage collector too, so from any thread."""
+        running, was_stopped, self._stopped = self._running, self._stopped, True
+        if running and not was_stopped and not running.done():
+            _left.add(running)
+            with suppress(RuntimeError):  # the loop is closed
+                running.get_loop().call_soon_threadsafe(self._cancel, running)
+
+    async def close(self) -> None:
+        self.stop()
+        if self._running:
+            await asyncio.wait([self._running])
+
+    async def _offer(self, page: Page) -> None:
+        """A page holds its host's place in the crawl until it is taken."""
+        if not self._stopped:
+            self._offers.append((page, taken := asyncio.Event()))
+            self._changed.set()
+            await taken.wait()
+
+    def _cancel(self, running: asyncio.Task[Result]) -> None:
+        running.add_done_callback(_left.discard)
+        running.cancel()
+        while self._offers:
+            self._offers.popleft()[1].set()
+
+
+class Pages:
+    """An async iterator that stops its crawl when it is dropped.
+
+    Each `async for` gets a handle of its own, so `break` drops one even if a variable holds the first.
+    """
+
+    def __init__(self, stream: Stream, parent: "Pages | None" = None) -> None:
+        self._stream, self._parent = stream, parent
+        weakref.finalize(self, stream.stop).atexit = False
+
+    def __aiter__(self) -> "Pages":
+        return Pages(self._stream, self)
+
+    async def __anext__(self) -> Page:
+        return await self._stream.next()
+
+    async def aclose(self) -> None:
+        """Stop the crawl, and wait until its outputs are written."""
+        await self._stream.close()
