@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from functools import cached_property
 
 from crawlkit.core import traps, urls
 from crawlkit.core.links import Link, Reason
@@ -15,10 +16,14 @@ from crawlkit.store.ledger import Ledger
 class Admission:
     def __init__(self, options: Options, ledger: Ledger, frontier: Frontier, notice: Callable[[str], None]) -> None:
         self._options, self._ledger, self._frontier, self._notice = options, ledger, frontier, notice
-        self._variants = Counter(url.partition("?")[0] for url in ledger.accepted_with_query())
         self._echoes = Counter[str](ledger.database.get("echoes", {}))
         self._reported: dict[str, str] = ledger.database.get("traps", {})  # URL -> what it stands for
         self._series = set(self._reported.values())
+
+    @cached_property
+    def _variants(self) -> Counter[str]:
+        """Path -> its distinct queries. Read at the first need, so that the start URLs are among them."""
+        return Counter(url.partition("?")[0] for url in self._ledger.accepted_with_query())
 
     def admit(self, candidates: Candidates, ticket_for: Callable[[Link], Ticket]) -> int:
         """Record every verdict and queue the rest. Returns how many URLs were queued."""

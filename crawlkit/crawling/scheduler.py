@@ -17,6 +17,7 @@ from crawlkit.crawling import meta
 from crawlkit.crawling.engine_hooks import wake
 from crawlkit.crawling.pacing import Pacing
 from crawlkit.crawling.shared import session_of, shared
+from crawlkit.errors import StorageError
 
 # Past BUSY requests in all, only a host with nothing under way starts one, so slow hosts cannot starve the rest.
 BUSY = 256
@@ -80,10 +81,15 @@ class FrontierScheduler(BaseScheduler):
         if self._plain and len(self._crawler.engine.downloader.active) < BUSY:
             self._session.requested += 1
             return heappop(self._plain)[2]
-        while self._ready_sites:
-            site = next(iter(self._ready_sites))
-            del self._ready_sites[site]
-            ticket = self._frontier.pop(site) if self._has_room(site) else None
+        while sites := self._ready_sites or (len(self._out) < MOST and self._crowded_sites):
+            site = next(iter(sites))
+            del sites[site]
+            try:
+                ticket = self._frontier.pop(site) if self._has_room(site) else None
+            except StorageError:
+                self._ready_sites[site] = None
+                self._session.on_full_batch()  # which stops the crawl if the disk is still full
+                return None
             if ticket is None:
                 continue
             self._ready_sites[site] = None
@@ -100,9 +106,11 @@ class FrontierScheduler(BaseScheduler):
             site = urls.site(ticket.url)
             self._under_way[site] -= 1
             self._ready_sites[site] = None
-            if self._crowded_sites:
-                self._ready_sites[waiting := next(iter(self._crowded_sites))] = None
-                del self._crowded_sites[waiting]
+
+    def send_regardless(self, ticket: Ticket) -> None:
+        """Send a ticket of the frontier although `max_pages` has been reached."""
+        if request := self._session.request_for(ticket):
+            self._due.append(request)
 
     def unanswered(self) -> list[Ticket]:
         """When the engine is idle, these are the tickets whose answers some component has dropped."""

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from crawlkit.analysis.walk import UNREACHED, Walk
 from crawlkit.core import media, urls
 from crawlkit.core.links import Link, Reason
-from crawlkit.core.records import OWN_FAULT, Document, Outcome
+from crawlkit.core.records import OWN_FAULT, REDIRECT_STATUSES, Document, Outcome
 from crawlkit.core.tickets import Role, Ticket
 from crawlkit.store.evidence import Evidence
 from crawlkit.store.topology import Topology
@@ -26,8 +27,11 @@ async def settle(session: Session) -> bool:
     session.ledger.commit()
     _answer_from_side_files(session)
     if session.at_max_pages:
-        return False
-    for step in (_take_in_new_scope, _take_shorter_paths, _list_folder):
+        session.ledger.commit()
+        for ticket in session.frontier.second_requests():
+            session.scheduler.send_regardless(ticket)
+        return session.scheduler.has_pending_requests()
+    for step in (_follow_start_chains, _take_in_new_scope, _take_shorter_paths, _list_folder):
         if session.scheduler.has_pending_requests():
             return True
         session.ledger.commit()
@@ -42,17 +46,45 @@ def _answer_from_side_files(session: Session) -> None:
         file = session.side.files.get(ticket.url)
         is_page = file.status == 200 and file.content_type in media.HTML_TYPES
         if file.status and file.status > 0 and not file.redirect and not is_page:
-            session.ledger.record(ticket.subject, Outcome(file.status, file.content_type, ticket.internal), Document())
+            outcome = Outcome(file.status, file.content_type, ticket.internal)
+            session.ledger.record(ticket.subject, outcome, Document())
+            session.tally.add(ticket.url, outcome, 0, 0)
         else:
-            session.requested -= 1
-            session.frontier.push(Ticket(ticket.url, ticket.subject, ticket.depth, again=True))
+            session.frontier.push(replace(ticket, again=True))
         session.frontier.finish(ticket)
+
+
+def _has_several_roots(session: Session) -> bool:
+    """With one start URL and no sitemap, nothing else is requested until its redirects have ended."""
+    return len(session.plan.starts) + len(session.options.sitemap_sources) > 1
+
+
+async def _follow_start_chains(session: Session) -> None:
+    """A start URL's redirects may run into a URL that a link got to first, and that was treated as any other."""
+    if not _has_several_roots(session):
+        return
+    evidence = Evidence(session.database)
+    answers = (evidence.answer(session.ledger.id_of(url) or 0) for url in session.plan.starts)
+    starts = [answer for answer in answers if answer.status in REDIRECT_STATUSES]
+    if not starts:
+        return
+    topology = Topology(session.database)
+    for start in starts:
+        (*hops, last), loops = topology.chain(start.id)
+        if loops or not 0 < len(hops) <= session.options.max_redirects:
+            continue
+        end = evidence.answer(last)
+        if not session.ledger.is_accepted(end.url):
+            ticket = Ticket(end.url, start=start.url, chain=list(map(topology.url, hops)))
+            session.admission.queue(ticket, exempt=True)
+        elif end.status and end.status > 0 and end.status not in REDIRECT_STATUSES:
+            session.visitor.move_scope(start.url, end.url)
 
 
 async def _take_in_new_scope(session: Session) -> None:
     """With several start URLs, links to a host can be met before a redirect brings it into scope."""
     scope = session.scope
-    if not scope.moved or len(session.plan.starts) + len(session.options.sitemap_sources) < 2:
+    if not scope.moved or not _has_several_roots(session):
         return
     late = [url for _, url, _ in session.ledger.skipped_for(Reason.EXTERNAL) if url in scope]
     unread = [(url_id, url) for url_id, url in Evidence(session.database).external() if url in scope]

@@ -13,6 +13,7 @@ from crawlkit.core import urls
 from crawlkit.core.directives import header_text
 from crawlkit.core.links import Link
 from crawlkit.core.records import REDIRECT_STATUSES, Outcome
+from crawlkit.core.scanner import type_of
 from crawlkit.core.sitemaps import MAX_BYTES, Entry, SitemapError, read_sitemap
 from crawlkit.core.text import status_text
 from crawlkit.core.tickets import Role, Ticket
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from crawlkit.crawling.session import Session
 
 _NO_SUCH_PAGE = "crawlkit-probe-7c1e94b0d25f"
+_ROBOTS_ROLE = "robots"
 _ENTRIES_AT_ONCE = 1000
 _MAX_NESTING = 20
 
@@ -50,9 +52,7 @@ class SideRequests:
         origin = urls.origin(url)
         if origin not in self._origins:
             if self._from_robots:
-                robots = await shared(self._session.crawler, RobotsFiles).of(origin)
-                for written in robots.rules.sitemaps if robots.rules else ():
-                    self._queue_listed(written, robots.url)
+                await self._queue_from_robots(origin)
             if self._options.check_soft_404:
                 self._queue(Ticket(self._home(origin) + _NO_SUCH_PAGE, role=Role.PROBE))
             self._origins.add(origin)
@@ -98,6 +98,17 @@ class SideRequests:
         if self.files.add(ticket.url, ticket.role, named, index_id):
             ticket.subject = self.files.id_of(ticket.url)
             self._session.frontier.push(ticket, urgent=True)
+
+    async def _queue_from_robots(self, origin: str) -> None:
+        robots_files = shared(self._session.crawler, RobotsFiles)
+        robots = await robots_files.of(origin)
+        for written in robots.rules.sitemaps if robots.rules else ():
+            self._queue_listed(written, robots.url)
+        if not self._options.robots:  # RobotsMiddleware would otherwise answer a link to the file
+            url = origin + "/robots.txt"
+            answer = await robots_files.download(url)
+            if isinstance(answer, Response) and answer.status == 200 and self.files.add(url, _ROBOTS_ROLE):
+                self.files.end(self.files.id_of(url), 200, type_of(dict(answer.headers), answer.body))
 
     def _queue_listed(self, written: str, source: str, index: Ticket | None = None) -> None:
         if url := urls.identity(written, source):

@@ -45,8 +45,8 @@ class Visitor:
         document = Document()
         if response.status in REDIRECT_STATUSES:
             return self._redirected(ticket, response, outcome)
-        if ticket.start in self._moving_starts and ticket.chain:
-            self._move_scope(ticket, ticket.url)
+        if ticket.start and ticket.chain:
+            self.move_scope(ticket.start, ticket.url)
         if self.is_recalled(response):
             outcome, document = self._recalled(ticket, outcome)
         elif 200 <= response.status < 300 and ticket.internal:
@@ -61,10 +61,14 @@ class Visitor:
         return response.status == 304 and bool(response.meta.get(meta.CONDITIONAL))
 
     def is_stale(self, ticket: Ticket, response: Response) -> bool:
-        """Whether a 304 shows that headers which were read have changed, though the body has not."""
+        """Whether a 304 shows that the stored page will not do: its headers differ, or it went back in time."""
         previous = self._session.previous
         if not (previous and ticket.internal and self.is_recalled(response)):
             return False
+        etag, modified = previous.validators(ticket.url, internal=True)
+        modified_now = response.headers.get("Last-Modified")
+        if not etag and modified_now and modified_now.decode("latin-1") != modified:
+            return True
         return previous.header_digest(ticket.url) != self._session.reader.scanner.header_digest(_plain(response))
 
     async def unanswered(self, ticket: Ticket, request: Request, error: BaseException) -> dict[str, Any] | None:
@@ -131,6 +135,15 @@ class Visitor:
         subject, before = self._session.ledger.id_of(target) or 0, chain[: chain.index(target)]
         return replace(ticket, url=target, subject=subject, chain=before or None, again=True)
 
+    def move_scope(self, start: str, end: str) -> None:
+        """A start URL's redirects have ended at `end`."""
+        session = self._session
+        if start not in self._moving_starts or session.scope.moved.get(start) == end:
+            return
+        if session.scope.move(start, end) and not self._options.domain_regex:
+            session.notice(f"{start} redirects to {end}, so {urls.site(end)} is crawled too")
+        session.ledger.remember("moved", session.scope.moved)
+
     def _outcome(self, ticket: Ticket, notes: dict[str, Any], status: int, headers: Any) -> Outcome:
         etag, modified = headers.get(b"Etag"), headers.get(b"Last-Modified")
         return Outcome(
@@ -168,17 +181,7 @@ class Visitor:
         else:
             outcome.error = f"{status_text(response.status)} with no Location"
         candidates = Candidates(ticket.url, links, exempt=ticket.start is not None)
-        target = next(iter(candidates.undecided), None)
-        if target and ticket.start in self._moving_starts and self._session.ledger.is_accepted(target):
-            self._move_scope(ticket, target)  # the chain goes on under another ticket
         return Visit(ticket, outcome, Document(links), candidates, response)
-
-    def _move_scope(self, ticket: Ticket, end: str) -> None:
-        session = self._session
-        assert ticket.start
-        if session.scope.move(ticket.start, end) and not self._options.domain_regex:
-            session.notice(f"{ticket.start} redirects to {end}, so {urls.site(end)} is crawled too")
-        session.ledger.remember("moved", session.scope.moved)
 
     def _forbidden(self, ticket: Ticket, error: ForbiddenError) -> None:
         if error.file.rules is None:

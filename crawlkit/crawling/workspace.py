@@ -109,7 +109,7 @@ def _plan_to_resume(folder: Path, arguments: Mapping[str, Any], settings: Mappin
         # Where no start URL answered, there is nothing to carry on, and a new try is what is wanted.
         resuming = bool(stored) and database.get("state") != State.FAILED
     _check_places(options)
-    return Plan(options, dict.fromkeys(options.url) | stored or _starts(options), folder, resuming)
+    return Plan(options, dict.fromkeys(options.url) | stored if stored else _starts(options), folder, resuming)
 
 
 def _starts(options: Options) -> dict[str, str | None]:

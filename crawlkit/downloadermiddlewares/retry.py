@@ -75,6 +75,7 @@ class RetryMiddleware:
         stats = self._crawler.stats
         if done >= (self._options.retries if limit is None else limit):
             stats.inc_value("retry/max_reached")
+            request.meta["dont_retry"] = True  # or Scrapy's own middleware, if it is on too, would go further
             return None
         stats.inc_value("retry/count")
         stats.inc_value(f"retry/reason_count/{reason}")

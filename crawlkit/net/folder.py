@@ -131,7 +131,8 @@ def _bodiless(ask: Ask, answer: Answer) -> Answer:
 def _serve(file: Path, ask: Ask) -> Answer:
     with file.open("rb") as stream:
         facts = os.fstat(stream.fileno())
-        etag = b'"%x-%x"' % (facts.st_size, facts.st_mtime_ns)
+        # Reproducible builds give every file the same mtime, but nothing can set ctime back.
+        etag = b'"%x-%x-%x"' % (facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns)
         known = tokens([value for name, value in ask.headers if name.lower() == b"if-none-match"])
         if any(tag.removeprefix(b"w/") in (etag, b"*") for tag in known):
             return _bodiless(ask, Answer(304, {b"Etag": [etag]}))

@@ -14,6 +14,8 @@ from crawlkit.store.batch import Batch
 
 HEAD = 2000
 
+_SELECT = "SELECT url, subject, depth, id, details FROM queue"
+
 
 @dataclass(slots=True)
 class _Queue:
@@ -67,12 +69,15 @@ class Frontier:
         self._batch.add(sql.DEQUEUE, ticket.id)
         self.unfinished -= 1
 
+    def second_requests(self) -> list[Ticket]:
+        """The unfinished tickets of URLs that count as requested already, as of the last commit."""
+        rows = self._database.execute(f"{_SELECT} WHERE json_extract(details, '$.again')")
+        return [Ticket.restore(*row) for row in rows]
+
     def _refill(self, site: str, queue: _Queue) -> None:
         self._batch.commit()
-        rows = self._database.execute(
-            "SELECT url, subject, depth, id, details FROM queue WHERE site = ? AND id > ? ORDER BY id LIMIT ?",
-            (site, queue.last_id, HEAD),
-        )
+        query = f"{_SELECT} WHERE site = ? AND id > ? ORDER BY id LIMIT ?"
+        rows = self._database.execute(query, (site, queue.last_id, HEAD))
         queue.head.extend(Ticket.restore(*row) for row in rows)
         queue.last_id = queue.head[-1].id
         queue.on_disk -= len(queue.head)

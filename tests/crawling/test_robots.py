@@ -1,0 +1,74 @@
+"""robots.txt, in each of its answers."""
+
+import pytest
+
+from tests.crawling.reading import notices, reasons
+from tests.support.site import Reply, links, redirect
+
+RULES = "User-agent: *\nDisallow: /a\n\nUser-agent: crawlkit\nDisallow: /b\n\nUser-agent: heron\nDisallow: /c\n"
+PAGES = {"/": links("/a", "/b", "/c"), "/*": ""}
+
+
+@pytest.mark.parametrize(
+    ("options", "forbidden"),
+    [({}, "/b"), ({"user_agent": "Heron/2 (grey)"}, "/c"), ({"robots_agent": "egret"}, "/a")],
+)
+def test_the_group_is_chosen_by_the_product_token(serve, quick_crawl, options, forbidden):
+    site = serve(PAGES | {"/robots.txt": RULES})
+    assert reasons(quick_crawl(site, **options), site) == {forbidden: "robots"}
+    assert (site.counts["/robots.txt"], site.counts[forbidden]) == (1, 0)
+    assert {hit.headers["User-Agent"][:5] for hit in site.hits} == {options.get("user_agent", "crawlkit")[:5]}
+
+
+def test_it_is_not_fetched_when_switched_off(serve, quick_crawl):
+    site = serve(PAGES | {"/robots.txt": RULES})
+    assert len(quick_crawl(site, robots=False).resources) == len(site.hits) == 4
+
+
+@pytest.mark.parametrize("answer", [Reply(RULES, 401), Reply(RULES, 404), redirect("/robots.txt"), Reply(status=302)])
+def test_answers_that_allow_everything(serve, quick_crawl, answer):
+    site = serve(PAGES | {"/robots.txt": answer})
+    assert (len(quick_crawl(site).resources), site.counts["/robots.txt"]) == (4, 1)
+
+
+@pytest.mark.parametrize(
+    "answer", [Reply(status=500), Reply(status=429), Reply(fault="reset"), Reply("User-agent: *", fault="cut")]
+)
+def test_answers_that_forbid_everything(serve, quick_crawl, answer):
+    site = serve(PAGES | {"/robots.txt": answer})
+    assert (quick_crawl(site, retries=1).code, site.requested, site.counts["/robots.txt"]) == (3, [], 2)
+
+
+def test_it_is_retried_and_followed_through_redirects(serve, quick_crawl):
+    site = serve(PAGES | {"/robots.txt": [Reply(status=502), redirect("/rules.txt")], "/rules.txt": "\ufeff" + RULES})
+    assert reasons(quick_crawl(site), site) == {"/b": "robots"}
+
+
+def test_external_links_by_their_hosts_robots_txt(serve, quick_crawl):
+    answers = {
+        "closed": "User-agent: *\nDisallow: /",
+        "failing": Reply(status=500),
+        "slow": Reply(wait=30),
+        "dead": Reply(fault="reset"),
+    }
+    pages = {f"http://{host}.test/robots.txt": answer for host, answer in answers.items()}
+    site = serve(pages | {"http://mill.test/": links(*(f"http://{host}.test/" for host in answers))})
+    run = quick_crawl("http://mill.test/", env=site.proxy, check_external=True, timeout=1, retries=0)
+    assert site.requested == ["http://mill.test/"]
+    assert (reasons(run), run.summary["external_robots_skipped"]) == ({"http://closed.test/": "robots"}, 1)
+    assert run.found("unverified") == ["http://failing.test/", "http://slow.test/"]
+    assert run.found("broken") == ["http://dead.test/"]
+
+
+def test_a_larger_crawl_delay_wins(serve, quick_crawl):
+    site = serve(PAGES | {"/robots.txt": "User-agent: *\nCrawl-delay: 0.3"})
+    run = quick_crawl(site, delay=0.01)
+    assert site.page_hits[-1].time - site.hits[0].time > 4 * 0.3 - 0.15
+    assert "Crawl-delay of 0.3 s, so the crawl will take 5 minutes" in notices(run)
+
+
+@pytest.mark.parametrize("options", [{}, {"robots": False, "sitemap_sources": "robots"}])
+def test_a_link_to_it_costs_no_second_request(serve, quick_crawl, options):
+    site = serve({"/": links("/robots.txt"), "/robots.txt": RULES})
+    assert quick_crawl(site, **options).resources[site / "robots.txt"]["status_code"] == 200
+    assert site.counts["/robots.txt"] == 1
