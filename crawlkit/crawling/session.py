@@ -72,6 +72,15 @@ class Session:
             find_browser(options)
 
         self.workspace = Workspace(plan, setup.other_folders)
+        try:
+            self._open()
+            self._begin()
+        except BaseException:
+            self.workspace.close()
+            raise
+
+    def _open(self) -> None:
+        crawler, plan, setup, options = self.crawler, self.plan, self.setup, self.options
         database = self.database = self.workspace.database
         self.console = Console(crawler.settings, options.quiet)
         self.ledger = Ledger(database)
@@ -91,7 +100,6 @@ class Session:
         self.on_full_batch: Callable[[], None] = self.ledger.commit
         self.scope_is_kept = False  # whether RelativityMiddleware is enabled; without it, everything is crawled
         self._uncommitted = 0
-        self._begin()
 
     @property
     def at_max_pages(self) -> bool:

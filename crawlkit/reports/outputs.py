@@ -97,10 +97,10 @@ def _writers(options: Options, wanted: Collection[str]) -> Iterator[tuple[str, C
         yield "findings.jsonl", jsonl.write_findings
         yield "pages.jsonl", jsonl.write_pages
         yield "redirects.csv", redirects.write
+        if options.report:
+            yield "report.html", html.write
     if GRAPH in wanted and options.graph:
-        yield "graph.json", graph.write
-    if CHECKS in wanted and options.report:
-        yield "report.html", html.write
+        yield "graph.json", graph.write  # after the report, so that their peaks of memory do not add up
     if SUMMARY in wanted:
         yield "summary.json", summary.write  # last, so that whoever waits for it finds the others
 
