@@ -23,11 +23,8 @@ def find_browser(options: Options) -> str:
     """The `browser` option, else a Chromium or Chrome on the path, else the one that Playwright has installed."""
     if not (find_spec("scrapy_playwright") and find_spec("playwright")):
         raise OptionError("render: scrapy-playwright is not installed; run `pip install scrapy-playwright`")
-    if options.browser:
-        if program := shutil.which(options.browser):
-            return program
-        raise OptionError(f"browser: {options.browser} is not a program; give the path of Chromium or Chrome")
-    if program := next(filter(None, map(shutil.which, _PROGRAMS)), None) or shutil.which(_playwrights_own()):
+    candidates = filter(None, (options.browser, *_PROGRAMS))  # the option was checked when it was read
+    if program := next(filter(None, map(shutil.which, candidates)), None) or shutil.which(_playwrights_own()):
         return program
     raise OptionError(
         "render: no browser was found; run `apt install chromium` or `playwright install chromium`, "
