@@ -1,0 +1,54 @@
+"""crawlkit installed as a user installs it, with nothing of the source tree at hand."""
+
+import shutil
+from importlib.metadata import PackageNotFoundError, version
+from zipfile import ZipFile
+
+import pytest
+from packaging.version import Version
+
+from tests.deployment.places import ISOLATED, bare_python, shipped_files, succeed
+from tests.support import missing, runs
+from tests.support.site import links
+
+OFFLINE = ["--no-deps", "--no-index", "--no-build-isolation", "--no-cache-dir", "--disable-pip-version-check"]
+
+
+@pytest.fixture
+def python(tmp_path):
+    try:
+        can_build = version("pip") and Version(version("setuptools")) >= Version("70.1")
+    except PackageNotFoundError:
+        can_build = False
+    if not can_build:
+        missing("building a wheel offline needs pip and setuptools 70.1: pip install '.[test]'")
+    return bare_python(tmp_path / "environment")
+
+
+def wheel(python, clone):
+    succeed(python, "-m", "pip", "wheel", *OFFLINE, "--wheel-dir", "dist", ".", cwd=clone)
+    (built,) = clone.glob("dist/*.whl")
+    with ZipFile(built) as archive:
+        assert {name for name in archive.namelist() if ".dist-info/" not in name} == shipped_files(clone)
+    return built
+
+
+def git_url(python, clone):
+    return f"git+{clone.as_uri()}"
+
+
+@pytest.mark.parametrize("source", [wheel, git_url])
+def test_the_installed_command_crawls_from_an_empty_folder_with_a_profile(source, python, clone, serve, tmp_path):
+    empty = tmp_path / "empty"
+    empty.mkdir()
+    succeed(python, "-m", "pip", "install", *OFFLINE, "--no-compile", source(python, clone), cwd=empty)
+    shutil.rmtree(clone)
+    site = serve({"/": links("/a", "/gone"), "/a": "A"})
+
+    run = runs.run([python.with_name("crawlkit"), "crawl", site.url, "--profile", "ci"], env=ISOLATED, cwd=empty)
+
+    (run.out,) = empty.glob("crawls/*")
+    assert run.code == 1, run.output  # the profile's doing
+    assert run.found("broken") == [site / "gone"]
+    assert run.sitemap == [site / "", site / "a"]
+    assert (run.out / "report.html").stat().st_size > 10_000
