@@ -8,7 +8,7 @@ from scrapy.downloadermiddlewares.robotstxt import RobotsTxtMiddleware as StockR
 from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 
-from crawlkit.crawling.shared import session_of
+from crawlkit.crawling.shared import require_asyncio, session_of
 from crawlkit.downloadermiddlewares import DelayMiddleware, RetryMiddleware, RobotsMiddleware
 from crawlkit.pipelines import GraphPipeline, SitemapPipeline, SummaryPipeline
 from crawlkit.spidermiddlewares import FilterGroupMiddleware, RelativityMiddleware, UniquenessMiddleware
@@ -32,6 +32,8 @@ class Addon:
     def update_settings(self, settings: BaseSettings) -> None:
         if self._crawler and session_of(self._crawler):
             return  # a SiteSpider brings them all
+        if self._crawler:
+            require_asyncio(settings)
         for ours, stock in _SUPERSEDES.items():
             _supersede(settings, stock, ours)
         settings.setdefault_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", DelayMiddleware, 950)

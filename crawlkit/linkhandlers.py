@@ -59,7 +59,9 @@ class HandlerGroup:
 
     async def handle(self, links: Sequence[Link], source: str) -> None:
         """Show the members all the links of one page."""
-        await self._handle([Link(*_fields_of(link)) for link in links], source, aside=False)  # the crawl's stay as found
+        await self._handle(
+            [Link(*_fields_of(link)) for link in links], source, aside=False
+        )  # the crawl's stay as found
 
     async def join(self) -> None:
         """Wait for the calls that run in the background, those of inner groups too."""

@@ -71,6 +71,8 @@ class Resolve:
     def __call__(self, links: list[Link], response: Response, /) -> list[Link]:
         scan = scan_of(response)
         if scan is None:
+            for link in links:
+                link.written = link.written or link.url
             return self._resolver.resolve(links, response.url, response.url, "utf-8")
         resolved = self._resolver.resolve(links, scan.url, scan.base, scan.codec)
         scan.document.other_schemes += len(links) - len(resolved)

@@ -29,3 +29,6 @@ class Finding(_Record):
     message: str
     found_on: list[Referrer]
     found_on_count: int
+    suggestion: str | None
+    internal: bool
+    is_new: bool

@@ -6,7 +6,6 @@ from contextlib import suppress
 from itertools import count
 from typing import Any
 
-from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.settings import Settings
 from scrapy.utils.reactor import is_reactor_installed
@@ -14,6 +13,7 @@ from scrapy.utils.reactor import is_reactor_installed
 from crawlkit.api.page import Page
 from crawlkit.api.result import Result
 from crawlkit.crawling import engine_hooks
+from crawlkit.crawling.downloader import Downloader
 from crawlkit.crawling.lifecycle import Lifecycle
 from crawlkit.crawling.session import Setup
 from crawlkit.crawling.visit import Visit
@@ -24,6 +24,7 @@ from crawlkit.spiders import SiteSpider
 Observer = Callable[[Page], Awaitable[Any]]
 
 _CANCELLED = "cancelled"
+_SETTLING = 0.02
 
 
 class _Spider(SiteSpider):
@@ -56,12 +57,10 @@ class Job:
         settings.setdict({"TWISTED_REACTOR_ENABLED": is_reactor_installed(), "TWISTED_REACTOR": None})
         settings.setdict({"_CRAWLKIT_EMBEDDED": True, "MEMUSAGE_ENABLED": False, "STATS_DUMP": False})
         self._crawler = _Crawler(_Spider, settings)
-        self._arguments = {"quiet": True, **options, "_observer": observer}
+        self._arguments = {"quiet": True, **options, "_observer": self._observe if observer else None}
+        self._observer = observer
         self._result: Result | None = None
-        self._closing = False
-        self._engine_stopped = asyncio.Event()
-        self._crawler.signals.connect(self._note_closing, signals.spider_closed)
-        self._crawler.signals.connect(self._note_stopped, signals.engine_stopped)
+        self._exit: BaseException | None = None
 
     async def run(self) -> Result:
         """If cancelled, stop the crawl and write its outputs before passing the cancellation on."""
@@ -72,46 +71,50 @@ class Job:
                 self._lifecycle.on_written = self._keep
             await asyncio.shield(crawling)
         except asyncio.CancelledError:
-            await self._stop(crawling)
+            if self._lifecycle and not crawling.cancelling():
+                self._lifecycle.stop(_CANCELLED)
+            await _to_its_end(crawling)
+            if self._lifecycle and crawling.cancelling() and engine_hooks.has_engine(self._crawler):
+                await _to_its_end(asyncio.create_task(self._close_without_the_engine(self._lifecycle)))
             raise
         finally:
             if self._lifecycle:
                 self._lifecycle.abandon()
+                for task in self._lifecycle._tasks:
+                    task.cancel()
         assert self._lifecycle
-        error = self._lifecycle.error
+        error = self._exit or self._lifecycle.error
         if error or self._result is None:
             raise error or CrawlkitError("the crawl ended without a result; the log says why")
         return self._result
 
-    async def _stop(self, crawling: asyncio.Task[None]) -> None:
-        """A loop that shuts down cancels all its tasks, so `crawling` may end long before the crawl has."""
-        crawler, lifecycle = self._crawler, self._lifecycle
-        running = engine_hooks.has_engine(crawler) and crawler.engine.running
-        left_running = crawling.cancelling() and running and not engine_hooks.is_closing(crawler)
-        if lifecycle and left_running and not lifecycle.stopping.is_set():
-            lifecycle.stop(_CANCELLED)
-            await _to_its_end(asyncio.create_task(self._engine_stopped.wait()))
-        elif lifecycle and not crawling.cancelling():
-            lifecycle.stop(_CANCELLED)
-        await _to_its_end(crawling)
-        if crawling.cancelling() and engine_hooks.has_engine(crawler) and not self._closing:
-            await self._close_without_the_engine()
+    async def _observe(self, page: Page) -> None:
+        assert self._observer and self._lifecycle
+        try:
+            if self._exit is None:
+                await self._observer(page)
+        except (KeyboardInterrupt, SystemExit) as wish:  # raised here, it would stop the loop dead
+            self._exit = wish
+            self._lifecycle.stop(_CANCELLED)
 
-    async def _close_without_the_engine(self) -> None:
-        """The task that was closing the engine has been cancelled half way."""
-        crawler = self._crawler
-        crawler.engine.pause()
-        await crawler.signals.send_catch_log_async(signals.spider_closed, spider=crawler.spider, reason=_CANCELLED)
+    async def _close_without_the_engine(self, lifecycle: Lifecycle) -> None:
+        """A loop that shuts down cancels all its tasks, and the engine would wait for ever for their pages."""
+        engine = self._crawler.engine
+        engine.pause()
+        lifecycle.stopping.set()
+        if isinstance(engine.downloader, Downloader):
+            engine.downloader.abort()
+        scraping = engine.scraper.slot.active if engine.scraper.slot else set()
+        lost = set(scraping)
+        await asyncio.sleep(_SETTLING)
+        while engine.downloader.active or scraping - lost:
+            await asyncio.sleep(_SETTLING)
+        if not lifecycle._closed:
+            await lifecycle._close(_CANCELLED)
 
     @property
     def _lifecycle(self) -> Lifecycle | None:
         return self._crawler.spider._lifecycle if isinstance(self._crawler.spider, _Spider) else None
-
-    def _note_closing(self) -> None:
-        self._closing = True
-
-    def _note_stopped(self) -> None:
-        self._engine_stopped.set()
 
     def _keep(self, source: Source) -> None:
         self._result = Result(source)

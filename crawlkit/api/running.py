@@ -10,7 +10,7 @@ from crawlkit.api.job import Job, Observer
 from crawlkit.api.page import Page
 from crawlkit.api.result import Result
 from crawlkit.api.stream import Pages, Stream, left_crawls_ended
-from crawlkit.core.calls import call, flattened
+from crawlkit.core.calls import call, flattened, why_not_callable
 from crawlkit.errors import OptionError
 from crawlkit.linkhandlers import Handler
 
@@ -38,8 +38,8 @@ def crawl(url: Urls = None, *, on_page: OnPage = None, on_link: Handlers = None,
 
 async def acrawl(url: Urls = None, *, on_page: OnPage = None, on_link: Handlers = None, **options: Any) -> Result:
     """`crawl` on the running event loop. Cancelling it stops the crawl, and leaves what was found in `out`."""
-    if on_page is not None and not callable(on_page):
-        raise OptionError(f"on_page: {on_page!r} cannot be called")
+    if on_page is not None and (problem := why_not_callable(on_page, 1)):
+        raise OptionError(f"on_page: {problem}")
     return await _run(url, on_link, options, partial(call, on_page) if on_page is not None else None)
 
 
@@ -52,8 +52,8 @@ async def _run(url: Urls, on_link: Handlers, options: dict[str, Any], observer: 
     if on_link is not None:
         handlers = flattened([on_link])
         for handler in handlers:
-            if not callable(handler) and not isinstance(handler, str):
-                raise OptionError(f"on_link: {handler!r} cannot be called")
+            if not isinstance(handler, str | type) and (problem := why_not_callable(handler, 1, 2)):
+                raise OptionError(f"on_link: {problem}")
         options["link_handlers"] = flattened([options.get("link_handlers") or (), handlers])
     await left_crawls_ended()
     return await Job({"url": url, **options}, observer).run()

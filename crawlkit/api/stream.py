@@ -35,6 +35,7 @@ class Stream:
     async def next(self) -> Page:
         if self._running is None and not self._stopped:
             self._running = asyncio.create_task(self._start(self._offer))
+            self._running.add_done_callback(_left.discard)
             self._running.add_done_callback(lambda _: self._changed.set())
         while self._running and not (self._offers or self._stopped or self._running.done()):
             self._changed.clear()
@@ -76,7 +77,6 @@ class Stream:
             await taken.wait()
 
     def _cancel(self, running: asyncio.Task[Result]) -> None:
-        running.add_done_callback(_left.discard)
         running.cancel()
         while self._offers:
             self._offers.popleft()[1].set()

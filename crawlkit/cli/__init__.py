@@ -41,7 +41,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return CrawlkitError.exit_code
     except BrokenPipeError:  # as under `| head`; Python would complain again when it flushes at exit
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
+        return CrawlkitError.exit_code
 
 
 def _run(words: list[str]) -> int:
@@ -52,7 +52,7 @@ def _run(words: list[str]) -> int:
         return OptionError.exit_code
     name, *rest = words
     if name not in _COMMANDS:
-        nearest = f"crawl {name}" if "." in name else get_close_matches(name, _COMMANDS, 1, 0)[0]
+        nearest = f"crawl {name}" if set(name) & set(".:/") else get_close_matches(name, _COMMANDS, 1, 0)[0]
         raise OptionError(f"{name!r} is not a command; did you mean `crawlkit {nearest}`?")
     command = import_module(f"{__name__}.{name}")
     parser = _Parser(

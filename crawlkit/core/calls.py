@@ -4,8 +4,10 @@ import asyncio
 import inspect
 import logging
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
+
+from crawlkit.errors import OptionError
 
 logger = logging.getLogger("crawlkit")
 
@@ -20,6 +22,21 @@ def is_async(function: Callable[..., Any]) -> bool:
     return inspect.iscoroutinefunction(function) or inspect.iscoroutinefunction(type(function).__call__)
 
 
+def why_not_callable(member: Any, *counts: int) -> str | None:
+    """What keeps it from being called with any of these numbers of arguments."""
+    if not callable(member):
+        return f"{member!r} cannot be called"
+    try:
+        signature = inspect.signature(member)
+    except ValueError:
+        return None
+    for count in counts:
+        with suppress(TypeError):
+            signature.bind(*[None] * count)
+            return None
+    return f"{name_of(member)} must take {' or '.join(map(str, counts))} argument{'s' * (counts != (1,))}"
+
+
 def flattened(members: Iterable[Any]) -> list[Any]:
     """A group takes its members one by one or in lists."""
     return [one for given in members for one in (flattened(given) if isinstance(given, list | tuple) else [given])]
@@ -31,8 +48,8 @@ def members_of(given: Iterable[Any]) -> tuple[Callable[[Any, Any], Any], ...]:
 
 
 def _taking_two(function: Callable[..., Any]) -> Callable[[Any, Any], Any]:
-    if not callable(function):
-        raise TypeError(f"{function!r} cannot be called")
+    if problem := why_not_callable(function, 1, 2):
+        raise OptionError(problem)
     if _wants_a_second(function):
         return function
 

@@ -8,7 +8,7 @@ from typing import Any
 from scrapy.crawler import Crawler
 from scrapy.utils.misc import build_from_crawler, load_object
 
-from crawlkit.core.calls import name_of
+from crawlkit.core.calls import name_of, why_not_callable
 from crawlkit.errors import OptionError
 from crawlkit.options import Options
 
@@ -23,8 +23,12 @@ def load_extensions(crawler: Crawler, options: Options, option: str) -> list[Any
         except Exception as error:
             name = given if isinstance(given, str) else name_of(given)
             raise OptionError(f"{option}: cannot load {name!r}: {error}") from None
-        if not callable(member) and not (option == "link_extractors" and hasattr(member, "extract_links")):
-            raise OptionError(f"{option}: {given!r} cannot be called")
+        if option == "link_extractors":
+            problem = why_not_callable(getattr(member, "extract_links", member), 1)
+        else:
+            problem = why_not_callable(member, 1, 2)
+        if problem:
+            raise OptionError(f"{option}: {problem}")
         members.append(member)
     return members
 

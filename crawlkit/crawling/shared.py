@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import asyncio
 import logging
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
+from scrapy.utils.reactor import is_asyncio_reactor_installed, is_reactor_installed
 
 from crawlkit.core.robots import product_token
+from crawlkit.errors import OptionError
 from crawlkit.options import Options, resolve
 
 if TYPE_CHECKING:
@@ -19,6 +23,7 @@ T = TypeVar("T")
 
 logger = logging.getLogger("crawlkit")
 
+_ASYNCIO_REACTOR = "twisted.internet.asyncioreactor.AsyncioSelectorReactor"
 _STOCK_SETTINGS: dict[str, tuple[str, Callable[[BaseSettings, str], Any]]] = {
     "retries": ("RETRY_TIMES", BaseSettings.getint),
     "robots": ("ROBOTSTXT_OBEY", BaseSettings.getbool),
@@ -55,6 +60,8 @@ def own_settings(settings: BaseSettings) -> Mapping[str, Any]:
 
 def with_stock_settings(options: Options, settings: BaseSettings, site_spider: bool) -> Options:
     """Fill what no option says from Scrapy's settings. A `SiteSpider` takes only those that a user has set."""
+    if site_spider:
+        require_asyncio(settings)
     given = options.model_fields_set | ({"robots"} if options.folder else set())
     values = {
         option: read(settings, name)
@@ -65,6 +72,16 @@ def with_stock_settings(options: Options, settings: BaseSettings, site_spider: b
     if agent and "robots_agent" not in given:
         values["robots_agent"] = product_token(agent)
     return options.model_copy(update=values)
+
+
+def require_asyncio(settings: BaseSettings) -> None:
+    """On another reactor, every request would fail with a message that names no cause."""
+    with suppress(RuntimeError):
+        asyncio.get_running_loop()
+        return
+    wanted = not settings.getbool("TWISTED_REACTOR_ENABLED") or settings["TWISTED_REACTOR"] == _ASYNCIO_REACTOR
+    if not (is_asyncio_reactor_installed() if is_reactor_installed() else wanted):
+        raise OptionError(f"TWISTED_REACTOR: crawlkit needs Scrapy's default, {_ASYNCIO_REACTOR}")
 
 
 def notify(crawler: Crawler, message: str) -> None:

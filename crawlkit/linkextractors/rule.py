@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterable
+from html import escape
 from typing import Any
 
+from lxml import etree
 from scrapy.http import Response, TextResponse
 from scrapy.link import Link as ScrapyLink
 from scrapy.linkextractors.lxmlhtml import LxmlLinkExtractor
@@ -74,8 +76,8 @@ class LinkExtractor(LxmlLinkExtractor):
         scan = _scan(scanner, response)
         found = scan.document.links
         if self.restrict_xpaths:
-            regions = (region.get() for path in self.restrict_xpaths for region in response.xpath(path))
-            found = [link for region in regions for link in scanner.links_in(region)]
+            regions = (region.root for path in self.restrict_xpaths for region in response.xpath(path))
+            found = [link for root in regions if etree.iselement(root) for link in scanner.links_in(_markup(root))]
         resolved = (self._resolved(link, scan) for link in found if link.tag not in self._denied_tags)
         return self._chosen(filter(None, resolved))
 
@@ -102,7 +104,7 @@ class LinkExtractor(LxmlLinkExtractor):
         if self._process_value and (reference := self._process_value(reference)) is None:
             return None
         try:
-            url, fragment = urls.resolve(reference, scan.base, scan.codec)
+            url, fragment = urls.resolve(reference, scan.url if self._process_value else scan.base, scan.codec)
         except ValueError:
             return None
         return ScrapyLink(url, link.text, fragment, link.nofollow)
@@ -117,6 +119,19 @@ class SiteLinks(LinkExtractor):
             return super().extract_links(response) if isinstance(response, TextResponse) else []
         links = (link for link in scan.document.links if not link.flags & NO_TARGET)
         return self._chosen(ScrapyLink(link.url, link.text, link.fragment, link.nofollow) for link in links)
+
+
+def _markup(region: Any) -> str:
+    """lxml's own serialiser percent-encodes the values of `href` and `src`, which changes where they lead."""
+    parts = []
+    for event, element in etree.iterwalk(region, ("start", "end")):
+        if event == "start":
+            attributes = "".join(f' {name}="{escape(value)}"' for name, value in element.items())
+            text = element.text or ""
+            parts.append(f"<{element.tag}{attributes}>{text if element.tag == 'style' else escape(text)}")
+        else:
+            parts.append(f"</{element.tag}>{escape(element.tail or '')}")
+    return "".join(parts)
 
 
 def _scan(scanner: Scanner, response: TextResponse) -> Scan:

@@ -1,5 +1,6 @@
 """The record of a crawl by a spider that is no `SiteSpider`, put together from its signals and items."""
 
+from functools import partial
 from typing import Any
 
 from itemadapter import ItemAdapter
@@ -50,13 +51,13 @@ class Journal:
                 raise self._error
 
     def add_item(self, item: Any, publish: bool) -> None:
-        field = ItemAdapter(item).get if ItemAdapter.is_item(item) else lambda name: getattr(item, name, None)
-        url = urls.identity(str(field("url") or ""))
+        field = ItemAdapter(item).get if ItemAdapter.is_item(item) else partial(getattr, item)
+        url = urls.identity(str(field("url", None) or ""))
         if url is None:
             if item is not self._last_item:  # each of the pipelines hands it over
                 self._crawler.stats.inc_value("crawlkit/items_without_url")
         elif ledger := self._ledger_for(url):
-            status = field("status")
+            status = field("status", None)
             ledger.add_item(url, status if type(status) is int and 100 <= status < 600 else 200, publish)
         self._last_item = item
 

@@ -4,6 +4,7 @@ import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 
@@ -120,7 +121,9 @@ def test_cancelling_at_the_very_start_frees_the_folder(site, steps, caplog):
     assert not caplog.records
 
 
-@pytest.mark.parametrize("where", ["crawl()", "loop = asyncio.new_event_loop(); loop.run_until_complete(cell()); loop.close()"])
+@pytest.mark.parametrize(
+    "where", ["crawl()", "loop = asyncio.new_event_loop(); loop.run_until_complete(cell()); loop.close()"]
+)
 def test_ctrl_c_writes_the_outputs_and_then_raises(script, site, where):
     site.pages["/b"] = Reply(wait=600)
     program = f"""
@@ -153,7 +156,7 @@ def test_exiting_from_a_callback_writes_the_outputs(script, site):
         crawlkit.crawl(sys.argv[1], out="out", on_page=lambda page: page.depth and sys.exit(7))
     """
     run = runs.finish(script(program, site.url), Path("out"))
-    assert (run.code, run.summary["interrupted"]) == (7, True)
+    assert (run.code, run.output, run.summary["interrupted"]) == (7, "", True)
 
 
 @pytest.mark.parametrize(
@@ -166,7 +169,7 @@ def test_exiting_from_a_callback_writes_the_outputs(script, site):
         ({"on_page": "show"}, "on_page: 'show' cannot be called"),
         ({"on_link": [print, 3]}, "on_link: 3 cannot be called"),
         ({"link_filters": "no.such.thing"}, "link_filters: cannot load 'no.such.thing'"),
-        ({"link_transformers": "os.sep"}, "link_transformers: 'os.sep' cannot be called"),
+        ({"link_transformers": "os.sep"}, "link_transformers: '/' cannot be called"),
         ({"on_link": lambda: None}, "on_link: <lambda> must take"),
         ({"link_filters": lambda a, b, c: True}, "link_filters: <lambda> must take"),
     ],
@@ -193,7 +196,13 @@ def test_paths_may_be_path_objects(tmp_path):
     Path("urls.txt").write_text("http://localhost/\n")
     Path("mine.toml").write_text("max_depth = 5\n")
     crawlkit.crawl(folder=Path("public"), out=Path("old"))
-    paths = {"urls_file": "urls.txt", "profile": "mine.toml", "baseline": "old", "sitemap": "map.xml", "log_dir": "logs"}
+    paths = {
+        "urls_file": "urls.txt",
+        "profile": "mine.toml",
+        "baseline": "old",
+        "sitemap": "map.xml",
+        "log_dir": "logs",
+    }
     result = crawlkit.crawl(folder=Path("public"), logs="info", **{name: Path(path) for name, path in paths.items()})
     assert (result.exit_code, result.max_depth) == (0, 5)
     assert Path("map.xml").exists() and Path("logs/info.csv").exists()
@@ -214,7 +223,8 @@ def test_was_indexed_and_write_sitemap(site):
     assert all(map(result.was_indexed, [site.url, site / "%61#x", "/b", site / "gone"]))
     assert not any(map(result.was_indexed, [site / "A", "http://other.test/", "http://[", "mailto:a@b"]))
     assert result.write_sitemap("public/map.xml") == [Path("public/map.xml")]
-    assert Path("public/map.xml").read_bytes() == (result.out / "sitemap.xml").read_bytes()
+    listed = [element.text for element in ElementTree.parse("public/map.xml").findall(".//{*}loc")]
+    assert listed == [site / path for path in ("", "a", "b")]
 
 
 def test_a_result_outlives_later_crawls_into_its_folder(site):

@@ -100,7 +100,9 @@ def test_extractors_run_concurrently_and_merge(serve, caplog):
     async def more(response):
         yield Link("d")
 
-    group = ExtractorGroup([of_tag("i"), LinkExtractor(tags="b", attrs="data-to")], of_tag("u"), fail, more, name="mine")
+    group = ExtractorGroup(
+        [of_tag("i"), LinkExtractor(tags="b", attrs="data-to")], of_tag("u"), fail, more, name="mine"
+    )
     crawlkit.crawl(site.url, link_extractors=group)
     assert site.requested == ["/", "/a", "/b", "/c", "/d"]
     assert "link extractor fail of mine failed" in caplog.text
@@ -170,7 +172,9 @@ def test_all_four_by_import_path_from_the_command(serve):
         "def upper(links): return [link.url[:-1] + link.url[-1].upper() for link in links]\n"
         "class NoB:\n    def __call__(self, link): return not link.url.endswith('B')\n"
     )
-    flags = "--link-handlers mine.show --link-extractors mine:extra --link-transformers mine.upper --link-filters mine.NoB"
+    flags = (
+        "--link-handlers mine.show --link-extractors mine:extra --link-transformers mine.upper --link-filters mine.NoB"
+    )
     run = runs.run([*runs.CRAWLKIT, "crawl", site.url, *flags.split()], cwd=Path.cwd())
     assert site.requested == ["/", "/A", "/C"]
     assert f"saw {site / 'B'}\n" in run.output

@@ -23,7 +23,10 @@ def test_each_requested_url_is_a_page(site):
     pages = collect(site.url, extract={"price": "float:.price"})
     home, priced, gone = (pages[site / path] for path in ("", "a", "gone"))
     assert (len(pages), home.status, home.depth, home.title) == (4, 200, 0, "Home")
-    assert [link.url for link in home.links] == [*(site / path for path in ("a", "b", "a", "gone")), "http://other.test/"]
+    assert [link.url for link in home.links] == [
+        *(site / path for path in ("a", "b", "a", "gone")),
+        "http://other.test/",
+    ]
     assert priced.document.css(".price::text").get() == "$1,234.50"
     assert priced.scraper.float(".price") == priced.fields["price"] == 1234.5
     assert (gone.status, gone.links, gone.scraper.text("h1")) == (404, [], None)
@@ -37,7 +40,8 @@ def test_a_slow_loop_slows_the_crawl(endless):
             await asyncio.sleep(0.05)
             assert len(endless.page_hits) <= taken + 4
             if taken == 15:
-                return taken
+                break
+        return taken
 
     assert asyncio.run(main()) == 15
 
@@ -91,6 +95,7 @@ def test_a_program_may_end_at_any_moment_after_the_loop(script, endless):
 
         async def main(out, steps, wait):
             async for page in crawlkit.pages(sys.argv[1], out=out):
+                await asyncio.sleep(wait * 4)  # lets other pages queue up
                 if page.depth == steps % 2:
                     break
             for _ in range(steps):

@@ -10,7 +10,8 @@ import pytest
 import crawlkit
 
 NAMES = {
-    "": "Addon CrawlkitError Finding Link OptionError Page Referrer Result Scraper StorageError acrawl crawl load pages",
+    "": "Addon CrawlkitError Finding Link OptionError Page Referrer Result Scraper StorageError "
+    "acrawl crawl load pages",
     ".downloadermiddlewares": "DelayMiddleware RetryMiddleware RobotsMiddleware",
     ".linkextractors": "Extractor ExtractorGroup LinkExtractor",
     ".linkfilters": "FilterGroup LinkFilter RelativityFilter RobotsFilter RulesFilter UniquenessFilter",

@@ -33,7 +33,9 @@ class Project:
 
     def crawl(self, *job):
         if self._worker is None:
-            self._worker = runs.start([sys.executable, "worker.py"], cwd=self.folder, stdin=subprocess.PIPE, stderr=None)
+            self._worker = runs.start(
+                [sys.executable, "worker.py"], cwd=self.folder, stdin=subprocess.PIPE, stderr=None
+            )
         try:
             print(json.dumps(job, default=str), file=self._worker.stdin, flush=True)
             return json.loads(self._worker.stdout.readline())

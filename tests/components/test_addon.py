@@ -7,6 +7,7 @@ from scrapy.utils.misc import load_object
 
 import crawlkit
 from crawlkit.downloadermiddlewares import RetryMiddleware
+from tests.support import runs
 from tests.support.site import Reply, links, redirect
 
 ADDON = {"ADDONS": {"crawlkit.Addon": 500}}
@@ -62,6 +63,14 @@ def test_jobdir_remembers_what_was_seen(run, serve, tmp_path):
     for _ in range(2):
         run("plain", site, ADDON | {"JOBDIR": tmp_path / "job"})
     assert site.requested == ["/", "/", "/a"]
+
+
+def test_another_reactor_is_refused_by_name(project, serve):
+    site = serve({})
+    other = {"TWISTED_REACTOR": "twisted.internet.selectreactor.SelectReactor", "FORCE_CRAWLER_PROCESS": True}
+    process = runs.start(runs.scrapy_command({"url": site.url}, ADDON | other, "plain"), cwd=project.folder)
+    assert "TWISTED_REACTOR: crawlkit needs Scrapy's default" in process.communicate(timeout=60)[0]
+    assert not site.hits
 
 
 def configured(**own):

@@ -9,7 +9,7 @@ from crawlkit.linkextractors import LinkExtractor
 from tests.support.site import links
 
 HTML = """<html><head><base href="/shop/"><link rel="stylesheet" href="site.style"></head><body>
-<nav><a href="/">Home</a> <a href=" list?b=2&amp;a=1 " rel="nofollow">All things</a></nav>
+<nav><!-- menu --><a href="/">Home</a> <a href=" list?b=2&amp;a=1 " rel="nofollow">All things</a></nav>
 <table><tr><td class="item"><a href="item/1">Spade</a></td><td class="item"><a href="item/1">Spade</a></td></tr></table>
 <map><area href="north"></map> <img src="photo" data-full="full">
 <a href="http://blog.other.test/ü">Blog</a> <a href="mailto:a@shop.test">Mail</a> <a href="notes.txt">Notes</a>

@@ -79,7 +79,9 @@ def test_uniqueness_uses_the_projects_own_fingerprinter(run, serve):
 def test_filter_group_applies_rules_own_filters_and_traps(run, serve, spider):
     site = serve({"/": links("a", "b", "x1", "xx1", "c?sid=1", "d", "/e" * 7), "/*": ""})
     rules = "regexp exclude /x{1,2}1\nget exclude sid\nregexp skip /d$"
-    crawled = run(spider, site, only("FilterGroup", CRAWLKIT_FILTERS=rules, CRAWLKIT_LINK_FILTERS="shop.spiders.all.no_b"))
+    crawled = run(
+        spider, site, only("FilterGroup", CRAWLKIT_FILTERS=rules, CRAWLKIT_LINK_FILTERS="shop.spiders.all.no_b")
+    )
     assert site.requested == ["/", "/a"]
     rejected = {name.rpartition("/")[2]: count for name, count in crawled.stats.items() if "/rejected/" in name}
     assert rejected == {"filter": 3, "no_b": 1, "skip": 1, "trap": 1}
