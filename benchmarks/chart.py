@@ -36,7 +36,7 @@ def markdown(stored: Record) -> Iterator[str]:
         yield f"### {site['title']}"
         yield tables.site_table(key, site)
         if notes := tables.site_notes(site):
-            yield "Against crawlkit's requests, the server's log shows:"
+            yield "From the server's log, compared with crawlkit's requests:"
             yield "\n".join(notes)
     if stored["scale"]:
         yield "### Scale"

@@ -181,7 +181,7 @@ def _key(name: str, pages: int | None) -> str:
 
 
 def main() -> list[str]:
-    parser = make_parser(__doc__, limit=1800)
+    parser = make_parser(__doc__, limit=3600)
     parser.add_argument("scenarios", nargs="*", help=f"any of {' '.join(SCENARIOS)} (default: all)")
     parser.add_argument("--startup-runs", type=positive, default=15, help="of each crawler (default: 15)")
     arguments = parser.parse_args()

@@ -13,6 +13,7 @@ from pathlib import Path
 from harness.command import need
 
 _SAMPLE_SECONDS = 0.2
+_DISK_EVERY = 5  # samples; walking the thousands of files that wget saves takes a share of a core
 # What would send a crawler through a proxy, change its options or make it compile its source on every start.
 _DROPPED = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "CRAWLKIT_", "CRAWLEE_", "SCRAPY_", "PYTHONDONTWRITEBYTECODE")
 
@@ -45,7 +46,7 @@ def measure(command: Command, folder: Path, limit: float) -> Usage:
     if command.path:
         environment["PATH"] = f"{command.path}{os.pathsep}{environment['PATH']}"
 
-    memory = disk = 0
+    memory = disk = samples = 0
     cpu, stopped = 0.0, False
     with output.open("wb") as file:
         start = time.perf_counter()
@@ -63,7 +64,9 @@ def measure(command: Command, folder: Path, limit: float) -> Usage:
         while not stopped and not select.select([ended], [], [], _SAMPLE_SECONDS)[0]:
             family = list(_descendants(process.pid))
             memory = max(memory, sum(map(_resident_bytes, family)))
-            disk = max(disk, _folder_bytes(folder / "out") + _unlinked_bytes(family))
+            samples += 1
+            if samples % _DISK_EVERY == 0:
+                disk = max(disk, _folder_bytes(folder / "out") + _unlinked_bytes(family))
             if stopped := time.perf_counter() - start >= limit:
                 cpu = sum(map(cpu_seconds, family))
         seconds = time.perf_counter() - start
