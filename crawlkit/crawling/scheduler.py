@@ -1,6 +1,7 @@
 """The scheduler: builds a `Request` for a ticket only when its host has room for it."""
 
 import asyncio
+import sys
 import time
 from collections import Counter, deque
 from heapq import heappop, heappush
@@ -18,10 +19,11 @@ from crawlkit.crawling.engine_hooks import wake
 from crawlkit.crawling.pacing import Pacing
 from crawlkit.crawling.shared import session_of, shared
 from crawlkit.errors import StorageError
+from crawlkit.net.pool import MAX_IDLE
 
-# Past BUSY requests in all, only a host with nothing under way starts one, so slow hosts cannot starve the rest.
-BUSY = 256
+# Requests under way in all. Past a third of that, only a host with none starts one, so slow hosts starve no other.
 MOST = 768
+_OTHER_FILES = 64
 # A host that fails everything would otherwise move its whole queue into memory, to wait for retries.
 MOST_RESTING = 128
 
@@ -40,6 +42,8 @@ class FrontierScheduler(BaseScheduler):
         self._due: deque[Request] = deque()
         self._plain: list[tuple[int, int, Request]] = []  # what a subclass's callbacks yield
         self._order = count()
+        self._most = min(MOST, _spare_files())
+        self._busy = max(self._most // 3, 1)
         # Twice the lanes, so that the next request is at hand when a lane comes free.
         self._window = session.options.concurrency * (2 if shared(crawler, Pacing).is_kept else 1)
         self._frontier.on_push = self._ready_sites.setdefault
@@ -78,10 +82,10 @@ class FrontierScheduler(BaseScheduler):
             return self._sent(self._due.popleft())
         if self._session.at_max_pages:
             return None
-        if self._plain and len(self._crawler.engine.downloader.active) < BUSY:
+        if self._plain and len(self._crawler.engine.downloader.active) < self._busy:
             self._session.requested += 1
             return heappop(self._plain)[2]
-        while sites := self._ready_sites or (len(self._out) < MOST and self._crowded_sites):
+        while sites := self._ready_sites or (len(self._out) < self._most and self._crowded_sites):
             site = next(iter(sites))
             del sites[site]
             try:
@@ -120,7 +124,7 @@ class FrontierScheduler(BaseScheduler):
         under_way = self._under_way[site]
         if under_way >= self._window or self._resting[site] >= MOST_RESTING:
             return False
-        if len(self._out) - under_way < (BUSY if under_way else MOST):
+        if len(self._out) - under_way < (self._busy if under_way else self._most):
             return True
         if not under_way:
             self._crowded_sites[site] = None
@@ -143,3 +147,13 @@ class FrontierScheduler(BaseScheduler):
         self._resting[urls.site(request.url)] -= 1
         self._due.append(request)
         wake(self._crawler)
+
+
+def _spare_files() -> int:
+    """How many sockets requests can have. Running out would make sound links look broken."""
+    if sys.platform == "win32":
+        return MOST
+    import resource
+
+    limit = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    return MOST if limit == resource.RLIM_INFINITY else max(limit - MAX_IDLE - _OTHER_FILES, 16)

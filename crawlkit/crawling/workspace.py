@@ -96,7 +96,7 @@ class Workspace:
             last.stop_writing()
             log_is_open = last.value("PRAGMA journal_mode") == "wal"
             if finished and log_is_open:
-                raise OptionError(f"out: {path} is open in another program; close it first")
+                raise OptionError(f"out: {path} is open in another program, or its disk is full")
         if finished:
             db.remove(self.folder / db.PREVIOUS_NAME)
             path.replace(self.folder / db.PREVIOUS_NAME)
@@ -106,10 +106,14 @@ def _plan_to_resume(folder: Path, arguments: Mapping[str, Any], settings: Mappin
     with Database.open(folder) as database:
         options = resolve(arguments, settings, stored=database.get("options"))
         stored = Evidence(database).starts()
-        # Where no start URL answered, there is nothing to carry on, and a new try is what is wanted.
-        resuming = bool(stored) and database.get("state") != State.FAILED
+        state = database.get("state")
     _check_places(options)
-    return Plan(options, dict.fromkeys(options.url) | stored if stored else _starts(options), folder, resuming)
+    starts = dict.fromkeys(options.url) | stored if stored else _starts(options)
+    # Where no start URL answered, there is nothing to carry on, and a new try is what is wanted.
+    plan = Plan(options, starts, folder, resuming=bool(stored) and state != State.FAILED)
+    if state == State.FINISHED:
+        plan.notice = f"the crawl in {folder} had finished; leave out resume to crawl the site anew"
+    return plan
 
 
 def _starts(options: Options) -> dict[str, str | None]:

@@ -27,9 +27,7 @@ class Body:
             values = answer.headers.get(b"Content-Type")
             media = media_type(values[-1] if values else None)
             self._sniffing = media is None
-            self.wanted = (
-                self._sniffing or media in HTML_TYPES or (media == "text/css" and read is Read.PAGES)
-            )
+            self.wanted = self._sniffing or media in HTML_TYPES or (media == "text/css" and read is Read.PAGES)
         else:
             self.wanted = True
         if self.wanted and (codings := answer.headers.get(b"Content-Encoding")):
@@ -38,11 +36,7 @@ class Body:
     def expect(self, length: int) -> None:
         """Give up at once on a body that is announced as too large."""
         ask = self._ask
-        if (
-            0 < ask.max_bytes < length
-            and self.wanted
-            and not (self._sniffing or self._decoder or ask.truncate)
-        ):
+        if 0 < ask.max_bytes < length and self.wanted and not (self._sniffing or self._decoder or ask.truncate):
             raise too_large(ask.max_bytes)
 
     def feed(self, data: bytes) -> None:

@@ -75,9 +75,7 @@ class FetchError(OSError):
     `status` is the site's, if its headers had arrived. `transient` says whether another try may help.
     """
 
-    def __init__(
-        self, kind: Fault, message: str, status: int | None = None, transient: bool | None = None
-    ) -> None:
+    def __init__(self, kind: Fault, message: str, status: int | None = None, transient: bool | None = None) -> None:
         super().__init__(message)
         self.kind = kind
         self.status = status

@@ -36,14 +36,17 @@ class Database:
         """Make a new database. It appears whole or not at all."""
         draft = path.with_name(f".{path.name}.new")
         remove(draft)
-        with as_storage_error(path), cls(draft, _connect(draft)) as database:
-            schema = files(__package__).joinpath("schema.sql").read_text(encoding="utf-8")
-            marks = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT};"
-            database._connection.executescript(f"PRAGMA page_size = 8192; BEGIN; {marks} {schema}")
-            database.set(**meta)
-            database.execute("COMMIT")
-        remove(path)
-        draft.replace(path)
+        schema = files(__package__).joinpath("schema.sql").read_text(encoding="utf-8")
+        marks = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT};"
+        try:
+            with as_storage_error(path), cls(draft, _connect(draft)) as database:
+                database._connection.executescript(f"PRAGMA page_size = 8192; BEGIN; {marks} {schema}")
+                database.set(**meta)
+                database.execute("COMMIT")
+            remove(path)
+            draft.replace(path)
+        finally:
+            remove(draft)
         return cls.open(path)
 
     @classmethod

@@ -41,9 +41,7 @@ class Frontier:
         """Queue a ticket: at the front if it is urgent and the queue has room in memory."""
         ticket.id = self._last_id = self._last_id + 1
         site = urls.site(ticket.url)
-        self._batch.add(
-            sql.ENQUEUE, ticket.id, site, ticket.url, ticket.subject, ticket.depth, ticket.details()
-        )
+        self._batch.add(sql.ENQUEUE, ticket.id, site, ticket.url, ticket.subject, ticket.depth, ticket.details())
         self.unfinished += 1
         queue = self._queues.get(site) or self._queues.setdefault(site, _Queue())
         if queue.on_disk or len(queue.head) >= HEAD:

@@ -4,16 +4,19 @@ import os
 from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
+from textwrap import wrap
 
 from crawlkit.core.findings import KINDS
 from crawlkit.core.text import counted, printable
 from crawlkit.reports.outputs import MAX_PAGES, fails
 from crawlkit.reports.source import Source
 from crawlkit.store.database import State
-from crawlkit.store.results import Finding
+from crawlkit.store.listings import Listings
+from crawlkit.store.results import Finding, Referrer
 
 _FINDINGS_SHOWN, _PLACES_SHOWN, _FILES_SHOWN = 15, 3, 12
 _LONGEST = 200
+_WIDTH = 76
 _ALWAYS_LISTED = ("broken", "bad_url", "missing_anchor", "wrong_redirect", "sitemap_error")
 _BOLD, _DIM, _RED, _GREEN = "1", "2", "31", "32"
 
@@ -30,7 +33,8 @@ def closing_lines(source: Source, paths: list[Path], seconds: float, colour: boo
         yield "Not requested: " + ", ".join(f"{count:,} {_shown(reason)}" for reason, count in skipped.items())
     pending = counted(results.pending_count(), "URL")
     if source.state == State.INTERRUPTED:
-        yield paint(f"Interrupted ({get('finish_reason')}) with {pending} to go; resume=true carries on", _RED)
+        how = "Stopped at max_seconds" if get("finish_reason") == "max_seconds" else "Interrupted"
+        yield paint(f"{how}, with {pending} to go; resume=true carries on", _RED)
     elif get("finish_reason") == MAX_PAGES:
         yield f"Stopped at max_pages, with {pending} left"
     counts = results.count_by_kind()
@@ -41,7 +45,9 @@ def closing_lines(source: Source, paths: list[Path], seconds: float, colour: boo
     yield f"Written to {_shown(str(source.folder))}:"
     names = [str(path.relative_to(source.folder) if path.is_relative_to(source.folder) else path) for path in paths]
     more = [f"and {len(names) - _FILES_SHOWN:,} more"] if names[_FILES_SHOWN:] else []
-    yield "  " + printable("  ".join([source.database.path.name, *names[:_FILES_SHOWN], *more]))
+    listing = printable("  ".join([source.database.path.name, *names[:_FILES_SHOWN], *more]))
+    for line in wrap(listing, _WIDTH, break_long_words=False, break_on_hyphens=False):
+        yield "  " + line
     if get("exit_code") == 1:
         new = "new " if source.options.baseline else ""
         kinds = sorted({kind for kind, internal in results.new_kinds() if fails(source.options, kind, internal)})
@@ -51,13 +57,14 @@ def closing_lines(source: Source, paths: list[Path], seconds: float, colour: boo
 def _findings(source: Source, counts: dict[str, int], paint: Paint) -> Iterator[str]:
     present = [kind for kind in KINDS if kind in counts]
     listed = [kind for kind in present if kind in _ALWAYS_LISTED or fails(source.options, kind, True)]
+    listings = Listings(source.database)
     for kind in listed:
-        findings = (finding for finding in source.results.findings(kind, _PLACES_SHOWN) if finding.is_new)
-        shown = list(islice(findings, _FINDINGS_SHOWN))
+        new = ((finding_id, finding) for finding_id, finding in listings.findings(kind) if finding.is_new)
+        shown = list(islice(new, _FINDINGS_SHOWN))
         yield ""
         yield paint(f"{kind}: {counts[kind]:,}", _RED)
-        for finding in shown:
-            yield from _finding(finding, paint)
+        for finding_id, finding in shown:
+            yield from _finding(finding, list(islice(listings.referrers_new_first(finding_id), _PLACES_SHOWN)), paint)
         if rest := counts[kind] - len(shown):
             known = ", new or known from the baseline," if source.options.baseline else ""
             yield f"  {'and ' if shown else ''}{rest:,} more{known} in findings.jsonl"
@@ -66,13 +73,13 @@ def _findings(source: Source, counts: dict[str, int], paint: Paint) -> Iterator[
         yield f"{'Also' if listed else 'Findings'}: {', '.join(others)}"
 
 
-def _finding(finding: Finding, paint: Paint) -> Iterator[str]:
+def _finding(finding: Finding, places: list[Referrer], paint: Paint) -> Iterator[str]:
     yield f"  {paint(_shown(finding.url), _BOLD)}  {_shown(finding.message)}"
-    for place in finding.found_on:
+    for place in places:
         line = f", line {place.line}" if place.line else ""
         text = f' "{_shown(place.text[:60])}"' if place.text else f" <{_shown(place.tag)}>"
         yield paint(f"    on {_shown(place.url)}{line}{text}", _DIM)
-    if rest := finding.found_on_count - len(finding.found_on):
+    if rest := finding.found_on_count - len(places):
         yield paint(f"    and in {counted(rest, 'more place')}", _DIM)
 
 

@@ -117,3 +117,11 @@ def test_a_terminal_gets_a_live_display(serve, tmp_path):
     assert ("1 done" in text, "Crawl-delay" in text, "fringe=" in text) == (True, True, False)
     assert text.rindex("\x1b[?25l") < text.rindex("\x1b[?25h") < text.index("broken: 1")  # the cursor is back
     assert not re.search("\x1b\\[2J|\x1b]|[\x9b\x07]", text)
+
+
+def test_with_a_baseline_the_summary_names_the_new_place_first(serve, quick_crawl, crawl):
+    site = serve({"/": links("/a", "/b", "/c", "/z"), "/gone": Reply(status=404), "/z": "", "/*": links("/gone")})
+    quick_crawl(site)
+    site.pages["/z"] = links("/gone")
+    run = crawl(site, baseline="previous", fail_on="broken")
+    assert (run.code, re.findall(r"^    on (\S+),", run.output, re.M)) == (1, [site / "z", site / "a", site / "b"])

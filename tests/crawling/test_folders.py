@@ -95,7 +95,7 @@ def test_a_folder_is_free_again_after_a_crawl_that_could_not_start(serve, quick_
         raise crawlkit.StorageError("the disk is full")
 
     site = serve({"/": ""})
-    with monkeypatch.context() as patch, pytest.raises(crawlkit.StorageError) as kept:  # noqa: PT012
+    with monkeypatch.context() as patch, pytest.raises(crawlkit.StorageError) as kept:
         patch.setattr("crawlkit.store.batch.Batch.commit", full)
         quick_crawl(site)
     assert (kept.value.exit_code, quick_crawl(site).code) == (3, 0)

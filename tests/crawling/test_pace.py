@@ -1,5 +1,6 @@
 """Retries, delays and concurrency. Times are checked from below only, with room for a late server thread."""
 
+import resource
 import threading
 import time
 from email.utils import formatdate
@@ -9,6 +10,7 @@ import pytest
 from crawlkit.crawling import scheduler
 from crawlkit.crawling.pacing import Host
 from tests.crawling.reading import query
+from tests.support import runs
 from tests.support.site import Reply, links
 
 SLACK = 0.12
@@ -120,9 +122,19 @@ def test_a_troubled_host_holds_up_no_other(serve, quick_crawl, trouble):
 
 
 def test_more_hosts_than_places(serve, quick_crawl, monkeypatch):
-    monkeypatch.setattr(scheduler, "BUSY", 1)
     monkeypatch.setattr(scheduler, "MOST", 2)
     far = [f"http://host{n}.test/{page}" for n in range(25) for page in range(1 + n % 3)]
     site = serve({"http://mill.test/": links(*far), "http://*": [Reply(status=500), ""]})
     run = quick_crawl("http://mill.test/", env=site.proxy, check_external=True)
     assert (len(run.resources), run.findings) == (len(far) + 1, [])
+
+
+def test_many_hosts_do_not_use_up_the_open_files(serve, tmp_path):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (256, 256))  # the default of macOS
+
+    far = [f"http://host{n}.test/" for n in range(300)]
+    site = serve({"http://mill.test/": links(*far), "http://*": Reply(wait=0.3)})
+    options = {"url": "http://mill.test/", "out": tmp_path, "check_external": True, "robots": False, "retries": 0}
+    run = runs.finish(runs.start(runs.scrapy_command(options), site.proxy, preexec_fn=limit), tmp_path)
+    assert (len(run.resources), run.findings) == (301, [])

@@ -48,15 +48,16 @@ def test_a_crawl_that_had_credentials_resumes_only_with_them(serve, quick_crawl)
 
 # The plain event loop makes its sockets in Python, where an audit hook sees every one.
 WATCHED_CRAWL = """
-import json, sys
+import json, socket, sys
 from scrapy.cmdline import execute
 record = open(sys.argv.pop(1), "w", buffering=1)
 def watch(event, arguments):
-    if event in ("socket.bind", "socket.connect", "socket.sendto"):
+    if event in ("socket.listen", "socket.connect", "socket.sendto"):
         print(json.dumps([event, arguments[1]]), file=record)
     elif event in ("socket.getaddrinfo", "socket.gethostbyname"):
         print(json.dumps([event, arguments[0]]), file=record)
 sys.addaudithook(watch)
+socket.socket.listen = lambda self, *_: sys.audit("socket.listen", self, self.getsockname())
 execute(["scrapy", *sys.argv[1:], "-s", "ASYNCIO_EVENT_LOOP=asyncio.SelectorEventLoop"])
 """
 

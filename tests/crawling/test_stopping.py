@@ -10,7 +10,7 @@ from crawlkit.errors import StorageError
 from crawlkit.store.batch import Batch
 from crawlkit.store.database import Database
 from tests.crawling.random_site import RandomSite
-from tests.crawling.reading import query, results
+from tests.crawling.reading import notices, query, results
 from tests.support import runs
 from tests.support.site import Reply, links
 
@@ -108,6 +108,13 @@ def test_resuming_where_no_start_url_answered_tries_again(serve, quick_crawl):
     site = serve({"/": [Reply(status=404), "back"]})
     assert quick_crawl(site).code == 3
     assert quick_crawl(resume=True).code == 0
+
+
+def test_resuming_a_finished_crawl_requests_nothing_and_says_so(serve, quick_crawl):
+    site = serve({"/": links("/a", "/b"), "/*": ""})
+    quick_crawl(site)
+    assert "had finished" in notices(quick_crawl(resume=True))
+    assert site.requested == ["/", "/a", "/b"]
 
 
 def crawl_with_files_of_at_most(size, out, **options):
