@@ -122,7 +122,7 @@ def measure(site, flags, processes, folder):
                 worker.stderr.readline()  # it is waiting for a lead
             cpu_before = redis_cpu(client)
         began = time.monotonic()
-        lead = stack.enter_context(running([*CRAWL, site.url, "--out", out, "--quiet", *flags]))
+        lead = stack.enter_context(running([*CRAWL, site.url, "--out", out, "--quiet", "--concurrency", "16", *flags]))
         _, status, usage = os.wait4(lead.pid, 0)
         figures["seconds"] = time.monotonic() - began
         if status:
@@ -167,7 +167,7 @@ def main():
     parser.add_argument("--site-pages", type=int, default=5000)
     parser.add_argument("--make-site", type=Path, default=MAKE_SITE, help="the path of make_site.py")
     args = parser.parse_args()
-    print(f"{os.cpu_count()} cores. Pages/s is from the first request to the last.")
+    print(f"{os.cpu_count()} cores, concurrency=16. Pages/s is from the first request to the last.")
     print("The whole run and the lead's CPU time include starting up and writing the outputs.")
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)

@@ -3,9 +3,11 @@
 import argparse
 import asyncio
 import gc
+import signal
 from typing import Any
 
 from scrapy.commands.crawl import Command as ScrapyCrawl
+from scrapy.utils.ossignal import install_shutdown_handlers
 
 from crawlkit.distributed import NoCrawlToLeadError
 from crawlkit.errors import CrawlkitError, OptionError
@@ -28,6 +30,7 @@ class Command(ScrapyCrawl):
             errors = _errors_of(self.crawler_process.crawl(crawler, **arguments))
             self.crawler_process.start()
             if errors and isinstance(errors[0], NoCrawlToLeadError):
+                install_shutdown_handlers(signal.SIG_DFL)  # Scrapy's would swallow a signal during the import
                 from crawlkit.distributed.worker import run_worker
 
                 return run_worker(errors[0].options, self.settings)

@@ -35,15 +35,17 @@ class Consumer:
         self.is_taking = True
         self._server, self._fetcher, self._reader = server, fetcher, reader
         self._reading = asyncio.Lock()
+        self._unread, self._page_read = 0, asyncio.Event()
         self._seconds_a_page = _BATCH_SECONDS
         self._failure: BaseException | None = None
 
     async def pull(self, client: Any, perform: Perform) -> None:
-        """Ask for more only when there is nothing else to do, which is what spreads the load."""
+        """Ask for more only when about to run out of work, which is what spreads the load."""
         while self.is_taking:
-            async with self._reading:  # waits for the pages that have arrived
-                pass
-            await _until_idle()
+            while self._unread > 1:  # with one left, the next fetch overlaps with reading it
+                self._page_read.clear()
+                await self._page_read.wait()
+            await _until_idle(_IDLE_TURNS)
             if self._failure:
                 raise self._failure
             count = min(max(int(_BATCH_SECONDS / self._seconds_a_page), 1), _MOST_IN_A_BATCH)
@@ -61,12 +63,18 @@ class Consumer:
             return Result(error)
         if task.page is None or not 200 <= answer.status < 300:
             return Result(answer)
-        async with self._reading:
-            if self._seconds_a_page > _BATCH_SECONDS / 2:
-                await _until_idle()  # others may be waiting for the last page's result, or for tasks
-            began = perf_counter()
-            document = await self._read(task.page, answer)
-            self._seconds_a_page += (perf_counter() - began - self._seconds_a_page) / 8
+        self._unread += 1
+        try:
+            async with self._reading:
+                if self._seconds_a_page > _BATCH_SECONDS / 2:
+                    # Reading holds up the loop. Results, tasks and the next pull must be on their way first.
+                    await _until_idle(3 * _IDLE_TURNS)
+                began = perf_counter()
+                document = await self._read(task.page, answer)
+                self._seconds_a_page += (perf_counter() - began - self._seconds_a_page) / 8
+        finally:
+            self._unread -= 1
+            self._page_read.set()
         return Result(answer, document)
 
     async def drop_all(self) -> None:
@@ -86,12 +94,12 @@ class Consumer:
             self._failure = job.exception() or self._failure
 
 
-async def _until_idle() -> None:
-    """Let the event loop run until a few of its turns in a row find nothing to do."""
+async def _until_idle(turns: int) -> None:
+    """Let the event loop run until so many of its turns in a row find nothing to do."""
     idle_turns = 0
     for _ in range(_MOST_TURNS):
         began = perf_counter()
         await asyncio.sleep(0)
         idle_turns = idle_turns + 1 if perf_counter() - began < _IDLE_TURN_SECONDS else 0
-        if idle_turns == _IDLE_TURNS:
+        if idle_turns == turns:
             return

@@ -10,6 +10,7 @@ from crawlkit.crawling.handler import DownloadHandler, response_to
 from crawlkit.crawling.shared import shared
 from crawlkit.distributed.dispatcher import Unfinished
 from crawlkit.distributed.messages import Result, Task
+from crawlkit.distributed.own_cookies import OwnCookies
 from crawlkit.distributed.terms import Terms
 from crawlkit.net.messages import Answer, Ask, FetchError
 
@@ -20,6 +21,7 @@ class LeadHandler(DownloadHandler):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._terms, self._stats = shared(crawler, Terms), crawler.stats
+        self._own_cookies = OwnCookies(self.options)
         self._needs_bodies = self.session.needs_bodies or crawler.settings.getbool("HTTPCACHE_ENABLED")
         # `private_hosts=auto` is decided by the lead's first fetch, and workers are told the outcome.
         self._undecided = self.options.private_hosts is None
@@ -29,7 +31,7 @@ class LeadHandler(DownloadHandler):
         while True:
             ask = self.ask_for(request)
             if losses >= _MOST_LOSSES or self._stays_here(request, ask):
-                return response_to(request, await self._fetch_here(ask))
+                return self._response(request, Result(await self._fetch_here(ask)))
             outcome = await self._dispatch(request, ask)
             if isinstance(outcome, Result):
                 return self._response(request, outcome)
@@ -74,7 +76,7 @@ class LeadHandler(DownloadHandler):
             self._terms.dispatcher.spare(request.url)
         if result.document:
             request.meta[meta.DOCUMENT] = result.document
-        return response_to(request, answer)
+        return response_to(request, self._own_cookies.withhold(answer))
 
     async def _take_new_turn(self, request: Request) -> None:
         """The request may have left a moment ago, so sending it again keeps to the pace like any other."""

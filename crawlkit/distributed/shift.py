@@ -15,6 +15,7 @@ from crawlkit.distributed import messages
 from crawlkit.distributed.briefing import Briefing
 from crawlkit.distributed.consumer import Consumer
 from crawlkit.distributed.messages import Result, Task
+from crawlkit.distributed.own_cookies import OwnCookies
 from crawlkit.distributed.server import BULK_CALL, LEASE, Heartbeat, Server, race
 from crawlkit.net.messages import Answer
 from crawlkit.options import Options
@@ -34,7 +35,7 @@ class Shift:
         self._fetcher = Fetcher(options, briefing.origins)
         self._consumer = Consumer(server, briefing.term, self._fetcher, Reader(options))
         self._proxies = getproxies()
-        self._own_cookies = {f"{name}={value}".encode(errors="replace") for name, value in own.cookies.items()}
+        self._own_cookies = OwnCookies(own)
         # What the next round trip carries.
         self._entry: dict[bytes, bytes] = {}
         self._spent: list[bytes] = []
@@ -83,20 +84,13 @@ class Shift:
     def _report_result(self, task_id: bytes, result: Result) -> None:
         answer, encoded = result.answer, None
         if isinstance(answer, Answer):
-            self._withhold_own_cookies(answer)
+            self._own_cookies.withhold(answer)
             with suppress(TypeError):  # text that JSON cannot hold; the lead then reads the body itself
                 encoded = result.encode()
             is_sniffed = not media.media_type(answer.headers.get(b"Content-Type", [None])[-1])
             if answer.body and (is_sniffed or not (encoded and result.document)):
                 self._entry[messages.BODY + task_id] = answer.body
         self._report(messages.RESULT, task_id, encoded or Result(answer).encode())
-
-    def _withhold_own_cookies(self, answer: Answer) -> None:
-        """Many sites set the session cookie that they were sent, to renew it."""
-        if self._own_cookies and (values := answer.headers.pop(b"Set-Cookie", None)):
-            others = [value for value in values if value.partition(b";")[0].strip() not in self._own_cookies]
-            if others:
-                answer.headers[b"Set-Cookie"] = others
 
     def _report(self, kind: bytes, task_id: bytes, value: bytes = b"") -> None:
         self._entry[kind + task_id] = value

@@ -25,17 +25,22 @@ def graph(site, quick_crawl):
     return graph
 
 
+def lease_holders(team):
+    client, tasks = team.redis.client, "crawlkit:test:tasks"
+    [group] = client.xinfo_groups(tasks)
+    return {holder["name"] for holder in client.xpending(tasks, group["name"])["consumers"]}
+
+
 def test_a_worker_is_killed_and_another_stopped(site, graph, team):
     gate = Gate(site, "killed", "stopped")
     killed, stopped = team.workers("killed", "stopped")
     lead = team.lead(site, retries=0)
     gate.wait_until_shut()
-    killed.kill()
+    before = lease_holders(team)
     stopped.terminate()
     assert runs.finish(stopped).code == 3
-    name = team.redis.client.xinfo_groups("crawlkit:test:tasks")[0]["name"]
-    holders = team.redis.client.xpending("crawlkit:test:tasks", name)["consumers"]
-    assert len(holders) <= 2  # the lead and the dead one, as the other has handed its tasks back
+    assert before - lease_holders(team)  # it has handed its tasks back
+    killed.kill()
     gate.open.set()
     assert runs.finish(lead, team.out).graph == graph
 

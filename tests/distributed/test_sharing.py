@@ -1,6 +1,5 @@
 """Several workers give the result of one process, and keep to its rules."""
 
-import json
 from base64 import b64encode
 from itertools import pairwise
 
@@ -103,9 +102,7 @@ def test_the_lead_answers_for_a_folder_and_private_hosts_stay_shut(serve, team, 
 
 @pytest.mark.parametrize("redis", [{"persistent": True, "password": "redis-secret"}], indirect=True)
 def test_no_credential_reaches_redis(serve, team, quick_crawl):
-    def page(hit):
-        return Reply("", headers={"Set-Cookie": "sid=cookie-secret; Path=/"} if sender(hit) == "a" else {}, wait=0.05)
-
+    page = Reply(headers={"Set-Cookie": "sid=cookie-secret; Path=/"}, wait=0.05)
     proxy = serve({"http://site.invalid/": links(*(f"/p{n}" for n in range(30))), "http://site.invalid/p*": page})
     login = {"auth": "user:auth-secret", "cookies": {"sid": "cookie-secret"}}
     logins = {name: f"{name}:proxy-secret" for name in ("lead", "a")}
@@ -118,8 +115,9 @@ def test_no_credential_reaches_redis(serve, team, quick_crawl):
     for hit in proxy.hits:
         assert hit.headers["Authorization"] == "Basic " + b64encode(b"user:auth-secret").decode()
         assert hit.headers["Proxy-Authorization"] == "Basic " + b64encode(logins[sender(hit)].encode()).decode()
+        assert hit.headers["Cookie"] == "sid=cookie-secret"
     team.redis.stop()
     written = b"".join(path.read_bytes() for path in team.redis.folder.rglob("*.aof"))
     assert b"http://site.invalid/p29" in written
-    for secret in ("secret", "Basic ", "uthorization", json.dumps(proxy.url)[8:-1] + '"'):
+    for secret in ("secret", "Basic ", "uthorization", proxy.url.removeprefix("http://")):
         assert secret.encode() not in written
