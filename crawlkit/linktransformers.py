@@ -56,7 +56,7 @@ class Trim:
 
     def __call__(self, links: list[Link], response: Response, /) -> list[Link]:
         together = "".join([link.url for link in links])
-        if " " in together or not together.isprintable():
+        if any(space in together for space in " \t\n\r\f"):
             for link in links:
                 link.url = urls.trim(link.url)
         return links

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -80,6 +81,6 @@ def _run_in_a_thread(start: Callable[[], Coroutine[Any, Any, Result]]) -> Result
         running = thread.submit(run)
         try:
             return running.result()
-        except KeyboardInterrupt:
-            loop.call_soon_threadsafe(task.cancel)
-            raise
+        finally:
+            with suppress(RuntimeError):  # the crawl has ended, and its loop is closed
+                loop.call_soon_threadsafe(task.cancel)

@@ -73,6 +73,10 @@ def test_where_it_differs_it_does_as_a_browser_does():
     assert second.url == "http://shop.test/c"
 
 
+def test_restrict_text_looks_at_every_link_to_a_url():
+    assert found(page('<a href="2">Beans</a><a href="2">next</a>'), restrict_text="next") == ["http://shop.test/2"]
+
+
 def test_tag_sets_and_pairs():
     response = page('<a href="a"></a><iframe src="f"></iframe><img data-src="i" srcset="s 2x">')
     assert [url[-1] for url in found(response, tags="links,img:data-src")] == ["a", "f", "i"]
