@@ -11,7 +11,7 @@ from crawlkit.core import charsets, media, urls
 from crawlkit.core.css import css_urls
 from crawlkit.core.directives import canonical_in, header_text, refresh_url, robots_directives
 from crawlkit.core.html.elements import Elements
-from crawlkit.core.html.trees import trees, xhtml_as_html
+from crawlkit.core.html.trees import parse, pieces, xhtml_as_html
 from crawlkit.core.links import LOADED, NOFOLLOW, Link
 from crawlkit.core.records import Document
 from crawlkit.core.tags import Pair, TagSet
@@ -76,20 +76,24 @@ class Scanner:
     def links_in(self, html: str, nesting: int = 0) -> list[Link]:
         """The links of a piece of markup that takes its base from the page around it."""
         elements = Elements(html, self.tags, self.base_tag)
-        for tree in trees(html):
-            elements.read(tree)
+        for piece in pieces(html):
+            elements.read(parse(piece))
         return elements.links + self._inner_links(elements, nesting)
 
     def _html(self, scan: Scan, html: str) -> None:
         document, elements, anchors = scan.document, Elements(html, self.tags, self.base_tag), []
         document.is_html = True
-        for tree in trees(html):
-            elements.read(tree)
+        parts = pieces(html)
+        for tree in map(parse, parts):
             document.title = document.title or _title(tree)
             document.h1 = document.h1 or _tidy(heading.text() if (heading := tree.css_first("h1")) else "")
             if self.anchors:
                 anchors += [node.id for node in tree.css("[id]")]
                 anchors += [node.attrs.get("name") for node in tree.css("a[name]")]
+            # A manual has more links to its own headings than to other pages, and they need no more checking.
+            elements.read(
+                tree, {f"#{name}" for name in anchors if name} if scan.base == scan.url and not parts[1:] else ()
+            )
         document.anchors = list(filter(None, anchors))
         document.links = elements.links + self._inner_links(elements, 0)
         scan.base = _rebased(scan.base, elements.bases[::-1] if self.last_base else elements.bases)

@@ -5,10 +5,11 @@ from functools import partial
 from typing import Any, Self
 
 from pydispatch import dispatcher
-from scrapy import Request
+from scrapy import Request, signals
 from scrapy.core.scraper import Scraper
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
+from scrapy.extensions.corestats import CoreStats
 from scrapy.http import Response
 from scrapy.logformatter import LogFormatter
 from scrapy.signalmanager import SignalManager
@@ -44,6 +45,14 @@ class Signals(SignalManager):
         if signal in connected or dispatcher.Any in connected or _ANY_SENDER in dispatcher.connections:
             return super().send_catch_log(signal, **kwargs)
         return []
+
+    async def send_catch_log_async(self, signal: Any, **kwargs: Any) -> list[tuple[Any, Any]]:
+        """Scrapy starts a task for each receiver, though an item usually has only the one that counts it."""
+        if signal is signals.item_scraped:
+            receivers = dispatcher.liveReceivers(dispatcher.getAllReceivers(self.sender, signal))
+            if all(getattr(receiver, "__func__", None) is CoreStats.item_scraped for receiver in receivers):
+                return self.send_catch_log(signal, **kwargs)
+        return await super().send_catch_log_async(signal, **kwargs)
 
 
 class DownloaderStats:

@@ -4,7 +4,6 @@ Recent URLs and link forms are cached, up to a fixed number, so memory does not 
 """
 
 from collections.abc import Iterable, Iterator
-from operator import attrgetter
 from typing import Any
 
 from crawlkit.core.links import MALFORMED, REDIRECT, Link, Reason, outweighs
@@ -19,7 +18,6 @@ FORM_CACHE = 100_000
 
 # Decided when the request was about to be sent: no other link to the URL would fare better.
 _FINAL = (None, Reason.ROBOTS, Reason.PRIVATE)
-_form_key = attrgetter("url", "fragment", "written", "text", "tag", "flags")
 
 
 class Ledger:
@@ -116,7 +114,11 @@ class Ledger:
     def encode(self, links: list[Link]) -> tuple[str, str]:
         """The links' forms and lines, as two JSON arrays."""
         known = self._forms
-        forms = [known.get(key) or self._add_form(key) for key in map(_form_key, links)]
+        forms = [
+            known.get(key := (link.url, link.fragment, link.written, link.text, link.tag, link.flags))
+            or self._add_form(key)
+            for link in links
+        ]
         return dumps(forms), dumps([link.line for link in links])
 
     def remember(self, key: str, value: Any) -> None:

@@ -1,7 +1,8 @@
 """The links in a page's elements, as written, and what its `meta` and `link` elements say."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import lru_cache
+from itertools import repeat
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -43,23 +44,31 @@ class Elements:
     def __init__(self, text: str, tags: TagSet, base_tag: Pair) -> None:
         self._tags, self._base_tag = tags, base_tag
         self._lines = Lines(text)
+        self._href_line: int | None = None  # of the element being read, if it is known without a search
         self.links: list[Link] = []
         self.bases: list[str] = []
         self.canonical: str | None = None
         self.metas: list[tuple[str, str]] = []  # lower-case name, content
         self.inner_pages: list[tuple[str, int | None]] = []  # each srcdoc, with its line
 
-    def read(self, tree: LexborHTMLParser) -> None:
-        append, line_of = self.links.append, self._lines.of
+    def read(self, tree: LexborHTMLParser, known_places: Container[str] = ()) -> None:
+        """Links that are only a fragment in `known_places` are left out, unless there is a base element."""
+        nodes = tree.css(_selector(self._tags, self._base_tag))
+        tags, attribute_sets = [node.tag for node in nodes], [node.attributes for node in nodes]
+        hrefs = [attributes["href"] or "" for attributes in attribute_sets if "href" in attributes]
+        next_line = iter(self._lines.of_every_href(hrefs) or repeat(None)).__next__
         plain_a, unusual = ("a" if ("a", "href") in self._tags.pairs else None), _unusual_on_a(self._tags)
-        for node in tree.css(_selector(self._tags, self._base_tag)):
-            tag, attributes = node.tag or "", node.attributes
+        known_places = () if self._base_tag[0] in tags else known_places
+        append = self.links.append
+        for node, tag, attributes in zip(nodes, tags, attribute_sets, strict=True):
+            line = next_line() if "href" in attributes else None
             href = attributes.get("href")
-            if tag == plain_a and href and unusual.isdisjoint(attributes):  # nearly every link there is
-                text = " ".join(node.text().split())[:MAX_TEXT] or _label(node, attributes)
-                append(Link(href, text, "a", line_of("href", href), href))
-            else:
-                self._element(node, tag.lower(), attributes)
+            if not (href and tag == plain_a and unusual.isdisjoint(attributes)):
+                self._href_line = line
+                self._element(node, (tag or "").lower(), attributes)
+            elif href not in known_places:  # nearly every link there is
+                text = " ".join(node.text_lexbor().split())[:MAX_TEXT] or _label(node, attributes)
+                append(Link(href, text, "a", line or self._lines.of("href", href), href))
 
     def _element(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
         pairs = self._tags.pairs
@@ -127,7 +136,7 @@ class Elements:
 
     def _add(self, urls: Iterable[str], tag: str, name: str, value: str, flags: int, text: str = "") -> None:
         if urls := list(urls):
-            line = self._lines.of(name, value)
+            line = (name == "href" and self._href_line) or self._lines.of(name, value)
             self.links += [Link(url, text, tag, line, url, flags) for url in urls]
 
 

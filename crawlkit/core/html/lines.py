@@ -2,8 +2,9 @@
 
 import re
 from bisect import bisect_right
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from html import unescape
+from itertools import accumulate, repeat
 
 _INERT = (("<!--", "-->"), ("<script", "</script"), ("<textarea", "</textarea"), ("<template", "</template"))
 # How many times over the careful search may read the page. Past that, lines that are hard to find are None.
@@ -24,8 +25,19 @@ class Lines:
         self._position = self._counted = 0
         self._line = 1
         self._budget = _PASSES * len(text) + 100_000
-        self._inert = _inert_spans(text)
-        self._next_inert = self._inert[0]
+        self._next_inert = 0  # the quick search stops here, so the first search is a careful one
+
+    @cached_property
+    def _inert(self) -> list[int]:
+        return _inert_spans(self._text)
+
+    def of_every_href(self, values: list[str]) -> list[int] | None:
+        """All at once, which works if the source has just these, in this order and in double quotes."""
+        text = self._text.replace("&amp;", "&") if "&" in "".join(values) else self._text
+        parts = text.split('href="')
+        if len(parts) != len(values) + 1 or not all(map(str.startswith, parts[1:], values)):
+            return None
+        return list(accumulate(map(str.count, parts[:-1], repeat("\n")), initial=1))[1:]
 
     def of(self, name: str, value: str) -> int | None:
         text = self._text

@@ -23,9 +23,13 @@ _SELF_CLOSED = re.compile(rf"<({_RAW_TEXT}|a|template)((?:\s[^<>]*?)?)/>")
 _CDATA = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|$)", re.DOTALL)
 
 
-def trees(text: str) -> Iterator[LexborHTMLParser]:
-    for part in _slices(text) if _is_unwieldy(text) else (text,):
-        yield LexborHTMLParser(part, options=LexborDocumentOptions.WO_EVENTS)
+def pieces(text: str) -> list[str]:
+    """The page whole, or in slices if it is unwieldy."""
+    return list(_slices(text)) if _is_unwieldy(text) else [text]
+
+
+def parse(piece: str) -> LexborHTMLParser:
+    return LexborHTMLParser(piece, options=LexborDocumentOptions.WO_EVENTS)
 
 
 def xhtml_as_html(text: str) -> str:
