@@ -5,7 +5,9 @@ Twisted reactor, and lets the browser fetch past the middlewares.
 """
 
 import asyncio
+import logging
 import os
+import re
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
@@ -30,7 +32,19 @@ _NO_NETWORK = (
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--disable-quic",
 )
+# Even headless, each window builds its address bar's pop-ups and a spare renderer: nearly half the cost of a page.
+# Chromium obeys only the last such flag, so this repeats the ones of Playwright's that a crawl depends on.
+_NO_EXTRAS = (
+    "--disable-gpu",
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess,"
+    "AimEnabled,LensOverlay,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,MediaRouter,PaintHolding",
+)
 _CLOSING_SECONDS = 5.0
+
+
+# When its driver dies, Playwright raises to the caller, and also leaves tracebacks for the event loop to log.
+_DEAD_DRIVER = re.compile("while reading from the driver|Connection.send_message_to_server")
+logging.getLogger("asyncio").addFilter(lambda record: not _DEAD_DRIVER.search(record.getMessage()))
 
 
 class LaunchError(CrawlkitError):
@@ -50,12 +64,12 @@ class Chromium:
     async def context(self) -> AsyncIterator[BrowserContext]:
         """One for each page, so that no page sees another's storage or waits for its scripts."""
         async with self._places:
-            context = await (await self._browser()).new_context(
-                user_agent=self._options.user_agent,
-                viewport={"width": 1280, "height": 2400},  # tall, for what loads when it comes into view
-                service_workers="block",
-                accept_downloads=False,
-            )
+            try:
+                context = await self._new_context()
+            except LaunchError:
+                raise
+            except Exception:  # the browser has died, or its driver has
+                context = await self._new_context()
             try:
                 yield context
             finally:
@@ -70,10 +84,20 @@ class Chromium:
         await self._stop_driver()
         await asyncio.gather(*self._chores)
 
-    async def _browser(self) -> Browser:
-        if self._launch is None or (self._launch.done() and not self._launch.result().is_connected()):
-            self._launch = asyncio.create_task(self._start())
-        return await asyncio.shield(self._launch)
+    async def _new_context(self) -> BrowserContext:
+        launch = self._launch = self._launch or asyncio.create_task(self._start())
+        browser = await asyncio.shield(launch)
+        try:
+            return await browser.new_context(
+                user_agent=self._options.user_agent,
+                viewport={"width": 1280, "height": 2400},  # tall, for what loads when it comes into view
+                service_workers="block",
+                accept_downloads=False,
+            )
+        except Exception:
+            if self._launch is launch:  # else another page has started the next browser already
+                self._launch = None
+            raise
 
     async def _start(self) -> Browser:
         # Chromium's sandbox does not work for root, nor where user namespaces are off, as in many containers.
@@ -91,7 +115,7 @@ class Chromium:
             # Signals are Scrapy's to handle: a browser that closed itself on one would look like a crash.
             own = dict.fromkeys(("handle_sigint", "handle_sigterm", "handle_sighup"), False)
             launch = {"executable_path": self._program, "chromium_sandbox": sandbox, **own, **config.launch_options}
-            launch["args"] = [*launch.get("args", ()), "--disable-gpu", *_NO_NETWORK]
+            launch["args"] = [*launch.get("args", ()), *_NO_EXTRAS, *_NO_NETWORK]
             provider = load_object(self._settings.get("PLAYWRIGHT_BROWSER_PROVIDER") or PlaywrightBrowserProvider)
             # A remote browser would not have been started with these flags.
             local = replace(config, browser_type_name="chromium", launch_options=launch, cdp_url=None, connect_url=None)

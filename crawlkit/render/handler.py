@@ -1,5 +1,6 @@
 """The download handler for `render=true`: a layer on the one that fetches."""
 
+from copy import copy
 from typing import Self
 
 from scrapy import Request
@@ -50,4 +51,6 @@ class RenderHandler:
         if kept is None or kept.request is None:
             return None
         request.meta.update({key: kept.meta[key] for key in ("download_latency", meta.SIZE) if key in kept.meta})
-        return kept.replace(request=request)
+        again = copy(kept)  # `replace` would have Scrapy guess at the charset
+        again.request = request
+        return again

@@ -1,5 +1,6 @@
 """From a page as it was served to the page as its scripts leave it."""
 
+import asyncio
 import re
 from typing import Any
 
@@ -24,6 +25,7 @@ RENDERED = "rendered"  # a response's flag
 
 # A page with none of these would come out of the browser with the links that it went in with.
 _ACTIVE = re.compile(r"[<:]script|javascript:|shadowrootmode|[\s\"'/]on[a-z]{3,30}\s*=", re.IGNORECASE)
+_SECONDS_TO_NOTICE_A_STOP = 0.5
 _TRIES = 2  # when the browser crashes, every open page is lost, not only the one that was to blame
 
 
@@ -54,7 +56,8 @@ class Renderer:
         if 0 < self._options.max_bytes < len(body):
             raise FetchError(Fault.TOO_LARGE, "the rendered page is larger than max_bytes", response.status)
         self._crawler.stats.inc_value("crawlkit/render/pages")
-        rendered = response.replace(cls=HtmlResponse, body=body, encoding=codec, flags=[*response.flags, RENDERED])
+        same = {name: getattr(response, name) for name in Response.attributes}
+        rendered = HtmlResponse(**same | {"body": body, "encoding": codec, "flags": [*response.flags, RENDERED]})
         rendered.headers["Content-Type"] = f"{kind}; charset={codec if codec == 'utf-8' else charset}"
         rendered.headers.pop("Content-Length", None)
         return rendered
@@ -80,10 +83,12 @@ class Renderer:
             except TimeoutError:
                 message = f"timed out: the page did not finish loading within {timeout:g} s"
                 raise FetchError(Fault.TIMEOUT, message, transient=False) from None
-            except LaunchError as error:
-                self._crawler.spider._lifecycle.stop("error", error)  # type: ignore[union-attr]
-                raise StoppedError from None
             except Exception as error:  # Playwright reports a dead driver as a plain Exception
+                # A signal to the process group kills the driver just before the crawl stops and cancels this.
+                await asyncio.sleep(_SECONDS_TO_NOTICE_A_STOP)
+                if isinstance(error, LaunchError):
+                    self._crawler.spider._lifecycle.stop("error", error)  # type: ignore[union-attr]
+                    raise StoppedError from None
                 problem = first_line(error)
                 continue
             if tab.cut_short:

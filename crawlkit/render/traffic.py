@@ -96,6 +96,7 @@ class Traffic:
         request, url = route.request, urls.identity(route.request.url)
         headers = {name: value for name, value in request.headers.items() if not name.startswith(_NOT_SENT)}
         is_shared = request.resource_type in _SHARED_TYPES
+        first_origin = url and urls.origin(url)
         for _ in range(self._max_redirects + 1):
             if url is None or not self._gate.admits(url, request.method, self._page.url):
                 break
@@ -106,13 +107,20 @@ class Traffic:
                 self._gate.failed(url, outcome)
                 break
             if outcome.status not in REDIRECT_STATUSES:
-                return outcome
+                # The browser has seen no redirect, so it would let the page read another origin as its own.
+                is_open = is_shared or first_origin == urls.origin(url) or self._may_read(outcome)
+                return outcome if is_open else None
             location = outcome.headers.get("Location")
             target = urls.identity(header_text(location), url) if location else None
             if target and urls.origin(target) != urls.origin(url):
                 headers.pop("authorization", None)
             url = target
         return None
+
+    def _may_read(self, response: Response) -> bool:
+        own = urls.origin(self._page.url)
+        allowed = header_text(response.headers.get("Access-Control-Allow-Origin") or b"")
+        return urls.origin(response.url) == own or allowed in ("*", own)
 
     async def _await(self, download: Download) -> Response | Exception:
         self._awaited.append(download)

@@ -69,11 +69,12 @@ def test_charsets_headers_xhtml_and_a_changed_address(serve, render):
     xhtml = """<html xmlns="http://www.w3.org/1999/xhtml"><head><script src="/x.js"/></head><body/></html>"""
     site = serve(
         {
-            "/": links("/old", "/x", "/bad-x", "/pushed"),
+            "/": links("/old", "/x", "/bad-x", "/pushed", "/cut"),
             "/old": Reply(old.encode("cp1251"), 203, {"X-Robots-Tag": "noindex"}, type="text/html"),
             "/x": Reply(xhtml, type="application/xhtml+xml"),
             "/x.js": ADD + "onload = () => add('/from-xhtml')",
             "/bad-x": Reply("<html><script></script><p>&</i>" + links("/kept"), type="application/xhtml+xml"),
+            "/cut": Reply(scripted("add('/from-cut')") + "<meta", type="text/html"),
             "/pushed": scripted("history.pushState(0, '', '/app/home'); add('about')"),
         }
     )
@@ -86,6 +87,7 @@ def test_charsets_headers_xhtml_and_a_changed_address(serve, render):
     assert (page["title"], page["indexable"]) == ("Привет ☃", False)
     assert targets(run, site, "/x") == {"/x.js", "/from-xhtml"}
     assert targets(run, site, "/bad-x") == {"/kept"}
+    assert targets(run, site, "/cut") == {"/from-cut"}
     assert targets(run, site, "/pushed") == {"/app/about"}
 
 

@@ -18,6 +18,11 @@ from tests.support.site import Reply
 linux = pytest.mark.skipif(sys.platform != "linux", reason="looks for processes in /proc")
 
 
+def status(process):
+    """Its state, parent and process group."""
+    return (process / "stat").read_text().rpartition(")")[2].split()[:3]
+
+
 @pytest.fixture
 def browser(chromium, tmp_path):
     """Chromium behind a script that notes each start. Playwright gives every start a process group of its own."""
@@ -32,11 +37,11 @@ def browser(chromium, tmp_path):
         @property
         def running(self):
             found = []
-            for stat in Path("/proc").glob("[0-9]*/stat"):
+            for process in Path("/proc").glob("[0-9]*"):
                 with suppress(OSError):
-                    state, _, group = stat.read_text().rpartition(")")[2].split()[:3]
+                    state, _, group = status(process)
                     if int(group) in self.starts and state != "Z":
-                        found.append(stat.parent)
+                        found.append(process)
             return found
 
     Browser.path.write_text(f'#!/bin/sh\necho $$ >> "{Browser.log}"\nexec "{chromium}" "$@"\n')
@@ -54,7 +59,8 @@ def listening_sockets(processes):
 
 
 @linux
-def test_ctrl_c_leaves_no_browser_and_the_crawl_resumes(serve, browser, crawl, tmp_path):
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_a_stop_leaves_no_browser_and_the_crawl_resumes(stop, serve, browser, quick_crawl, tmp_path):
     pages = {"/": [scripted("fetch('/never'); setTimeout(() => { for (;;); }, 50)"), scripted("add('/found')")]}
     site = serve(pages | {"/never": Reply(wait=600)})
     out = tmp_path / "out"
@@ -66,20 +72,22 @@ def test_ctrl_c_leaves_no_browser_and_the_crawl_resumes(serve, browser, crawl, t
         assert listening_sockets([Path("/proc/self")])  # the site's, which shows that the check can see one
         assert not listening_sockets([*browser.running, Path(f"/proc/{process.pid}")])
     finally:
-        os.killpg(process.pid, signal.SIGINT)  # as a terminal does
+        os.killpg(process.pid, stop)  # as a terminal or systemd does
         stopped = runs.finish(process, out, timeout=60)
 
     assert (stopped.code, stopped.summary["interrupted"], stopped.summary["pending"]) == (3, True, 1)
     assert "ERROR" not in stopped.output
     runs.wait_until(lambda: not browser.running, timeout=10)
-    resumed = crawl(resume=True)
+    resumed = quick_crawl(resume=True)
     assert (resumed.code, targets(resumed, site)) == (0, {"/found"})
 
 
 @linux
-def test_a_browser_that_dies_is_started_again(serve, browser, tmp_path):
+@pytest.mark.parametrize("victim", ["browser", "driver"])
+def test_a_browser_that_dies_is_started_again(victim, serve, browser, tmp_path):
     def kill(_):
-        os.kill(browser.starts[0], signal.SIGKILL)
+        (pid,) = browser.starts
+        os.kill(pid if victim == "browser" else int(status(Path(f"/proc/{pid}"))[1]), signal.SIGKILL)
         return Reply(wait=600)
 
     page = scripted("fetch('/data').then((answer) => answer.text()).then(add)")

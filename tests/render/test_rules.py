@@ -71,13 +71,14 @@ def test_credentials_and_cookies_stay_with_their_host(serve, render):
             "/lib-2.js": "add('/from-cdn')",
             "/open": Reply("/from-open", headers={"Access-Control-Allow-Origin": "*"}),
             "/closed": "/from-closed",
+            "/landed": "/from-landed",
         },
         host="127.0.0.2",
     )
     script = f"""
         const show = (url, options) => fetch(url, options).then((answer) => answer.text()).then(add, () => {{}});
         show("/api"); show("{cdn / "open"}"); show("{cdn / "closed"}");
-        fetch("/hop", {{headers: {{Authorization: "Bearer of-the-script"}}}});
+        show("/hop", {{headers: {{Authorization: "Bearer of-the-script"}}}});
     """
     page = scripted(script) + f'<script src="{cdn / "lib.js"}"></script>'
     site = serve(

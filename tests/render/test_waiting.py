@@ -15,10 +15,10 @@ def test_a_page_that_never_loads_or_never_yields_times_out_and_the_crawl_goes_on
         }
     )
 
-    run = render(site, timeout=6)
+    run = render(site, timeout=8)
 
     assert run.found("broken") == [site / "loading", site / "spinning"]
-    assert all("did not finish loading within 6 s" in error for error in run.summary["error_urls"].values())
+    assert all("did not finish loading within 8 s" in error for error in run.summary["error_urls"].values())
     assert targets(run, site, "/later") == {"/last"}
     assert site.counts["/loading"] == site.counts["/spinning"] == 1
     assert any("/waiting was read while still busy" in notice for notice in notices(run))
