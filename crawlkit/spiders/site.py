@@ -73,7 +73,7 @@ class SiteSpider(CrawlSpider):
 
     def _begin(self, arguments: dict[str, Any]) -> None:
         settings, job = self.crawler.settings, getattr(self, "_job", None)
-        given = own_settings(settings)
+        given = {**self._class_defaults(), **own_settings(settings)}
         if self.start_urls and not {"url", "urls_file"} & arguments.keys():
             arguments["url"] = list(self.start_urls)
         if not arguments.get("url") and is_for_worker(options := resolve(arguments, given)):
@@ -95,6 +95,11 @@ class SiteSpider(CrawlSpider):
         self._lifecycle = Lifecycle(self._session)
         if has_rules:
             self._own_rules = Rules(self._rules, self._session, self._new_request)
+
+    def _class_defaults(self) -> dict[str, Any]:
+        """A subclass's attributes that name options, as settings. In Scrapy, that is how `-a` gets a default."""
+        values = {name: getattr(self, name) for name in Options.model_fields if hasattr(type(self), name)}
+        return {f"CRAWLKIT_{name.upper()}": value for name, value in values.items() if not callable(value)}
 
     @contextmanager
     def _leading(self, options: Options) -> Iterator[None]:
