@@ -46,7 +46,8 @@ def senders(site):
 
 
 def star(size, page="", **reply):
-    return {"/": links(*(f"/p{number}" for number in range(size))), "/p*": Reply(page, **reply)}
+    """The home page is slow enough for every waiting worker to notice that the crawl has begun."""
+    return {"/": Reply(links(*(f"/p{number}" for number in range(size))), wait=0.25), "/p*": Reply(page, **reply)}
 
 
 def varied_site():

@@ -56,7 +56,7 @@ def test_concurrency_and_max_pages_hold_across_workers(serve, team, quick_crawl)
 
 def test_depth_is_the_shortest_whoever_answers_first(serve, team, quick_crawl):
     pages = {"/": links("/slow", "/a"), "/slow": Reply(links("/c"), wait=0.7), "/a": links("/b"), "/b": links("/c")}
-    site = serve(pages | {"/c": links("/d"), "/d": links("/e")})
+    site = serve(pages | {"/c": links("/d"), "/d": links("/e"), "/robots.txt": Reply(wait=0.5)})
     team.workers("a")
     run = quick_crawl(site, max_depth=3, **team.options)
     assert [run.resources[site / name]["depth"] for name in "cd"] == [2, 3]
@@ -93,7 +93,7 @@ def test_the_lead_answers_for_a_folder_and_private_hosts_stay_shut(serve, team, 
     (folder / "index.html").write_text(links("about.html", *(private / str(number) for number in range(30))))
     (folder / "about.html").write_text("About")
     [worker] = team.workers("a")
-    run = quick_crawl("https://site.invalid/", folder=folder, check_external=True, concurrency=2, **team.options)
+    run = quick_crawl("https://site.invalid/", folder=folder, check_external=True, delay=0.03, **team.options)
     assert set(run.resources) == {"https://site.invalid/", "https://site.invalid/about.html"}
     assert len(run.skipped) == 30
     assert private.hits == []
@@ -103,7 +103,7 @@ def test_the_lead_answers_for_a_folder_and_private_hosts_stay_shut(serve, team, 
 @pytest.mark.parametrize("redis", [{"persistent": True, "password": "redis-secret"}], indirect=True)
 def test_no_credential_reaches_redis(serve, team, quick_crawl):
     page = Reply(headers={"Set-Cookie": "sid=cookie-secret; Path=/"}, wait=0.05)
-    proxy = serve({"http://site.invalid/": links(*(f"/p{n}" for n in range(30))), "http://site.invalid/p*": page})
+    proxy = serve({"http://site.invalid/": star(30)["/"], "http://site.invalid/p*": page})
     login = {"auth": "user:auth-secret", "cookies": {"sid": "cookie-secret"}}
     logins = {name: f"{name}:proxy-secret" for name in ("lead", "a")}
     through = {name: {"http_proxy": proxy.url.replace("//", f"//{pair}@")} for name, pair in logins.items()}
