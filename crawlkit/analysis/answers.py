@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from crawlkit.analysis.case import Case, Draft, describe
 from crawlkit.core import traps
 from crawlkit.core.links import Reason
-from crawlkit.core.records import NO_ANSWER, ROBOTS_FAULT
+from crawlkit.core.records import NO_ANSWER, ROBOTS_FAULT, UNREADABLE
 from crawlkit.core.text import counted
 from crawlkit.net.messages import Fault
 from crawlkit.store.evidence import Answer
@@ -24,7 +24,7 @@ def _kind_of_failure(answer: Answer) -> str | None:
     if answer.fault == Fault.TOO_LARGE:
         return "too_large"
     timed_out_elsewhere = answer.fault == Fault.TIMEOUT and not answer.internal
-    if answer.status in _WOULD_NOT_SAY or answer.fault == ROBOTS_FAULT or timed_out_elsewhere:
+    if answer.status in _WOULD_NOT_SAY or answer.fault in (ROBOTS_FAULT, UNREADABLE) or timed_out_elsewhere:
         return "unverified"
     return "broken" if answer.status == NO_ANSWER or answer.status >= 400 or answer.error else None
 

@@ -119,7 +119,7 @@ def _start_failure(case: Case) -> str | None:
     for url_id in case.topology.starts:
         chain, loops = case.topology.chain(url_id)
         end = case.evidence.answer(chain[-1])
-        if end.status and 200 <= end.status < 300:
+        if (end.status and 200 <= end.status < 300) or (end.status is None and not end.skipped):  # or `max_pages`
             return None
         reasons.append(f"{end.url}: {'redirect loop' if loops else refusals.get(end.url) or describe(end)}")
     more = f" (and {len(reasons) - 1:,} more)" if reasons[1:] else ""

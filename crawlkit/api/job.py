@@ -13,7 +13,6 @@ from scrapy.utils.reactor import is_reactor_installed
 from crawlkit.api.page import Page
 from crawlkit.api.result import Result
 from crawlkit.crawling import engine_hooks
-from crawlkit.crawling.downloader import Downloader
 from crawlkit.crawling.lifecycle import Lifecycle
 from crawlkit.crawling.session import Setup
 from crawlkit.crawling.visit import Visit
@@ -24,7 +23,6 @@ from crawlkit.spiders import SiteSpider
 Observer = Callable[[Page], Awaitable[Any]]
 
 _CANCELLED = "cancelled"
-_SETTLING = 0.02
 
 
 class _Spider(SiteSpider):
@@ -75,13 +73,11 @@ class Job:
                 self._lifecycle.stop(_CANCELLED)
             await _to_its_end(crawling)
             if self._lifecycle and crawling.cancelling() and engine_hooks.has_engine(self._crawler):
-                await _to_its_end(asyncio.create_task(self._close_without_the_engine(self._lifecycle)))
+                await _to_its_end(asyncio.create_task(self._lifecycle.close_without_the_engine(_CANCELLED)))
             raise
         finally:
             if self._lifecycle:
                 self._lifecycle.abandon()
-                for task in self._lifecycle._tasks:
-                    task.cancel()
         assert self._lifecycle
         error = self._exit or self._lifecycle.error
         if error or self._result is None:
@@ -96,21 +92,6 @@ class Job:
         except (KeyboardInterrupt, SystemExit) as wish:  # raised here, it would stop the loop dead
             self._exit = wish
             self._lifecycle.stop(_CANCELLED)
-
-    async def _close_without_the_engine(self, lifecycle: Lifecycle) -> None:
-        """A loop that shuts down cancels all its tasks, and the engine would wait for ever for their pages."""
-        engine = self._crawler.engine
-        engine.pause()
-        lifecycle.stopping.set()
-        if isinstance(engine.downloader, Downloader):
-            engine.downloader.abort()
-        scraping = engine.scraper.slot.active if engine.scraper.slot else set()
-        lost = set(scraping)
-        await asyncio.sleep(_SETTLING)
-        while engine.downloader.active or scraping - lost:
-            await asyncio.sleep(_SETTLING)
-        if not lifecycle._closed:
-            await lifecycle._close(_CANCELLED)
 
     @property
     def _lifecycle(self) -> Lifecycle | None:

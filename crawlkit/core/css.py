@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 _MAY_HOLD_URLS = re.compile(r"url\(|@import|image-set\(", re.IGNORECASE)
+_ENDLESS_NUMBER = re.compile("(?<![0-9])[0-9]{4000,}")  # more than Python will turn into an integer
+_SURROGATE = re.compile("[\ud800-\udfff]")  # CSS Syntax, 4.3.7, which tinycss2 does not follow
 _TAKE_STRINGS = frozenset({"url", "src", "image-set", "-webkit-image-set"})
 
 
@@ -14,9 +16,9 @@ def css_urls(css: str) -> Iterator[tuple[str, int]]:
         return
     import tinycss2
 
-    for token in _url_tokens(tinycss2.parse_component_value_list(css, skip_comments=True)):
+    for token in _url_tokens(tinycss2.parse_component_value_list(_ENDLESS_NUMBER.sub("0", css), skip_comments=True)):
         if token.value.strip()[:1] not in ("", "#"):
-            yield token.value, token.source_line
+            yield _SURROGATE.sub("\ufffd", token.value), token.source_line
 
 
 def _url_tokens(tokens: list[Any]) -> Iterator[Any]:

@@ -10,6 +10,7 @@ _DESCRIPTORS = re.compile(r"(?:[^,(]|\([^)]*\)?)*")
 _REFRESH = re.compile(r"\s*[\d.]+(?=[\s;,])\s*[;,]?\s*(?:url\s*=\s*)?(.*)", re.IGNORECASE | re.DOTALL)
 _LINK_VALUE = re.compile(r'<([^<>]*)>((?:[^,"<]|"[^"]*")*)')
 _REL = re.compile(r';\s*rel\s*=\s*(?:"([^"]*)"|([^\s;]*))', re.IGNORECASE)
+_LONGEST_DIRECTIVES = 1000
 _TAKE_A_VALUE = ("max-snippet", "max-image-preview", "max-video-preview", "unavailable_after")
 
 
@@ -44,7 +45,7 @@ def robots_directives(value: str, agent: str) -> set[str]:
     """The words of a meta robots or X-Robots-Tag value, less those addressed to another bot."""
     words: set[str] = set()
     for_us = True
-    for part in re.split("[,;]", value.lower()):
+    for part in re.split("[,;]", value[:_LONGEST_DIRECTIVES].lower()):
         name, colon, rest = part.partition(":")
         if colon and name.strip() not in _TAKE_A_VALUE and len(name.split()) == 1:
             for_us, part = name.strip() in (agent, "robots", "*"), rest

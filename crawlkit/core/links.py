@@ -55,6 +55,7 @@ class Reason(StrEnum):
     MAX_REDIRECTS = "max_redirects"
     ROBOTS = "robots"
     PRIVATE = "private_hosts"
+    MIDDLEWARE = "middleware"  # a user's downloader middleware dropped it
 
 
 _WEIGHTS: dict[str, int] = {

@@ -8,9 +8,10 @@ from crawlkit.core.links import Link
 NO_ANSWER = -1
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
 
-# Faults beside those of `net.Fault`: robots.txt would not say, or the answer could not be processed.
+# Faults beside those of `net.Fault`: robots.txt would not say, the page came but defeated a parser, or anything else.
 ROBOTS_FAULT = "robots"
-OWN_FAULT = "unreadable"
+UNREADABLE = "unreadable"
+OWN_FAULT = "other"
 
 
 @dataclass(slots=True)

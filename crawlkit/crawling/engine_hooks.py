@@ -1,5 +1,6 @@
 """Every use of the parts of Scrapy's engine that have no public name."""
 
+import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -7,6 +8,7 @@ from scrapy.crawler import Crawler
 
 # A bound on how much of a stock scheduler's queue can end up waiting in memory.
 _MOST_PLACES = 2000
+_POLL = 0.02
 
 
 def wake(crawler: Crawler) -> None:
@@ -22,6 +24,16 @@ def is_closing(crawler: Crawler) -> bool:
 
 def has_engine(crawler: Crawler) -> bool:
     return crawler._engine is not None
+
+
+async def live_work_done(crawler: Crawler) -> None:
+    """Wait for the requests under way, but not for the pages being read now, whose tasks may be gone."""
+    engine = crawler.engine
+    scraping = engine.scraper.slot.active if engine.scraper.slot else set()
+    lost = set(scraping)
+    await asyncio.sleep(_POLL)
+    while engine.downloader.active or scraping - lost:
+        await asyncio.sleep(_POLL)
 
 
 @contextmanager

@@ -52,13 +52,10 @@ class Fetcher:
     async def _decide_on_private_hosts(self) -> None:
         """`private_hosts=auto`: allowed only if a start URL is on one."""
         proxies = getproxies()
-        for first in range(0, len(self._origins), _STARTS_LOOKED_UP):
-            found = await asyncio.gather(
-                *(self._is_private(url, proxies) for url in self._origins[first : first + _STARTS_LOOKED_UP])
-            )
-            if any(found):
-                self.client.private_hosts = True
-                break
+        looked_up, others = self._origins[:_STARTS_LOOKED_UP], self._origins[_STARTS_LOOKED_UP:]
+        found = await asyncio.gather(*(self._is_private(url, proxies) for url in looked_up))
+        found += [await self.client.is_private(url, proxied=True) for url in others]  # by their spelling alone
+        self.client.private_hosts = any(found)
         self._undecided = False
 
     async def _is_private(self, url: str, proxies: dict[str, str]) -> bool:

@@ -1,7 +1,8 @@
 """Running a session from start to end: committing, showing progress, stopping, and writing the outputs."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from time import monotonic
 
 from scrapy import signals
@@ -11,6 +12,7 @@ from crawlkit.crawling import engine_hooks
 from crawlkit.crawling.downloader import Downloader
 from crawlkit.crawling.session import Session
 from crawlkit.crawling.settling import settle
+from crawlkit.crawling.shared import logger
 from crawlkit.errors import CrawlkitError, StorageError
 from crawlkit.reports import outputs
 from crawlkit.reports.source import Source
@@ -48,6 +50,16 @@ class Lifecycle:
         if not self._closed:
             self._closed = True
             self._session.workspace.close()
+        for task in self._tasks:
+            task.cancel()
+
+    async def close_without_the_engine(self, reason: str) -> None:
+        """A loop that shuts down cancels all its tasks, and the engine would wait for ever for their pages."""
+        self._crawler.engine.pause()
+        self._abort()
+        await engine_hooks.live_work_done(self._crawler)
+        if not self._closed:
+            await self._close(reason)
 
     async def _stop_engine(self, reason: str) -> None:
         while not engine_hooks.has_engine(self._crawler) or not self._crawler.engine.running:
@@ -82,10 +94,15 @@ class Lifecycle:
 
     def _commit(self) -> None:
         if not isinstance(self.error, StorageError):
-            try:
+            with self._stopping_on_error():
                 self._session.ledger.commit()
-            except StorageError as error:
-                self.stop("storage_error", error)
+
+    @contextmanager
+    def _stopping_on_error(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            self.stop("storage_error" if isinstance(error, StorageError) else "error", _explained(error))
 
     def _idle(self) -> None:
         if self._settled and not self.stopping.is_set():
@@ -96,12 +113,8 @@ class Lifecycle:
         raise DontCloseSpider
 
     async def _settle(self) -> None:
-        try:
+        with self._stopping_on_error():
             self._settled = not await settle(self._session)
-        except StorageError as error:
-            self.stop("storage_error", error)
-        except Exception as error:
-            self.stop("error", CrawlkitError(f"the crawl could not go on: {error!r}"))
         engine_hooks.wake(self._crawler)
 
     async def _close(self, reason: str) -> None:
@@ -131,8 +144,8 @@ class Lifecycle:
                 self.exit_code = source.database.get("exit_code")
                 if self.on_written:
                     self.on_written(source)
-        except CrawlkitError as error:
-            self.error = error
+        except Exception as error:
+            self.error = _explained(error)
         finally:
             if session.previous:
                 session.previous.database.close()
@@ -141,3 +154,10 @@ class Lifecycle:
             self.exit_code = 3
             hint = "; once there is room, resume=true carries on" if isinstance(self.error, StorageError) else ""
             session.console.error(f"{self.error}{hint}")
+
+
+def _explained(error: Exception) -> CrawlkitError:
+    if isinstance(error, CrawlkitError):
+        return error
+    logger.debug("Unexpected failure", exc_info=error)
+    return CrawlkitError(f"the crawl could not go on: {error!r}")

@@ -16,7 +16,7 @@ from crawlkit.core.robots import RobotsRules
 from crawlkit.core.text import status_text
 from crawlkit.crawling import meta
 from crawlkit.crawling.engine_hooks import place_lent
-from crawlkit.crawling.shared import options_of
+from crawlkit.crawling.shared import options_of, session_of
 
 MAX_BYTES = 2 * 1024 * 1024  # RFC 9309, 2.5, asks for 500 KiB at least
 _MAX_REDIRECTS = 10  # 2.3.1.2 asks for five at least
@@ -45,11 +45,16 @@ class ForbiddenError(IgnoreRequest):
         self.file = file
 
 
+class TooSlowError(IgnoreRequest):
+    """A link to another site is not worth the wait that its `Crawl-delay` asks for."""
+
+
 class RobotsFiles:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._agent = options_of(crawler).robots_agent
         self._files: dict[str, RobotsFile] = {}
+        self._rules: dict[str, RobotsRules] = {}  # by the URL that answered
         self._downloads: dict[str, asyncio.Task[Response | Exception]] = {}
 
     async def of(self, origin: str) -> RobotsFile:
@@ -71,9 +76,7 @@ class RobotsFiles:
             if isinstance(answer, Exception) or answer.status == 429 or answer.status >= 500:
                 return RobotsFile(url, None, answer)
             if 200 <= answer.status < 300:
-                body = answer.body
-                whole_lines = body[:MAX_BYTES].rpartition(b"\n")[0] if len(body) >= MAX_BYTES else body
-                return RobotsFile(url, RobotsRules.parse(whole_lines, self._agent))
+                return RobotsFile(url, self._rules[url])
             location = answer.headers.get("Location") if answer.status in REDIRECT_STATUSES else None
             if not (target := location and urls.identity(header_text(location), url)):
                 break
@@ -85,6 +88,13 @@ class RobotsFiles:
         request = Request(url, NO_CALLBACK, meta=dict.fromkeys(flags, True), dont_filter=True)
         self._crawler.stats.inc_value("crawlkit/robots/requests")
         try:
-            return await self._crawler.engine.download_async(request)
+            response = await self._crawler.engine.download_async(request)
         except Exception as error:
-            return error
+            return error.with_traceback(None)
+        body = response.body
+        if 200 <= response.status < 300:
+            whole_lines = body[:MAX_BYTES].rpartition(b"\n")[0] if len(body) >= MAX_BYTES else body
+            self._rules[url] = RobotsRules.parse(whole_lines, self._agent)
+        # The answer is kept in case a page links to the file, and only a body in scope would be read.
+        session = session_of(self._crawler)
+        return response if session and url in session.scope else Response(url, response.status, response.headers)

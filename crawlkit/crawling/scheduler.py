@@ -66,7 +66,7 @@ class FrontierScheduler(BaseScheduler):
     def has_pending_requests(self) -> bool:
         """The engine asks after taking all that it can, so what matters is what will come of itself."""
         can_start = (self._ready_sites or self._plain) and not self._session.at_max_pages
-        return bool(can_start or self._timers or self._due)
+        return bool(can_start or self._timers or self._due) and len(self._out) < self._most + self._window
 
     def enqueue_request(self, request: Request) -> bool:
         if ticket := meta.ticket_of(request):
@@ -79,7 +79,7 @@ class FrontierScheduler(BaseScheduler):
 
     def next_request(self) -> Request | None:
         if self._due:
-            return self._sent(self._due.popleft())
+            return self._sent(self._due.popleft()) if len(self._out) < self._most + self._window else None
         if self._session.at_max_pages:
             return None
         if self._plain and len(self._crawler.engine.downloader.active) < self._busy:

@@ -10,6 +10,7 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 
 from crawlkit.analysis.case import scope_of
+from crawlkit.core import urls
 from crawlkit.core.calls import logged
 from crawlkit.core.links import SAME_PAGE, Link
 from crawlkit.core.tickets import Role, Ticket
@@ -56,6 +57,7 @@ class Session:
         self.crawler, self.plan, self.setup = crawler, plan, setup
         options = self.options = plan.options
         self.first_start = next(iter(plan.starts))
+        self.moving_starts = set(options.url)  # those of `urls_file` never change the scope
         # Whatever can show an option to be wrong comes before the folder is touched.
         self.fetcher = Fetcher(options, list(plan.starts))
         self.reader = Reader(
@@ -117,7 +119,7 @@ class Session:
             if due := self.side.not_before(ticket):
                 request.meta[meta.NOT_BEFORE] = due
             return request
-        is_start = ticket.start is not None and (not ticket.chain or ticket.start in self.options.url)
+        is_start = ticket.start is not None and (not ticket.chain or ticket.start in self.moving_starts)
         ticket.internal = is_start or ticket.url in self.scope or not self.scope_is_kept
         self.requested += not ticket.again
         if ticket.url in self.side.files and not ticket.again:
@@ -177,10 +179,12 @@ class Session:
     def _begin(self) -> None:
         for notice in filter(None, (self.plan.notice, *self.options.notices)):
             self.notice(notice)
+        if self.fetcher.credentials and len(sites := set(map(urls.site, self.plan.starts))) > 1:
+            self.notice(f"the credentials go to each of the {len(sites):,} hosts of the start URLs")
         if not self.plan.resuming:
             self.side.queue_named()
             for url, expected in self.plan.starts.items():
-                url_id = self.ledger.add_start(url, url not in self.options.url, expected)
+                url_id = self.ledger.add_start(url, url not in self.moving_starts, expected)
                 self.frontier.push(Ticket(url, url_id, start=url))
                 if url not in self.scope:
                     self.notice(f"domain_regex does not match {url}; it is fetched, but links to its host are not")

@@ -7,22 +7,21 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from scrapy import Request
-from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
 from crawlkit.core import traps, urls
 from crawlkit.core.calls import logged
 from crawlkit.core.directives import header_text
 from crawlkit.core.links import REDIRECT, SAME_PAGE, Link, Reason
-from crawlkit.core.records import OWN_FAULT, REDIRECT_STATUSES, ROBOTS_FAULT, Document, Outcome
+from crawlkit.core.records import REDIRECT_STATUSES, UNREADABLE, Document, Outcome
 from crawlkit.core.scanner import type_of
 from crawlkit.core.text import status_text
 from crawlkit.core.tickets import Role, Ticket
 from crawlkit.crawling import meta
 from crawlkit.crawling.downloader import StoppedError
+from crawlkit.crawling.failures import Fail, fate_of
 from crawlkit.crawling.robots_files import ForbiddenError
 from crawlkit.crawling.visit import Candidates, Visit
-from crawlkit.net.messages import Fault, FetchError
 
 if TYPE_CHECKING:
     from crawlkit.crawling.session import Session
@@ -31,8 +30,7 @@ if TYPE_CHECKING:
 class Visitor:
     def __init__(self, session: Session) -> None:
         self._session, self._options = session, session.options
-        self._moving_starts = set(self._options.url)  # those of `urls_file` never change the scope
-        self._robots_failed = set(session.database.get("robots_failed", ()))
+        self._robots_failed = dict.fromkeys(session.database.get("robots_failed", ()))
 
     async def answered(self, ticket: Ticket, response: Response) -> Visit | None:
         """None: it was a side file, and has been dealt with."""
@@ -73,31 +71,24 @@ class Visitor:
 
     async def unanswered(self, ticket: Ticket, request: Request, error: BaseException) -> dict[str, Any] | None:
         """Record why no answer came. Returns the row for feeds, if the URL counts as requested."""
-        forbidden = error if isinstance(error, ForbiddenError) else None
-        cause = forbidden.file.failure if forbidden else error
-        if isinstance(cause, StoppedError):
+        robots = error.file if isinstance(error, ForbiddenError) else None
+        if isinstance(error, StoppedError) or (robots and isinstance(robots.failure, StoppedError)):
             self._session.scheduler.release(ticket)
             return None
-        outcome = self._outcome(ticket, request.meta, -1, {})
-        outcome.fault = cause.kind if isinstance(cause, FetchError) else OWN_FAULT
-        outcome.error = str(cause) or type(cause).__name__
+        fate = fate_of(ticket, error)
         if ticket.role != Role.PAGE:
-            outcome.error = str(error)
-        elif outcome.fault == Fault.PRIVATE:
+            self._session.side.failed(ticket, str(error) or fate.message)
+            return None
+        if isinstance(fate, Fail):
+            outcome = self._outcome(ticket, request.meta, -1, {})
+            outcome.fault, outcome.error = fate
+            return await self.failed(ticket, outcome)
+        if fate.reason == Reason.PRIVATE:
             self._session.notice("links to private addresses are skipped; private_hosts=true follows them")
-            self._refuse(ticket, Reason.PRIVATE, outcome.error)
-            return None
-        elif forbidden:
-            no_answer = isinstance(cause, Exception)
-            if cause is None or (ticket.internal and not (no_answer and ticket.start)):
-                self._forbidden(ticket, forbidden)
-                return None
-            if not no_answer or (outcome.fault == Fault.TIMEOUT and not ticket.internal):
-                outcome.fault, outcome.error = ROBOTS_FAULT, str(forbidden)
-        elif isinstance(error, IgnoreRequest):
-            self._refuse(ticket, "middleware", outcome.error)
-            return None
-        return await self.failed(ticket, outcome)
+        elif robots and robots.rules is None:
+            self._note_failed_robots(urls.origin(ticket.url), fate.message)
+        self._refuse(ticket, *fate)
+        return None
 
     async def failed(self, ticket: Ticket, outcome: Outcome) -> dict[str, Any] | None:
         if ticket.role != Role.PAGE:
@@ -138,7 +129,7 @@ class Visitor:
     def move_scope(self, start: str, end: str) -> None:
         """A start URL's redirects have ended at `end`."""
         session = self._session
-        if start not in self._moving_starts or session.scope.moved.get(start) == end:
+        if start not in session.moving_starts or session.scope.moved.get(start) == end:
             return
         if session.scope.move(start, end) and not self._options.domain_regex:
             session.notice(f"{start} redirects to {end}, so {urls.site(end)} is crawled too")
@@ -160,7 +151,7 @@ class Visitor:
     async def _read(self, ticket: Ticket, response: Response, outcome: Outcome) -> tuple[Outcome, Document]:
         with logged("reading the page", ticket.url):
             return outcome, await self._session.reader.read(response, ticket.url)
-        return replace(outcome, status=-1, fault=OWN_FAULT, error="the page could not be read"), Document()
+        return replace(outcome, status=-1, fault=UNREADABLE, error="crawlkit could not read the page"), Document()
 
     def _recalled(self, ticket: Ticket, now: Outcome) -> tuple[Outcome, Document]:
         assert self._session.previous
@@ -183,13 +174,11 @@ class Visitor:
         candidates = Candidates(ticket.url, links, exempt=ticket.start is not None)
         return Visit(ticket, outcome, Document(links), candidates, response)
 
-    def _forbidden(self, ticket: Ticket, error: ForbiddenError) -> None:
-        if error.file.rules is None:
-            origin = urls.origin(ticket.url)
-            self._session.notice(f"nothing is requested from {origin}: its {error}")
-            self._robots_failed.add(origin)
-            self._session.ledger.remember("robots_failed", sorted(self._robots_failed))
-        self._refuse(ticket, Reason.ROBOTS, str(error))
+    def _note_failed_robots(self, origin: str, message: str) -> None:
+        self._session.notice(f"nothing is requested from {origin}: its {message}")
+        if origin not in self._robots_failed:
+            self._robots_failed[origin] = None
+            self._session.ledger.remember("robots_failed", self._robots_failed.keys())
 
     def _refuse(self, ticket: Ticket, reason: str, message: str) -> None:
         """The URL was queued, but is skipped after all."""

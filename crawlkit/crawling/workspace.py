@@ -93,9 +93,7 @@ class Workspace:
             return
         with Database.open(path) as last:
             finished = last.get("state") == State.FINISHED
-            last.stop_writing()
-            log_is_open = last.value("PRAGMA journal_mode") == "wal"
-            if finished and log_is_open:
+            if not last.stop_writing() and finished:
                 raise OptionError(f"out: {path} is open in another program, or its disk is full")
         if finished:
             db.remove(self.folder / db.PREVIOUS_NAME)

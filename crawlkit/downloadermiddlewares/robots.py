@@ -10,8 +10,10 @@ from scrapy.http import Response
 from crawlkit.core import urls
 from crawlkit.crawling.meta import ticket_of
 from crawlkit.crawling.pacing import Pacing
-from crawlkit.crawling.robots_files import ForbiddenError, RobotsFiles
+from crawlkit.crawling.robots_files import ForbiddenError, RobotsFiles, TooSlowError
 from crawlkit.crawling.shared import notify, options_of, shared
+
+LONGEST_EXTERNAL_DELAY = 60
 
 
 class RobotsMiddleware:
@@ -42,6 +44,8 @@ class RobotsMiddleware:
             self._crawler.stats.inc_value("crawlkit/robots/forbidden")
             raise ForbiddenError(file)
         if file.rules and file.rules.crawl_delay:
+            if ticket and not ticket.internal and file.rules.crawl_delay > LONGEST_EXTERNAL_DELAY:
+                raise TooSlowError(f"robots.txt asks for {file.rules.crawl_delay:g} s between requests")
             self._keep_to(file.rules.crawl_delay, url)
         return None
 
@@ -51,7 +55,7 @@ class RobotsMiddleware:
         request.meta["dont_retry"] = True
         if isinstance(answer, Exception):
             raise answer
-        return answer.replace(request=request)
+        return type(answer)(url, answer.status, answer.headers, answer.body, request=request)
 
     def _keep_to(self, delay: float, url: str) -> None:
         host = self._pacing.host(url)

@@ -113,6 +113,8 @@ def optional(read: Callable[[object], T]) -> Callable[[object], T | None]:
 
 def path(value: object) -> str:
     name = text(os.fspath(value) if isinstance(value, os.PathLike) else value)
+    if any("\ud800" <= character <= "\udfff" for character in name):
+        raise ValueError(f"{name!a} is not valid UTF-8")
     try:
         os.fsencode(name)
         return str(Path(name).expanduser()) if name.startswith("~") else name

@@ -19,12 +19,11 @@ DROP_ENTRIES = "DELETE FROM entry_list WHERE side_id = ?"
 ADD_ENTRIES = "INSERT INTO entry_list VALUES (?, ?, ?)"
 ENQUEUE = "INSERT INTO queue VALUES (?, ?, ?, ?, ?, ?)"
 DEQUEUE = "DELETE FROM queue WHERE id = ?"
-SET_META = "REPLACE INTO meta VALUES (?, ?)"
 ADD_NOTICE = "INSERT OR IGNORE INTO notice VALUES (?)"
 
 _ORDER = (
     *(ADD_URL, SET_SKIPPED, ADD_START, ADD_FORM, SET_ANSWER, SET_LINKS, SET_ANCHORS, ADD_SIDE_FILE),
-    *(NAME_SIDE_FILE, END_SIDE_FILE, DROP_ENTRIES, ADD_ENTRIES, ENQUEUE, DEQUEUE, SET_META, ADD_NOTICE),
+    *(NAME_SIDE_FILE, END_SIDE_FILE, DROP_ENTRIES, ADD_ENTRIES, ENQUEUE, DEQUEUE, ADD_NOTICE),
 )
 
 
@@ -34,16 +33,31 @@ class Batch:
     def __init__(self, database: Database) -> None:
         self.database = database
         self.rows: dict[str, list[tuple[Any, ...]]] = {statement: [] for statement in _ORDER}
+        self.facts: dict[str, Any] = {}  # for `meta`, as they stand at the commit
 
     def add(self, statement: str, *row: Any) -> None:
         self.rows[statement].append(row)
 
     def commit(self) -> None:
-        if not any(self.rows.values()):
+        if not self.facts and not any(self.rows.values()):
             return
+        try:
+            self._write()
+        except UnicodeEncodeError:  # half a surrogate pair, from a CSS escape or a user's extractor
+            for rows in self.rows.values():
+                rows[:] = [tuple(map(_storable, row)) for row in rows]
+            self._write()
+        self.facts.clear()
+        for rows in self.rows.values():
+            rows.clear()
+
+    def _write(self) -> None:
         with self.database.transaction():
             for statement, rows in self.rows.items():
                 if rows:
                     self.database.write(statement, rows)
-        for rows in self.rows.values():
-            rows.clear()
+            self.database.set(**self.facts)
+
+
+def _storable(value: Any) -> Any:
+    return value.encode(errors="replace").decode() if isinstance(value, str) else value

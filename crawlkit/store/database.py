@@ -10,7 +10,7 @@ from typing import Any, Self
 
 import orjson
 
-from crawlkit.errors import OptionError, StorageError
+from crawlkit.errors import CrawlkitError, OptionError, StorageError
 
 NAME = "crawl.db"
 PREVIOUS_NAME = "previous.db"
@@ -60,10 +60,12 @@ class Database:
             application, version = connection.execute(
                 "SELECT * FROM pragma_application_id, pragma_user_version"
             ).fetchone()
+            if application == APPLICATION_ID and version <= FORMAT:
+                connection.execute("SELECT * FROM meta").fetchall()
         except sqlite3.OperationalError as error:
             raise StorageError(f"cannot open {path}: {error}") from None
         except sqlite3.DatabaseError:
-            raise OptionError(f"{path} is damaged, or is not a crawlkit database") from None
+            raise OptionError(f"{path} is damaged, or is not a crawlkit database; move it away to start anew") from None
         if application != APPLICATION_ID or version > FORMAT:
             connection.close()
             if application != APPLICATION_ID:
@@ -84,13 +86,14 @@ class Database:
             self.execute("PRAGMA synchronous = NORMAL")
             self.execute("PRAGMA wal_autocheckpoint = 4000")
 
-    def stop_writing(self) -> None:
+    def stop_writing(self) -> bool:
         """Fold the log in, so that the crawl is one file that can be copied or read from a read-only place."""
         self.execute("PRAGMA busy_timeout = 0")
         try:
             self.execute("PRAGMA journal_mode = DELETE")
-        except sqlite3.OperationalError:
-            return  # someone is reading it, or the disk is full: the log stays, and is as good
+        except sqlite3.DatabaseError:
+            return False  # someone is reading it, or the disk is full: the log stays, and is as good
+        return True
 
     def snapshot(self) -> Self:
         """A private, temporary copy, which later crawls into the same folder leave alone."""
@@ -138,7 +141,7 @@ class Database:
 
 
 def dumps(value: Any) -> str:
-    return orjson.dumps(value).decode()
+    return orjson.dumps(value, default=list).decode()
 
 
 def remove(path: Path) -> None:
@@ -157,6 +160,10 @@ def as_storage_error(path: Path) -> Iterator[None]:
         cause = "the disk is full" if error.sqlite_errorcode == sqlite3.SQLITE_FULL else error
         hint = " (is the disk full?)" if error.sqlite_errorname.startswith("SQLITE_IOERR") else ""
         raise StorageError(f"cannot write {path}: {cause}{hint}") from None
+    except sqlite3.DatabaseError as error:
+        if type(error) is not sqlite3.DatabaseError:
+            raise  # a broken constraint, which is our own fault too
+        raise CrawlkitError(f"{path} is damaged; move it away to start anew") from None
     except OSError as error:
         raise StorageError(f"cannot write {path}: {error.strerror or error}") from None
 

@@ -122,7 +122,7 @@ class Ledger:
         return dumps(forms), dumps([link.line for link in links])
 
     def remember(self, key: str, value: Any) -> None:
-        self.batch.add(sql.SET_META, key, dumps(value))
+        self.batch.facts[key] = value
 
     def add_notice(self, message: str) -> None:
         self.batch.add(sql.ADD_NOTICE, message)
@@ -144,7 +144,7 @@ class Ledger:
         target_id = 0 if key[-1] & MALFORMED else self._accepted.get(key[0]) or self.id_of(key[0])
         self._forms[key] = self._form_count = self._form_count + 1
         _, fragment, written, text, tag, flags = key
-        written = without_login(written) if "@" in written and target_id else written
+        written = without_login(written) if "@" in written else written
         self.batch.rows[sql.ADD_FORM].append((self._form_count, target_id, fragment, written, text, tag, flags))
         return self._form_count
 

@@ -78,8 +78,10 @@ def test_tag_sets_mix(tags, links):
             ["a", "b", "c d"],
         ),
         ("p { background: url() } " + "{" * 5000 + "url(deep)", ["deep"]),
+        ("p { background: url(/half\\d800 pair) }", ["/half\ufffdpair"]),
+        (f"p {{ z-index: {'9' * 5000}; background: url(a) }}", ["a"]),
     ],
-    ids=range(5),
+    ids=range(7),
 )
 def test_stylesheets(css, links):
     assert written(css, content_type="text/css") == links

@@ -1,0 +1,47 @@
+"""What it means for a URL that no answer came: it is skipped after all, or it has failed."""
+
+from typing import NamedTuple
+
+from scrapy.exceptions import IgnoreRequest
+
+from crawlkit.core import urls
+from crawlkit.core.links import Reason
+from crawlkit.core.records import OWN_FAULT, ROBOTS_FAULT
+from crawlkit.core.tickets import Ticket
+from crawlkit.crawling.robots_files import ForbiddenError, TooSlowError
+from crawlkit.net.messages import Fault, FetchError
+
+
+class Skip(NamedTuple):
+    reason: str
+    message: str
+
+
+class Fail(NamedTuple):
+    fault: str
+    message: str
+
+
+def fate_of(ticket: Ticket, error: BaseException) -> Skip | Fail:
+    if isinstance(error, ForbiddenError):
+        return _forbidden(ticket, error)
+    message = str(error) or type(error).__name__
+    if isinstance(error, FetchError):
+        return Skip(Reason.PRIVATE, message) if error.kind == Fault.PRIVATE else Fail(error.kind, message)
+    if isinstance(error, TooSlowError):
+        return Fail(ROBOTS_FAULT, message)
+    return Skip(Reason.MIDDLEWARE, message) if isinstance(error, IgnoreRequest) else Fail(OWN_FAULT, message)
+
+
+def _forbidden(ticket: Ticket, error: ForbiddenError) -> Skip | Fail:
+    """Only a failure on the URL's own origin says that the URL itself would fail."""
+    failure = error.file.failure
+    is_own = isinstance(failure, Exception) and urls.origin(error.file.url) == urls.origin(ticket.url)
+    fate = fate_of(ticket, failure) if is_own and isinstance(failure, Exception) else None
+    if isinstance(fate, Skip) and fate.reason == Reason.PRIVATE:
+        return fate
+    if failure is None or (ticket.internal and not (fate and ticket.start)):
+        return Skip(Reason.ROBOTS, str(error))
+    if isinstance(fate, Fail) and (ticket.internal or fate.fault != Fault.TIMEOUT):
+        return fate
+    return Fail(ROBOTS_FAULT, str(error))
