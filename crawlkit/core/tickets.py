@@ -1,6 +1,6 @@
 """An entry of the frontier: a URL to request, and what must be remembered until its answer comes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from operator import attrgetter
 from typing import Any
@@ -26,11 +26,26 @@ class Ticket:
     chain: list[str] | None = None  # the redirects that led here
     cookie: bool = False  # whether one of those set a cookie
     again: bool = False  # the one more try that a cookie earns a loop
+    retried: list[str] | None = None  # the URLs on the way here that have had that try
     repeat: bool = False  # the URL was queued before, which only happens without UniquenessMiddleware
     rule: int = 0  # the spider's Rule that chose it
     text: str = ""  # of its link, for that Rule's callback
     parent_digest: int = 0  # the links of the page that this one may echo
     internal: bool = True  # decided when it is sent, since the scope can grow
+
+    def hop(self, target: str, sets_cookie: bool) -> "Ticket":
+        """The ticket for where this one's answer redirects to."""
+        chain = [*(self.chain or ()), self.url]
+        return replace(self, url=target, chain=chain, cookie=self.cookie or sets_cookie, again=False)
+
+    def second_try(self, target: str, sets_cookie: bool) -> "Ticket | None":
+        """A redirect that sets a cookie and leads back into its own chain is followed once more."""
+        chain, retried = [*(self.chain or ()), self.url], self.retried or []
+        if self.again or not (self.cookie or sets_cookie) or target not in chain or target in retried:
+            return None
+        return replace(
+            self, url=target, chain=chain[: chain.index(target)] or None, again=True, retried=[*retried, target]
+        )
 
     def details(self) -> str | None:
         """What few tickets have, as JSON."""
@@ -47,5 +62,5 @@ class Ticket:
         return cls(url, subject, depth, id, **orjson.loads(details)) if details else cls(url, subject, depth, id)
 
 
-_DETAILS = ("start", "chain", "cookie", "again", "repeat", "rule", "text", "parent_digest")
+_DETAILS = ("start", "chain", "cookie", "again", "retried", "repeat", "rule", "text", "parent_digest")
 _details_of = attrgetter(*_DETAILS)

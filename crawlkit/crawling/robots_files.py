@@ -56,6 +56,7 @@ class RobotsFiles:
         self._files: dict[str, RobotsFile] = {}
         self._rules: dict[str, RobotsRules] = {}  # by the URL that answered
         self._downloads: dict[str, asyncio.Task[Response | Exception]] = {}
+        self._retried: set[str] = set()
 
     async def of(self, origin: str) -> RobotsFile:
         if origin not in self._files:
@@ -71,6 +72,7 @@ class RobotsFiles:
         return await asyncio.shield(self._downloads[url])
 
     async def _load(self, url: str) -> RobotsFile:
+        chain, cookie = [], False
         for _ in range(_MAX_REDIRECTS + 1):
             answer = await self.download(url)
             if isinstance(answer, Exception) or answer.status == 429 or answer.status >= 500:
@@ -80,6 +82,11 @@ class RobotsFiles:
             location = answer.headers.get("Location") if answer.status in REDIRECT_STATUSES else None
             if not (target := location and urls.identity(header_text(location), url)):
                 break
+            chain.append(url)
+            cookie = cookie or b"Set-Cookie" in answer.headers
+            if cookie and target in chain and target not in self._retried:  # one more try, as for a page
+                self._retried.add(target)
+                del self._downloads[target]
             url = target
         return RobotsFile(url, RobotsRules.allow_all())
 

@@ -21,6 +21,7 @@ from crawlkit.crawling.handler import PARTIAL
 from crawlkit.crawling.reader import text_of
 from crawlkit.crawling.robots_files import RobotsFiles
 from crawlkit.crawling.shared import shared
+from crawlkit.store.evidence import Evidence
 from crawlkit.store.side_files import SideFiles
 
 if TYPE_CHECKING:
@@ -41,6 +42,7 @@ class SideRequests:
         self._from_robots, self._hierarchical = "robots" in sources, "hierarchical" in sources
         self.wants_pages = self._from_robots or self._hierarchical or self._options.check_soft_404
         self._origins: set[str] = set()
+        self._pages: set[str] = set()  # that sitemap files redirect to
         self._last_listed = 0.0
 
     def queue_named(self) -> None:
@@ -73,7 +75,7 @@ class SideRequests:
         location = response.headers.get("Location") if response.status in REDIRECT_STATUSES else None
         error = redirect = sketch = None
         if location:
-            redirect, error = self._follow(ticket, header_text(location))
+            redirect, error = self._follow(ticket, header_text(location), b"Set-Cookie" in response.headers)
         elif not 200 <= response.status < 300:
             error = status_text(response.status)
         elif ticket.role == Role.SITEMAP:
@@ -117,17 +119,31 @@ class SideRequests:
         elif self.files.add(written, Role.SITEMAP, named=True):
             self.files.end(self.files.id_of(written), -1, error=f"{source} names it, but it is not a valid URL")
 
-    def _follow(self, ticket: Ticket, location: str) -> tuple[str | None, str | None]:
+    def _follow(self, ticket: Ticket, location: str, sets_cookie: bool) -> tuple[str | None, str | None]:
         """The redirect's target, or why it is not followed."""
-        target, chain = urls.identity(location, ticket.url), [*(ticket.chain or ()), ticket.url]
+        target = urls.identity(location, ticket.url)
         if target is None:
             return None, "it redirects to something that is not a valid URL"
-        if len(chain) > self._options.max_redirects:
+        if len(ticket.chain or ()) >= self._options.max_redirects:
             return None, "too many redirects"
+        if ticket.role == Role.SITEMAP and self._is_known_page(target):
+            return None, f"it redirects to the page {target}"
+        if second_try := ticket.second_try(target, sets_cookie):
+            second_try.subject = self.files.id_of(target)
+            self._session.frontier.push(second_try, urgent=True)
         # A probe that is sent to a real page leaves that page to the crawl.
-        if ticket.role == Role.SITEMAP or (_NO_SUCH_PAGE in urls.path(target) and target in self._session.scope):
-            self._queue(Ticket(target, depth=ticket.depth, role=ticket.role, chain=chain))
+        elif ticket.role == Role.SITEMAP or (_NO_SUCH_PAGE in urls.path(target) and target in self._session.scope):
+            self._queue(ticket.hop(target, sets_cookie))
         return target, None
+
+    def _is_known_page(self, url: str) -> bool:
+        """Many sites send every unknown URL to their home page, which must not be requested twice."""
+        session = self._session
+        if url not in self._pages and url not in self.files and session.ledger.is_accepted(url):
+            session.on_full_batch()  # only what is committed can be looked up
+            if Evidence(session.database).is_html(url):
+                self._pages.add(url)
+        return url in self._pages
 
     async def _read_sitemap(self, ticket: Ticket, response: Response) -> str | None:
         """Pass on every whole entry, and return what is wrong with the file."""

@@ -99,9 +99,7 @@ class Visitor:
     def ticket_maker(self, visit: Visit) -> Callable[[Link], Ticket]:
         parent, links = visit.ticket, visit.document.links
         if links and links[0].flags & REDIRECT:
-            chain, cookie = [*(parent.chain or ()), parent.url], parent.cookie or _sets_cookie(visit)
-            hop = replace(parent, chain=chain, cookie=cookie, again=False)
-            return lambda link: replace(hop, url=link.url)
+            return lambda link: parent.hop(link.url, _sets_cookie(visit))
         digest = 0
 
         def ticket_for(link: Link) -> Ticket:
@@ -116,15 +114,12 @@ class Visitor:
         return ticket_for
 
     def second_try(self, visit: Visit) -> Ticket | None:
-        """A redirect that sets a cookie and leads back into its own chain is followed once more."""
-        ticket, links = visit.ticket, visit.document.links
-        if ticket.again or not links or not links[0].flags & REDIRECT or not (ticket.cookie or _sets_cookie(visit)):
+        links = visit.document.links
+        if not links or not links[0].flags & REDIRECT:
             return None
-        chain, target = [*(ticket.chain or ()), ticket.url], links[0].url
-        if target not in chain:
-            return None
-        subject, before = self._session.ledger.id_of(target) or 0, chain[: chain.index(target)]
-        return replace(ticket, url=target, subject=subject, chain=before or None, again=True)
+        if ticket := visit.ticket.second_try(links[0].url, _sets_cookie(visit)):
+            ticket.subject = self._session.ledger.id_of(ticket.url) or 0
+        return ticket
 
     def move_scope(self, start: str, end: str) -> None:
         """A start URL's redirects have ended at `end`."""

@@ -39,6 +39,9 @@ class Evidence:
         """One for every URL, requested or not, in the order of ids."""
         return map(Answer._make, self._execute(f"{_ANSWERS} ORDER BY id"))
 
+    def is_html(self, url: str) -> bool:
+        return bool(self._database.value("SELECT is_html FROM url JOIN answer ON url_id = id WHERE url = ?", url))
+
     def unsuccessful(self) -> Iterator[Answer]:
         """Answers that are neither a 2xx nor a redirect that leads somewhere."""
         condition = "status NOT BETWEEN 200 AND 299 AND redirect_id IS NULL"
@@ -86,6 +89,13 @@ class Evidence:
     def http_asset_forms(self) -> Iterator[tuple[int, str]]:
         query = """SELECT form.id, url FROM form CROSS JOIN url ON url.id = target_id
                    WHERE flags & ? AND url GLOB 'http:*'"""
+        return self._execute(query, (LOADED,))
+
+    def redirected_asset_forms(self) -> Iterator[tuple[int, int]]:
+        """Form and target of the https assets that redirect."""
+        query = """SELECT form.id, target_id FROM form CROSS JOIN answer ON url_id = target_id
+                   CROSS JOIN url ON url.id = target_id
+                   WHERE flags & ? AND redirect_id NOTNULL AND url GLOB 'https:*'"""
         return self._execute(query, (LOADED,))
 
     def has_https_page(self) -> bool:

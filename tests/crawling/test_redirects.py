@@ -68,3 +68,10 @@ def test_a_cookie_reaches_its_domain_and_never_a_public_suffix(serve, quick_craw
     quick_crawl("http://www.mill.co.uk/", env=site.proxy, check_external=True)
     sent = {hit.target: hit.headers["Cookie"] for hit in site.page_hits}
     assert [sent[url] for url in others] == ["family=1", None]
+
+
+def test_a_gate_with_a_new_token_each_time_gets_only_one_more_try(serve, quick_crawl):
+    tries = [redirect(f"/login?state={number}", 302) for number in range(30)]
+    site = serve({"/": links("/area"), "/area": tries, "/login*": redirect("/area", 302, **{"Set-Cookie": "n=1"})})
+    assert quick_crawl(site).found("broken") == [site / "area"]
+    assert site.requested == ["/", "/area", "/area", "/login?state=0", "/login?state=1"]

@@ -72,3 +72,11 @@ def test_a_link_to_it_costs_no_second_request(serve, quick_crawl, options):
     site = serve({"/": links("/robots.txt"), "/robots.txt": RULES})
     assert quick_crawl(site, **options).resources[site / "robots.txt"]["status_code"] == 200
     assert site.counts["/robots.txt"] == 1
+
+
+@pytest.mark.parametrize(("second", "skipped"), [(RULES, {"/b": "robots"}), (None, {})], ids=["rules", "loop"])
+def test_a_redirect_that_sets_a_cookie_earns_the_file_one_more_try(serve, quick_crawl, second, skipped):
+    gate = redirect("/robots.txt", 302, **{"Set-Cookie": "seen=1"})
+    site = serve(PAGES | {"/robots.txt": [gate, second or gate]})
+    assert reasons(quick_crawl(site), site) == skipped
+    assert [hit.headers["Cookie"] for hit in site.hits if hit.target == "/robots.txt"] == [None, "seen=1"]

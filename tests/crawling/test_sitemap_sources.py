@@ -125,3 +125,21 @@ def test_a_start_url_that_is_also_a_named_sitemap(mill):
     pages = {"map": redirect("/map.xml"), "map.xml": urlset("p1")}
     run, _ = mill(pages, HOME + "map", url=HOME + "map", filters="ext exclude xml")
     assert (run.code, paths(run.resources)) == (0, ["map", "map.xml", "p1"])
+
+
+@pytest.mark.parametrize("opens", [True, False])
+def test_a_redirect_that_sets_a_cookie_earns_a_sitemap_one_more_try(mill, opens):
+    pages = {
+        "map.xml": [redirect("/gate", 302), urlset("p1") if opens else redirect("/gate", 302)],
+        "gate": redirect("/map.xml", 302, **{"Set-Cookie": "seen=1"}),
+    }
+    run, site = mill(pages, [HOME + "map.xml"])
+    assert paths(site.requested) == ["", "gate", "map.xml", "map.xml", *["p1"] * opens]
+    assert paths(run.found("sitemap_error")) == ([] if opens else ["map.xml"])
+
+
+def test_a_page_that_sitemap_files_redirect_to_is_not_requested_again(mill):
+    pages = {"robots.txt": "Sitemap: /old.xml", "old.xml": redirect("/"), "sitemap.xml": redirect("/")}
+    run, site = mill(pages, ["robots", "hierarchical"])
+    assert paths(site.requested) == ["", "old.xml", "sitemap.xml"]
+    assert [(f["url"], f["message"]) for f in run.findings] == [(HOME + "old.xml", f"it redirects to the page {HOME}")]
