@@ -31,9 +31,18 @@ def missing_anchors(case: Case) -> Iterator[Draft]:
 
 def mixed_content(case: Case) -> Iterator[Draft]:
     if case.evidence.has_https_page():
-        for url, forms in _by_text(case.evidence.http_asset_forms()).items():
+        for url, forms in _by_text(_http_assets(case)).items():
             message = "loaded over http by an https page"
             yield Draft("mixed_content", url, message, url in case.scope, forms=forms, only_on_https=True)
+
+
+def _http_assets(case: Case) -> Iterator[tuple[int, str]]:
+    """A browser also blocks an https asset at the first hop that goes down to http."""
+    yield from case.evidence.http_asset_forms()
+    for form, target_id in case.evidence.redirected_asset_forms():
+        hops = map(case.topology.url, case.topology.chain(target_id)[0])
+        if insecure := next((url for url in hops if url.startswith("http:")), None):
+            yield form, insecure
 
 
 def _by_text(rows: Iterable[tuple[int, str]]) -> dict[str, list[int]]:

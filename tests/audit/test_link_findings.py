@@ -144,6 +144,20 @@ def test_mixed_content_is_what_an_https_page_loads(serve, quick_crawl, tmp_path)
     assert plain.hits == []
 
 
+def test_an_https_asset_that_redirects_to_http_is_mixed_content(serve, quick_crawl, tmp_path):
+    certificate = make_certificate(tmp_path, ["127.0.0.1"])
+    plain = serve({})
+    pages = {
+        "/": '<a href="/away">Fine</a>\n<img src="/logo.png">',
+        "/away": redirect(plain / "page"),
+        "/logo.png": redirect("/new.png"),
+        "/new.png": redirect(plain / "logo.png"),
+    }
+    site = serve(pages, certificate=certificate)
+    finding = only(quick_crawl(site, ca_file=certificate[0]), "mixed_content")
+    assert (finding["url"], places(finding)) == (plain / "logo.png", [(site / "", "", "img", 2)])
+
+
 def test_trap_and_too_large(serve, quick_crawl):
     endless = "/x" * 7
     site = serve({"/": links(endless, "/big", "/big.png"), "/big": "x" * 5000, "/big.png": "x" * 5000})
