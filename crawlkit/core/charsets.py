@@ -40,8 +40,19 @@ def decode(body: bytes, content_type: bytes | None, media_type: str | None = Non
 def _decoded(body: bytes, charset: str) -> Decoded:
     codec = webencodings.lookup(charset).codec_info
     # The Encoding standard reads GBK with the decoder of its superset.
-    text = body.decode("gb18030", "replace") if charset == "gbk" else codec.decode(body, "replace")[0]
+    decode_with = codecs.lookup("gb18030") if charset == "gbk" else codec
+    text = decode_with.decode(body, "crawlkit.controls" if charset.startswith("windows-") else "replace")[0]
     return Decoded(text, charset, "utf-8" if charset in _NEVER_IN_URLS else codec.name)
+
+
+def _as_control(error: UnicodeError) -> tuple[str, int]:
+    """Where a Windows code page has a gap from 0x80 to 0x9F, the Encoding standard has the C1 control."""
+    assert isinstance(error, UnicodeDecodeError)
+    byte = error.object[error.start]
+    return chr(byte) if byte < 0xA0 else "\ufffd", error.start + 1
+
+
+codecs.register_error("crawlkit.controls", _as_control)
 
 
 def _known(match: re.Match[bytes] | None) -> str | None:

@@ -163,12 +163,14 @@ def _normal_escapes(url: str) -> str:
     return _ESCAPE.sub(normal, url)
 
 
-def _as_numeric_reference(error: UnicodeError) -> tuple[str, int]:
+def _unencodable(error: UnicodeError) -> tuple[str, int]:
+    """A numeric reference, but a C1 control that filled a gap of a code page goes back to its byte."""
     assert isinstance(error, UnicodeEncodeError)
-    return f"%26%23{ord(error.object[error.start])}%3B", error.start + 1
+    code = ord(error.object[error.start])
+    return f"%{code:02X}" if code < 0xA0 and error.encoding == "charmap" else f"%26%23{code}%3B", error.start + 1
 
 
-codecs.register_error("crawlkit.query", _as_numeric_reference)
+codecs.register_error("crawlkit.query", _unencodable)
 
 
 def _encode_query(reference: str, encoding: str) -> str:

@@ -3,6 +3,7 @@ import codecs
 import pytest
 
 from crawlkit.core.charsets import decode
+from crawlkit.core.urls import resolve
 
 WORD = "привет"
 
@@ -38,3 +39,9 @@ def test_queries_on_a_utf_16_page_are_utf_8():
 def test_a_stylesheet_declares_its_own():
     css = f'@charset "koi8-r"; /* {WORD} */'
     assert decode(css.encode("koi8-r"), b"text/css", "text/css").text == css
+
+
+@pytest.mark.parametrize("label", [b"iso-8859-1", b"windows-1250", b"windows-1251"])
+def test_a_query_keeps_its_bytes_on_a_utf_8_page_that_is_labelled_otherwise(label):
+    decoded = decode("?q=сяИ".encode(), b"text/html; charset=" + label)
+    assert resolve(decoded.text, "http://h.test/", decoded.codec).url == "http://h.test/?q=%D1%81%D1%8F%D0%98"
