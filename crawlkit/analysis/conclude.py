@@ -123,4 +123,6 @@ def _start_failure(case: Case) -> str | None:
             return None
         reasons.append(f"{end.url}: {'redirect loop' if loops else refusals.get(end.url) or describe(end)}")
     more = f" (and {len(reasons) - 1:,} more)" if reasons[1:] else ""
+    if case.options.folder:
+        more += f"; does {case.options.folder} have an index.html?"
     return f"no start URL gave a 2xx: {reasons[0]}{more}" if reasons else None

@@ -7,6 +7,7 @@ import signal
 from typing import Any
 
 from scrapy.commands.crawl import Command as ScrapyCrawl
+from scrapy.exceptions import UsageError
 from scrapy.utils.ossignal import install_shutdown_handlers
 
 from crawlkit.distributed import NoCrawlToLeadError
@@ -16,6 +17,8 @@ from crawlkit.terminal.console import Console
 
 class Command(ScrapyCrawl):
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        if len(args) == 2 and ("." in args[1] or ":" in args[1]):
+            raise UsageError(f"give the URL as an argument: -a url={args[1]}", print_help=False)
         if len(args) != 1:
             super().run(args, opts)  # which says what is wrong
         self.exitcode = self.crawl(args[0], opts.spargs)

@@ -138,9 +138,9 @@ def folder(url: str) -> str:
 
 
 def is_path_relative(reference: str) -> bool:
-    """Whether the reference's target depends on the folder of the page that holds it."""
+    """Whether the reference's target depends on the path of the page that holds it, as `?page=2` does too."""
     reference = trim(reference)
-    return reference[:1] not in "/\\?#" and not _SCHEME.match(reference)
+    return reference[:1] not in "/\\#" and not _SCHEME.match(reference)
 
 
 def _is_local_or_numeric(host: str) -> bool:

@@ -1,5 +1,6 @@
 """Readers for the options that hold URLs."""
 
+import os
 import re
 from urllib.parse import unquote
 
@@ -23,13 +24,19 @@ def url(value: object) -> str:
     try:
         normal = urls.start_url(typed)
     except ValueError as error:
-        raise ValueError(f"{shown(text)}: {error}; write it like https://example.com/") from None
+        raise ValueError(f"{shown(text)}: {error}; {_advice(text)}") from None
     site = urls.site(normal)
     # WHATWG takes nearly any word for a host. Without a scheme, a lone word is more likely a slip.
     lone_word = not re.match("(?i)https?://", typed) and not re.search("[.:]|^localhost$", site)
     if lone_word or not _HOST.fullmatch(urls.hostname(normal)):
-        raise ValueError(f"{shown(text)}: not a valid URL; write it like https://example.com/")
+        raise ValueError(f"{shown(text)}: not a valid URL; {_advice(text)}")
     return normal
+
+
+def _advice(typed: str) -> str:
+    if typed and os.path.isdir(typed):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
+        return "to crawl that folder, give it as the option `folder`"
+    return "write it like https://example.com/"
 
 
 def start_urls(value: object) -> tuple[str, ...]:

@@ -21,9 +21,7 @@ class Adjacency:
             self.number[url_id] = len(self.urls)
             self.urls.append(url)
         forms = zip(topology.form_target, topology.form_flags, strict=True)
-        by_form = array(
-            "i", (NOT_A_RESOURCE if flags & NO_TARGET else self.number[to] for to, flags in forms)
-        )
+        by_form = array("i", (NOT_A_RESOURCE if flags & NO_TARGET else self.number[to] for to, flags in forms))
         self._targets, self._target_ends = array("i"), zeros(1, "q")
         for page in topology.pages():
             targets = {by_form[form] for form in page.forms}

@@ -54,7 +54,9 @@ class Database:
         """Open a crawl, given its database or its folder."""
         path = path / NAME if path.is_dir() else path
         if not path.is_file():
-            raise OptionError(f"there is no crawl here: {path} does not exist")
+            below = ", ".join(str(found.parent) for found in sorted(path.parent.glob(f"*/{NAME}"))[:3])
+            hint = f"; did you mean {below}?" if below and path.name == NAME else ""
+            raise OptionError(f"there is no crawl here: {path} does not exist{hint}")
         try:
             connection = _connect(path)
             application, version = connection.execute(

@@ -81,9 +81,7 @@ class Results:
         )
 
     def count_by_depth(self) -> dict[int | None, int]:
-        query = (
-            "SELECT depth, count(*) FROM answer JOIN reach USING (url_id) GROUP BY 1 ORDER BY depth ISNULL, 1"
-        )
+        query = "SELECT depth, count(*) FROM answer JOIN reach USING (url_id) GROUP BY 1 ORDER BY depth ISNULL, 1"
         return dict(self._execute(query))
 
     def errors(self) -> Iterator[tuple[str, int, str | None]]:
@@ -109,9 +107,7 @@ class Results:
         return int(self.database.value(query))
 
     def count_by_reason(self) -> dict[str, int]:
-        return dict(
-            self._execute("SELECT skipped, count(*) FROM url WHERE skipped NOTNULL GROUP BY 1 ORDER BY 1")
-        )
+        return dict(self._execute("SELECT skipped, count(*) FROM url WHERE skipped NOTNULL GROUP BY 1 ORDER BY 1"))
 
     def forbidden_by_robots(self) -> Iterator[str]:
         return (url for (url,) in self._execute("SELECT url FROM url WHERE skipped = ?", (Reason.ROBOTS,)))

@@ -43,7 +43,8 @@ def closing_lines(source: Source, paths: list[Path], seconds: float, colour: boo
         yield paint("No broken links, and no other findings", _GREEN)
     yield ""
     yield f"Written to {_shown(str(source.folder))}:"
-    names = [str(path.relative_to(source.folder) if path.is_relative_to(source.folder) else path) for path in paths]
+    folder, paths = source.folder.absolute(), [path.absolute() for path in paths]
+    names = [str(path.relative_to(folder) if path.is_relative_to(folder) else path) for path in paths]
     more = [f"and {len(names) - _FILES_SHOWN:,} more"] if names[_FILES_SHOWN:] else []
     listing = printable("  ".join([source.database.path.name, *names[:_FILES_SHOWN], *more]))
     for line in wrap(listing, _WIDTH, break_long_words=False, break_on_hyphens=False):

@@ -70,3 +70,12 @@ def test_exit_codes(serve, tmp_path, words, code):
     assert run.code == code
     if code == 2:
         assert len(run.output.splitlines()) == 1 and not site.hits and not list(tmp_path.iterdir())
+
+
+def test_a_folder_given_as_the_url_is_pointed_to_the_right_option(tmp_path, capsys):
+    with pytest.raises(crawlkit.OptionError, match="give it as the option `folder`"):
+        crawlkit.crawl(str(tmp_path))
+    (tmp_path / "site").mkdir()
+    (tmp_path / "site/crawl.db").touch()
+    assert main(["report", str(tmp_path)]) == 2
+    assert f"did you mean {tmp_path / 'site'}?" in capsys.readouterr().err

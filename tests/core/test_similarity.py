@@ -18,9 +18,7 @@ def in_layout(content):
 
 
 def cards(*products):
-    return "".join(
-        f'<div class="c"><a href="/{name}">{name}</a><p>A fine {name}</p></div>' for name in products
-    )
+    return "".join(f'<div class="c"><a href="/{name}">{name}</a><p>A fine {name}</p></div>' for name in products)
 
 
 def matches(probe, page, path="/offers"):

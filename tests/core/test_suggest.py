@@ -76,9 +76,7 @@ def test_many_at_once():
     assert suggest(dead, live) == {url: url.replace("prodcut", "product") for url in dead[50:]}
 
 
-@given(
-    st.integers(10, 20), st.lists(st.tuples(st.integers(0, 99), st.integers(0, 3)), min_size=1, max_size=2)
-)
+@given(st.integers(10, 20), st.lists(st.tuples(st.integers(0, 99), st.integers(0, 3)), min_size=1, max_size=2))
 def test_two_typos_are_found_wherever_they_are(length, typos):
     name = typed = "abcdefghijklmnopqrst"[:length]
     places = sorted({place % (length // 2) * 2: kind for place, kind in typos}.items(), reverse=True)

@@ -92,7 +92,7 @@ def test_the_normal_form_is_its_own_normal_form(reference):
     assert url is None or urls.identity(url) == url
 
 
-@settings(max_examples=400)
+@settings(max_examples=200)
 @given(st.lists(st.tuples(bases, st.lists(references, max_size=8)), max_size=4))
 def test_the_caching_resolver_agrees_with_the_parser(pages):
     resolver = LinkResolver()

@@ -55,7 +55,8 @@ def test_concurrency_and_max_pages_hold_across_workers(serve, team, quick_crawl)
 
 
 def test_depth_is_the_shortest_whoever_answers_first(serve, team, quick_crawl):
-    pages = {"/": links("/slow", "/a"), "/slow": Reply(links("/c"), wait=0.7), "/a": links("/b"), "/b": links("/c")}
+    pages = {"/": links("/slow", "/a"), "/slow": Reply(links("/c"), wait=0.7), "/b": links("/c")}
+    pages |= {"/a": links("/b", *(f"/p{number}" for number in range(20))), "/p*": Reply(wait=0.1)}  # work for all
     site = serve(pages | {"/c": links("/d"), "/d": links("/e"), "/robots.txt": Reply(wait=0.5)})
     team.workers("a")
     run = quick_crawl(site, max_depth=3, **team.options)

@@ -111,9 +111,7 @@ def test_truncate(net, serve, raw):
     assert not net.fetch(server.url, max_bytes=len(PAGE), truncate=True).partial
 
 
-@pytest.mark.parametrize(
-    "script", [[response(PAGE)[:999], hang_up], [response(gzip.compress(PAGE)[:999], GZIP)]]
-)
+@pytest.mark.parametrize("script", [[response(PAGE)[:999], hang_up], [response(gzip.compress(PAGE)[:999], GZIP)]])
 def test_keep_partial(net, serve, script):
     answer = net.fetch(serve(script).url, keep_partial=True)
     assert answer.partial and answer.body and PAGE.startswith(answer.body)
@@ -153,9 +151,7 @@ def test_which_bodies_are_read(net, serve, status, content_type, body, least):
     server = serve(response(body, *headers, status=status))
     for read in Read:
         answer = net.fetch(server.url, read=read)
-        assert (answer.body_read, answer.body) == (
-            (True, body) if read.value >= least.value else (False, b"")
-        )
+        assert (answer.body_read, answer.body) == ((True, body) if read.value >= least.value else (False, b""))
     assert server.connections == 1
 
 

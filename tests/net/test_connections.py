@@ -190,9 +190,7 @@ def test_public_address(address):
 
 
 def test_host_is_judged_by_its_spelling():
-    assert all(
-        map(is_private_host, ["localhost", "a.localhost.", "127.1", "0x7f000001", "2130706433", "::1"])
-    )
+    assert all(map(is_private_host, ["localhost", "a.localhost.", "127.1", "0x7f000001", "2130706433", "::1"]))
     assert not any(map(is_private_host, ["localhost.test", "notlocalhost", "10.cafe", "8.8.8.8"]))
 
 
@@ -223,9 +221,7 @@ def test_is_private(net, names, host, direct, proxied):
 
 
 @linux_only
-@pytest.mark.parametrize(
-    ("bind", "peer"), [("127.0.0.7", "127.0.0.7"), ("me.test", "127.0.0.8"), ("lo", "127.0.0.1")]
-)
+@pytest.mark.parametrize(("bind", "peer"), [("127.0.0.7", "127.0.0.7"), ("me.test", "127.0.0.8"), ("lo", "127.0.0.1")])
 def test_bind(net, serve, names, bind, peer):
     names["me.test"] = ["127.0.0.8"]
     server = serve(OK)
@@ -234,9 +230,7 @@ def test_bind(net, serve, names, bind, peer):
     assert server.peers == [peer]
 
 
-@pytest.mark.parametrize(
-    ("bind", "why"), [("192.0.2.77", "not an address of"), ("nope0", "not an IP address")]
-)
+@pytest.mark.parametrize(("bind", "why"), [("192.0.2.77", "not an address of"), ("nope0", "not an IP address")])
 def test_unusable_bind(bind, why):
     with pytest.raises(OptionError, match=f"bind: .*{why}"):
         Client(bind=bind)

@@ -25,9 +25,7 @@ from crawlkit.net.credentials import Credentials
 )
 def test_where_credentials_go(start, url, sent):
     expected = [(b"X-Key", b"k"), (b"Authorization", b"Basic dTpw"), (b"Cookie", b"s=1")]
-    assert Credentials([start], {"X-Key": "k"}, "u:p", {"s": "1"}).apply(url, []) == (
-        expected if sent else []
-    )
+    assert Credentials([start], {"X-Key": "k"}, "u:p", {"s": "1"}).apply(url, []) == (expected if sent else [])
 
 
 def test_headers_replace_and_cookies_merge():

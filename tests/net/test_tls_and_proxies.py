@@ -120,9 +120,7 @@ def test_tunnel_keeps_each_secret_from_the_other_party(net, serve, certificate, 
     for _ in range(2):
         answer = net.fetch("https://site.test/a", proxy=proxy.url, headers=[LOGIN, (b"Cookie", b"a=b")])
         assert answer.body == b"hello"
-    assert proxy.requests == [
-        b"CONNECT site.test:443 HTTP/1.1\r\nHost: site.test:443\r\n%b: %b\r\n\r\n" % LOGIN
-    ]
+    assert proxy.requests == [b"CONNECT site.test:443 HTTP/1.1\r\nHost: site.test:443\r\n%b: %b\r\n\r\n" % LOGIN]
     assert server.requests[1].startswith(b"GET /a HTTP/1.1\r\nHost: site.test\r\nCookie: a=b\r\n")
     assert b"Proxy" not in b"".join(server.requests)
 

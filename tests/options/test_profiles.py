@@ -143,6 +143,7 @@ def test_the_example_setting_conf():
         "log_dir": "crawls/logs",
         "log_keep": 10,
         "csv_separator": ";",
+        "check_html": True,
     }
 
 
