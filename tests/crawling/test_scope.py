@@ -182,6 +182,12 @@ def test_echoes_end_with_one_finding(serve, quick_crawl):
     assert len(run.resources) == 1 + 8 + 8 * 100
 
 
+def test_a_query_link_does_not_lead_round_the_limit_on_echoes(serve, quick_crawl):
+    site = serve({"/*": links("north/", "south/", "east/", "?print=1")})
+    run = quick_crawl(site, max_pages=1000)
+    assert (run.summary["pending"], len(run.resources)) == (0, (1 + 100) * (3 + 1) + 1)
+
+
 def test_pages_that_share_a_menu_are_no_echoes(serve, quick_crawl):
     site = serve({"/": links(*(f"n{n}/" for n in range(120))), "/*": links("../", "notes")})
     run = quick_crawl(site)
