@@ -31,7 +31,7 @@ async def settle(session: Session) -> bool:
         for ticket in session.frontier.second_requests():
             session.scheduler.send_regardless(ticket)
         return session.scheduler.has_pending_requests()
-    for step in (_follow_start_chains, _take_in_new_scope, _take_shorter_paths, _list_folder):
+    for step in (_retry_cookie_loops, _follow_start_chains, _take_in_new_scope, _take_shorter_paths, _list_folder):
         if session.scheduler.has_pending_requests():
             return True
         session.ledger.commit()
@@ -52,6 +52,18 @@ def _answer_from_side_files(session: Session) -> None:
         else:
             session.frontier.push(replace(ticket, again=True))
         session.frontier.finish(ticket)
+
+
+async def _retry_cookie_loops(session: Session) -> None:
+    """When pages link to several URLs of one loop, no ticket's own chain shows that a cookie has earned a try."""
+    visitor, evidence = session.visitor, Evidence(session.database)
+    gates, visitor.gates = visitor.gates, {}
+    for gate, depth in gates.items():
+        loop = evidence.reached_by_redirects(gate)
+        if gate in loop and visitor.retried.isdisjoint(loop):
+            visitor.retried.update(loop)
+            url = evidence.answer(loop[0]).url
+            session.frontier.push(Ticket(url, loop[0], depth, again=True, retried=[url]))
 
 
 def _has_several_roots(session: Session) -> bool:

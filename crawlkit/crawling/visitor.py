@@ -31,6 +31,8 @@ class Visitor:
     def __init__(self, session: Session) -> None:
         self._session, self._options = session, session.options
         self._robots_failed = dict.fromkeys(session.database.get("robots_failed", ()))
+        self.gates: dict[int, int] = {}  # id -> depth of the redirects that set a cookie, until `settle` looks
+        self.retried: set[int] = set()  # ids of the URLs that a cookie has earned a second try
 
     async def answered(self, ticket: Ticket, response: Response) -> Visit | None:
         """None: it was a side file, and has been dealt with."""
@@ -117,8 +119,12 @@ class Visitor:
         links = visit.document.links
         if not links or not links[0].flags & REDIRECT:
             return None
-        if ticket := visit.ticket.second_try(links[0].url, _sets_cookie(visit)):
+        sets_cookie = _sets_cookie(visit)
+        if ticket := visit.ticket.second_try(links[0].url, sets_cookie):
             ticket.subject = self._session.ledger.id_of(ticket.url) or 0
+            self.retried.add(ticket.subject)
+        elif sets_cookie:
+            self.gates[visit.ticket.subject] = visit.ticket.depth
         return ticket
 
     def move_scope(self, start: str, end: str) -> None:

@@ -39,6 +39,14 @@ class Evidence:
         """One for every URL, requested or not, in the order of ids."""
         return map(Answer._make, self._execute(f"{_ANSWERS} ORDER BY id"))
 
+    def reached_by_redirects(self, url_id: int) -> list[int]:
+        """Where the URL's redirects lead, hop by hop. The URL is among them only if it is part of a loop."""
+        hops: list[int] = []
+        query = "SELECT redirect_id FROM answer WHERE url_id = ?"
+        while (url_id := self._database.value(query, url_id)) and url_id not in hops:
+            hops.append(url_id)
+        return hops
+
     def is_html(self, url: str) -> bool:
         return bool(self._database.value("SELECT is_html FROM url JOIN answer ON url_id = id WHERE url = ?", url))
 

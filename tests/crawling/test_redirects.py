@@ -1,5 +1,7 @@
 """Redirects as resources, their limits, and cookies."""
 
+import pytest
+
 from tests.crawling.reading import reasons
 from tests.support.site import Reply, links, redirect
 
@@ -75,3 +77,16 @@ def test_a_gate_with_a_new_token_each_time_gets_only_one_more_try(serve, quick_c
     site = serve({"/": links("/area"), "/area": tries, "/login*": redirect("/area", 302, **{"Set-Cookie": "n=1"})})
     assert quick_crawl(site).found("broken") == [site / "area"]
     assert site.requested == ["/", "/area", "/area", "/login?state=0", "/login?state=1"]
+
+
+@pytest.mark.parametrize("opens", [True, False])
+def test_the_one_more_try_when_pages_link_to_both_ends_of_the_loop(serve, quick_crawl, opens):
+    pages = {
+        "/": links("/area", "/login"),
+        "/area": [redirect("/login", 302), links("/inside") if opens else redirect("/login", 302)],
+        "/login": redirect("/area", 302, **{"Set-Cookie": "n=1"}),
+        "/inside": "",
+    }
+    site = serve(pages)
+    assert quick_crawl(site).found("broken") == ([] if opens else [site / "area", site / "login"])
+    assert site.requested == ["/", "/area", "/area", *["/inside"] * opens, "/login"]
