@@ -32,6 +32,7 @@ class Command(ScrapyCrawl):
             _spare_the_collector()
             errors = _errors_of(self.crawler_process.crawl(crawler, **arguments))
             self.crawler_process.start()
+            gc.freeze()  # or the last collection, at exit, would walk all that the crawl has left
             if errors and isinstance(errors[0], NoCrawlToLeadError):
                 install_shutdown_handlers(signal.SIG_DFL)  # Scrapy's would swallow a signal during the import
                 from crawlkit.distributed.worker import run_worker

@@ -1,6 +1,7 @@
 """Reading a response: its links as written, their base, and the facts about it that reports need."""
 
 import zlib
+from codecs import BOM_UTF8
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -57,8 +58,11 @@ class Scanner:
         if is_html or (content_type == media.CSS and self.tags.assets):
             decoded = charsets.decode(body, headers.get(b"Content-Type", [None])[-1], content_type)
             scan.text, scan.document.charset, scan.codec = decoded
-            if is_html:
-                self._html(scan, xhtml_as_html(scan.text) if content_type == media.XHTML else scan.text)
+            if content_type == media.XHTML:
+                self._html(scan, xhtml_as_html(scan.text))
+            elif is_html:
+                is_clean = decoded.charset == "utf-8" and "\ufffd" not in scan.text and not body.startswith(BOM_UTF8)
+                self._html(scan, scan.text, body if is_clean else None)
             else:
                 scan.document.links = [Link(u, "", "css", line, u, LOADED) for u, line in css_urls(scan.text)]
         if scan.document.header_digest:
@@ -80,20 +84,20 @@ class Scanner:
             elements.read(parse(piece))
         return elements.links + self._inner_links(elements, nesting)
 
-    def _html(self, scan: Scan, html: str) -> None:
+    def _html(self, scan: Scan, html: str, as_utf_8: bytes | None = None) -> None:
+        """`as_utf_8` spares the parser encoding the text again."""
         document, elements, anchors = scan.document, Elements(html, self.tags, self.base_tag), []
         document.is_html = True
         parts = pieces(html)
-        for tree in map(parse, parts):
+        # A manual has more links to its own headings than to other pages, and those that hold need no more work.
+        spare_own_links = scan.base == scan.url and len(parts) == 1
+        for tree in [parse(as_utf_8)] if as_utf_8 and len(parts) == 1 else map(parse, parts):
             document.title = document.title or _title(tree)
             document.h1 = document.h1 or _tidy(heading.text() if (heading := tree.css_first("h1")) else "")
             if self.anchors:
                 anchors += [node.id for node in tree.css("[id]")]
                 anchors += [node.attrs.get("name") for node in tree.css("a[name]")]
-            # A manual has more links to its own headings than to other pages, and they need no more checking.
-            elements.read(
-                tree, {f"#{name}" for name in anchors if name} if scan.base == scan.url and not parts[1:] else ()
-            )
+            elements.read(tree, {f"#{name}" for name in anchors if name} if spare_own_links else ())
         document.anchors = list(filter(None, anchors))
         document.links = elements.links + self._inner_links(elements, 0)
         scan.base = _rebased(scan.base, elements.bases[::-1] if self.last_base else elements.bases)

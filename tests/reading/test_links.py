@@ -132,6 +132,11 @@ def test_each_link_has_its_own_line(newline):
     ]
 
 
+def test_lines_of_a_page_that_quotes_every_href_alike():
+    html = '<link href="/x">\n<a href="/x">2</a><a href="&#47;y?a&amp;b">2</a>\n\n<a rel=me\nhref="/x">5</a>'
+    assert [link.line for link in scan(html).document.links] == [1, 2, 2, 5]
+
+
 @pytest.mark.parametrize("opener", ["<div>", "<ul><li>", "<div><b></b>"])
 def test_links_are_found_however_deep_the_markup(opener):
     html = f"<title>T</title><a href=top id=one></a>{opener * 30_000}<!-- <a href=no> -->\n<a href=end id=last>x"

@@ -4,7 +4,8 @@ import re
 from bisect import bisect_right
 from functools import cached_property, lru_cache
 from html import unescape
-from itertools import accumulate, repeat
+from itertools import accumulate, compress, repeat
+from operator import not_
 
 _INERT = (("<!--", "-->"), ("<script", "</script"), ("<textarea", "</textarea"), ("<template", "</template"))
 # How many times over the careful search may read the page. Past that, lines that are hard to find are None.
@@ -33,11 +34,13 @@ class Lines:
 
     def of_every_href(self, values: list[str]) -> list[int] | None:
         """All at once, which works if the source has just these, in this order and in double quotes."""
-        text = self._text.replace("&amp;", "&") if "&" in "".join(values) else self._text
-        parts = text.split('href="')
-        if len(parts) != len(values) + 1 or not all(map(str.startswith, parts[1:], values)):
+        first, *parts = self._text.split('href="')
+        if len(parts) != len(values):
             return None
-        return list(accumulate(map(str.count, parts[:-1], repeat("\n")), initial=1))[1:]
+        escaped = compress(zip(parts, values, strict=True), map(not_, map(str.startswith, parts, values)))
+        if not all(_same(part.partition('"')[0], value) for part, value in escaped):
+            return None
+        return list(accumulate(map(str.count, parts, repeat("\n")), initial=1 + first.count("\n")))
 
     def of(self, name: str, value: str) -> int | None:
         text = self._text

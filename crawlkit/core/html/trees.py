@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
-_WINDOW = 32768
+_WINDOW, _SAMPLING = 16384, 8
 _MAX_DEPTH = 4000
 _MAX_WHOLE = 4_000_000
 _TAGS_IN_A_SLICE = 1500
@@ -28,7 +28,7 @@ def pieces(text: str) -> list[str]:
     return list(_slices(text)) if _is_unwieldy(text) else [text]
 
 
-def parse(piece: str) -> LexborHTMLParser:
+def parse(piece: str | bytes) -> LexborHTMLParser:
     return LexborHTMLParser(piece, options=LexborDocumentOptions.WO_EVENTS)
 
 
@@ -39,13 +39,14 @@ def xhtml_as_html(text: str) -> str:
 
 
 def _is_unwieldy(text: str) -> bool:
-    if len(text) < 2 * _WINDOW:
+    if len(text) < 4 * _WINDOW:
         return False
     if len(text) > _MAX_WHOLE:
         return True
-    depth = 0  # an estimate from above: void elements and omitted end tags count too
+    depth = 0  # estimated from the start of each window; void elements and omitted end tags count too
     for start in range(0, len(text), _WINDOW):
-        depth += text.count("<", start, start + _WINDOW) - 2 * text.count("</", start, start + _WINDOW)
+        sample = text[start : start + _WINDOW // _SAMPLING]
+        depth += _SAMPLING * (sample.count("<") - 2 * sample.count("</"))
         if depth > _MAX_DEPTH:
             return True
     return False
