@@ -15,7 +15,7 @@ class Walk:
     def __init__(self, topology: Topology, entries_at: int | None = None) -> None:
         size = topology.url_count + 1
         self._topology = topology
-        self._uses = zeros(len(topology.form_target))
+        self._uses = [0] * len(topology.form_target)  # a list is quicker to count in than an array
         self.depth = array("i", [UNREACHED]) * size
         self.parent, self.parent_form, self.times_linked = zeros(size), zeros(size), zeros(size)
         self.linked = bytearray(size)  # by a page, rather than by a redirect
@@ -73,9 +73,9 @@ class Walk:
         """Count the page's links, and return the forms not met before: only those can lead anywhere new."""
         uses, first = self._uses, []
         for form in self._topology.forms_on(url_id):
-            if not uses[form]:
+            if not (count := uses[form]):
                 first.append(form)
-            uses[form] += 1
+            uses[form] = count + 1
         return first
 
     def _adopt(self, url_id: int, forms: list[int]) -> list[int]:

@@ -14,6 +14,7 @@ from crawlkit.core.links import CLICKABLE, LOADED, NOFOLLOW, Link
 from crawlkit.core.tags import Pair, TagSet
 
 MAX_TEXT = 200
+_MAX_RAW_TEXT = 5000  # before spaces are collapsed
 
 Attributes = dict[str, str | None]
 
@@ -56,19 +57,20 @@ class Elements:
         nodes = tree.css(_selector(self._tags, self._base_tag))
         tags, attribute_sets = [node.tag for node in nodes], [node.attributes for node in nodes]
         hrefs = [attributes["href"] or "" for attributes in attribute_sets if "href" in attributes]
-        next_line = iter(self._lines.of_every_href(hrefs) or repeat(None)).__next__
-        plain_a, unusual = ("a" if ("a", "href") in self._tags.pairs else None), _unusual_on_a(self._tags)
+        lines = iter(self._lines.of_every_href(hrefs) or repeat(None))
+        plain_a, is_usual = ("a" if ("a", "href") in self._tags.pairs else None), _unusual_on_a(self._tags).isdisjoint
         known_places = () if self._base_tag[0] in tags else known_places
-        append = self.links.append
+        links = self.links
         for node, tag, attributes in zip(nodes, tags, attribute_sets, strict=True):
-            line = next_line() if "href" in attributes else None
             href = attributes.get("href")
-            if not (href and tag == plain_a and unusual.isdisjoint(attributes)):
-                self._href_line = line
+            if href and tag == plain_a and (len(attributes) == 1 or is_usual(attributes)):  # nearly every link there is
+                line = next(lines)
+                if href not in known_places:
+                    text = _tidy(node.text_lexbor()[:_MAX_RAW_TEXT]) or _label(node, attributes)
+                    links.append(Link(href, text, "a", line or self._lines.of("href", href), href))
+            else:
+                self._href_line = next(lines) if "href" in attributes else None
                 self._element(node, (tag or "").lower(), attributes)
-            elif href not in known_places:  # nearly every link there is
-                text = " ".join(node.text_lexbor().split())[:MAX_TEXT] or _label(node, attributes)
-                append(Link(href, text, "a", line or self._lines.of("href", href), href))
 
     def _element(self, node: LexborNode, tag: str, attributes: Attributes) -> None:
         pairs = self._tags.pairs
@@ -102,7 +104,7 @@ class Elements:
             values = [value]
         else:
             values = [value] if value.strip()[:1] not in ("", "#") else []
-        text = " ".join(node.text().split())[:MAX_TEXT] if tag == "a" else ""
+        text = _tidy(node.text_lexbor()[:_MAX_RAW_TEXT]) if tag == "a" else ""
         self._add(values, tag, name, value, flags, text or _label(node, attributes))
 
     def _link_element(self, href: str, attributes: Attributes) -> None:
@@ -140,6 +142,11 @@ class Elements:
             self.links += [Link(url, text, tag, line, url, flags) for url in urls]
 
 
+@lru_cache(maxsize=2048)  # a menu's texts come again on every page
+def _tidy(text: str) -> str:
+    return " ".join(text.split())[:MAX_TEXT]
+
+
 def _rel(attributes: Attributes) -> set[str]:
     return set((attributes.get("rel") or "").lower().replace(",", " ").split())
 
@@ -148,4 +155,4 @@ def _label(node: LexborNode, attributes: Attributes) -> str:
     """What stands for the text of a link that has none."""
     image = node.css_first("img[alt]") if node.tag == "a" else None
     labels = [image.attributes.get("alt") if image else None, *map(attributes.get, _SELF_EXPLAINING)]
-    return " ".join(next(filter(None, labels), "").split())[:MAX_TEXT]
+    return _tidy(next(filter(None, labels), "")[:_MAX_RAW_TEXT])
