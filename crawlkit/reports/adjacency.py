@@ -10,15 +10,33 @@ from crawlkit.store.results import Results
 from crawlkit.store.topology import zeros
 
 NOT_A_RESOURCE = -1
+_MOST_UNPACKED = 200_000
+
+
+class _PackedUrls:
+    """A list of URLs in a third of the memory, and slower to read."""
+
+    def __init__(self) -> None:
+        self._bytes, self._ends = bytearray(), zeros(1, "q")
+
+    def __len__(self) -> int:
+        return len(self._ends) - 1
+
+    def __getitem__(self, number: int) -> str:
+        return self._bytes[self._ends[number] : self._ends[number + 1]].decode()
+
+    def append(self, url: str) -> None:
+        self._bytes += url.encode()
+        self._ends.append(len(self._bytes))
 
 
 class Adjacency:
     def __init__(self, results: Results) -> None:
         topology = results.topology
-        self.urls: list[str] = []
+        self.urls: list[str] | _PackedUrls = [] if topology.url_count <= _MOST_UNPACKED else _PackedUrls()
         self.number = array("i", [NOT_A_RESOURCE]) * (topology.url_count + 1)  # by URL id
-        for url_id, url in results.requested():
-            self.number[url_id] = len(self.urls)
+        for number, (url_id, url) in enumerate(results.requested()):
+            self.number[url_id] = number
             self.urls.append(url)
         forms = zip(topology.form_target, topology.form_flags, strict=True)
         by_form = array("i", (NOT_A_RESOURCE if flags & NO_TARGET else self.number[to] for to, flags in forms))

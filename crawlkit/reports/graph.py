@@ -1,28 +1,22 @@
 """graph.json: every resource, with the resources it refers to and is referred to by."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, BinaryIO
 
 import orjson
 
+from crawlkit.reports.adjacency import Adjacency
 from crawlkit.reports.source import Source
+from crawlkit.store.results import Resource
+
+_URLS_AT_ONCE = 10_000
+_INBOUND = b'"refered_by":['
 
 
 def resources(source: Source) -> Iterator[dict[str, Any]]:
     graph = source.adjacency
-    urls = graph.urls
     for number, resource in enumerate(source.results.resources()):
-        row = {
-            "url": resource.url,
-            "refered_by": [urls[other] for other in graph.refered_by(number)],
-            "refers_to": [urls[other] for other in graph.refers_to(number)],
-            "status_code": resource.status,
-            "depth": resource.depth,
-            "content_type": resource.content_type,
-        }
-        if resource.redirects_to:
-            row["redirects_to"] = resource.redirects_to
-        yield row
+        yield _row(resource, graph, graph.refered_by(number), graph.refers_to(number))
 
 
 def counts(source: Source) -> dict[str, int]:
@@ -31,8 +25,33 @@ def counts(source: Source) -> dict[str, int]:
 
 def write(source: Source, file: BinaryIO) -> None:
     file.write(orjson.dumps(counts(source))[:-1] + b',"resources":[')
-    separator = b"\n"
-    for row in resources(source):
-        file.write(separator + orjson.dumps(row))
-        separator = b",\n"
+    graph = source.adjacency
+    for number, resource in enumerate(source.results.resources()):
+        inbound, outbound = graph.refered_by(number), graph.refers_to(number)
+        file.write(b",\n" if number else b"\n")
+        if len(inbound) <= _URLS_AT_ONCE:
+            file.write(orjson.dumps(_row(resource, graph, inbound, outbound)))
+            continue
+        # Every page of a site may link to its home page.
+        before, _, after = orjson.dumps(_row(resource, graph, (), outbound)).partition(_INBOUND)
+        file.write(before + _INBOUND)
+        for start in range(0, len(inbound), _URLS_AT_ONCE):
+            some = orjson.dumps([graph.urls[other] for other in inbound[start : start + _URLS_AT_ONCE]])
+            file.write((b"," if start else b"") + some[1:-1])
+        file.write(after)
     file.write(b"\n]}\n")
+
+
+def _row(resource: Resource, graph: Adjacency, inbound: Sequence[int], outbound: Sequence[int]) -> dict[str, Any]:
+    urls = graph.urls
+    row = {
+        "url": resource.url,
+        "refered_by": [urls[other] for other in inbound],
+        "refers_to": [urls[other] for other in outbound],
+        "status_code": resource.status,
+        "depth": resource.depth,
+        "content_type": resource.content_type,
+    }
+    if resource.redirects_to:
+        row["redirects_to"] = resource.redirects_to
+    return row
