@@ -184,7 +184,7 @@ def test_echoes_end_with_one_finding(serve, quick_crawl):
 
 def test_a_query_link_does_not_lead_round_the_limit_on_echoes(serve, quick_crawl):
     site = serve({"/*": links("north/", "south/", "east/", "?print=1")})
-    run = quick_crawl(site, max_pages=1000)
+    run = quick_crawl(site, max_pages=1000, concurrency=1)  # the exact count depends on the order of the answers
     assert (run.summary["pending"], len(run.resources)) == (0, (1 + 100) * (3 + 1) + 1)
 
 
