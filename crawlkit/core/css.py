@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from crawlkit.core.text import without_surrogates
+
 _MAY_HOLD_URLS = re.compile(r"url\(|@import|image-set\(", re.IGNORECASE)
 _ENDLESS_NUMBER = re.compile("(?<![0-9])[0-9]{4000,}")  # more than Python will turn into an integer
-_SURROGATE = re.compile("[\ud800-\udfff]")  # CSS Syntax, 4.3.7, which tinycss2 does not follow
 _TAKE_STRINGS = frozenset({"url", "src", "image-set", "-webkit-image-set"})
 
 
@@ -18,7 +19,7 @@ def css_urls(css: str) -> Iterator[tuple[str, int]]:
 
     for token in _url_tokens(tinycss2.parse_component_value_list(_ENDLESS_NUMBER.sub("0", css), skip_comments=True)):
         if token.value.strip()[:1] not in ("", "#"):
-            yield _SURROGATE.sub("\ufffd", token.value), token.source_line
+            yield without_surrogates(token.value), token.source_line  # tinycss2 keeps them
 
 
 def _url_tokens(tokens: list[Any]) -> Iterator[Any]:

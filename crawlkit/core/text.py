@@ -5,12 +5,18 @@ from http import HTTPStatus
 
 # Control characters, which a terminal would obey, and the marks that reorder the text around them.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _PHRASES = {status.value: f" {status.phrase}" for status in HTTPStatus}
 
 
 def printable(text: str) -> str:
     """One line, with every control character spelt out as an escape."""
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def without_surrogates(text: str) -> str:
+    """Half a surrogate pair becomes U+FFFD, as the URL and CSS standards have it."""
+    return _SURROGATE.sub("\ufffd", text)
 
 
 def status_text(status: int) -> str:

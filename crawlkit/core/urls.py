@@ -13,6 +13,8 @@ from urllib.parse import quote_from_bytes
 
 from ada_url import join_url, normalize_url
 
+from crawlkit.core.text import without_surrogates
+
 HTTP_PREFIXES = ("http://", "https://")
 
 _UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
@@ -20,7 +22,6 @@ _ESCAPE = re.compile("%[0-9A-Fa-f]{2}")
 _STRAY_PERCENT = re.compile("%(?![0-9A-Fa-f]{2})")
 _SCHEME = re.compile("([A-Za-z][A-Za-z0-9+.-]*):")
 _NON_ASCII = re.compile("[^\x00-\x7f]+")
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _HOST_AND_PORT = re.compile(r"[^:/]+:\d+(?:[/?#]|$)")
 _LOGIN = re.compile(r"^(\s*(?:https?:)?[/\\]{2,})[^/\\?#]*@", re.IGNORECASE)
 _C0_AND_SPACE = "".join(map(chr, range(0x21)))
@@ -46,7 +47,7 @@ def trim(reference: str) -> str:
 def join(reference: str, base: str | None = None, encoding: str = "utf-8") -> str:
     """Resolve a reference as a browser does. `encoding` is the Python codec of the page that holds it."""
     if not reference.isascii():
-        reference = _SURROGATE.sub("\ufffd", reference)
+        reference = without_surrogates(reference)
         if encoding != "utf-8":
             reference = _encode_query(reference, encoding)
     return normalize_url(reference) if base is None else join_url(base, reference)

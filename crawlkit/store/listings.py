@@ -1,11 +1,11 @@
 """Complete rows for the exports. Nothing is cut short and nothing is gathered in memory."""
 
 from collections.abc import Iterator
-from itertools import chain, starmap
+from itertools import chain
 from typing import Any
 
 from crawlkit.store.database import Database
-from crawlkit.store.results import Finding, Referrer
+from crawlkit.store.results import Finding, Referrer, bare_findings, referrers_of
 
 URL_COLUMNS = (
     *("url", "fate", "reason", "status_code", "error", "depth", "content_type", "redirects_to", "internal"),
@@ -20,19 +20,10 @@ class Listings:
         self._execute = database.execute
 
     def findings(self, kind: str | None = None) -> Iterator[tuple[int, Finding]]:
-        """By kind and then by URL, each with the id that `referrers` takes. `found_on` is left empty."""
-        query = """SELECT id, kind, url, message, found_on_count, suggestion, internal, is_new FROM finding
-                   WHERE :kind ISNULL OR kind = :kind ORDER BY id"""
-        for id, found, url, message, count, suggestion, internal, new in self._execute(query, {"kind": kind}):
-            yield id, Finding(found, url, message, [], count, suggestion, bool(internal), bool(new))
+        return bare_findings(self._database, kind)
 
     def referrers(self, finding_id: int, new: bool | None = None) -> Iterator[Referrer]:
-        """All of them, or only those that the baseline lacks, or only those that it has."""
-        query = """SELECT coalesce(u.url, s.url), coalesce(text, ''), coalesce(tag, 'sitemap'), line
-                   FROM referrer LEFT JOIN url u ON u.id = source_id
-                   LEFT JOIN side_file s ON s.id = -source_id LEFT JOIN form f ON f.id = form_id
-                   WHERE finding_id = ? AND is_new = coalesce(?, is_new) ORDER BY position"""
-        return starmap(Referrer, self._execute(query, (finding_id, new)))
+        return referrers_of(self._database, finding_id, new)
 
     def referrers_new_first(self, finding_id: int) -> Iterator[Referrer]:
         return chain(self.referrers(finding_id, new=True), self.referrers(finding_id, new=False))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice, starmap
 from typing import Any, NamedTuple
 
 import orjson
@@ -141,14 +142,24 @@ class Results:
 
     def findings(self, kind: str | None = None, referrers: int = FOUND_ON_LIMIT) -> Iterator[Finding]:
         """By kind and then by URL, each with its first `referrers` referrers."""
-        query = """SELECT id, kind, url, message, found_on_count, suggestion, internal, is_new FROM finding
-                   WHERE :kind ISNULL OR kind = :kind ORDER BY id"""
-        for id, found, url, message, count, suggestion, internal, new in self._execute(query, {"kind": kind}):
-            found_on = self._referrers(id, referrers) if count else []
-            yield Finding(found, url, message, found_on, count, suggestion, bool(internal), bool(new))
+        for finding_id, finding in bare_findings(self.database, kind):
+            if finding.found_on_count:
+                finding.found_on.extend(islice(referrers_of(self.database, finding_id), referrers))
+            yield finding
 
-    def _referrers(self, finding_id: int, limit: int) -> list[Referrer]:
-        query = """SELECT coalesce(u.url, s.url), coalesce(text, ''), coalesce(tag, 'sitemap'), line
-                   FROM referrer LEFT JOIN url u ON u.id = source_id LEFT JOIN side_file s ON s.id = -source_id
-                   LEFT JOIN form f ON f.id = form_id WHERE finding_id = ? AND position < ? ORDER BY position"""
-        return [Referrer(*row) for row in self._execute(query, (finding_id, limit))]
+
+def bare_findings(database: Database, kind: str | None) -> Iterator[tuple[int, Finding]]:
+    """By kind and then by URL, each with the id that `referrers_of` takes. `found_on` is left empty."""
+    query = """SELECT id, kind, url, message, found_on_count, suggestion, internal, is_new FROM finding
+               WHERE :kind ISNULL OR kind = :kind ORDER BY id"""
+    for id, found, url, message, count, suggestion, internal, new in database.execute(query, {"kind": kind}):
+        yield id, Finding(found, url, message, [], count, suggestion, bool(internal), bool(new))
+
+
+def referrers_of(database: Database, finding_id: int, new: bool | None = None) -> Iterator[Referrer]:
+    """All of them, or only those that the baseline lacks, or only those that it has."""
+    query = """SELECT coalesce(u.url, s.url), coalesce(text, ''), coalesce(tag, 'sitemap'), line
+               FROM referrer LEFT JOIN url u ON u.id = source_id
+               LEFT JOIN side_file s ON s.id = -source_id LEFT JOIN form f ON f.id = form_id
+               WHERE finding_id = ? AND is_new = coalesce(?, is_new) ORDER BY position"""
+    return starmap(Referrer, database.execute(query, (finding_id, new)))
