@@ -28,9 +28,9 @@ if TYPE_CHECKING:
     from crawlkit.api.page import Page
     from crawlkit.api.result import Result, load
     from crawlkit.api.running import acrawl, crawl, pages
-    from crawlkit.core.links import Link
-    from crawlkit.core.scraper import Scraper
     from crawlkit.errors import CrawlkitError, OptionError, StorageError
+    from crawlkit.links.link import Link
+    from crawlkit.parsing.scraper import Scraper
 else:
     # Imported on first use, so that the command's help and `load` do without Scrapy.
     _HOMES = {

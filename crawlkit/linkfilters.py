@@ -5,12 +5,13 @@ from collections.abc import Awaitable, Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import Protocol
 
-from crawlkit.core import urls
-from crawlkit.core.calls import call, logged, members_of, name_of
-from crawlkit.core.links import Link, Reason
-from crawlkit.core.robots import RobotsRules
-from crawlkit.core.rules import UrlRules
-from crawlkit.core.scope import Scope
+from crawlkit.hooks import call, logged, members_of, name_of
+from crawlkit.links import urls
+from crawlkit.links.link import Link
+from crawlkit.links.rules import UrlRules
+from crawlkit.links.scope import Scope
+from crawlkit.outcomes import Reason
+from crawlkit.parsing.robots import RobotsRules
 
 __all__ = ["FilterGroup", "LinkFilter", "RelativityFilter", "RobotsFilter", "RulesFilter", "UniquenessFilter"]
 

@@ -8,9 +8,9 @@ from operator import attrgetter
 from time import monotonic
 from typing import Protocol
 
-from crawlkit.core.calls import call, is_async, logged, members_of, name_of
-from crawlkit.core.links import Link
+from crawlkit.hooks import call, is_async, logged, members_of, name_of
 from crawlkit.linkfilters import Filter, FilterGroup
+from crawlkit.links.link import Link
 
 __all__ = ["FilteredHandler", "HandlerGroup", "LinkHandler"]
 

@@ -17,7 +17,7 @@ from crawlkit.crawling.lifecycle import Lifecycle
 from crawlkit.crawling.session import Setup
 from crawlkit.crawling.visit import Visit
 from crawlkit.errors import CrawlkitError
-from crawlkit.reports.source import Source
+from crawlkit.exporters.source import StoredCrawl
 from crawlkit.spiders import SiteSpider
 
 Observer = Callable[[Page], Awaitable[Any]]
@@ -97,7 +97,7 @@ class Job:
     def _lifecycle(self) -> Lifecycle | None:
         return self._crawler.spider._lifecycle if isinstance(self._crawler.spider, _Spider) else None
 
-    def _keep(self, source: Source) -> None:
+    def _keep(self, source: StoredCrawl) -> None:
         self._result = Result(source)
 
 

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from parsel import Selector
 
-from crawlkit.core.links import SAME_PAGE, Link
-from crawlkit.core.scraper import Scraper
 from crawlkit.crawling.reader import text_of
+from crawlkit.links.link import SAME_PAGE, Link
+from crawlkit.parsing.scraper import Scraper
 
 if TYPE_CHECKING:
     from crawlkit.crawling.visit import Visit

@@ -10,10 +10,10 @@ from typing import Any
 import orjson
 
 from crawlkit.api.findings import Finding, Referrer
-from crawlkit.core import urls
-from crawlkit.reports import graph, jsonl, sitemap, summary
-from crawlkit.reports.outputs import open_source
-from crawlkit.reports.source import Source
+from crawlkit.exporters import graph, jsonl, sitemap, summary
+from crawlkit.exporters.outputs import open_source
+from crawlkit.exporters.source import StoredCrawl
+from crawlkit.links import urls
 
 
 class Result:
@@ -38,8 +38,8 @@ class Result:
     other_scheme_links: int
     notices: list[str]
 
-    def __init__(self, source: Source) -> None:
-        self._source = Source(source.database.snapshot(), source.options)
+    def __init__(self, source: StoredCrawl) -> None:
+        self._source = StoredCrawl(source.database.snapshot(), source.options)
         weakref.finalize(self, self._source.database.close)
         self._failure: str | None = source.database.get("failure")
         self.out: Path = source.folder

@@ -11,8 +11,8 @@ from crawlkit.api.job import Job, Observer
 from crawlkit.api.page import Page
 from crawlkit.api.result import Result
 from crawlkit.api.stream import Pages, Stream, left_crawls_ended
-from crawlkit.core.calls import call, flattened, why_not_callable
 from crawlkit.errors import OptionError
+from crawlkit.hooks import call, flattened, why_not_callable
 from crawlkit.linkhandlers import Handler
 
 Urls = str | Sequence[str] | None

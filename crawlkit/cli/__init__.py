@@ -9,8 +9,8 @@ from importlib import import_module
 from typing import NoReturn
 
 from crawlkit import __version__
-from crawlkit.core.text import printable
 from crawlkit.errors import CrawlkitError, OptionError
+from crawlkit.text import printable
 
 _COMMANDS = {
     "crawl": "Map a site, and write its graph, sitemap, summary and findings",

@@ -28,9 +28,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from crawlkit.exporters.diff import WRITERS, Diff
+    from crawlkit.exporters.outputs import fails, open_source
     from crawlkit.options.vocabulary import finding_kinds
-    from crawlkit.reports.diff import WRITERS, Diff
-    from crawlkit.reports.outputs import fails, open_source
 
     try:
         kinds = tuple(kind for value in args.fail_on for kind in finding_kinds(value))

@@ -6,12 +6,12 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from crawlkit.core.text import printable
 from crawlkit.errors import OptionError
-from crawlkit.reports.exports import FORMATS, Export
+from crawlkit.exporters.formats import FORMATS, Export
+from crawlkit.text import printable
 
 if TYPE_CHECKING:
-    from crawlkit.reports.source import Source
+    from crawlkit.exporters.source import StoredCrawl
 
 _STANDARD_OUTPUT = ("-", "/dev/stdout")
 
@@ -33,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from crawlkit.reports.outputs import open_source, rewrite
+    from crawlkit.exporters.outputs import open_source, rewrite
 
     formats = _formats(args.format)
     single = args.output is not None and not _is_folder(args.output)
@@ -74,7 +74,7 @@ def _is_folder(output: str) -> bool:
     return output not in _STANDARD_OUTPUT and (output.endswith(("/", os.sep)) or Path(output).is_dir())
 
 
-def _check_folder_is_its_own(source: "Source") -> None:
+def _check_folder_is_its_own(source: "StoredCrawl") -> None:
     from crawlkit.store.database import NAME
 
     if source.database.path.name != NAME and (source.folder / NAME).exists():
@@ -84,8 +84,8 @@ def _check_folder_is_its_own(source: "Source") -> None:
         )
 
 
-def _write_beside(source: "Source", exports: list[Export]) -> list[Path]:
-    from crawlkit.reports.files import Manifest
+def _write_beside(source: "StoredCrawl", exports: list[Export]) -> list[Path]:
+    from crawlkit.exporters.files import Manifest
 
     paths = []
     for export in exports:
@@ -94,7 +94,7 @@ def _write_beside(source: "Source", exports: list[Export]) -> list[Path]:
     return paths
 
 
-def _write_one(source: "Source", exports: list[Export], output: str) -> list[Path]:
+def _write_one(source: "StoredCrawl", exports: list[Export], output: str) -> list[Path]:
     from crawlkit.store.database import NAME, PREVIOUS_NAME, as_storage_error
 
     export, path = exports[0], Path(output)
@@ -112,8 +112,8 @@ def _write_one(source: "Source", exports: list[Export], output: str) -> list[Pat
     return [_write(source, export, path)]
 
 
-def _write(source: "Source", export: Export, path: Path) -> Path:
-    from crawlkit.reports.files import atomic
+def _write(source: "StoredCrawl", export: Export, path: Path) -> Path:
+    from crawlkit.exporters.files import atomic
 
     with atomic(path) as file:
         export.write(source, file)

@@ -10,7 +10,7 @@ from scrapy.commands.crawl import Command as ScrapyCrawl
 from scrapy.exceptions import UsageError
 from scrapy.utils.ossignal import install_shutdown_handlers
 
-from crawlkit.distributed import NoCrawlToLeadError
+from crawlkit.downloadhandlers.workers import NoCrawlToLeadError
 from crawlkit.errors import CrawlkitError, OptionError
 from crawlkit.terminal.console import Console
 
@@ -35,7 +35,7 @@ class Command(ScrapyCrawl):
             gc.freeze()  # or the last collection, at exit, would walk all that the crawl has left
             if errors and isinstance(errors[0], NoCrawlToLeadError):
                 install_shutdown_handlers(signal.SIG_DFL)  # Scrapy's would swallow a signal during the import
-                from crawlkit.distributed.worker import run_worker
+                from crawlkit.downloadhandlers.workers.worker import run_worker
 
                 return run_worker(errors[0].options, self.settings)
             if errors:

@@ -4,17 +4,20 @@ from collections import Counter
 from collections.abc import Callable
 from functools import cached_property
 
-from crawlkit.core import traps, urls
-from crawlkit.core.links import Link, Reason
-from crawlkit.core.tickets import Ticket
 from crawlkit.crawling.visit import Candidates
+from crawlkit.links import traps, urls
+from crawlkit.links.link import Link
 from crawlkit.options import Options
+from crawlkit.outcomes import Reason
 from crawlkit.store.frontier import Frontier
-from crawlkit.store.ledger import Ledger
+from crawlkit.store.queued_url import QueuedUrl
+from crawlkit.store.writer import CrawlWriter
 
 
 class Admission:
-    def __init__(self, options: Options, ledger: Ledger, frontier: Frontier, notice: Callable[[str], None]) -> None:
+    def __init__(
+        self, options: Options, ledger: CrawlWriter, frontier: Frontier, notice: Callable[[str], None]
+    ) -> None:
         self._options, self._ledger, self._frontier, self._notice = options, ledger, frontier, notice
         self._echoes = Counter[str](ledger.database.get("echoes", {}))
         self._reported: dict[str, str] = ledger.database.get("traps", {})  # URL -> what it stands for
@@ -25,7 +28,7 @@ class Admission:
         """Path -> its distinct queries. Read at the first need, so that the start URLs are among them."""
         return Counter(url.partition("?")[0] for url in self._ledger.accepted_with_query())
 
-    def admit(self, candidates: Candidates, ticket_for: Callable[[Link], Ticket]) -> int:
+    def admit(self, candidates: Candidates, ticket_for: Callable[[Link], QueuedUrl]) -> int:
         """Record every verdict and queue the rest. Returns how many URLs were queued."""
         ledger, queued = self._ledger, 0
         for url, reason in candidates.verdicts.items():
@@ -42,7 +45,7 @@ class Admission:
                 queued += self.queue(ticket, candidates.exempt)
         return queued
 
-    def queue(self, ticket: Ticket, exempt: bool = False) -> bool:
+    def queue(self, ticket: QueuedUrl, exempt: bool = False) -> bool:
         options, url = self._options, ticket.url
         if ticket.chain and len(ticket.chain) > options.max_redirects:
             self._ledger.skip(url, Reason.MAX_REDIRECTS, ticket.details())
@@ -54,7 +57,7 @@ class Admission:
             return True
         return False
 
-    def is_one_echo_too_many(self, ticket: Ticket, links: list[Link]) -> bool:
+    def is_one_echo_too_many(self, ticket: QueuedUrl, links: list[Link]) -> bool:
         if not ticket.parent_digest or ticket.parent_digest != traps.digest(links):
             return False
         site = urls.site(ticket.url)

@@ -9,8 +9,8 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
-from crawlkit.core import urls
-from crawlkit.core.calls import logged
+from crawlkit.hooks import logged
+from crawlkit.links import urls
 
 if TYPE_CHECKING:
     from http.cookiejar import Cookie

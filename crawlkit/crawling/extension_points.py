@@ -8,8 +8,8 @@ from typing import Any
 from scrapy.crawler import Crawler
 from scrapy.utils.misc import build_from_crawler, load_object
 
-from crawlkit.core.calls import name_of, why_not_callable
 from crawlkit.errors import OptionError
+from crawlkit.hooks import name_of, why_not_callable
 from crawlkit.options import Options
 
 

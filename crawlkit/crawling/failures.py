@@ -4,12 +4,10 @@ from typing import NamedTuple
 
 from scrapy.exceptions import IgnoreRequest
 
-from crawlkit.core import urls
-from crawlkit.core.links import Reason
-from crawlkit.core.records import OWN_FAULT, ROBOTS_FAULT
-from crawlkit.core.tickets import Ticket
 from crawlkit.crawling.robots_files import ForbiddenError, TooSlowError
-from crawlkit.net.messages import Fault, FetchError
+from crawlkit.links import urls
+from crawlkit.outcomes import Fault, FetchError, Reason
+from crawlkit.store.queued_url import QueuedUrl
 
 
 class Skip(NamedTuple):
@@ -22,18 +20,18 @@ class Fail(NamedTuple):
     message: str
 
 
-def fate_of(ticket: Ticket, error: BaseException) -> Skip | Fail:
+def fate_of(ticket: QueuedUrl, error: BaseException) -> Skip | Fail:
     if isinstance(error, ForbiddenError):
         return _forbidden(ticket, error)
     message = str(error) or type(error).__name__
     if isinstance(error, FetchError):
         return Skip(Reason.PRIVATE, message) if error.kind == Fault.PRIVATE else Fail(error.kind, message)
     if isinstance(error, TooSlowError):
-        return Fail(ROBOTS_FAULT, message)
-    return Skip(Reason.MIDDLEWARE, message) if isinstance(error, IgnoreRequest) else Fail(OWN_FAULT, message)
+        return Fail(Fault.ROBOTS, message)
+    return Skip(Reason.MIDDLEWARE, message) if isinstance(error, IgnoreRequest) else Fail(Fault.OTHER, message)
 
 
-def _forbidden(ticket: Ticket, error: ForbiddenError) -> Skip | Fail:
+def _forbidden(ticket: QueuedUrl, error: ForbiddenError) -> Skip | Fail:
     """Only a failure on the URL's own origin says that the URL itself would fail."""
     failure = error.file.failure
     is_own = isinstance(failure, Exception) and urls.origin(error.file.url) == urls.origin(ticket.url)
@@ -44,4 +42,4 @@ def _forbidden(ticket: Ticket, error: ForbiddenError) -> Skip | Fail:
         return Skip(Reason.ROBOTS, str(error))
     if isinstance(fate, Fail) and (ticket.internal or fate.fault != Fault.TIMEOUT):
         return fate
-    return Fail(ROBOTS_FAULT, str(error))
+    return Fail(Fault.ROBOTS, str(error))

@@ -9,11 +9,11 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.request import getproxies, proxy_bypass
 
-from crawlkit.core import urls
-from crawlkit.net.client import Client
-from crawlkit.net.credentials import Credentials
-from crawlkit.net.folder import Folder
-from crawlkit.net.messages import Answer, Ask
+from crawlkit.crawling.credentials import Credentials
+from crawlkit.downloadhandlers.folder.site import Folder
+from crawlkit.downloadhandlers.http.client import Client
+from crawlkit.downloadhandlers.messages import FetchRequest, FetchResponse
+from crawlkit.links import urls
 from crawlkit.options import Options
 
 _STARTS_LOOKED_UP = 200
@@ -34,7 +34,7 @@ class Fetcher:
         self._undecided = options.private_hosts is None
         self._deciding: asyncio.Task[None] | None = None
 
-    async def fetch(self, ask: Ask) -> Answer:
+    async def fetch(self, ask: FetchRequest) -> FetchResponse:
         if self.folder and self.folder.serves(ask.url):
             return self.folder.answer(ask)
         if self._undecided:

@@ -8,14 +8,14 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Headers, HtmlResponse, Response, TextResponse
 
-from crawlkit.core import media
-from crawlkit.core.scanner import type_of
-from crawlkit.core.sitemaps import MAX_BYTES as SITEMAP_BYTES
-from crawlkit.core.tickets import Role
 from crawlkit.crawling import meta, robots_files
 from crawlkit.crawling.pacing import Pacing
 from crawlkit.crawling.shared import session_of, shared
-from crawlkit.net.messages import Answer, Ask, Read
+from crawlkit.downloadhandlers.messages import FetchRequest, FetchResponse, Read
+from crawlkit.parsing import media
+from crawlkit.parsing.scanner import type_of
+from crawlkit.parsing.sitemaps import MAX_BYTES as SITEMAP_BYTES
+from crawlkit.store.queued_url import Role
 
 PARTIAL = "partial"  # a response's flag
 
@@ -47,10 +47,10 @@ class DownloadHandler:
     async def close(self) -> None:
         """The session closes the connections."""
 
-    def ask_for(self, request: Request) -> Ask:
+    def ask_for(self, request: Request) -> FetchRequest:
         options, notes, turn = self.options, request.meta, self.pacing.turns.get(request)
         ticket = meta.ticket_of(request)
-        ask = Ask(
+        ask = FetchRequest(
             request.url,
             request.method,
             _pairs(dict.__or__(self._defaults, request.headers)) if request.headers else self._default_pairs,
@@ -72,7 +72,7 @@ class DownloadHandler:
         return ask
 
 
-def response_to(request: Request, answer: Answer) -> Response:
+def response_to(request: Request, answer: FetchResponse) -> Response:
     response = _class_for(answer, request)(request.url, answer.status, body=answer.body, request=request)
     dict.update(response.headers, answer.headers)  # they are in Scrapy's form already
     response.protocol = "HTTP/1.1"
@@ -85,7 +85,7 @@ def response_to(request: Request, answer: Answer) -> Response:
     return response
 
 
-def _class_for(answer: Answer, request: Request) -> type[Response]:
+def _class_for(answer: FetchResponse, request: Request) -> type[Response]:
     content_type = type_of(answer.headers, answer.body) or ""
     if content_type in media.HTML_TYPES:
         return HtmlResponse

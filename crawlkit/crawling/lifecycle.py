@@ -14,8 +14,8 @@ from crawlkit.crawling.session import Session
 from crawlkit.crawling.settling import settle
 from crawlkit.crawling.shared import logger
 from crawlkit.errors import CrawlkitError, StorageError
-from crawlkit.reports import outputs
-from crawlkit.reports.source import Source
+from crawlkit.exporters import outputs
+from crawlkit.exporters.source import StoredCrawl
 
 _TICK = 0.2
 
@@ -27,7 +27,7 @@ class Lifecycle:
         self.error: CrawlkitError | None = None
         self.stopping = asyncio.Event()
         # For a caller whose event loop must stay free: the outputs are then written in a thread.
-        self.on_written: Callable[[Source], None] | None = None
+        self.on_written: Callable[[StoredCrawl], None] | None = None
         self._began = monotonic()
         self._tasks: set[asyncio.Task[None]] = set()
         self._settling: asyncio.Task[None] | None = None
@@ -137,7 +137,7 @@ class Lifecycle:
                 session.ledger.remember("outputs", sorted(session.outputs))
                 session.ledger.commit()
                 session.ledger.forget()
-                source = Source(session.database, session.options)
+                source = StoredCrawl(session.database, session.options)
                 outputs.conclude(source, reason)
                 paths = outputs.write(source, session.outputs)
                 session.console.summary(source, paths, monotonic() - self._began)

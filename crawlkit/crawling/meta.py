@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from scrapy.http import Request, Response
 
-    from crawlkit.core.scanner import Scan
-    from crawlkit.core.tickets import Ticket
+    from crawlkit.parsing.scanner import Scan
+    from crawlkit.store.queued_url import QueuedUrl
 
 TICKET = "_crawlkit_ticket"
 READ = "_crawlkit_read"  # a `net.Read`: which bodies are worth downloading
@@ -21,9 +21,9 @@ SCAN = "_crawlkit_scan"
 DOCUMENT = "_crawlkit_document"  # set by a download handler that has had the response read elsewhere
 
 
-def ticket_of(request: Request) -> Ticket | None:
+def ticket_of(request: Request) -> QueuedUrl | None:
     """The ticket of a request from the frontier. A callback that copies `meta` does not pass it on."""
-    ticket: Ticket | None = request.meta.get(TICKET)
+    ticket: QueuedUrl | None = request.meta.get(TICKET)
     return ticket if ticket and getattr(request.callback, "__name__", None) == "_on_response" else None
 
 

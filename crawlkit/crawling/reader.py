@@ -5,18 +5,18 @@ from typing import Any
 
 from scrapy.http import Response
 
-from crawlkit.core import charsets, media
-from crawlkit.core.anchors import is_missing
-from crawlkit.core.calls import logged
-from crawlkit.core.links import MALFORMED, SAME_PAGE, Link
-from crawlkit.core.records import Document
-from crawlkit.core.scanner import Scan, Scanner, type_of
-from crawlkit.core.tags import TagSet, parse_pair
 from crawlkit.crawling import meta
+from crawlkit.downloadhandlers.messages import Read
+from crawlkit.hooks import logged
 from crawlkit.linkextractors.group import ExtractorGroup, as_link
+from crawlkit.links.anchors import is_missing
+from crawlkit.links.link import MALFORMED, SAME_PAGE, Link
 from crawlkit.linktransformers import DropParams, Resolve, TransformerGroup, Trim
-from crawlkit.net.messages import Read
 from crawlkit.options import Options
+from crawlkit.parsing import charsets, media
+from crawlkit.parsing.document import Document
+from crawlkit.parsing.scanner import Scan, Scanner, type_of
+from crawlkit.parsing.tags import TagSet, parse_pair
 
 
 class Reader:
@@ -43,7 +43,7 @@ class Reader:
         )
         self._fields: dict[str, Any] = {}
         if options.extract:
-            from crawlkit.core.scraper import Field
+            from crawlkit.parsing.scraper import Field
 
             self._fields = {name: Field.parse(spec) for name, spec in options.extract.items()}
 
@@ -84,18 +84,18 @@ class Reader:
     def _inspect(self, scan: Scan, xhtml: bool) -> None:
         document = scan.document
         if self._fields:
-            from crawlkit.core.scraper import Scraper
+            from crawlkit.parsing.scraper import Scraper
 
             document.fields = dict.fromkeys(self._fields)
             with logged("extract", scan.url):
                 scraper = Scraper(scan.text)
                 document.fields = {name: _storable(field.read(scraper)) for name, field in self._fields.items()}
         if self._options.check_html:
-            from crawlkit.core.markup import markup_errors
+            from crawlkit.parsing.markup import markup_errors
 
             document.markup_errors = markup_errors(scan.text, xhtml)
         if self._options.check_soft_404:
-            from crawlkit.core.similarity import fingerprint
+            from crawlkit.parsing.similarity import fingerprint
 
             document.sketch = fingerprint(scan.text, scan.url)
 

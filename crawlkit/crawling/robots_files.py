@@ -9,14 +9,14 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 
-from crawlkit.core import urls
-from crawlkit.core.directives import header_text
-from crawlkit.core.records import REDIRECT_STATUSES
-from crawlkit.core.robots import RobotsRules
-from crawlkit.core.text import status_text
 from crawlkit.crawling import meta
 from crawlkit.crawling.engine_hooks import place_lent
 from crawlkit.crawling.shared import options_of, session_of
+from crawlkit.links import urls
+from crawlkit.outcomes import REDIRECT_STATUSES
+from crawlkit.parsing.directives import header_text
+from crawlkit.parsing.robots import RobotsRules
+from crawlkit.text import status_text
 
 MAX_BYTES = 2 * 1024 * 1024  # RFC 9309, 2.5, asks for 500 KiB at least
 _MAX_REDIRECTS = 10  # 2.3.1.2 asks for five at least

@@ -7,14 +7,15 @@ from scrapy import Request
 from scrapy.http import HtmlResponse, Response
 from scrapy.spiders import Rule
 
-from crawlkit.core import urls
-from crawlkit.core.calls import logged
-from crawlkit.core.links import NO_TARGET, Link, Reason
-from crawlkit.core.tickets import Ticket
 from crawlkit.crawling.session import Session
 from crawlkit.crawling.visit import Candidates, Visit
+from crawlkit.hooks import logged
 from crawlkit.linkextractors.group import as_link
 from crawlkit.linkextractors.rule import SiteLinks
+from crawlkit.links import urls
+from crawlkit.links.link import NO_TARGET, Link
+from crawlkit.outcomes import Reason
+from crawlkit.store.queued_url import QueuedUrl
 
 _UNCHANGED = Rule().process_request
 
@@ -22,7 +23,7 @@ _UNCHANGED = Rule().process_request
 class Rules:
     """As in any `CrawlSpider`, the first rule that extracts a link has it, and no other link is followed."""
 
-    def __init__(self, rules: list[Any], session: Session, build: Callable[[Ticket], Request]) -> None:
+    def __init__(self, rules: list[Any], session: Session, build: Callable[[QueuedUrl], Request]) -> None:
         self._rules, self._session, self._build = rules, session, build
         self.prepared: dict[str, Request] = {}  # what `process_request` made, until its ticket's turn
         self._under_way: dict[str, Request] = {}  # and from then until its redirects end
@@ -56,7 +57,7 @@ class Rules:
             elif index:
                 self._rule_of_entry[url] = index
 
-    def _request_for(self, ticket: Ticket) -> Request:
+    def _request_for(self, ticket: QueuedUrl) -> Request:
         ticket.rule = self._rule_of_entry.pop(ticket.url, ticket.rule)
         if ticket.chain and (first := self._under_way.get(ticket.chain[0])):
             hop = first.replace(url=ticket.url, method="GET", body=b"")
@@ -78,7 +79,7 @@ class Rules:
         process = self._rules[index].process_request
         if process is _UNCHANGED or self._session.ledger.is_accepted(link.url):
             return True
-        plain = self._build(Ticket(link.url, depth=visit.ticket.depth + 1, rule=index, text=link.text))
+        plain = self._build(QueuedUrl(link.url, depth=visit.ticket.depth + 1, rule=index, text=link.text))
         request = process(plain, response)
         url = request and urls.identity(request.url)
         if url:

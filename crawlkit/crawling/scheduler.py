@@ -12,14 +12,14 @@ from scrapy import Request, Spider
 from scrapy.core.scheduler import BaseScheduler
 from scrapy.crawler import Crawler
 
-from crawlkit.core import urls
-from crawlkit.core.tickets import Ticket
 from crawlkit.crawling import meta
 from crawlkit.crawling.engine_hooks import wake
 from crawlkit.crawling.pacing import Pacing
 from crawlkit.crawling.shared import session_of, shared
+from crawlkit.downloadhandlers.http.pool import MAX_IDLE
 from crawlkit.errors import StorageError
-from crawlkit.net.pool import MAX_IDLE
+from crawlkit.links import urls
+from crawlkit.store.queued_url import QueuedUrl
 
 # Requests under way in all. Past a third of that, only a host with none starts one, so slow hosts starve no other.
 MOST = 768
@@ -35,7 +35,7 @@ class FrontierScheduler(BaseScheduler):
         self._crawler, self._session, self._frontier = crawler, session, session.frontier
         self._ready_sites = dict.fromkeys(self._frontier.sites())  # may have both work and room
         self._crowded_sites: dict[str, None] = {}  # wait for the total to fall
-        self._out: dict[int, Ticket] = {}
+        self._out: dict[int, QueuedUrl] = {}
         self._under_way: Counter[str] = Counter()
         self._resting: Counter[str] = Counter()
         self._timers: dict[Request, asyncio.TimerHandle] = {}
@@ -104,19 +104,19 @@ class FrontierScheduler(BaseScheduler):
                 return self._sent(request)
         return None
 
-    def release(self, ticket: Ticket) -> None:
+    def release(self, ticket: QueuedUrl) -> None:
         """The ticket's request no longer takes up room."""
         if self._out.pop(ticket.id, None):
             site = urls.site(ticket.url)
             self._under_way[site] -= 1
             self._ready_sites[site] = None
 
-    def send_regardless(self, ticket: Ticket) -> None:
+    def send_regardless(self, ticket: QueuedUrl) -> None:
         """Send a ticket of the frontier although `max_pages` has been reached."""
         if request := self._session.request_for(ticket):
             self._due.append(request)
 
-    def unanswered(self) -> list[Ticket]:
+    def unanswered(self) -> list[QueuedUrl]:
         """When the engine is idle, these are the tickets whose answers some component has dropped."""
         return list(self._out.values())
 

@@ -9,11 +9,7 @@ from typing import TYPE_CHECKING, Any
 from scrapy import Request
 from scrapy.crawler import Crawler
 
-from crawlkit.analysis.case import scope_of
-from crawlkit.core import urls
-from crawlkit.core.calls import logged
-from crawlkit.core.links import SAME_PAGE, Link
-from crawlkit.core.tickets import Role, Ticket
+from crawlkit.checks.context import scope_of
 from crawlkit.crawling import meta
 from crawlkit.crawling.admission import Admission
 from crawlkit.crawling.extension_points import load_extensions
@@ -24,12 +20,16 @@ from crawlkit.crawling.side_requests import SideRequests
 from crawlkit.crawling.visit import Candidates, Visit
 from crawlkit.crawling.visitor import Visitor
 from crawlkit.crawling.workspace import Plan, Workspace
+from crawlkit.downloadhandlers.messages import Read
+from crawlkit.exporters.outputs import CHECKS
+from crawlkit.hooks import logged
 from crawlkit.linkhandlers import HandlerGroup
-from crawlkit.net.messages import Read
-from crawlkit.reports.outputs import CHECKS
+from crawlkit.links import urls
+from crawlkit.links.link import SAME_PAGE, Link
 from crawlkit.store.frontier import Frontier
-from crawlkit.store.ledger import Ledger
+from crawlkit.store.queued_url import QueuedUrl, Role
 from crawlkit.store.results import Results
+from crawlkit.store.writer import CrawlWriter
 from crawlkit.terminal.console import Console, Tally
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ ANSWERS_IN_A_BATCH = 200
 class Setup:
     """What the spider, and whoever runs it, add to a session."""
 
-    request_for: Callable[[Ticket], Request]
+    request_for: Callable[[QueuedUrl], Request]
     needs_bodies: bool = False  # callbacks look at responses, so a stored or remote reading will not do
     page_rows: bool = True
     allowed_domains: Iterable[str] = ()
@@ -69,7 +69,7 @@ class Session:
         self.handlers = HandlerGroup(*load_extensions(crawler, options, "link_handlers"))
         self.needs_bodies = setup.needs_bodies or self.reader.is_extended or options.render
         if options.render:
-            from crawlkit.render.browser import find_browser
+            from crawlkit.downloadhandlers.browser.program import find_browser
 
             find_browser(options)
 
@@ -85,7 +85,7 @@ class Session:
         crawler, plan, setup, options = self.crawler, self.plan, self.setup, self.options
         database = self.database = self.workspace.database
         self.console = Console(crawler.settings, options.quiet)
-        self.ledger = Ledger(database)
+        self.ledger = CrawlWriter(database)
         self.frontier = Frontier(self.ledger.batch)
         self.requested = Results(database).resource_count()  # as `max_pages` counts them
         self.tally = Tally(self.requested)
@@ -98,7 +98,7 @@ class Session:
         self.previous = open_previous(self.workspace.folder, options, self.needs_bodies, self.notice)
         self.judges: list[Callable[[Candidates], Awaitable[None]]] = []  # the spider middlewares add theirs
         self.outputs = {CHECKS}  # and the pipelines theirs
-        self.parked: list[Ticket] = []
+        self.parked: list[QueuedUrl] = []
         self.on_full_batch: Callable[[], None] = self.ledger.commit
         self.scope_is_kept = False  # whether RelativityMiddleware is enabled; without it, everything is crawled
         self._uncommitted = 0
@@ -111,7 +111,7 @@ class Session:
         if self.console.notice(message):
             self.ledger.add_notice(message)
 
-    def request_for(self, ticket: Ticket) -> Request | None:
+    def request_for(self, ticket: QueuedUrl) -> Request | None:
         """None: the ticket is put aside until the frontier is empty."""
         if ticket.role != Role.PAGE:
             request = self.setup.request_for(ticket)
@@ -147,7 +147,7 @@ class Session:
         candidates = Candidates(source, links)
         for judge in self.judges:
             await judge(candidates)
-        self.admission.admit(candidates, lambda link: Ticket(link.url, depth=depth))
+        self.admission.admit(candidates, lambda link: QueuedUrl(link.url, depth=depth))
         if side_id:
             self.side.files.add_entries(side_id, links)
 
@@ -168,7 +168,7 @@ class Session:
         self.finish(ticket)
         return visit.row(tuple(self.options.extract)) if self.setup.page_rows and not replaced else None
 
-    def finish(self, ticket: Ticket) -> None:
+    def finish(self, ticket: QueuedUrl) -> None:
         self.frontier.finish(ticket)
         self.scheduler.release(ticket)
         self._uncommitted += 1
@@ -185,7 +185,7 @@ class Session:
             self.side.queue_named()
             for url, expected in self.plan.starts.items():
                 url_id = self.ledger.add_start(url, url not in self.moving_starts, expected)
-                self.frontier.push(Ticket(url, url_id, start=url))
+                self.frontier.push(QueuedUrl(url, url_id, start=url))
                 if url not in self.scope:
                     self.notice(f"domain_regex does not match {url}; it is fetched, but links to its host are not")
         self.ledger.commit()

@@ -6,13 +6,15 @@ from collections import Counter
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from crawlkit.analysis.walk import UNREACHED, Walk
-from crawlkit.core import media, urls
-from crawlkit.core.links import Link, Reason
-from crawlkit.core.records import OWN_FAULT, REDIRECT_STATUSES, Document, Outcome
-from crawlkit.core.tickets import Role, Ticket
+from crawlkit.links import urls
+from crawlkit.links.link import Link
+from crawlkit.outcomes import REDIRECT_STATUSES, Fault, Outcome, Reason
+from crawlkit.parsing import media
+from crawlkit.parsing.document import Document
 from crawlkit.store.evidence import Evidence
+from crawlkit.store.queued_url import QueuedUrl, Role
 from crawlkit.store.topology import Topology
+from crawlkit.store.walk import UNREACHED, Walk
 
 if TYPE_CHECKING:
     from crawlkit.crawling.session import Session
@@ -23,7 +25,7 @@ _FOLDER_LISTING = "folder:"
 async def settle(session: Session) -> bool:
     """Returns whether there is more to crawl."""
     for ticket in session.scheduler.unanswered():
-        await session.visitor.failed(ticket, Outcome(fault=OWN_FAULT, error="a middleware dropped the answer"))
+        await session.visitor.failed(ticket, Outcome(fault=Fault.OTHER, error="a middleware dropped the answer"))
     session.ledger.commit()
     _answer_from_side_files(session)
     if session.at_max_pages:
@@ -63,7 +65,7 @@ async def _retry_cookie_loops(session: Session) -> None:
         if gate in loop and visitor.retried.isdisjoint(loop):
             visitor.retried.update(loop)
             url = evidence.answer(loop[0]).url
-            session.frontier.push(Ticket(url, loop[0], depth, again=True, retried=[url]))
+            session.frontier.push(QueuedUrl(url, loop[0], depth, again=True, retried=[url]))
 
 
 def _has_several_roots(session: Session) -> bool:
@@ -87,7 +89,7 @@ async def _follow_start_chains(session: Session) -> None:
             continue
         end = evidence.answer(last)
         if not session.ledger.is_accepted(end.url):
-            ticket = Ticket(end.url, start=start.url, chain=list(map(topology.url, hops)))
+            ticket = QueuedUrl(end.url, start=start.url, chain=list(map(topology.url, hops)))
             session.admission.queue(ticket, exempt=True)
         elif end.status and end.status > 0 and end.status not in REDIRECT_STATUSES:
             session.visitor.move_scope(start.url, end.url)
@@ -103,7 +105,7 @@ async def _take_in_new_scope(session: Session) -> None:
     if late or unread:
         depth = Walk(Topology(session.database), entries_at=1).depth
         for url_id, url in unread:
-            session.frontier.push(Ticket(url, url_id, depth[url_id], again=True))
+            session.frontier.push(QueuedUrl(url, url_id, depth[url_id], again=True))
         for url in late:
             session.ledger.reopen(url)
             await session.submit(url, [Link(url, written=url)], depth=depth[session.ledger.id_of(url) or 0])
@@ -119,7 +121,7 @@ async def _take_shorter_paths(session: Session) -> None:
     chains = _shortest_chains(topology, walk, {url_id for url_id, _, _ in too_deep + too_far})
     for url_id, url, details in too_deep + too_far:
         if walk.depth[url_id] != UNREACHED:
-            ticket = Ticket.restore(url, url_id, walk.depth[url_id], 0, details)
+            ticket = QueuedUrl.restore(url, url_id, walk.depth[url_id], 0, details)
             ticket.chain = list(map(topology.url, chains.get(url_id, ()))) or None
             session.admission.queue(ticket)
 

@@ -12,9 +12,9 @@ from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
 from scrapy.utils.reactor import is_asyncio_reactor_installed, is_reactor_installed
 
-from crawlkit.core.robots import product_token
 from crawlkit.errors import OptionError
 from crawlkit.options import Options, resolve
+from crawlkit.parsing.robots import product_token
 
 if TYPE_CHECKING:
     from crawlkit.crawling.session import Session

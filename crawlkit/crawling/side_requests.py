@@ -9,20 +9,20 @@ from typing import TYPE_CHECKING
 
 from scrapy.http import Response
 
-from crawlkit.core import urls
-from crawlkit.core.directives import header_text
-from crawlkit.core.links import Link
-from crawlkit.core.records import REDIRECT_STATUSES, Outcome
-from crawlkit.core.scanner import type_of
-from crawlkit.core.sitemaps import MAX_BYTES, Entry, SitemapError, read_sitemap
-from crawlkit.core.text import status_text
-from crawlkit.core.tickets import Role, Ticket
 from crawlkit.crawling.handler import PARTIAL
 from crawlkit.crawling.reader import text_of
 from crawlkit.crawling.robots_files import RobotsFiles
 from crawlkit.crawling.shared import shared
+from crawlkit.links import urls
+from crawlkit.links.link import Link
+from crawlkit.outcomes import REDIRECT_STATUSES, Outcome
+from crawlkit.parsing.directives import header_text
+from crawlkit.parsing.scanner import type_of
+from crawlkit.parsing.sitemaps import MAX_BYTES, Entry, SitemapError, read_sitemap
 from crawlkit.store.evidence import Evidence
+from crawlkit.store.queued_url import QueuedUrl, Role
 from crawlkit.store.side_files import SideFiles
+from crawlkit.text import status_text
 
 if TYPE_CHECKING:
     from crawlkit.crawling.session import Session
@@ -47,7 +47,7 @@ class SideRequests:
 
     def queue_named(self) -> None:
         for url in self._named:
-            self._queue(Ticket(url, role=Role.SITEMAP), named=True)
+            self._queue(QueuedUrl(url, role=Role.SITEMAP), named=True)
 
     async def discover(self, url: str, is_html: bool) -> None:
         """Queue the side files that a page in scope gives reason to ask for."""
@@ -56,22 +56,22 @@ class SideRequests:
             if self._from_robots:
                 await self._queue_from_robots(origin)
             if self._options.check_soft_404:
-                self._queue(Ticket(self._home(origin) + _NO_SUCH_PAGE, role=Role.PROBE))
+                self._queue(QueuedUrl(self._home(origin) + _NO_SUCH_PAGE, role=Role.PROBE))
             self._origins.add(origin)
         if self._hierarchical and is_html:
             folders = re.findall("[^/]+/", urls.path(url))
             limit = len(folders) if self._options.sitemap_depth < 0 else self._options.sitemap_depth
             for depth in range(min(limit, len(folders)) + 1):
-                self._queue(Ticket(f"{origin}/{''.join(folders[:depth])}sitemap.xml", role=Role.SITEMAP))
+                self._queue(QueuedUrl(f"{origin}/{''.join(folders[:depth])}sitemap.xml", role=Role.SITEMAP))
 
-    def not_before(self, ticket: Ticket) -> float | None:
+    def not_before(self, ticket: QueuedUrl) -> float | None:
         """`sitemap_delay` comes before each file that an index lists, one after the other."""
         if ticket.role != Role.SITEMAP or not ticket.depth or ticket.chain or not self._options.sitemap_delay:
             return None
         self._last_listed = max(self._last_listed, time.time()) + self._options.sitemap_delay
         return self._last_listed
 
-    async def answered(self, ticket: Ticket, response: Response, outcome: Outcome) -> None:
+    async def answered(self, ticket: QueuedUrl, response: Response, outcome: Outcome) -> None:
         location = response.headers.get("Location") if response.status in REDIRECT_STATUSES else None
         error = redirect = sketch = None
         if location:
@@ -81,13 +81,13 @@ class SideRequests:
         elif ticket.role == Role.SITEMAP:
             error = await self._read_sitemap(ticket, response)
         elif text := text_of(response):
-            from crawlkit.core.similarity import fingerprint
+            from crawlkit.parsing.similarity import fingerprint
 
             sketch = fingerprint(text, ticket.url)
         self.files.end(ticket.subject, response.status, outcome.content_type, error, redirect, sketch)
         self._session.finish(ticket)
 
-    def failed(self, ticket: Ticket, error: str) -> None:
+    def failed(self, ticket: QueuedUrl, error: str) -> None:
         self.files.end(ticket.subject, -1, error=error)
         self._session.finish(ticket)
 
@@ -96,7 +96,7 @@ class SideRequests:
         homes = (self._session.scope.moved.get(url, url) for url in self._options.url)
         return next((urls.folder(url) for url in homes if urls.origin(url) == origin), origin + "/")
 
-    def _queue(self, ticket: Ticket, named: bool = False, index_id: int | None = None) -> None:
+    def _queue(self, ticket: QueuedUrl, named: bool = False, index_id: int | None = None) -> None:
         if self.files.add(ticket.url, ticket.role, named, index_id):
             ticket.subject = self.files.id_of(ticket.url)
             self._session.frontier.push(ticket, urgent=True)
@@ -112,14 +112,14 @@ class SideRequests:
             if isinstance(answer, Response) and answer.status == 200 and self.files.add(url, _ROBOTS_ROLE):
                 self.files.end(self.files.id_of(url), 200, type_of(dict(answer.headers), answer.body))
 
-    def _queue_listed(self, written: str, source: str, index: Ticket | None = None) -> None:
+    def _queue_listed(self, written: str, source: str, index: QueuedUrl | None = None) -> None:
         if url := urls.identity(written, source):
-            ticket = Ticket(url, depth=index.depth + 1 if index else 0, role=Role.SITEMAP)
+            ticket = QueuedUrl(url, depth=index.depth + 1 if index else 0, role=Role.SITEMAP)
             self._queue(ticket, named=True, index_id=index.subject if index else None)
         elif self.files.add(written, Role.SITEMAP, named=True):
             self.files.end(self.files.id_of(written), -1, error=f"{source} names it, but it is not a valid URL")
 
-    def _follow(self, ticket: Ticket, location: str, sets_cookie: bool) -> tuple[str | None, str | None]:
+    def _follow(self, ticket: QueuedUrl, location: str, sets_cookie: bool) -> tuple[str | None, str | None]:
         """The redirect's target, or why it is not followed."""
         target = urls.identity(location, ticket.url)
         if target is None:
@@ -145,7 +145,7 @@ class SideRequests:
                 self._pages.add(url)
         return url in self._pages
 
-    async def _read_sitemap(self, ticket: Ticket, response: Response) -> str | None:
+    async def _read_sitemap(self, ticket: QueuedUrl, response: Response) -> str | None:
         """Pass on every whole entry, and return what is wrong with the file."""
         self.files.drop_entries(ticket.subject)
         body, error = response.body, None
@@ -164,7 +164,7 @@ class SideRequests:
                 return error
             error = await self._pass_on(some, ticket, response) or error
 
-    async def _pass_on(self, entries: list[Entry], ticket: Ticket, response: Response) -> str | None:
+    async def _pass_on(self, entries: list[Entry], ticket: QueuedUrl, response: Response) -> str | None:
         links = [Link(entry.loc, "", "sitemap", entry.line, entry.loc) for entry in entries if not entry.is_sitemap]
         if links:
             await self._session.submit(ticket.url, self._session.reader.resolved(links, response), ticket.subject)

@@ -5,9 +5,10 @@ from typing import Any
 
 from scrapy.http import Response
 
-from crawlkit.core.links import NO_TARGET, Link
-from crawlkit.core.records import Document, Outcome
-from crawlkit.core.tickets import Ticket
+from crawlkit.links.link import NO_TARGET, Link
+from crawlkit.outcomes import Outcome
+from crawlkit.parsing.document import Document
+from crawlkit.store.queued_url import QueuedUrl
 
 
 class Candidates:
@@ -41,7 +42,7 @@ class Candidates:
 class Visit:
     """One requested URL: how it answered, what it holds, and the verdicts on its links."""
 
-    ticket: Ticket
+    ticket: QueuedUrl
     outcome: Outcome
     document: Document
     candidates: Candidates

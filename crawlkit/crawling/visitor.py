@@ -9,19 +9,20 @@ from typing import TYPE_CHECKING, Any
 from scrapy import Request
 from scrapy.http import Response
 
-from crawlkit.core import traps, urls
-from crawlkit.core.calls import logged
-from crawlkit.core.directives import header_text
-from crawlkit.core.links import REDIRECT, SAME_PAGE, Link, Reason
-from crawlkit.core.records import REDIRECT_STATUSES, UNREADABLE, Document, Outcome
-from crawlkit.core.scanner import type_of
-from crawlkit.core.text import status_text
-from crawlkit.core.tickets import Role, Ticket
 from crawlkit.crawling import meta
 from crawlkit.crawling.downloader import StoppedError
 from crawlkit.crawling.failures import Fail, fate_of
 from crawlkit.crawling.robots_files import ForbiddenError
 from crawlkit.crawling.visit import Candidates, Visit
+from crawlkit.hooks import logged
+from crawlkit.links import traps, urls
+from crawlkit.links.link import REDIRECT, SAME_PAGE, Link
+from crawlkit.outcomes import REDIRECT_STATUSES, Fault, Outcome, Reason
+from crawlkit.parsing.directives import header_text
+from crawlkit.parsing.document import Document
+from crawlkit.parsing.scanner import type_of
+from crawlkit.store.queued_url import QueuedUrl, Role
+from crawlkit.text import status_text
 
 if TYPE_CHECKING:
     from crawlkit.crawling.session import Session
@@ -34,7 +35,7 @@ class Visitor:
         self.gates: dict[int, int] = {}  # id -> depth of the redirects that set a cookie, until `settle` looks
         self.retried: set[int] = set()  # ids of the URLs that a cookie has earned a second try
 
-    async def answered(self, ticket: Ticket, response: Response) -> Visit | None:
+    async def answered(self, ticket: QueuedUrl, response: Response) -> Visit | None:
         """None: it was a side file, and has been dealt with."""
         session, headers = self._session, _plain(response)
         outcome = self._outcome(ticket, response.meta, response.status, headers)
@@ -60,7 +61,7 @@ class Visitor:
     def is_recalled(self, response: Response) -> bool:
         return response.status == 304 and bool(response.meta.get(meta.CONDITIONAL))
 
-    def is_stale(self, ticket: Ticket, response: Response) -> bool:
+    def is_stale(self, ticket: QueuedUrl, response: Response) -> bool:
         """Whether a 304 shows that the stored page will not do: its headers differ, or it went back in time."""
         previous = self._session.previous
         if not (previous and ticket.internal and self.is_recalled(response)):
@@ -71,7 +72,7 @@ class Visitor:
             return True
         return previous.header_digest(ticket.url) != self._session.reader.scanner.header_digest(_plain(response))
 
-    async def unanswered(self, ticket: Ticket, request: Request, error: BaseException) -> dict[str, Any] | None:
+    async def unanswered(self, ticket: QueuedUrl, request: Request, error: BaseException) -> dict[str, Any] | None:
         """Record why no answer came. Returns the row for feeds, if the URL counts as requested."""
         robots = error.file if isinstance(error, ForbiddenError) else None
         if isinstance(error, StoppedError) or (robots and isinstance(robots.failure, StoppedError)):
@@ -92,21 +93,21 @@ class Visitor:
         self._refuse(ticket, *fate)
         return None
 
-    async def failed(self, ticket: Ticket, outcome: Outcome) -> dict[str, Any] | None:
+    async def failed(self, ticket: QueuedUrl, outcome: Outcome) -> dict[str, Any] | None:
         if ticket.role != Role.PAGE:
             self._session.side.failed(ticket, outcome.error or "")
             return None
         return await self._session.record(Visit(ticket, outcome, Document(), Candidates(ticket.url, [])))
 
-    def ticket_maker(self, visit: Visit) -> Callable[[Link], Ticket]:
+    def ticket_maker(self, visit: Visit) -> Callable[[Link], QueuedUrl]:
         parent, links = visit.ticket, visit.document.links
         if links and links[0].flags & REDIRECT:
             return lambda link: parent.hop(link.url, _sets_cookie(visit))
         digest = 0
 
-        def ticket_for(link: Link) -> Ticket:
+        def ticket_for(link: Link) -> QueuedUrl:
             nonlocal digest
-            ticket = Ticket(link.url, depth=parent.depth + 1)
+            ticket = QueuedUrl(link.url, depth=parent.depth + 1)
             if traps.may_echo(parent.url, link):
                 ticket.parent_digest = digest = digest or traps.digest(links)
             if visit.rules:
@@ -115,7 +116,7 @@ class Visitor:
 
         return ticket_for
 
-    def second_try(self, visit: Visit) -> Ticket | None:
+    def second_try(self, visit: Visit) -> QueuedUrl | None:
         links = visit.document.links
         if not links or not links[0].flags & REDIRECT:
             return None
@@ -136,7 +137,7 @@ class Visitor:
             session.notice(f"{start} redirects to {end}, so {urls.site(end)} is crawled too")
         session.ledger.remember("moved", session.scope.moved)
 
-    def _outcome(self, ticket: Ticket, notes: dict[str, Any], status: int, headers: Any) -> Outcome:
+    def _outcome(self, ticket: QueuedUrl, notes: dict[str, Any], status: int, headers: Any) -> Outcome:
         etag, modified = headers.get(b"Etag"), headers.get(b"Last-Modified")
         return Outcome(
             status,
@@ -149,12 +150,12 @@ class Visitor:
             last_modified=modified[0].decode("latin-1") if modified else None,
         )
 
-    async def _read(self, ticket: Ticket, response: Response, outcome: Outcome) -> tuple[Outcome, Document]:
+    async def _read(self, ticket: QueuedUrl, response: Response, outcome: Outcome) -> tuple[Outcome, Document]:
         with logged("reading the page", ticket.url):
             return outcome, await self._session.reader.read(response, ticket.url)
-        return replace(outcome, status=-1, fault=UNREADABLE, error="crawlkit could not read the page"), Document()
+        return replace(outcome, status=-1, fault=Fault.UNREADABLE, error="crawlkit could not read the page"), Document()
 
-    def _recalled(self, ticket: Ticket, now: Outcome) -> tuple[Outcome, Document]:
+    def _recalled(self, ticket: QueuedUrl, now: Outcome) -> tuple[Outcome, Document]:
         assert self._session.previous
         then, document = self._session.previous.recall(ticket.url)
         self._session.crawler.stats.inc_value("crawlkit/unchanged")
@@ -162,7 +163,7 @@ class Visitor:
         now.etag, now.last_modified = now.etag or then.etag, now.last_modified or then.last_modified
         return now, document
 
-    def _redirected(self, ticket: Ticket, response: Response, outcome: Outcome) -> Visit:
+    def _redirected(self, ticket: QueuedUrl, response: Response, outcome: Outcome) -> Visit:
         """A redirect is a resource with one link."""
         outcome.content_type, links = None, []
         location = header_text(next(iter(response.headers.getlist("Location")), b""))
@@ -181,7 +182,7 @@ class Visitor:
             self._robots_failed[origin] = None
             self._session.ledger.remember("robots_failed", self._robots_failed.keys())
 
-    def _refuse(self, ticket: Ticket, reason: str, message: str) -> None:
+    def _refuse(self, ticket: QueuedUrl, reason: str, message: str) -> None:
         """The URL was queued, but is skipped after all."""
         session = self._session
         if not ticket.repeat:

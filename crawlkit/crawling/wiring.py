@@ -34,7 +34,7 @@ _FOR_PLAIN_REQUESTS = {
     "EXTENSIONS": (),
 }
 
-_RENDERING_HANDLER = "crawlkit.render.handler.RenderHandler"
+_RENDERING_HANDLER = "crawlkit.downloadhandlers.browser.handler.RenderHandler"
 
 
 def wire(settings: BaseSettings, options: Options, plain_requests: bool) -> None:
@@ -76,7 +76,7 @@ def wire(settings: BaseSettings, options: Options, plain_requests: bool) -> None
 def fetching_handler(options: Options) -> str:
     """The download handler that gets answers from the site. Rendering is a layer on top of it."""
     if options.redis_url:
-        return "crawlkit.distributed.lead.LeadHandler"
+        return "crawlkit.downloadhandlers.workers.lead.LeadHandler"
     return "crawlkit.crawling.handler.DownloadHandler"
 
 

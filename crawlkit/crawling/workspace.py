@@ -8,10 +8,10 @@ from typing import Any
 
 from crawlkit import __version__
 from crawlkit.errors import OptionError
+from crawlkit.exporters.files import remove_drafts
+from crawlkit.exporters.outputs import now
 from crawlkit.options import Options, read_urls_file, resolve
 from crawlkit.options.model import PREVIOUS
-from crawlkit.reports.files import remove_drafts
-from crawlkit.reports.outputs import now
 from crawlkit.store import database as db
 from crawlkit.store.database import Database, State, as_storage_error
 from crawlkit.store.evidence import Evidence

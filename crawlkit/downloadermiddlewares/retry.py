@@ -17,7 +17,7 @@ from crawlkit.crawling import meta
 from crawlkit.crawling.engine_hooks import place_lent
 from crawlkit.crawling.pacing import Pacing
 from crawlkit.crawling.shared import notify, options_of, shared
-from crawlkit.net.messages import FetchError
+from crawlkit.outcomes import FetchError
 
 LONGEST_WAIT = 300.0
 _WORTH_A_NOTICE = 10.0

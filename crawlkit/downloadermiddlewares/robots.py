@@ -7,11 +7,11 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
-from crawlkit.core import urls
 from crawlkit.crawling.meta import ticket_of
 from crawlkit.crawling.pacing import Pacing
 from crawlkit.crawling.robots_files import ForbiddenError, RobotsFiles, TooSlowError
 from crawlkit.crawling.shared import notify, options_of, shared
+from crawlkit.links import urls
 
 LONGEST_EXTERNAL_DELAY = 60
 

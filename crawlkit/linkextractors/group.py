@@ -7,8 +7,8 @@ from typing import Any, Protocol
 from scrapy.http import Response
 from scrapy.link import Link as ScrapyLink
 
-from crawlkit.core.calls import call, call_aside, flattened, logged, name_of
-from crawlkit.core.links import CLICKABLE, NOFOLLOW, Link
+from crawlkit.hooks import call, call_aside, flattened, logged, name_of
+from crawlkit.links.link import CLICKABLE, NOFOLLOW, Link
 
 Found = Iterable[Link | ScrapyLink | str]
 

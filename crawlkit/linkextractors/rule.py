@@ -11,11 +11,12 @@ from scrapy.link import Link as ScrapyLink
 from scrapy.linkextractors.lxmlhtml import LxmlLinkExtractor
 from scrapy.utils.misc import arg_to_iter
 
-from crawlkit.core import media, urls
-from crawlkit.core.links import NO_TARGET, Link
-from crawlkit.core.scanner import Scan, Scanner, type_of
-from crawlkit.core.tags import TagSet
 from crawlkit.crawling.meta import scan_of
+from crawlkit.links import urls
+from crawlkit.links.link import NO_TARGET, Link
+from crawlkit.parsing import media
+from crawlkit.parsing.scanner import Scan, Scanner, type_of
+from crawlkit.parsing.tags import TagSet
 
 _Regexes = str | re.Pattern[str] | Iterable[str | re.Pattern[str]]
 _Names = str | Iterable[str]

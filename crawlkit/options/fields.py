@@ -6,18 +6,7 @@ from pydantic import BaseModel, ConfigDict
 
 from crawlkit import __version__
 from crawlkit.options import addresses, credentials, values, vocabulary
-from crawlkit.options.declaration import (
-    BOOLEAN,
-    FILE,
-    FOLDER,
-    SECONDS,
-    Form,
-    Group,
-    Option,
-    choice,
-    count,
-    many,
-)
+from crawlkit.options.declaration import BOOLEAN, FILE, FOLDER, SECONDS, Form, Group, Option, choice, count, many
 
 START = Group("Start and finish")
 SCOPE = Group("Scope", on_resume="fixed")

@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from crawlkit.core import urls
 from crawlkit.errors import OptionError
+from crawlkit.links import urls
 from crawlkit.options import addresses
 from crawlkit.options.sheet import FILE_NAME, Row, is_url, rows_of
 from crawlkit.options.textfile import read_text

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from crawlkit.core.findings import KINDS
-from crawlkit.core.rules import UrlRule
-from crawlkit.core.sitemap_tags import TagRule
-from crawlkit.core.tags import TagSet, parse_pair
+from crawlkit.checks.kinds import KINDS
+from crawlkit.links.rules import UrlRule
+from crawlkit.links.sitemap_tags import TagRule
 from crawlkit.options import values
 from crawlkit.options.credentials import TOKEN
 from crawlkit.options.values import shown
+from crawlkit.parsing.tags import TagSet, parse_pair
 
 LOGS = ("error_reply", "redirect", "bad_html", "bad_url", "ignored_url", "skipped_url", "info", "other")
 LOG_FORMATS = ("console", "csv", "xml")
@@ -80,7 +80,7 @@ def extract(value: object) -> dict[str, str]:
     fields = values.table(value, _named_selectors)
     if not fields:
         return fields
-    from crawlkit.core.scraper import Field  # it loads parsel and lxml, which is slow
+    from crawlkit.parsing.scraper import Field  # it loads parsel and lxml, which is slow
 
     for name, spec in fields.items():
         if not name or name in _PAGE_FIELDS:

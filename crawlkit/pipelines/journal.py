@@ -9,19 +9,20 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 
-from crawlkit.core import urls
-from crawlkit.core.calls import logged
-from crawlkit.core.directives import header_text
-from crawlkit.core.links import REDIRECT, SAME_PAGE, Link, Reason
-from crawlkit.core.records import OWN_FAULT, REDIRECT_STATUSES, Document, Outcome
-from crawlkit.core.resolver import LinkResolver
-from crawlkit.core.scanner import Scanner, type_of
-from crawlkit.core.tags import TagSet
 from crawlkit.crawling.shared import logger, options_of
 from crawlkit.crawling.workspace import Plan, Workspace
 from crawlkit.errors import CrawlkitError
-from crawlkit.reports import outputs
-from crawlkit.reports.source import Source
+from crawlkit.exporters import outputs
+from crawlkit.exporters.source import StoredCrawl
+from crawlkit.hooks import logged
+from crawlkit.links import urls
+from crawlkit.links.link import REDIRECT, SAME_PAGE, Link
+from crawlkit.links.resolver import LinkResolver
+from crawlkit.outcomes import REDIRECT_STATUSES, Fault, Outcome, Reason
+from crawlkit.parsing.directives import header_text
+from crawlkit.parsing.document import Document
+from crawlkit.parsing.scanner import Scanner, type_of
+from crawlkit.parsing.tags import TagSet
 from crawlkit.store.foreign import ForeignLedger
 
 _WRITES_IN_A_BATCH = 500
@@ -75,7 +76,7 @@ class Journal:
     def _sent(self, request: Request) -> None:
         """Stands until an answer comes, since no signal tells of a failure."""
         if (url := _resource(request)) and (ledger := self._ledger_for(url)) and not ledger.was_got(url):
-            ledger.add_answer(url, Outcome(fault=OWN_FAULT, error="no complete answer came"), Document(), got=False)
+            ledger.add_answer(url, Outcome(fault=Fault.OTHER, error="no complete answer came"), Document(), got=False)
 
     def _answered(self, response: Response, request: Request) -> None:
         self._record(response, request, read=False)  # the body may still be compressed
@@ -140,7 +141,7 @@ class Journal:
         reason = outputs.MAX_PAGES if reason in ("closespider_pagecount", "closespider_itemcount") else reason
         ledger.close(Reason.RULE if reason == outputs.FINISHED else None)
         workspace.database.set(outputs=sorted(self.outputs))
-        source = Source(workspace.database, self._options)
+        source = StoredCrawl(workspace.database, self._options)
         outputs.conclude(source, reason)
         outputs.write(source, self.outputs)
         for notice in source.notices:

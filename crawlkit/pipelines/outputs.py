@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Self
 from scrapy.crawler import Crawler
 
 from crawlkit.crawling.shared import session_of, shared
-from crawlkit.reports import outputs
+from crawlkit.exporters import outputs
 
 
 class _OutputPipeline:

@@ -7,10 +7,10 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from crawlkit.core import urls
-from crawlkit.core.links import Link
 from crawlkit.crawling.shared import logger, options_of, session_of
 from crawlkit.crawling.visit import Candidates, Visit
+from crawlkit.links import urls
+from crawlkit.links.link import Link
 
 
 class VerdictMiddleware:

@@ -2,16 +2,17 @@
 
 from scrapy.crawler import Crawler
 
-from crawlkit.core import urls
-from crawlkit.core.links import Link, Reason
-from crawlkit.core.rules import UrlRules
-from crawlkit.core.traps import trap_in
 from crawlkit.crawling.extension_points import load_extensions
 from crawlkit.crawling.robots_files import RobotsFiles
 from crawlkit.crawling.shared import shared
 from crawlkit.crawling.visit import Candidates
 from crawlkit.downloadermiddlewares import RobotsMiddleware
 from crawlkit.linkfilters import FilterGroup, LinkFilter, RulesFilter
+from crawlkit.links import urls
+from crawlkit.links.link import Link
+from crawlkit.links.rules import UrlRules
+from crawlkit.links.traps import trap_in
+from crawlkit.outcomes import Reason
 from crawlkit.spidermiddlewares.base import VerdictMiddleware
 
 

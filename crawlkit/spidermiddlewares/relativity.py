@@ -6,11 +6,11 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from crawlkit.analysis.case import scope_of
-from crawlkit.core import urls
-from crawlkit.core.links import Reason
-from crawlkit.core.scope import Scope
+from crawlkit.checks.context import scope_of
 from crawlkit.crawling.visit import Candidates
+from crawlkit.links import urls
+from crawlkit.links.scope import Scope
+from crawlkit.outcomes import Reason
 from crawlkit.spidermiddlewares.base import VerdictMiddleware
 
 _SCOPE_OPTIONS = {"url", "subdomains", "domain_regex", "stay_under"}

@@ -6,8 +6,8 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from crawlkit.core import urls
 from crawlkit.crawling.visit import Candidates
+from crawlkit.links import urls
 from crawlkit.spidermiddlewares.base import VerdictMiddleware
 
 

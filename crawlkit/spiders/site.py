@@ -13,10 +13,6 @@ from scrapy.spiders import CrawlSpider, Rule
 from scrapy.utils.spider import iterate_spider_output
 from twisted.python.failure import Failure
 
-from crawlkit.core.calls import call, panics_as_errors
-from crawlkit.core.links import Reason
-from crawlkit.core.records import REDIRECT_STATUSES
-from crawlkit.core.tickets import Role, Ticket
 from crawlkit.crawling import meta
 from crawlkit.crawling.downloader import StoppedError
 from crawlkit.crawling.lifecycle import Lifecycle
@@ -25,10 +21,13 @@ from crawlkit.crawling.session import Session, Setup
 from crawlkit.crawling.shared import own_settings, with_stock_settings
 from crawlkit.crawling.wiring import wire
 from crawlkit.crawling.workspace import make_plan
-from crawlkit.distributed import NoCrawlToLeadError, is_for_worker, require_redis
+from crawlkit.downloadhandlers.messages import Read
+from crawlkit.downloadhandlers.workers import NoCrawlToLeadError, is_for_worker, require_redis
+from crawlkit.hooks import call, panics_as_errors
 from crawlkit.linkextractors.rule import SiteLinks
-from crawlkit.net.messages import Read
 from crawlkit.options import Options, resolve
+from crawlkit.outcomes import REDIRECT_STATUSES, Reason
+from crawlkit.store.queued_url import QueuedUrl, Role
 
 _OWN_HANDLERS = "_crawlkit_handlers"
 
@@ -106,7 +105,7 @@ class SiteSpider(CrawlSpider):
         """Take the lead of a shared crawl before `out` is touched, and give it up if the crawl cannot start."""
         if options.redis_url:
             require_redis()
-            from crawlkit.distributed.leadership import Leadership
+            from crawlkit.downloadhandlers.workers.leadership import Leadership
 
             self._leadership = Leadership.take(options)
         try:
@@ -122,7 +121,7 @@ class SiteSpider(CrawlSpider):
     def _may_make_requests(self) -> bool:
         return type(self) is not SiteSpider
 
-    def _new_request(self, ticket: Ticket) -> Request:
+    def _new_request(self, ticket: QueuedUrl) -> Request:
         notes = {
             meta.TICKET: ticket,
             "depth": ticket.depth,
@@ -134,7 +133,7 @@ class SiteSpider(CrawlSpider):
         }
         return Request(ticket.url, self._on_response, errback=self._on_failure, meta=notes, dont_filter=True)
 
-    def _request_for(self, ticket: Ticket) -> Request:
+    def _request_for(self, ticket: QueuedUrl) -> Request:
         request = self._new_request(ticket)
         if not self._session.setup.needs_bodies or ticket.role != Role.PAGE:
             return request
@@ -145,7 +144,7 @@ class SiteSpider(CrawlSpider):
             request.meta[meta.READ] = Read.SUCCESS
         return request
 
-    def _handlers(self, ticket: Ticket, request: Request) -> tuple[Any, Any]:
+    def _handlers(self, ticket: QueuedUrl, request: Request) -> tuple[Any, Any]:
         """The user's callback and errback for a page."""
         rule = self._rules[ticket.rule] if ticket.start is None and self._rules else None
         callback, errback = request.meta.get(_OWN_HANDLERS, (None, None))
@@ -158,7 +157,7 @@ class SiteSpider(CrawlSpider):
     async def _on_response(self, response: Response, **cb_kwargs: Any) -> AsyncIterator[Any]:
         assert response.request
         session, request = self._session, response.request
-        ticket: Ticket = request.meta[meta.TICKET]
+        ticket: QueuedUrl = request.meta[meta.TICKET]
         if session.visitor.is_stale(ticket, response):
             yield _unconditional(request)
             return
@@ -178,7 +177,7 @@ class SiteSpider(CrawlSpider):
                 async for output in self._call_back(ticket, response, cb_kwargs):
                     yield output
 
-    async def _call_back(self, ticket: Ticket, response: Response, cb_kwargs: dict[str, Any]) -> AsyncIterator[Any]:
+    async def _call_back(self, ticket: QueuedUrl, response: Response, cb_kwargs: dict[str, Any]) -> AsyncIterator[Any]:
         assert response.request
         callback, errback = self._handlers(ticket, response.request)
         for key in ("verbatim_url", "dont_redirect", "handle_httpstatus_all"):
@@ -196,7 +195,7 @@ class SiteSpider(CrawlSpider):
     async def _on_failure(self, failure: Failure) -> AsyncIterator[Any]:
         """What an errback yields passes no spider middleware, so a failure is recorded from here."""
         request: Request = failure.request  # type: ignore[attr-defined]
-        ticket: Ticket = request.meta[meta.TICKET]
+        ticket: QueuedUrl = request.meta[meta.TICKET]
         assert failure.value
         if row := await self._session.visitor.unanswered(ticket, request, failure.value):
             yield row

@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import gettempdir
 from typing import NamedTuple
 
-from crawlkit.core import urls
+from crawlkit.links import urls
 from crawlkit.store.database import Database, as_storage_error
 from crawlkit.store.listings import Listings
 from crawlkit.store.results import FOUND_ON_LIMIT, Finding, Referrer

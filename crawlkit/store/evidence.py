@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from crawlkit.core.links import CLICKABLE, LOADED, MALFORMED, REDIRECT
+from crawlkit.links.link import CLICKABLE, LOADED, MALFORMED, REDIRECT
 from crawlkit.store.database import Database
 
 

@@ -5,17 +5,18 @@ from operator import itemgetter
 
 import orjson
 
-from crawlkit.core.links import MALFORMED, Link, Reason
-from crawlkit.core.records import Document, Outcome
+from crawlkit.links.link import MALFORMED, Link
+from crawlkit.outcomes import Outcome, Reason
+from crawlkit.parsing.document import Document
 from crawlkit.store import batch as sql
 from crawlkit.store.database import Database, as_storage_error, dumps
-from crawlkit.store.ledger import Ledger
+from crawlkit.store.writer import CrawlWriter
 
 
 class ForeignLedger:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._ledger = Ledger(database)
+        self._ledger = CrawlWriter(database)
         self._base_url: str | None = None
         self._got: set[int | None] = set()  # URLs that have answered a GET
         self._made_from: dict[int, int] = {}  # URL -> the page whose callback first asked for it

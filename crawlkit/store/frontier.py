@@ -7,10 +7,10 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from crawlkit.core import urls
-from crawlkit.core.tickets import Ticket
+from crawlkit.links import urls
 from crawlkit.store import batch as sql
 from crawlkit.store.batch import Batch
+from crawlkit.store.queued_url import QueuedUrl
 
 HEAD = 2000
 
@@ -19,7 +19,7 @@ _SELECT = "SELECT url, subject, depth, id, details FROM queue"
 
 @dataclass(slots=True)
 class _Queue:
-    head: deque[Ticket] = field(default_factory=deque)
+    head: deque[QueuedUrl] = field(default_factory=deque)
     last_id: int = 0  # of the newest ticket that has been in `head`
     on_disk: int = 0  # how many wait behind `head`
 
@@ -37,7 +37,7 @@ class Frontier:
     def sites(self) -> list[str]:
         return list(self._queues)
 
-    def push(self, ticket: Ticket, urgent: bool = False) -> None:
+    def push(self, ticket: QueuedUrl, urgent: bool = False) -> None:
         """Queue a ticket: at the front if it is urgent and the queue has room in memory."""
         ticket.id = self._last_id = self._last_id + 1
         site = urls.site(ticket.url)
@@ -51,7 +51,7 @@ class Frontier:
             queue.last_id = ticket.id
         self.on_push(site)
 
-    def pop(self, site: str) -> Ticket | None:
+    def pop(self, site: str) -> QueuedUrl | None:
         """Take the site's next ticket. It stays in crawl.db until it is finished."""
         queue = self._queues.get(site)
         if queue is None:
@@ -63,19 +63,19 @@ class Frontier:
             del self._queues[site]
         return ticket
 
-    def finish(self, ticket: Ticket) -> None:
+    def finish(self, ticket: QueuedUrl) -> None:
         self._batch.add(sql.DEQUEUE, ticket.id)
         self.unfinished -= 1
 
-    def second_requests(self) -> list[Ticket]:
+    def second_requests(self) -> list[QueuedUrl]:
         """The unfinished tickets of URLs that count as requested already, as of the last commit."""
         rows = self._database.execute(f"{_SELECT} WHERE json_extract(details, '$.again')")
-        return [Ticket.restore(*row) for row in rows]
+        return [QueuedUrl.restore(*row) for row in rows]
 
     def _refill(self, site: str, queue: _Queue) -> None:
         self._batch.commit()
         query = f"{_SELECT} WHERE site = ? AND id > ? ORDER BY id LIMIT ?"
         rows = self._database.execute(query, (site, queue.last_id, HEAD))
-        queue.head.extend(Ticket.restore(*row) for row in rows)
+        queue.head.extend(QueuedUrl.restore(*row) for row in rows)
         queue.last_id = queue.head[-1].id
         queue.on_disk -= len(queue.head)

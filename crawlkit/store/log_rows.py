@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import orjson
 
-from crawlkit.core.links import Reason
-from crawlkit.core.records import REDIRECT_STATUSES
+from crawlkit.outcomes import REDIRECT_STATUSES, Reason
 from crawlkit.store.database import Database, dumps
 
 

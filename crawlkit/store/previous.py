@@ -4,8 +4,9 @@ from typing import Any
 
 import orjson
 
-from crawlkit.core.links import Link
-from crawlkit.core.records import Document, Outcome
+from crawlkit.links.link import Link
+from crawlkit.outcomes import Outcome
+from crawlkit.parsing.document import Document
 from crawlkit.store.database import Database
 
 _FORM_CACHE = 50_000

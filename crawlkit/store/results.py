@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from crawlkit.core.links import Reason
+from crawlkit.outcomes import Reason
 from crawlkit.store.database import Database
 from crawlkit.store.topology import Topology
 

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from crawlkit.core.links import Link
+from crawlkit.links.link import Link
 from crawlkit.store import batch as sql
 from crawlkit.store.database import Database
-from crawlkit.store.ledger import Ledger
+from crawlkit.store.writer import CrawlWriter
 
 
 class SideFile(NamedTuple):
@@ -30,7 +30,7 @@ def side_files(database: Database, role: str) -> list[SideFile]:
 
 
 class SideFiles:
-    def __init__(self, ledger: Ledger) -> None:
+    def __init__(self, ledger: CrawlWriter) -> None:
         self._ledger = ledger
         self._batch = ledger.batch
         self._ids: dict[str, int] = dict(ledger.database.execute("SELECT url, id FROM side_file"))

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import orjson
 
-from crawlkit.core.tickets import Role
 from crawlkit.store.database import Database
+from crawlkit.store.queued_url import Role
 
 
 class LinkList(NamedTuple):

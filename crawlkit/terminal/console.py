@@ -9,13 +9,13 @@ from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING, TextIO
 
-from crawlkit.core.records import Outcome
-from crawlkit.core.text import printable
+from crawlkit.outcomes import Outcome
+from crawlkit.text import printable
 
 if TYPE_CHECKING:
     from scrapy.settings import BaseSettings
 
-    from crawlkit.reports.source import Source
+    from crawlkit.exporters.source import StoredCrawl
     from crawlkit.terminal.live import LiveDisplay
 
 _SECONDS_BETWEEN_LINES = 3.0
@@ -71,7 +71,7 @@ class Console:
             links = f"found={tally.found} (new={tally.new}, rejected={tally.found - tally.new})"
             self._print(f'fringe={fringe} {links} source="{printable(tally.source)}"', sys.stderr)
 
-    def summary(self, source: Source, paths: list[Path], seconds: float) -> None:
+    def summary(self, source: StoredCrawl, paths: list[Path], seconds: float) -> None:
         from crawlkit.terminal.summary import closing_lines
 
         for notice in [*source.database.notices(), *source.notices]:

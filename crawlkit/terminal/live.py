@@ -8,8 +8,8 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-from crawlkit.core.text import printable
 from crawlkit.terminal.console import Tally
+from crawlkit.text import printable
 
 
 class LiveDisplay:

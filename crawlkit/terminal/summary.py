@@ -6,13 +6,13 @@ from itertools import islice
 from pathlib import Path
 from textwrap import wrap
 
-from crawlkit.core.findings import KINDS
-from crawlkit.core.text import counted, printable
-from crawlkit.reports.outputs import MAX_PAGES, fails
-from crawlkit.reports.source import Source
+from crawlkit.checks.kinds import KINDS
+from crawlkit.exporters.outputs import MAX_PAGES, fails
+from crawlkit.exporters.source import StoredCrawl
 from crawlkit.store.database import State
 from crawlkit.store.listings import Listings
 from crawlkit.store.results import Finding, Referrer
+from crawlkit.text import counted, printable
 
 _FINDINGS_SHOWN, _PLACES_SHOWN, _FILES_SHOWN = 15, 3, 12
 _LONGEST = 200
@@ -23,7 +23,7 @@ _BOLD, _DIM, _RED, _GREEN = "1", "2", "31", "32"
 Paint = Callable[[str, str], str]
 
 
-def closing_lines(source: Source, paths: list[Path], seconds: float, colour: bool) -> Iterator[str]:
+def closing_lines(source: StoredCrawl, paths: list[Path], seconds: float, colour: bool) -> Iterator[str]:
     def paint(text: str, style: str) -> str:
         return f"\x1b[{style}m{text}\x1b[0m" if colour and not os.environ.get("NO_COLOR") else text
 
@@ -55,7 +55,7 @@ def closing_lines(source: Source, paths: list[Path], seconds: float, colour: boo
         yield paint(f"Failed: fail_on names {new}findings of kind {', '.join(kinds)}", _RED)
 
 
-def _findings(source: Source, counts: dict[str, int], paint: Paint) -> Iterator[str]:
+def _findings(source: StoredCrawl, counts: dict[str, int], paint: Paint) -> Iterator[str]:
     present = [kind for kind in KINDS if kind in counts]
     listed = [kind for kind in present if kind in _ALWAYS_LISTED or fails(source.options, kind, True)]
     listings = Listings(source.database)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from crawlkit.core.robots import RobotsRules
+from crawlkit.parsing.robots import RobotsRules
 
 SIMPLE = "rfc9309-example-simple-robots.txt"
 MERGING = "rfc9309-example-rule-group-merging.txt"

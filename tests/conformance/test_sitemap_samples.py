@@ -1,6 +1,6 @@
 """The sitemap samples of crawler-commons."""
 
-from crawlkit.core.sitemaps import read_sitemap
+from crawlkit.parsing.sitemaps import read_sitemap
 
 ENTRIES = {
     "atom.xml": 2,

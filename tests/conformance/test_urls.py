@@ -1,9 +1,9 @@
 import json
 import re
 
-from crawlkit.core import urls
-from crawlkit.core.links import Link
-from crawlkit.core.resolver import LinkResolver
+from crawlkit.links import urls
+from crawlkit.links.link import Link
+from crawlkit.links.resolver import LinkResolver
 
 
 def vectors(shared):

@@ -4,7 +4,8 @@ import random
 
 import pytest
 
-from crawlkit.store import frontier, ledger
+from crawlkit.store import frontier
+from crawlkit.store import writer as ledger
 from tests.crawling.random_site import RandomSite
 from tests.crawling.reading import query, results
 from tests.support.site import Reply

@@ -46,7 +46,7 @@ def test_a_worker_is_killed_and_another_stopped(site, graph, team):
 
 
 def test_a_slow_answer_keeps_its_lease(serve, team, quick_crawl):
-    from crawlkit.distributed.server import LEASE
+    from crawlkit.downloadhandlers.workers.server import LEASE
 
     site = serve(star(8) | {"/p*": lambda hit: Reply(wait=LEASE + 1 if sender(hit) == "a" else 0.2)})
     team.workers("a")
@@ -105,7 +105,7 @@ def test_redis_restarts(site, graph, team):
 
 
 def test_redis_goes_for_good_and_the_crawl_resumes_later(site, graph, team, quick_crawl, monkeypatch):
-    monkeypatch.setattr("crawlkit.distributed.server.PATIENCE", 0.5)
+    monkeypatch.setattr("crawlkit.downloadhandlers.workers.server.PATIENCE", 0.5)
     gate = Gate(site, "lead")
 
     def pull_the_plug():

@@ -7,15 +7,16 @@ import pytest
 
 pytest.importorskip("redis", reason="pip install redis")
 
-from crawlkit.core.links import Link
-from crawlkit.core.records import Document
-from crawlkit.distributed import messages
-from crawlkit.distributed.consumer import Consumer
-from crawlkit.distributed.dispatcher import Dispatcher, Unfinished
-from crawlkit.distributed.messages import Result, Task
-from crawlkit.distributed.server import Server, cancel
-from crawlkit.net.messages import Answer, Ask, Fault, FetchError, Read
+from crawlkit.downloadhandlers.messages import FetchRequest, FetchResponse, Read
+from crawlkit.downloadhandlers.workers import messages
+from crawlkit.downloadhandlers.workers.consumer import Consumer
+from crawlkit.downloadhandlers.workers.dispatcher import Dispatcher, Unfinished
+from crawlkit.downloadhandlers.workers.messages import Result, Task
+from crawlkit.downloadhandlers.workers.server import Server, cancel
+from crawlkit.links.link import Link
 from crawlkit.options import resolve
+from crawlkit.outcomes import Fault, FetchError
+from crawlkit.parsing.document import Document
 
 
 @asynccontextmanager
@@ -33,7 +34,7 @@ async def term(team, number):
 
 
 def send(dispatcher, url):
-    return asyncio.create_task(dispatcher.dispatch(Task(Ask(url), None, False, False)))
+    return asyncio.create_task(dispatcher.dispatch(Task(FetchRequest(url), None, False, False)))
 
 
 async def lease(client, number):
@@ -42,7 +43,7 @@ async def lease(client, number):
 
 
 async def answer(client, task_id, status):
-    await client.xadd("crawlkit:test:answers", {messages.RESULT + task_id: Result(Answer(status)).encode()})
+    await client.xadd("crawlkit:test:answers", {messages.RESULT + task_id: Result(FetchResponse(status)).encode()})
 
 
 def test_late_answers_and_those_for_another_term_are_ignored(team):
@@ -77,11 +78,13 @@ def test_a_host_that_asks_for_a_rest_has_its_queued_tasks_withdrawn(team):
 
 
 def test_tasks_and_results_come_through_unchanged():
-    ask = Ask("http://site.invalid/", "HEAD", [(b"If-None-Match", b'"\xff"')], b"", Read.PAGES, 2.5, 9, True, True)
+    ask = FetchRequest(
+        "http://site.invalid/", "HEAD", [(b"If-None-Match", b'"\xff"')], b"", Read.PAGES, 2.5, 9, True, True
+    )
     task = Task(ask, ask.url, True, False)
     assert Task.decode(task.encode()) == task
     document = Document([Link("http://site.invalid/é", "É", "img", 3, "é", 2, "top")], markup_errors=[(1, "stray")])
-    result = Result(Answer(200, {b"Etag": [b"\xff", b"b"]}, b"\x00body", True, False, 5, 0.25, "::1"), document)
+    result = Result(FetchResponse(200, {b"Etag": [b"\xff", b"b"]}, b"\x00body", True, False, 5, 0.25, "::1"), document)
     assert Result.decode(result.encode(), b"\x00body") == result
     error = Result.decode(Result(FetchError(Fault.CUT_OFF, "cut off", 200, False)).encode(), b"").answer
     assert (error.kind, str(error), error.status, error.transient) == (Fault.CUT_OFF, "cut off", 200, False)

@@ -7,7 +7,7 @@ from junitparser import JUnitXml
 from markdown_it import MarkdownIt
 from parsel import Selector
 
-from crawlkit.reports.exports import sarif as sarif_export
+from crawlkit.exporters import sarif as sarif_export
 from tests.support.site import Reply, links
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from crawlkit.core.findings import KINDS
+from crawlkit.checks.kinds import KINDS
 from tests.support import runs
 from tests.support.site import links
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawlkit.reports.escaping import csv_cell, csv_writer, xml_attribute, xml_text
+from crawlkit.exporters.escaping import csv_cell, csv_writer, xml_attribute, xml_text
 
 ANY_TEXT = st.text(st.characters() | st.sampled_from("\0\r\n\t\x0b\ud800\uffff<>&\"']=,;"))
 

@@ -3,9 +3,9 @@ import errno
 import pytest
 
 from crawlkit.errors import StorageError
-from crawlkit.reports.logs.formats import CsvFormat, XmlFormat
-from crawlkit.reports.logs.rotation import add_newest
-from crawlkit.reports.logs.tables import LOGS
+from crawlkit.exporters.logs.formats import CsvFormat, XmlFormat
+from crawlkit.exporters.logs.rotation import add_newest
+from crawlkit.exporters.logs.tables import LOGS
 
 OTHER = next(log for log in LOGS if log.name == "other")
 

@@ -2,9 +2,10 @@ import asyncio
 
 import pytest
 
-from crawlkit.net import resolver
-from crawlkit.net.client import Client
-from crawlkit.net.messages import Ask, FetchError
+from crawlkit.downloadhandlers.http import resolver
+from crawlkit.downloadhandlers.http.client import Client
+from crawlkit.downloadhandlers.messages import FetchRequest
+from crawlkit.outcomes import FetchError
 from tests.net.wire import Server
 from tests.support.certificates import make_certificate
 
@@ -22,7 +23,7 @@ class Harness:
         self.clients.append(self.client)
 
     def fetch(self, url, **fields):
-        return self.run(self.client.fetch(Ask(url, **{"timeout": 10, **fields})))
+        return self.run(self.client.fetch(FetchRequest(url, **{"timeout": 10, **fields})))
 
     def fail(self, url, **fields):
         with pytest.raises(FetchError) as caught:
@@ -76,7 +77,7 @@ def names(monkeypatch):
         return table[host]() if callable(table[host]) else table[host]
 
     monkeypatch.setattr(resolver, "look_up", look_up)
-    monkeypatch.setattr("crawlkit.net.source.look_up", look_up)
+    monkeypatch.setattr("crawlkit.downloadhandlers.http.source.look_up", look_up)
     return table
 
 

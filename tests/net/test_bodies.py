@@ -6,8 +6,9 @@ import zlib
 import brotli
 import pytest
 
-from crawlkit.net.decoding import Decoder
-from crawlkit.net.messages import Fault, Read
+from crawlkit.downloadhandlers.http.decoding import Decoder
+from crawlkit.downloadhandlers.messages import Read
+from crawlkit.outcomes import Fault
 from tests.net.wire import HTML, OK, endless, hang_up, response
 
 if sys.version_info >= (3, 14):
@@ -173,7 +174,7 @@ def test_unwanted_body_is_never_a_failure(net, serve, script):
 
 
 def test_small_unwanted_body_is_drained_to_keep_the_connection(net, serve, monkeypatch):
-    monkeypatch.setattr("crawlkit.net.connection.DRAIN_SECONDS", 10)
+    monkeypatch.setattr("crawlkit.downloadhandlers.http.connection.DRAIN_SECONDS", 10)
     server = serve([response(b"", HTML, length=50_000), 0.02, bytes(50_000)], OK)
     assert not net.fetch(server.url, read=Read.NOTHING).body_read
     assert (net.fetch(server.url).body, server.connections) == (b"hello", 1)

@@ -8,18 +8,19 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from crawlkit.downloadhandlers.http import pool
+from crawlkit.downloadhandlers.http.client import Client
+from crawlkit.downloadhandlers.messages import FetchRequest
 from crawlkit.errors import OptionError
-from crawlkit.net import pool
-from crawlkit.net.addresses import is_private_address, is_private_host
-from crawlkit.net.client import Client
-from crawlkit.net.messages import Ask, Fault, FetchError
+from crawlkit.links.addresses import is_private_address, is_private_host
+from crawlkit.outcomes import Fault, FetchError
 from tests.net.wire import OK, hang_up, reset
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's loopback interface")
 
 
 async def fetch_all(client, urls):
-    return await asyncio.gather(*(client.fetch(Ask(url)) for url in urls))
+    return await asyncio.gather(*(client.fetch(FetchRequest(url)) for url in urls))
 
 
 def test_fresh_takes_a_new_connection(net, serve):
@@ -52,11 +53,11 @@ def test_connection_spoilt_while_the_loop_was_busy_is_not_used(net, serve, after
     server = serve([OK, lambda _: answered.wait(10), afterwards, lambda _: spoilt.set()], OK)
 
     async def twice():
-        await net.client.fetch(Ask(server.url))
+        await net.client.fetch(FetchRequest(server.url))
         answered.set()
         spoilt.wait(10)
         time.sleep(0.01)
-        return await net.client.fetch(Ask(server.url))
+        return await net.client.fetch(FetchRequest(server.url))
 
     assert net.run(twice()).body == b"hello"
 
@@ -75,7 +76,7 @@ def test_cancelling_closes_the_connection(net, serve):
     server = serve([])
 
     async def start():
-        return asyncio.create_task(net.client.fetch(Ask(server.url)))
+        return asyncio.create_task(net.client.fetch(FetchRequest(server.url)))
 
     task = net.run(start())
     net.until(lambda: server.requests)
@@ -88,7 +89,7 @@ def test_close_fails_what_is_under_way_and_what_follows(net, serve):
     server = serve([], OK)
 
     async def start():
-        return asyncio.create_task(net.client.fetch(Ask(server.url)))
+        return asyncio.create_task(net.client.fetch(FetchRequest(server.url)))
 
     task = net.run(start())
     net.until(lambda: server.requests)
@@ -141,10 +142,10 @@ def test_stuck_look_up_holds_up_no_other_host(net, serve, names):
 def test_stuck_look_up_does_not_hold_up_exit():
     program = """
 import asyncio, socket, time
-from crawlkit.net.client import Client
-from crawlkit.net.messages import Ask
+from crawlkit.downloadhandlers.http.client import Client
+from crawlkit.downloadhandlers.messages import FetchRequest
 socket.getaddrinfo = lambda *args, **options: time.sleep(600)
-asyncio.run(Client().fetch(Ask("http://stuck.test/", timeout=0.05)))
+asyncio.run(Client().fetch(FetchRequest("http://stuck.test/", timeout=0.05)))
 """
     ended = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=60)
     assert b"no answer within 0.05 s" in ended.stderr

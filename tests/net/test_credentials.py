@@ -1,6 +1,6 @@
 import pytest
 
-from crawlkit.net.credentials import Credentials
+from crawlkit.crawling.credentials import Credentials
 
 
 @pytest.mark.parametrize(

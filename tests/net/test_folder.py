@@ -1,9 +1,10 @@
 import pytest
 
-from crawlkit.core.urls import identity
+from crawlkit.downloadhandlers.folder.site import Folder
+from crawlkit.downloadhandlers.messages import FetchRequest, Read
 from crawlkit.errors import OptionError
-from crawlkit.net.folder import Folder
-from crawlkit.net.messages import Ask, Fault, FetchError, Read
+from crawlkit.links.urls import identity
+from crawlkit.outcomes import Fault, FetchError
 
 BASE = "https://a.test/project/"
 ODD_NAME = "é [1]|^{%41#?}.html"
@@ -52,7 +53,7 @@ def folder(root):
     ],
 )
 def test_found(folder, root, path, name):
-    answer = folder.answer(Ask(BASE + path))
+    answer = folder.answer(FetchRequest(BASE + path))
     assert (answer.status, answer.body) == (200, name.encode())
     assert folder.file_for(BASE + path).samefile(root / name)
 
@@ -80,7 +81,7 @@ def test_found(folder, root, path, name):
     ],
 )
 def test_not_found(folder, path):
-    assert folder.answer(Ask(BASE + path)).status == 404
+    assert folder.answer(FetchRequest(BASE + path)).status == 404
     assert folder.file_for(BASE + path) is None
 
 
@@ -88,11 +89,11 @@ def test_not_found(folder, path):
 def test_mount(root, url):
     folder = Folder(root, url)
     paths = ["/project/x", "/project", "/x", "/projectx", "/"]
-    assert [folder.answer(Ask("http://a.test" + path)).status for path in paths] == [200, 301, 404, 404, 404]
+    assert [folder.answer(FetchRequest("http://a.test" + path)).status for path in paths] == [200, 301, 404, 404, 404]
 
 
 def test_mount_at_the_top(root):
-    assert Folder(root, "http://localhost/").answer(Ask("http://localhost/")).body == b"index.html"
+    assert Folder(root, "http://localhost/").answer(FetchRequest("http://localhost/")).body == b"index.html"
 
 
 def test_serves_its_site_alone(folder):
@@ -101,7 +102,7 @@ def test_serves_its_site_alone(folder):
 
 
 def test_folder_without_its_slash_redirects(folder):
-    answer = folder.answer(Ask(BASE + "d?a=/b"))
+    answer = folder.answer(FetchRequest(BASE + "d?a=/b"))
     assert (answer.status, answer.headers) == (301, {b"Location": [BASE.encode() + b"d/?a=/b"]})
     assert folder.file_for(BASE + "d") is None
 
@@ -111,21 +112,21 @@ def test_folder_without_its_slash_redirects(folder):
     [("x", b"text/html", True), ("s.css", b"text/css", True), ("e/a.PNG", b"image/png", False)],
 )
 def test_type_decides_what_is_read(folder, path, content_type, read):
-    answer = folder.answer(Ask(BASE + path, read=Read.PAGES))
+    answer = folder.answer(FetchRequest(BASE + path, read=Read.PAGES))
     assert (answer.headers[b"Content-Type"], answer.body_read) == ([content_type], read)
     assert b"Last-Modified" not in answer.headers
 
 
 def test_max_bytes(folder):
     with pytest.raises(FetchError) as caught:
-        folder.answer(Ask(BASE, max_bytes=5))
+        folder.answer(FetchRequest(BASE, max_bytes=5))
     assert (caught.value.kind, caught.value.status) == (Fault.TOO_LARGE, 200)
-    assert folder.answer(Ask(BASE, max_bytes=5, truncate=True)).body == b"index"
-    assert folder.answer(Ask(BASE, max_bytes=5, read=Read.NOTHING)).status == 200
+    assert folder.answer(FetchRequest(BASE, max_bytes=5, truncate=True)).body == b"index"
+    assert folder.answer(FetchRequest(BASE, max_bytes=5, read=Read.NOTHING)).status == 200
 
 
 def test_etag(folder, root):
-    again = Ask(BASE, headers=[(b"If-None-Match", folder.answer(Ask(BASE)).headers[b"Etag"][0])])
+    again = FetchRequest(BASE, headers=[(b"If-None-Match", folder.answer(FetchRequest(BASE)).headers[b"Etag"][0])])
     assert folder.answer(again).status == 304
     (root / "index.html").write_text("changed")
     assert folder.answer(again).body == b"changed"

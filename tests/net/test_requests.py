@@ -2,7 +2,7 @@ import pickle
 
 import pytest
 
-from crawlkit.net.messages import Fault
+from crawlkit.outcomes import Fault
 from tests.net.wire import OK, response
 
 

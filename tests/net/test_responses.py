@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawlkit.net.messages import Ask, Fault, FetchError
-from crawlkit.net.response import ResponseReader
+from crawlkit.downloadhandlers.http.response import ResponseReader
+from crawlkit.downloadhandlers.messages import FetchRequest
+from crawlkit.outcomes import Fault, FetchError
 from tests.net.wire import OK, endless, hang_up, reset, response
 
 CHUNKED = b"Transfer-Encoding: chunked"
@@ -41,14 +42,14 @@ def test_odd_answer(net, serve, raw):
 @pytest.mark.parametrize("raw", ODD_ANSWERS.values(), ids=ODD_ANSWERS)
 def test_answer_does_not_depend_on_how_it_is_split(raw):
     for size in range(1, len(raw)):
-        reader = ResponseReader(Ask(""))
+        reader = ResponseReader(FetchRequest(""))
         *early, answer = (reader.feed(raw[at : at + size]) for at in range(0, len(raw), size))
         assert (any(early), answer.body, reader.reusable) == (False, b"hello", True)
 
 
 @given(st.sampled_from(list(ODD_ANSWERS.values())), st.integers(0, 100), st.binary(max_size=8))
 def test_damaged_answer_raises_only_fetch_errors(raw, at, junk):
-    reader = ResponseReader(Ask(""))
+    reader = ResponseReader(FetchRequest(""))
     try:
         answer = reader.feed(raw[:at] + junk + raw[at + 1 :]) or reader.closed(cleanly=True)
     except FetchError as error:

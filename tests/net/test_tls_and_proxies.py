@@ -2,9 +2,9 @@ import ssl
 
 import pytest
 
+from crawlkit.downloadhandlers.http.client import Client
 from crawlkit.errors import OptionError
-from crawlkit.net.client import Client
-from crawlkit.net.messages import Fault
+from crawlkit.outcomes import Fault
 from tests.net.wire import OK, hang_up, response, tunnel_to
 from tests.support.certificates import make_certificate
 

@@ -1,6 +1,6 @@
 import pytest
 
-from crawlkit.core.sitemap_tags import SitemapTags, TagRule
+from crawlkit.links.sitemap_tags import SitemapTags, TagRule
 
 
 def test_the_last_matching_regex_wins_else_the_default():

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from crawlkit.core.findings import KINDS
+from crawlkit.checks.kinds import KINDS
 from crawlkit.errors import OptionError
 from crawlkit.options import Options, resolve
 from crawlkit.options.fields import DECLARED

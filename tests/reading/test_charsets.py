@@ -2,8 +2,8 @@ import codecs
 
 import pytest
 
-from crawlkit.core.charsets import decode
-from crawlkit.core.urls import resolve
+from crawlkit.links.urls import resolve
+from crawlkit.parsing.charsets import decode
 
 WORD = "привет"
 

@@ -79,6 +79,6 @@ def test_two_crawls_of_a_site_write_the_same_files(serve, quick_crawl, tmp_path)
 def test_the_graph_of_a_huge_site_is_written_the_same_way(serve, quick_crawl, monkeypatch):
     site = serve({"/": links(*(f"/{n}" for n in range(7))), "/*": links("/", "/3")})
     usual = (quick_crawl(site).out / "graph.json").read_bytes()
-    monkeypatch.setattr("crawlkit.reports.adjacency._MOST_UNPACKED", 0)
-    monkeypatch.setattr("crawlkit.reports.graph._URLS_AT_ONCE", 3)
+    monkeypatch.setattr("crawlkit.exporters.adjacency._MOST_UNPACKED", 0)
+    monkeypatch.setattr("crawlkit.exporters.graph._URLS_AT_ONCE", 3)
     assert (quick_crawl(site).out / "graph.json").read_bytes() == usual

@@ -2,9 +2,9 @@
 
 import pytest
 
-from crawlkit.core.links import CLICKABLE, LOADED
-from crawlkit.core.scanner import Scanner
-from crawlkit.core.tags import TagSet
+from crawlkit.links.link import CLICKABLE, LOADED
+from crawlkit.parsing.scanner import Scanner
+from crawlkit.parsing.tags import TagSet
 
 PAGE = "http://h.test/dir/page"
 

@@ -6,9 +6,9 @@ import sys
 
 import pytest
 
-from crawlkit.reports import html
-from crawlkit.reports.html import limits
-from crawlkit.reports.source import Source
+from crawlkit.exporters import html
+from crawlkit.exporters.html import limits
+from crawlkit.exporters.source import StoredCrawl
 from crawlkit.store.database import Database
 from tests.report_html.reading import addresses, card, detail, go
 from tests.support.browser import expect
@@ -25,7 +25,7 @@ def rewrite(sample, tmp_path, monkeypatch):
         for name, value in lowered.items():
             monkeypatch.setattr(limits, name, value)
         with Database.open(sample.out) as database, (tmp_path / "report.html").open("wb") as file:
-            source = Source(database)
+            source = StoredCrawl(database)
             html.write(source, file)
         return "adjacency" in vars(source)
 
@@ -85,10 +85,11 @@ def test_a_zipped_package_writes_the_same_report(rewrite, sample, tmp_path):
     program = """
 import pathlib, sys
 sys.path.insert(0, sys.argv[1])
-from crawlkit.reports import html, source
+from crawlkit.exporters import html
+from crawlkit.exporters import source
 from crawlkit.store.database import Database
 assert html.__file__.startswith(sys.argv[1])
-html.write(source.Source(Database.open(pathlib.Path(sys.argv[2]))), sys.stdout.buffer)
+html.write(source.StoredCrawl(Database.open(pathlib.Path(sys.argv[2]))), sys.stdout.buffer)
 """
     written = subprocess.check_output([sys.executable, "-c", program, egg, sample.out], cwd=tmp_path)
     assert written == (tmp_path / "report.html").read_bytes()

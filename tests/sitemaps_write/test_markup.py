@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawlkit.core import urls
-from crawlkit.reports.sitemap.markup import lastmod_of, loc_of
+from crawlkit.exporters.sitemap.markup import lastmod_of, loc_of
+from crawlkit.links import urls
 
 RFC_3986 = re.compile(r"(?:[\w.~:/?@!$&'()*+,;=-]|%[0-9A-Fa-f]{2})*", re.ASCII)
 

@@ -1,5 +1,0 @@
-"""What follows from a crawl's record: depths, what is fit to publish, and the findings."""
-
-from crawlkit.analysis.conclude import analyse
-
-__all__ = ["analyse"]

@@ -1,0 +1,77 @@
+"""Pages that answer 200 but are what the site shows for a URL that cannot exist."""
+
+import re
+from typing import NamedTuple
+
+from crawlkit.checks.context import CheckContext
+from crawlkit.links import urls
+from crawlkit.store.queued_url import Role
+from crawlkit.store.side_files import SideFile, side_files
+
+_HOME_PATH = re.compile(r"(?i)/(?:(?:index|default)(?:\.\w+)?)?")
+
+
+class _Landing(NamedTuple):
+    """Where a site redirects unknown URLs to. A parameter that repeats the unknown URL may hold anything."""
+
+    bare: str
+    fixed: frozenset[str]
+    parameter_count: int
+
+    @classmethod
+    def of(cls, probe: SideFile) -> "_Landing":
+        name = urls.path(probe.url).rstrip("/").rpartition("/")[2]
+        bare, parameters = _split(probe.redirect or "")
+        return cls(bare, frozenset(each for each in parameters if name not in each), len(parameters))
+
+    def matches(self, url: str) -> bool:
+        bare, parameters = _split(url)
+        return (bare, len(parameters)) == (self.bare, self.parameter_count) and self.fixed.issubset(parameters)
+
+
+def soft_404s(context: CheckContext) -> dict[int, str]:
+    """Id -> URL. A home page never is one, though a site may show it, or send people to it, for any URL."""
+    probes = side_files(context.database, Role.PROBE)
+    if not probes:
+        return {}
+    from crawlkit.parsing.similarity import same_page
+
+    not_found: dict[str, list[str]] = {}
+    for probe in probes:
+        if probe.sketch:
+            not_found.setdefault(urls.site(probe.url), []).append(probe.sketch)
+    homes, landed = _homes(context), _landed(context, [_Landing.of(probe) for probe in probes if probe.redirect])
+    home_sketches = []
+    suspects, found = [], {}
+    for url_id, url, sketch in context.evidence.sketches():
+        if url_id in homes or _HOME_PATH.fullmatch(urls.path(url)):
+            home_sketches += [sketch] if "?" not in url else []
+        elif any(same_page(sketch, other) for other in not_found.get(urls.site(url), ())):
+            found[url_id] = url
+        elif url_id in landed:
+            suspects.append((url_id, url, sketch))
+    for url_id, url, sketch in suspects:
+        if not any(same_page(sketch, home) for home in home_sketches):  # or it is the home page at another URL
+            found[url_id] = url
+    return found
+
+
+def _homes(context: CheckContext) -> set[int]:
+    """Where each site's first start URL ends, and each that names a folder. Others may be a list to check."""
+    first = {urls.site(url): url for url in reversed(context.options.url)}
+    starts = {*first.values(), *(url for url in context.options.url if url.endswith("/"))}
+    return {context.topology.chain(context.topology.id_of(url))[0][-1] for url in starts}
+
+
+def _landed(context: CheckContext, landings: list[_Landing]) -> set[int]:
+    """The ends of the redirect chains that go where an unknown URL is sent."""
+    if not landings:
+        return set()
+    targets = set(context.topology.redirects.values())
+    reached = (id for id in targets if any(landing.matches(context.topology.url(id)) for landing in landings))
+    return {context.topology.chain(url_id)[0][-1] for url_id in reached}
+
+
+def _split(url: str) -> tuple[str, list[str]]:
+    bare, _, query = url.partition("?")
+    return bare, query.split("&") if query else []

@@ -1,0 +1,1 @@
+"""Where answers come from: the network, a folder, a browser, or the workers of a shared crawl."""

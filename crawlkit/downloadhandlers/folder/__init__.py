@@ -1,0 +1,1 @@
+"""Answering requests from a built site on disk."""

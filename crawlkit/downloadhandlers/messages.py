@@ -1,0 +1,56 @@
+"""What is asked of a server, and what it answers."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+Headers = dict[bytes, list[bytes]]
+
+
+class Read(Enum):
+    """Which bodies are worth downloading."""
+
+    NOTHING = auto()
+    MARKUP = auto()  # 2xx HTML and XHTML, sniffed if the answer names no type
+    PAGES = auto()  # the same, and CSS
+    SUCCESS = auto()  # any 2xx
+    EVERYTHING = auto()
+
+
+@dataclass(slots=True)
+class FetchRequest:
+    url: str
+    """ASCII, and sent as written, less any fragment or userinfo."""
+    method: str = "GET"
+    headers: list[tuple[bytes, bytes]] = field(default_factory=list)
+    body: bytes = b""
+    read: Read = Read.EVERYTHING
+    timeout: float = 30.0
+    """Seconds for the whole response, connecting included."""
+    max_bytes: int = 0
+    """Counted after decompression. 0 is no limit."""
+    truncate: bool = False
+    """Give the first `max_bytes` of a larger body instead of failing."""
+    keep_partial: bool = False
+    """Give what came of a cut-off body instead of failing."""
+    proxy: str | None = None
+    fresh: bool = False
+    """Use a new connection."""
+    resend: bool = False
+    """Send once more if a reused connection dies before the first byte of the answer."""
+    on_sent: Callable[[], None] | None = None
+    """Called each time the request has been written."""
+
+
+@dataclass(slots=True)
+class FetchResponse:
+    status: int
+    headers: Headers = field(default_factory=dict)
+    """Names are in `bytes.title()` case. Content-Encoding names only what was not undone."""
+    body: bytes = b""
+    body_read: bool = False
+    partial: bool = False
+    wire_bytes: int = 0
+    seconds: float = 0.0
+    ip: str | None = None
+    """The address connected to, which is the proxy's if there is one."""

@@ -1,0 +1,64 @@
+"""What the lead tells the workers about the crawl, and what each of them must bring itself."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import orjson
+
+from crawlkit import __version__
+from crawlkit.downloadhandlers.workers.messages import decoding
+from crawlkit.errors import OptionError
+from crawlkit.links import urls
+from crawlkit.options import Options
+from crawlkit.options.fields import DECLARED, EXTENSIONS
+
+CREDENTIALS = tuple(name for name, option in DECLARED.items() if option.secret)
+# The options that a worker takes from its own command line. The rest are the lead's to decide.
+OWN_OPTIONS = (*CREDENTIALS, "redis_url", "crawl_id", "bind", "ca_file", "ca_dir")
+_LEAD_ONLY = {"folder", "redis_url", "bind"} | {name for name, option in DECLARED.items() if option.group == EXTENSIONS}
+
+
+@dataclass
+class Briefing:
+    version: str
+    term: int  # names the consumer group. Each lead begins a new one, and again after losing touch with Redis
+    options: dict[str, Any]
+    origins: list[str]  # of the start URLs, which is where credentials may go
+    credentials: list[str]  # the names of those that the lead was given
+
+    @classmethod
+    def of(cls, options: Options, starts: Iterable[str]) -> Self:
+        origins = list(dict.fromkeys(urls.origin(url) + "/" for url in starts))
+        given = [name for name in CREDENTIALS if getattr(options, name)]
+        return cls(__version__, 0, _shared(options.stored()), origins, given)
+
+    def encode(self) -> bytes:
+        return orjson.dumps(self)
+
+    @classmethod
+    def decode(cls, encoded: bytes) -> Self:
+        with decoding():
+            message = orjson.loads(encoded)
+            if (version := message["version"]) == __version__:
+                return cls(**message)
+        raise OptionError(f"the crawl is led by crawlkit {version} and this is {__version__}; they must be the same")
+
+    def options_for(self, own: Options) -> Options:
+        """A worker that would get other answers from the site than the lead gets is refused."""
+        for name in self.credentials:
+            if not getattr(own, name, None):
+                raise OptionError(f"{name}: the crawl needs it, and it is never put in Redis; give it to this worker")
+        options = Options.from_stored(_shared(self.options))
+        values = {name: getattr(own, name) for name in OWN_OPTIONS}
+        if not (own.ca_file or own.ca_dir):
+            name = "ca_file" if options.ca_file else "ca_dir"
+            path = values[name] = getattr(options, name)
+            if path and not Path(path).exists():
+                raise OptionError(f"{name}: the lead trusts {path}, which is not on this machine; give a copy of it")
+        return options.model_copy(update=values | {"private_hosts": False})  # each task has the lead's decision
+
+
+def _shared(stored: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in stored.items() if name not in _LEAD_ONLY}

@@ -1,0 +1,68 @@
+"""Keeping text from a site text, in XML and in CSV."""
+
+import csv
+import re
+from collections.abc import Iterable
+from typing import BinaryIO
+
+from crawlkit.text import printable
+
+# XML 1.0 has no way to write these, not even as character references.
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+# Spreadsheets skip leading blanks, and some read the full-width signs as their ASCII twins.
+_FORMULA = re.compile("[\\s\ufeff]*[-+=@\uff0d\uff0b\uff1d\uff20]")
+
+
+def xml_text(text: str) -> str:
+    """The content of an element. A character that XML forbids becomes U+FFFD."""
+    text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    if text.isprintable():
+        return text
+    return _NOT_XML.sub("\ufffd", text).replace("\r", "&#13;")  # a parser reads a bare CR as LF
+
+
+def xml_attribute(text: str) -> str:
+    """The value of an attribute, to go between quotes of either kind."""
+    quoted = xml_text(text).replace('"', "&quot;").replace("'", "&apos;")
+    return quoted.replace("\n", "&#10;").replace("\t", "&#9;")  # a parser reads bare ones as spaces
+
+
+def csv_cell(value: object) -> str:
+    """One line that no spreadsheet runs. Pass numbers as numbers: the string "-1" is text, and is marked."""
+    if value is None:
+        return ""
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, int | float):
+        return str(value)
+    text = str(value)
+    if not text.isprintable():
+        text = printable(text)
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+class CsvWriter:
+    """RFC 4180 in UTF-8, with every cell passed through `csv_cell`. It holds nothing back to flush."""
+
+    def __init__(self, file: BinaryIO, separator: str) -> None:
+        self._writer = csv.writer(_Encoder(file), delimiter=separator)
+
+    def writerow(self, row: Iterable[object]) -> None:
+        self._writer.writerow(map(csv_cell, row))
+
+    def writerows(self, rows: Iterable[Iterable[object]]) -> None:
+        self._writer.writerows(map(csv_cell, row) for row in rows)
+
+
+class _Encoder:
+    """Unlike a `TextIOWrapper`, this does not close the file when it is collected."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file = file
+
+    def write(self, text: str) -> int:
+        return self._file.write(text.encode())
+
+
+def csv_writer(file: BinaryIO, separator: str = ",") -> CsvWriter:
+    return CsvWriter(file, separator)

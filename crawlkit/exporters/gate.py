@@ -1,0 +1,57 @@
+"""Which findings the CI formats show as failures."""
+
+from collections import Counter
+from collections.abc import Iterator
+from enum import Enum
+
+from crawlkit.checks.kinds import KINDS
+from crawlkit.exporters.outputs import fails
+from crawlkit.exporters.source import StoredCrawl
+from crawlkit.store.database import State
+from crawlkit.store.listings import Listings
+from crawlkit.store.results import Finding
+
+# For a crawl without `fail_on`. A test report in which a dead link passes would mislead.
+USUAL_FAILURES = ("broken", "bad_url", "missing_anchor", "wrong_redirect", "unverified:internal")
+
+
+class Verdict(Enum):
+    FAILING = "failing"
+    OTHER = "other"  # new, but not of a kind that fails
+    KNOWN = "known"  # the baseline has it
+
+
+class Gate:
+    def __init__(self, source: StoredCrawl) -> None:
+        self.listings = Listings(source.database)
+        self._options = source.options.model_copy(update={"fail_on": source.options.fail_on or USUAL_FAILURES})
+        self.counts: Counter[tuple[str, Verdict]] = Counter()
+        for kind, internal, is_new, count in self.listings.finding_groups():
+            self.counts[kind, self._verdict(kind, internal, is_new)] += count
+
+    def total(self, verdict: Verdict) -> int:
+        return sum(self.counts[kind, verdict] for kind in KINDS)
+
+    def count(self, kind: str) -> int:
+        return sum(self.counts[kind, verdict] for verdict in Verdict)
+
+    def watches(self, kind: str) -> bool:
+        return fails(self._options, kind, True)
+
+    def findings(self, kind: str, verdict: Verdict) -> Iterator[tuple[int, Finding]]:
+        if self.counts[kind, verdict]:
+            for finding_id, finding in self.listings.findings(kind):
+                if self._verdict(kind, finding.internal, finding.is_new) is verdict:
+                    yield finding_id, finding
+
+    def _verdict(self, kind: str, internal: bool, is_new: bool) -> Verdict:
+        if not is_new:
+            return Verdict.KNOWN
+        return Verdict.FAILING if fails(self._options, kind, internal) else Verdict.OTHER
+
+
+def why_unfinished(source: StoredCrawl) -> str | None:
+    """What keeps an absence of findings from meaning that all is well."""
+    if source.state is State.FINISHED:
+        return None
+    return str(source.database.get("failure")) if source.state is State.FAILED else "it was interrupted"

@@ -1,0 +1,78 @@
+"""junit.xml: a suite for each kind and a test for each finding. What does not fail the build is skipped."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import BinaryIO
+
+from crawlkit.checks.kinds import KINDS
+from crawlkit.exporters.escaping import xml_attribute, xml_text
+from crawlkit.exporters.gate import Gate, Verdict, why_unfinished
+from crawlkit.exporters.places import ABOUT_THE_PAGE, Places, link_words
+from crawlkit.exporters.source import StoredCrawl
+from crawlkit.store.results import Finding
+from crawlkit.text import printable
+
+REFERRERS_SHOWN = 50
+_WHY_SKIPPED = {Verdict.OTHER: "not in fail_on", Verdict.KNOWN: "in the baseline"}
+
+
+def write(source: StoredCrawl, file: BinaryIO) -> None:
+    file.writelines(f"{line}\n".encode() for line in _lines(source))
+
+
+def _lines(source: StoredCrawl) -> Iterator[str]:
+    gate, places, unfinished = Gate(source), Places(source), why_unfinished(source)
+    # A kind with no findings passes only if the whole site was seen.
+    kinds = [kind for kind in KINDS if gate.count(kind) or (gate.watches(kind) and not unfinished)]
+    errors = int(bool(unfinished))
+    yield '<?xml version="1.0" encoding="UTF-8"?>'
+    yield _open(
+        "testsuites",
+        name=f"crawlkit {source.base_url}",
+        tests=1 + sum(gate.count(kind) or 1 for kind in kinds),
+        failures=gate.total(Verdict.FAILING),
+        errors=errors,
+        skipped=gate.total(Verdict.OTHER) + gate.total(Verdict.KNOWN),
+    )
+    yield _open("testsuite", name="crawl", tests=1, failures=0, errors=errors, skipped=0)
+    yield _open("testcase", classname="crawlkit.crawl", name="the crawl finishes")
+    if unfinished:
+        yield _open("error", message=f"the crawl did not finish: {unfinished}") + "</error>"
+    yield "</testcase>\n</testsuite>"
+    for kind in kinds:
+        yield from _suite(gate, places, kind)
+    yield "</testsuites>"
+
+
+def _suite(gate: Gate, places: Places, kind: str) -> Iterator[str]:
+    count, failures, classname = gate.count(kind), gate.counts[kind, Verdict.FAILING], f"crawlkit.{kind}"
+    yield _open("testsuite", name=kind, tests=count or 1, failures=failures, errors=0, skipped=count - failures)
+    if not count:
+        yield _open("testcase", classname=classname, name=f"no {kind} findings") + "</testcase>"
+    for verdict in Verdict:
+        for finding_id, finding in gate.findings(kind, verdict):
+            lines = _details(gate, places, finding_id, finding)
+            details = "\n".join(xml_text(printable(line)) for line in lines)
+            yield _open("testcase", classname=classname, name=finding.url)
+            if verdict is Verdict.FAILING:
+                yield f"{_open('failure', type=kind, message=finding.message)}{details}</failure>"
+            else:
+                yield _open("skipped", message=f"{_WHY_SKIPPED[verdict]}: {finding.message}") + "</skipped>"
+                yield f"<system-out>{details}</system-out>"
+            yield "</testcase>"
+    yield "</testsuite>"
+
+
+def _details(gate: Gate, places: Places, finding_id: int, finding: Finding) -> Iterator[str]:
+    yield f"{finding.url}: {finding.message}"
+    if finding.kind in ABOUT_THE_PAGE and places.file_for(finding.url):
+        yield f"in {places.name(finding.url)}"
+    for link in islice(gate.listings.referrers_new_first(finding_id), REFERRERS_SHOWN):
+        yield f"found on {places.name(link.url, link.line)} ({link_words(link)})"
+    if finding.found_on_count > REFERRERS_SHOWN:
+        yield f"and {finding.found_on_count - REFERRERS_SHOWN:,} more; `crawlkit report --format csv` has all"
+
+
+def _open(element: str, **attributes: object) -> str:
+    pairs = (f' {name}="{xml_attribute(printable(str(value)))}"' for name, value in attributes.items())
+    return f"<{element}{''.join(pairs)}>"

@@ -1,0 +1,50 @@
+"""report.md, for a job summary or a pull request comment. What fails comes first."""
+
+from typing import BinaryIO
+
+from crawlkit.checks.kinds import KINDS
+from crawlkit.exporters.digest import Digest, code, finding_item
+from crawlkit.exporters.gate import Gate, Verdict, why_unfinished
+from crawlkit.exporters.places import Places
+from crawlkit.exporters.source import StoredCrawl
+from crawlkit.text import counted
+
+
+def write(source: StoredCrawl, file: BinaryIO) -> None:
+    gate, places, digest = Gate(source), Places(source), Digest()
+    digest.add(f"## Site check of {code(source.base_url)}")
+    if unfinished := why_unfinished(source):
+        digest.add(f"**The crawl did not finish:** {code(unfinished)}")
+    digest.add(_headline(source, gate))
+    if gate.counts:
+        digest.add(_table(gate, with_known=bool(source.options.baseline)))
+    for verdict, title in ((Verdict.FAILING, "To fix"), (Verdict.OTHER, "To look at")):
+        for kind in KINDS:
+            if count := gate.counts[kind, verdict]:
+                items = (
+                    finding_item(finding, gate.listings.referrers_new_first(finding_id), places.name)
+                    for finding_id, finding in gate.findings(kind, verdict)
+                )
+                digest.add_list(f"{title}: `{kind}`", items, count, "`crawlkit report --format csv` has all")
+    file.write(digest.encode())
+
+
+def _headline(source: StoredCrawl, gate: Gate) -> str:
+    failing, other, known = map(gate.total, Verdict)
+    noun = "new finding" if source.options.baseline else "finding"
+    parts = [f"**{counted(failing, noun)} to fix**" if failing else f"No {noun}s to fix"]
+    parts += [f"{other:,} to look at"] if other else []
+    parts += [f"{known:,} known from the baseline"] if known else []
+    pending = source.results.pending_count()
+    left = f", {pending:,} left unchecked" if pending else ""
+    return f"{', '.join(parts)}. {counted(source.results.resource_count(), 'URL')} requested{left}."
+
+
+def _table(gate: Gate, with_known: bool) -> str:
+    columns = {Verdict.FAILING: "To fix", Verdict.OTHER: "To look at"}
+    if with_known:
+        columns[Verdict.KNOWN] = "Known"
+    rows = [["Kind", *columns.values(), "Meaning"], ["---", *["---:"] * len(columns), "---"]]
+    for kind in filter(gate.count, KINDS):
+        rows.append([f"`{kind}`", *(f"{gate.counts[kind, verdict]:,}" for verdict in columns), KINDS[kind]])
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)

@@ -1,0 +1,120 @@
+"""Ending a crawl: drawing its conclusions, and writing the usual files from them."""
+
+import sys
+from collections.abc import Callable, Collection, Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import BinaryIO
+
+from crawlkit.checks import analyse
+from crawlkit.errors import StorageError
+from crawlkit.exporters import graph, html, jsonl, redirects, sitemap, summary
+from crawlkit.exporters.files import Manifest, atomic
+from crawlkit.exporters.source import StoredCrawl
+from crawlkit.options import Options
+from crawlkit.options.model import PREVIOUS
+from crawlkit.store.database import PREVIOUS_NAME, Database, State
+from crawlkit.store.lock import lock_folder
+
+# What the three pipelines ask for, and what a SiteSpider writes by itself.
+GRAPH, SITEMAP, SUMMARY, CHECKS = "graph", "sitemap", "summary", "checks"
+EVERYTHING = (GRAPH, SITEMAP, SUMMARY, CHECKS)
+
+FINISHED, MAX_PAGES, KILLED = "finished", "max_pages", "killed"
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def fails(options: Options, kind: str, internal: bool) -> bool:
+    """Whether `fail_on` names such a finding."""
+    names = {kind, "all"} | ({f"{kind}:internal", "all:internal"} if internal else set())
+    return not names.isdisjoint(options.fail_on)
+
+
+def conclude(source: StoredCrawl, reason: str) -> None:
+    """Analyse a crawl that ended for `reason`, and store its state and exit code."""
+    database, options = source.database, source.options
+    failure = analyse(source.results, options, complete=reason == FINISHED)
+    if options.baseline:
+        _compare_with_baseline(source)
+    if reason not in (FINISHED, MAX_PAGES):
+        state, code, failure = State.INTERRUPTED, 3, None
+    elif failure:
+        state, code = State.FAILED, 3
+    else:
+        state, code = State.FINISHED, int(any(fails(options, *new) for new in source.results.new_kinds()))
+    with database.transaction():
+        database.set(state=state, exit_code=code, finish_reason=reason, failure=failure, finished_at=now())
+
+
+def open_source(path: Path) -> StoredCrawl:
+    """Open a stored crawl. One that was killed is analysed first."""
+    source = StoredCrawl(Database.open(path))
+    if source.state == State.RUNNING:
+        lock = lock_folder(source.folder)
+        try:
+            conclude(source, KILLED)
+        finally:
+            lock.release()
+    return source
+
+
+def write(source: StoredCrawl, wanted: Collection[str], clear: bool = True) -> list[Path]:
+    """Write the outputs and return their paths. `clear` removes what is left of an earlier crawl's."""
+    paths, sitemaps, unpublished = [], [], None
+    try:
+        sitemaps = sitemap.publish(source) if SITEMAP in wanted else []
+    except StorageError as error:  # it may go to another disk, so the rest is still worth writing
+        unpublished = error
+        source.database.set(exit_code=error.exit_code)
+    for name, writer in _writers(source.options, wanted):
+        paths.append(source.folder / name)
+        with atomic(paths[-1]) as file:
+            writer(source, file)
+    manifest = Manifest(source.folder)
+    (manifest.replace if clear else manifest.add)("outputs", paths)
+    if CHECKS in wanted and source.options.logs:
+        from crawlkit.exporters import logs
+
+        paths += logs.write_all(source, sys.stdout)
+    if unpublished:
+        raise unpublished
+    return [*paths, *sitemaps]
+
+
+def rewrite(source: StoredCrawl) -> list[Path]:
+    lock = lock_folder(source.folder)
+    try:
+        return write(source, source.database.get("outputs", EVERYTHING), clear=False)
+    finally:
+        lock.release()
+
+
+def _writers(
+    options: Options, wanted: Collection[str]
+) -> Iterator[tuple[str, Callable[[StoredCrawl, BinaryIO], None]]]:
+    if CHECKS in wanted:
+        yield "findings.jsonl", jsonl.write_findings
+        yield "pages.jsonl", jsonl.write_pages
+        yield "redirects.csv", redirects.write
+        if options.report:
+            yield "report.html", html.write
+    if GRAPH in wanted and options.graph:
+        yield "graph.json", graph.write  # after the report, so that their peaks of memory do not add up
+    if SUMMARY in wanted:
+        yield "summary.json", summary.write  # last, so that whoever waits for it finds the others
+
+
+def _compare_with_baseline(source: StoredCrawl) -> None:
+    from crawlkit.store.comparison import mark_known
+
+    path = Path(source.options.baseline or "")
+    if source.options.baseline == PREVIOUS or path.resolve() == source.folder.resolve():
+        path = source.folder / PREVIOUS_NAME
+    if not path.exists():
+        source.database.add_notice("there is no earlier crawl to serve as the baseline, so every finding is new")
+        return
+    with Database.open(path) as baseline:
+        mark_known(source.database, baseline)

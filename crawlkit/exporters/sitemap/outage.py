@@ -1,0 +1,113 @@
+"""The part of a site that failed during a crawl, and the URLs that went missing because of it."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from crawlkit.checks.context import scope_of
+from crawlkit.errors import CrawlkitError
+from crawlkit.exporters.sitemap.markup import loc_of
+from crawlkit.exporters.source import StoredCrawl
+from crawlkit.links import urls
+from crawlkit.links.link import NO_TARGET
+from crawlkit.outcomes import NO_ANSWER, Fault, Reason
+from crawlkit.store.database import PREVIOUS_NAME, Database
+from crawlkit.store.evidence import Evidence
+from crawlkit.store.queued_url import Role
+from crawlkit.store.results import Results
+from crawlkit.store.side_files import side_files
+from crawlkit.store.walk import Walk
+from crawlkit.text import status_text
+
+_LASTING_FAULTS = (Fault.TOO_LARGE, Fault.PRIVATE)  # the crawl's own limits, and no failure of the site
+
+
+class Outage:
+    def __init__(self, source: StoredCrawl) -> None:
+        self._source = source
+        self._evidence = Evidence(source.database)
+        self._sitemaps = dict(self._failed_sitemaps())
+        self._pages = dict(self._failed_pages())
+        self.failed = self._pages | self._sitemaps  # URL -> how
+
+    def describe(self) -> str:
+        url = min(self.failed)
+        more = f", and {len(self.failed) - 1:,} more" if len(self.failed) > 1 else ""
+        return f"{url}: {self.failed[url]}{more}"
+
+    def hides(self, loc: str) -> bool:
+        """Whether a failure is why this entry of the earlier sitemap cannot be listed again."""
+        if loc in self._met:
+            return self._met[loc]
+        return self._may_hide_links and loc not in self._unlinked_since
+
+    def _failed_pages(self) -> Iterator[tuple[str, str]]:
+        for answer in self._evidence.unsuccessful():
+            if answer.internal and _is_failure(answer.status) and answer.fault not in _LASTING_FAULTS:
+                yield answer.url, answer.error or status_text(answer.status or NO_ANSWER)
+        if origins := set(self._source.database.get("robots_failed", ())):
+            topology, moved = self._source.results.topology, self._source.database.get("moved")
+            scope = scope_of(self._source.options, list(map(topology.url, topology.starts)), moved)
+            for _, url in self._evidence.skipped(Reason.ROBOTS):
+                if urls.origin(url) in origins and url in scope:
+                    yield url, "its robots.txt failed"
+
+    def _failed_sitemaps(self) -> Iterator[tuple[str, str]]:
+        for file in side_files(self._source.database, Role.SITEMAP):
+            if _is_failure(file.status):
+                yield file.url, file.error or status_text(file.status or NO_ANSWER)
+
+    @cached_property
+    def _failed_ids(self) -> set[int]:
+        """The failed pages, and the URLs that redirect to one."""
+        topology = self._source.results.topology
+        ids = set(map(topology.id_of, self._pages))
+        return ids | {url_id for url_id in topology.redirects if topology.chain(url_id)[0][-1] in ids}
+
+    @cached_property
+    def _met(self) -> dict[str, bool]:
+        """Whether it failed, for each URL that this crawl knows of."""
+        return {loc_of(answer.url): answer.id in self._failed_ids for answer in self._evidence.answers()}
+
+    @cached_property
+    def _may_hide_links(self) -> bool:
+        """Not if all that failed is images, scripts and the like."""
+        walk = Walk(self._source.results.topology)
+        return bool(self._sitemaps) or any(walk.clicked[id] or walk.listed[id] for id in self._failed_ids)
+
+    @cached_property
+    def _unlinked_since(self) -> set[str]:
+        """What the previous crawl listed without needing the pages that fail now.
+
+        A URL that is no longer met was either behind a failure or taken off the site. Only the links of the
+        previous crawl can tell which. Without them, the failure gets the blame and the sitemap stays.
+        """
+        try:
+            previous = Database.open(self._source.folder / PREVIOUS_NAME)
+        except CrawlkitError:
+            return set()
+        with previous:
+            results = Results(previous)
+            hidden = self._behind_failures(results)
+            return {loc_of(url) for url, _ in results.to_publish() if url not in hidden}
+
+    def _behind_failures(self, previous: Results) -> set[str]:
+        """The URLs, not met now, to which the failed pages and sitemaps used to lead."""
+        topology, now = previous.topology, self._source.results.topology
+        lists = [topology.forms_on(topology.id_of(now.url(url_id))) for url_id in self._failed_ids]
+        if self._sitemaps:  # any of them may have been reached through an index that failed
+            lists += [sitemap.forms for sitemap in topology.sitemaps()]
+        hidden, seen = set(), set()
+        while lists:
+            for form in lists.pop():
+                target = topology.form_target[form]
+                if target in seen or topology.form_flags[form] & NO_TARGET:
+                    continue
+                seen.add(target)
+                if loc_of(url := topology.url(target)) not in self._met:
+                    hidden.add(url)
+                    lists.append(topology.forms_on(target))
+        return hidden
+
+
+def _is_failure(status: int | None) -> bool:
+    return status is not None and (status in (NO_ANSWER, 429) or 500 <= status <= 599)

@@ -1,0 +1,89 @@
+"""summary.json. Its three large tables stream, since each can hold a row for every URL."""
+
+from collections.abc import Callable, Iterator
+from heapq import merge
+from itertools import groupby
+from operator import attrgetter
+from typing import Any, BinaryIO
+
+import orjson
+
+from crawlkit.checks.context import scope_of
+from crawlkit.exporters.source import StoredCrawl
+from crawlkit.store.database import State
+from crawlkit.text import status_text
+
+
+def facts(source: StoredCrawl) -> dict[str, Any]:
+    """The fields that are small whatever the site."""
+    results, get = source.results, source.database.get
+    by_depth = results.count_by_depth().items()
+    return {
+        "base_url": source.base_url,
+        "domain_regex": source.options.domain_regex,
+        "max_depth": source.options.max_depth,
+        "interrupted": _interrupted(source),
+        "finish_reason": get("finish_reason", "killed"),
+        "pending": results.pending_count(),
+        "exit_code": get("exit_code"),
+        "finding_counts": results.count_by_kind(),
+        "started_at": get("started_at"),
+        "finished_at": get("finished_at"),
+        "urls_per_depth": {"unlinked" if depth is None else str(depth): count for depth, count in by_depth},
+        "skipped_counts": results.count_by_reason(),
+        "external_robots_skipped": _external_robots_skipped(source),
+        "other_scheme_links": results.other_scheme_count(),
+        "notices": sorted({*source.database.notices(), *source.notices}),
+    }
+
+
+def unique_urls(source: StoredCrawl) -> Iterator[tuple[str, int]]:
+    return source.results.times_linked()
+
+
+def error_urls(source: StoredCrawl) -> Iterator[tuple[str, str]]:
+    return ((url, error or status_text(status)) for url, status, error in source.results.errors())
+
+
+def skipped_urls(source: StoredCrawl) -> Iterator[tuple[str, list[str]]]:
+    # What an interrupted crawl left will be requested when it resumes. What `max_pages` left never will.
+    unrequested = source.results.unrequested_forms(with_pending=not _interrupted(source))
+    if not unrequested:
+        return
+    topology, by_source = source.results.topology, attrgetter("source")
+    for url, parts in groupby(merge(topology.pages(), topology.sitemaps(), key=by_source), by_source):
+        links = {unrequested[form] for part in parts for form in unrequested.keys() & part.forms}
+        if links:
+            yield url, sorted(links)
+
+
+TABLES: dict[str, Callable[[StoredCrawl], Iterator[tuple[str, Any]]]] = {
+    "error_urls": error_urls,
+    "unique_urls": unique_urls,
+    "skipped_urls": skipped_urls,
+}
+
+
+def write(source: StoredCrawl, file: BinaryIO) -> None:
+    dumps = orjson.dumps
+    file.write(dumps(facts(source), option=orjson.OPT_INDENT_2).removesuffix(b"\n}"))
+    for name, rows in TABLES.items():
+        file.write(b',\n  "%s": {' % name.encode())
+        separator = b""
+        for key, value in rows(source):
+            file.write(b"%s\n    %s: %s" % (separator, dumps(key), dumps(value)))
+            separator = b","
+        file.write(b"\n  }" if separator else b"}")
+    file.write(b"\n}\n")
+
+
+def _interrupted(source: StoredCrawl) -> bool:
+    return source.state in (State.RUNNING, State.INTERRUPTED)
+
+
+def _external_robots_skipped(source: StoredCrawl) -> int:
+    if not source.options.check_external:
+        return 0
+    topology = source.results.topology
+    scope = scope_of(source.options, list(map(topology.url, topology.starts)), source.database.get("moved"))
+    return sum(url not in scope for url in source.results.forbidden_by_robots())

@@ -1,0 +1,1 @@
+"""URLs, links, scope and rules. Nothing here imports Scrapy or does I/O."""

@@ -1,0 +1,182 @@
+"""The one notion of "the same URL": WHATWG resolution, then the RFC 3986 normal form.
+
+Two spellings are one resource exactly when `resolve` gives the same string for both. The other
+functions here take such a string, which always has the shape `scheme://host[:port]/path[?query]`.
+"""
+
+import codecs
+import ipaddress
+import re
+import string
+from typing import NamedTuple
+from urllib.parse import quote_from_bytes
+
+from ada_url import join_url, normalize_url
+
+from crawlkit.text import without_surrogates
+
+HTTP_PREFIXES = ("http://", "https://")
+
+_UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
+_ESCAPE = re.compile("%[0-9A-Fa-f]{2}")
+_STRAY_PERCENT = re.compile("%(?![0-9A-Fa-f]{2})")
+_SCHEME = re.compile("([A-Za-z][A-Za-z0-9+.-]*):")
+_NON_ASCII = re.compile("[^\x00-\x7f]+")
+_HOST_AND_PORT = re.compile(r"[^:/]+:\d+(?:[/?#]|$)")
+_LOGIN = re.compile(r"^(\s*(?:https?:)?[/\\]{2,})[^/\\?#]*@", re.IGNORECASE)
+_C0_AND_SPACE = "".join(map(chr, range(0x21)))
+_TABS_AND_BREAKS = dict.fromkeys(b"\t\n\r")
+_QUERY_SAFE = "!$%&()*+,/:;=?@[\\]^`{|}"
+
+
+class OtherSchemeError(ValueError):
+    """The reference is not an http or https URL (`mailto:`, `data:`…), so it is no link."""
+
+
+class Resolved(NamedTuple):
+    url: str
+    fragment: str
+
+
+def trim(reference: str) -> str:
+    """Drop what a browser drops: spaces around a reference, and tabs or line breaks inside it."""
+    reference = reference.strip(_C0_AND_SPACE)
+    return reference if reference.isprintable() else reference.translate(_TABS_AND_BREAKS)
+
+
+def join(reference: str, base: str | None = None, encoding: str = "utf-8") -> str:
+    """Resolve a reference as a browser does. `encoding` is the Python codec of the page that holds it."""
+    if not reference.isascii():
+        reference = without_surrogates(reference)
+        if encoding != "utf-8":
+            reference = _encode_query(reference, encoding)
+    return normalize_url(reference) if base is None else join_url(base, reference)
+
+
+def resolve(reference: str, base: str | None = None, encoding: str = "utf-8") -> Resolved:
+    """The identity of the resource that a reference names, and its fragment.
+
+    Raises `OtherSchemeError` for schemes other than http and https, and `ValueError` if it is malformed.
+    """
+    try:
+        href = join(reference, base, encoding)
+    except ValueError:
+        scheme = _SCHEME.match(trim(reference))
+        if scheme and scheme[1].lower() not in ("http", "https"):
+            raise OtherSchemeError(reference) from None
+        raise
+    if not href.startswith(HTTP_PREFIXES):
+        raise OtherSchemeError(reference)
+    url, _, fragment = href.partition("#")
+    if "@" in url:
+        url = without_login(url)
+    if "%" in url:
+        url = _normal_escapes(url)
+    return Resolved(url, fragment)
+
+
+def identity(reference: str, base: str | None = None) -> str | None:
+    """The URL that `resolve` gives, or None if there is none."""
+    try:
+        return resolve(reference, base).url
+    except ValueError:
+        return None
+
+
+def with_scheme(typed: str) -> str:
+    """Complete a URL as a person types it: https, or http for localhost and IP addresses."""
+    typed = trim(typed)
+    if _SCHEME.match(typed) and not _HOST_AND_PORT.match(typed):
+        return typed
+    typed = typed.removeprefix("//")
+    url = identity("http://" + typed)
+    return ("http://" if url and _is_local_or_numeric(hostname(url)) else "https://") + typed
+
+
+def start_url(typed: str) -> str:
+    """The identity of a URL that a person typed. Raises `ValueError` with the reason."""
+    try:
+        if trim(typed).startswith(("/", ".")) and not trim(typed).startswith("//"):
+            raise ValueError(typed)
+        return resolve(with_scheme(typed)).url
+    except OtherSchemeError:
+        raise ValueError("only http and https URLs can be crawled") from None
+    except ValueError:
+        raise ValueError("not a valid URL") from None
+
+
+def without_login(reference: str) -> str:
+    """Remove `user:password@`, from a reference as written too."""
+    return _LOGIN.sub(r"\1", reference)
+
+
+def site(url: str) -> str:
+    """Host and port, the port only if it is not the scheme's own. http and https share a site."""
+    return url.split("/", 3)[2]
+
+
+def origin(url: str) -> str:
+    return url[: url.index("/", 8)]
+
+
+def hostname(url: str) -> str:
+    return split_site(site(url))[0]
+
+
+def split_site(host_and_port: str) -> tuple[str, str]:
+    host, colon, port = host_and_port.rpartition(":")
+    return (host, port) if colon and not port.endswith("]") else (host_and_port, "")
+
+
+def path(url: str) -> str:
+    return url[url.index("/", 8) :].partition("?")[0]
+
+
+def folder(url: str) -> str:
+    """The URL up to the last slash of its path."""
+    bare = url.partition("?")[0]
+    return bare[: bare.rindex("/") + 1]
+
+
+def is_path_relative(reference: str) -> bool:
+    """Whether the reference's target depends on the path of the page that holds it, as `?page=2` does too."""
+    reference = trim(reference)
+    return reference[:1] not in "/\\#" and not _SCHEME.match(reference)
+
+
+def _is_local_or_numeric(host: str) -> bool:
+    try:
+        ipaddress.ip_address(host.strip("[]"))
+    except ValueError:
+        return host == "localhost" or host.endswith(".localhost")
+    return True
+
+
+def _normal_escapes(url: str) -> str:
+    """RFC 3986, 6.2.2: upper-case every escape, and decode those of unreserved characters."""
+    # After a stray percent sign, decoding a hex digit could spell an escape that was never there.
+    keep = string.hexdigits if _STRAY_PERCENT.search(url) else ""
+
+    def normal(escape: re.Match[str]) -> str:
+        character = chr(int(escape[0][1:], 16))
+        return character if character in _UNRESERVED and character not in keep else escape[0].upper()
+
+    return _ESCAPE.sub(normal, url)
+
+
+def _unencodable(error: UnicodeError) -> tuple[str, int]:
+    """A numeric reference, but a C1 control that filled a gap of a code page goes back to its byte."""
+    assert isinstance(error, UnicodeEncodeError)
+    code = ord(error.object[error.start])
+    return f"%{code:02X}" if code < 0xA0 and error.encoding == "charmap" else f"%26%23{code}%3B", error.start + 1
+
+
+codecs.register_error("crawlkit.query", _unencodable)
+
+
+def _encode_query(reference: str, encoding: str) -> str:
+    """WHATWG URL, "percent-encode after encoding": a query takes the charset of its page."""
+    before, hash_sign, fragment = reference.partition("#")
+    head, mark, query = before.partition("?")
+    query = _NON_ASCII.sub(lambda run: quote_from_bytes(run[0].encode(encoding, "crawlkit.query"), _QUERY_SAFE), query)
+    return head + mark + query + hash_sign + fragment

@@ -1,0 +1,91 @@
+"""Every way in which a URL can end: with a status, with a `Fault`, or not requested for a `Reason`."""
+
+from dataclasses import dataclass
+from enum import StrEnum, auto
+
+NO_ANSWER = -1  # the status of a URL that has a fault
+REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
+
+
+class Fault(StrEnum):
+    """Why a requested URL has no usable answer."""
+
+    DNS = auto()  # the host has no address
+    CONNECT = auto()  # it takes no connection
+    TLS = auto()
+    TIMEOUT = auto()
+    CUT_OFF = auto()  # the connection ended before the answer did
+    DECODING = auto()  # the body cannot be decompressed
+    PROTOCOL = auto()  # the answer is not HTTP
+    PROXY = auto()
+    TOO_LARGE = auto()  # the body is over `max_bytes`
+    PRIVATE = auto()  # the address is one that `private_hosts` rules out
+    ROBOTS = auto()  # robots.txt would not say whether the URL may be requested
+    UNREADABLE = auto()  # the page came, but defeated a parser
+    OTHER = auto()
+
+
+class FetchError(OSError):
+    """No usable answer came. The message is for the site's owner, and the same from run to run.
+
+    `status` is the site's, if its headers had arrived. `transient` says whether another try may help.
+    """
+
+    def __init__(self, kind: Fault, message: str, status: int | None = None, transient: bool | None = None) -> None:
+        super().__init__(message)
+        self.kind = kind
+        self.status = status
+        self.transient = kind not in (Fault.TOO_LARGE, Fault.PRIVATE) if transient is None else transient
+
+    def __reduce__(self) -> tuple[type["FetchError"], tuple[Fault, str, int | None, bool]]:
+        return type(self), (self.kind, str(self), self.status, self.transient)
+
+
+@dataclass(slots=True)
+class Outcome:
+    status: int = NO_ANSWER
+    content_type: str | None = None
+    internal: bool = True
+    fault: str | None = None
+    error: str | None = None
+    seconds: float = 0.0
+    tries: int = 1
+    lane: int = 1
+    size: int = 0
+    etag: str | None = None
+    last_modified: str | None = None
+
+
+class Reason(StrEnum):
+    """Why a URL was not requested. A user's filter gives its own name."""
+
+    EXTERNAL = "external"
+    FOLLOW = "follow"
+    NOFOLLOW = "nofollow"
+    RULE = "rule"  # no Rule of the spider follows it
+    FILTER = "filter"
+    LISTED = "skip"  # a `skip` filter: in the sitemap, but not requested
+    TRAP = "trap"  # reported as a finding
+    ECHO = "echo"  # the rest of a trap that was reported once
+    MAX_VARIANTS = "max_variants"  # likewise
+    MAX_DEPTH = "max_depth"
+    MAX_REDIRECTS = "max_redirects"
+    ROBOTS = "robots"
+    PRIVATE = "private_hosts"
+    MIDDLEWARE = "middleware"  # a user's downloader middleware dropped it
+
+
+_WEIGHTS: dict[str, int] = {
+    Reason.RULE: 0,
+    Reason.ECHO: 1,
+    Reason.NOFOLLOW: 2,
+    Reason.TRAP: 4,
+    Reason.MAX_REDIRECTS: 5,
+    Reason.MAX_DEPTH: 6,
+}
+_USUAL_WEIGHT = 3
+
+
+def outweighs(reason: str, earlier: str) -> bool:
+    """Links to one URL can be rejected for different reasons. The link that got furthest decides."""
+    return (_WEIGHTS.get(reason, _USUAL_WEIGHT), reason) > (_WEIGHTS.get(earlier, _USUAL_WEIGHT), earlier)

@@ -1,0 +1,1 @@
+"""Readers of HTML, CSS, robots.txt and sitemaps. Nothing here imports Scrapy or does I/O."""

@@ -1,0 +1,26 @@
+"""What is read from one answer."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from crawlkit.links.link import Link
+
+
+@dataclass(slots=True)
+class Document:
+    """Everything taken from a response's headers and body. The body itself is not kept."""
+
+    links: list[Link] = field(default_factory=list)
+    is_html: bool = False
+    charset: str | None = None
+    noindex: bool = False
+    canonical: str | None = None
+    title: str | None = None
+    description: str | None = None
+    h1: str | None = None
+    anchors: list[str] | None = None
+    other_schemes: int = 0
+    header_digest: int = 0  # of the headers that were read, so that a 304 can show them changed
+    fields: dict[str, Any] | None = None
+    markup_errors: list[tuple[int, str]] | None = None
+    sketch: str | None = None

@@ -1,0 +1,157 @@
+"""Reading a response: its links as written, their base, and the facts about it that reports need."""
+
+import zlib
+from codecs import BOM_UTF8
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+
+from selectolax.lexbor import LexborHTMLParser
+
+from crawlkit.links import urls
+from crawlkit.links.link import LOADED, NOFOLLOW, Link
+from crawlkit.parsing import charsets, media
+from crawlkit.parsing.css import css_urls
+from crawlkit.parsing.directives import canonical_in, header_text, refresh_url, robots_directives
+from crawlkit.parsing.document import Document
+from crawlkit.parsing.html.elements import Elements
+from crawlkit.parsing.html.trees import parse, pieces, xhtml_as_html
+from crawlkit.parsing.tags import Pair, TagSet
+
+Headers = Mapping[bytes, list[bytes]]
+
+_MAX_FACT = 1000
+_MAX_SRCDOC_NESTING = 5
+_ROBOTS, _LINK, _REFRESH = b"X-Robots-Tag", b"Link", b"Refresh"
+
+
+@dataclass(slots=True)
+class Scan:
+    url: str
+    base: str
+    document: Document
+    text: str = ""
+    codec: str = "utf-8"
+    nofollow: bool = False
+
+
+def type_of(headers: Headers, body: bytes) -> str | None:
+    declared = media.media_type(headers.get(b"Content-Type", [None])[-1])
+    return declared or ("text/html" if media.looks_like_html(body) else None)
+
+
+@dataclass(frozen=True)
+class Scanner:
+    tags: TagSet
+    base_tag: Pair = ("base", "href")
+    last_base: bool = False
+    base_headers: tuple[bytes, ...] = ()  # in title case, highest priority first
+    agent: str = "crawlkit"  # in lower case
+    anchors: bool = False
+
+    def scan(self, url: str, headers: Headers, body: bytes) -> Scan:
+        """Read a 2xx response."""
+        scan = Scan(url, url, Document(header_digest=self.header_digest(headers)))
+        for name in reversed(self.base_headers):
+            scan.base = _rebased(scan.base, [header_text(value) for value in headers.get(name, ())])
+        content_type = type_of(headers, body)
+        is_html = content_type in media.HTML_TYPES
+        if is_html or (content_type == media.CSS and self.tags.assets):
+            decoded = charsets.decode(body, headers.get(b"Content-Type", [None])[-1], content_type)
+            scan.text, scan.document.charset, scan.codec = decoded
+            if content_type == media.XHTML:
+                self._html(scan, xhtml_as_html(scan.text))
+            elif is_html:
+                is_clean = decoded.charset == "utf-8" and "\ufffd" not in scan.text and not body.startswith(BOM_UTF8)
+                self._html(scan, scan.text, body if is_clean else None)
+            else:
+                scan.document.links = [Link(u, "", "css", line, u, LOADED) for u, line in css_urls(scan.text)]
+        if scan.document.header_digest:
+            self._headers(scan, headers)
+        if scan.nofollow:
+            for link in scan.document.links:
+                link.flags |= NOFOLLOW
+        return scan
+
+    def header_digest(self, headers: Headers) -> int:
+        """Of the headers that `scan` reads, Content-Type aside. 0 if there are none."""
+        read = [(name, headers[name]) for name in (_ROBOTS, _LINK, _REFRESH, *self.base_headers) if name in headers]
+        return zlib.crc32(repr(read).encode()) + 1 if read else 0
+
+    def links_in(self, html: str, nesting: int = 0) -> list[Link]:
+        """The links of a piece of markup that takes its base from the page around it."""
+        elements = Elements(html, self.tags, self.base_tag)
+        for piece in pieces(html):
+            elements.read(parse(piece))
+        return elements.links + self._inner_links(elements, nesting)
+
+    def _html(self, scan: Scan, html: str, as_utf_8: bytes | None = None) -> None:
+        """`as_utf_8` spares the parser encoding the text again."""
+        document, elements, anchors = scan.document, Elements(html, self.tags, self.base_tag), []
+        document.is_html = True
+        parts = pieces(html)
+        # A manual has more links to its own headings than to other pages, and those that hold need no more work.
+        spare_own_links = scan.base == scan.url and len(parts) == 1
+        for tree in [parse(as_utf_8)] if as_utf_8 and len(parts) == 1 else map(parse, parts):
+            document.title = document.title or _title(tree)
+            document.h1 = document.h1 or _tidy(heading.text() if (heading := tree.css_first("h1")) else "")
+            if self.anchors:
+                anchors += [node.id for node in tree.css("[id]")]
+                anchors += [node.attrs.get("name") for node in tree.css("a[name]")]
+            elements.read(tree, {f"#{name}" for name in anchors if name} if spare_own_links else ())
+        document.anchors = list(filter(None, anchors))
+        document.links = elements.links + self._inner_links(elements, 0)
+        scan.base = _rebased(scan.base, elements.bases[::-1] if self.last_base else elements.bases)
+        for name, content in elements.metas:
+            if name == "description":
+                document.description = document.description or _tidy(content)
+            elif name in ("robots", self.agent):
+                self._obey(scan, content)
+        if elements.canonical:
+            with suppress(ValueError):
+                document.canonical = urls.resolve(elements.canonical, scan.base, scan.codec).url
+
+    def _inner_links(self, elements: Elements, nesting: int) -> list[Link]:
+        links = []
+        for html, line in elements.inner_pages if nesting < _MAX_SRCDOC_NESTING else ():
+            for link in self.links_in(html, nesting + 1):
+                if not link.url.strip().startswith("#"):
+                    link.line = line and link.line and line + link.line - 1
+                    links.append(link)
+        return links
+
+    def _headers(self, scan: Scan, headers: Headers) -> None:
+        document = scan.document
+        for value in headers.get(_ROBOTS, ()):
+            self._obey(scan, header_text(value))
+        canonical = canonical_in(", ".join(map(header_text, headers.get(_LINK, ()))))
+        if canonical and document.canonical in (None, scan.url):
+            document.canonical = urls.identity(canonical, scan.url) or document.canonical
+        refresh = refresh_url(header_text(headers.get(_REFRESH, [b""])[0]))
+        for written in filter(None, (canonical, refresh)) if self.tags.refresh else ():
+            # A header is read before any base element is.
+            document.links.append(Link(_rebased(scan.url, [written], written), "", "header", None, written))
+
+    def _obey(self, scan: Scan, directives: str) -> None:
+        words = robots_directives(directives, self.agent)
+        scan.document.noindex |= "noindex" in words
+        scan.nofollow |= "nofollow" in words
+
+
+def _rebased(base: str, candidates: list[str], otherwise: str | None = None) -> str:
+    """The first candidate resolved against the base. As in a browser, an unusable one changes nothing."""
+    with suppress(ValueError):
+        if candidates and not (url := urls.join(candidates[0], base)).startswith(("data:", "javascript:")):
+            return url
+    return otherwise or base
+
+
+def _title(tree: LexborHTMLParser) -> str | None:
+    title = tree.css_first("title")
+    if title and title.parent and title.parent.tag != "head":
+        title = tree.css_first("title:not(svg title)")
+    return _tidy(title.text()) if title else None
+
+
+def _tidy(text: str) -> str | None:
+    return " ".join(text.split())[:_MAX_FACT] or None

@@ -1,0 +1,66 @@
+"""An entry of the frontier: a URL to request, and what must be remembered until its answer comes."""
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from operator import attrgetter
+from typing import Any
+
+import orjson
+
+
+class Role(StrEnum):
+    PAGE = "page"
+    SITEMAP = "sitemap"
+    PROBE = "probe"  # a URL that cannot exist, to learn the site's not-found page
+    FOLDER = "folder"  # the list of a folder's files; never requested
+
+
+@dataclass(slots=True)
+class QueuedUrl:
+    url: str
+    subject: int = 0  # the id of its row: in `url` for a page, else in `side_file`
+    depth: int = 0
+    id: int = 0
+    role: str = Role.PAGE
+    start: str | None = None  # the start URL whose redirect chain this is part of
+    chain: list[str] | None = None  # the redirects that led here
+    cookie: bool = False  # whether one of those set a cookie
+    again: bool = False  # the one more try that a cookie earns a loop
+    retried: list[str] | None = None  # the URLs on the way here that have had that try
+    repeat: bool = False  # the URL was queued before, which only happens without UniquenessMiddleware
+    rule: int = 0  # the spider's Rule that chose it
+    text: str = ""  # of its link, for that Rule's callback
+    parent_digest: int = 0  # the links of the page that this one may echo
+    internal: bool = True  # decided when it is sent, since the scope can grow
+
+    def hop(self, target: str, sets_cookie: bool) -> "QueuedUrl":
+        """The ticket for where this one's answer redirects to."""
+        chain = [*(self.chain or ()), self.url]
+        return replace(self, url=target, chain=chain, cookie=self.cookie or sets_cookie, again=False)
+
+    def second_try(self, target: str, sets_cookie: bool) -> "QueuedUrl | None":
+        """A redirect that sets a cookie and leads back into its own chain is followed once more."""
+        chain, retried = [*(self.chain or ()), self.url], self.retried or []
+        if self.again or not (self.cookie or sets_cookie) or target not in chain or target in retried:
+            return None
+        return replace(
+            self, url=target, chain=chain[: chain.index(target)] or None, again=True, retried=[*retried, target]
+        )
+
+    def details(self) -> str | None:
+        """What few tickets have, as JSON."""
+        values = _details_of(self)
+        if not any(values) and self.role == Role.PAGE:
+            return None
+        details: dict[str, Any] = {name: value for name, value in zip(_DETAILS, values, strict=True) if value}
+        if self.role != Role.PAGE:
+            details["role"] = self.role
+        return orjson.dumps(details).decode()
+
+    @classmethod
+    def restore(cls, url: str, subject: int, depth: int, id: int, details: str | None) -> "QueuedUrl":
+        return cls(url, subject, depth, id, **orjson.loads(details)) if details else cls(url, subject, depth, id)
+
+
+_DETAILS = ("start", "chain", "cookie", "again", "retried", "repeat", "rule", "text", "parent_digest")
+_details_of = attrgetter(*_DETAILS)

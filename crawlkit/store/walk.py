@@ -1,0 +1,104 @@
+"""The breadth-first walk that gives every URL its shortest depth, whatever order the answers came in."""
+
+from array import array
+from collections.abc import Iterable
+
+from crawlkit.links.link import CLICKABLE, NO_TARGET, REDIRECT
+from crawlkit.store.topology import Topology, zeros
+
+UNREACHED = -1
+
+
+class Walk:
+    """Arrays by URL id. With `entries_at`, sitemap entries are roots too, at that depth."""
+
+    def __init__(self, topology: Topology, entries_at: int | None = None) -> None:
+        size = topology.url_count + 1
+        self._topology = topology
+        self._uses = [0] * len(topology.form_target)  # a list is quicker to count in than an array
+        self.depth = array("i", [UNREACHED]) * size
+        self.parent, self.parent_form, self.times_linked = zeros(size), zeros(size), zeros(size)
+        self.linked = bytearray(size)  # by a page, rather than by a redirect
+        self.clicked = bytearray(size)
+        self.listed = self._entries(with_folder=False)
+        self.listed_or_in_folder = self._entries(with_folder=True)
+        entries = [url_id for url_id, listed in enumerate(self.listed_or_in_folder) if listed]
+        self._spread(topology.starts, entries if entries_at is not None else [], entries_at)
+        for url_id in topology.by_url:
+            if self.depth[url_id] == UNREACHED:
+                self._adopt(url_id, self._first_uses(url_id))
+        self._count()
+
+    def begins_a_chain(self, url_id: int) -> bool:
+        """Whether anything but a redirect leads to the URL."""
+        return bool(self.linked[url_id] or self.listed_or_in_folder[url_id])
+
+    def _entries(self, with_folder: bool) -> bytearray:
+        listed = bytearray(self._topology.url_count + 1)
+        for sitemap in self._topology.sitemaps(with_folder):
+            for form in sitemap.forms:
+                listed[self._topology.form_target[form]] = 1
+        listed[0] = 0
+        return listed
+
+    def _spread(self, level: list[int], entries: list[int], entries_at: int | None) -> None:
+        topology, depth, number = self._topology, self.depth, 0
+        while level or (entries and number <= (entries_at or 0)):
+            if number == entries_at:
+                level = level + entries
+            following = []
+            for url_id in self._settle(level, number):
+                forms = self._first_uses(url_id)
+                following += [target for target in self._adopt(url_id, forms) if depth[target] == UNREACHED]
+            level, number = following, number + 1
+        for url_id in topology.starts:
+            self.parent[url_id] = self.parent_form[url_id] = 0
+
+    def _settle(self, level: Iterable[int], number: int) -> list[int]:
+        """Give the depth to those that have none, and to where they redirect. Returns them by URL."""
+        topology, depth, settled = self._topology, self.depth, []
+        for url_id in level:
+            if depth[url_id] == UNREACHED:
+                depth[url_id] = number
+                settled.append(url_id)
+        settled.sort(key=topology.rank.__getitem__)
+        for url_id in settled:  # which grows as redirects are followed
+            target = topology.redirects.get(url_id)
+            if target and depth[target] == UNREACHED:
+                depth[target] = number
+                settled.append(target)
+        return settled
+
+    def _first_uses(self, url_id: int) -> list[int]:
+        """Count the page's links, and return the forms not met before: only those can lead anywhere new."""
+        uses, first = self._uses, []
+        for form in self._topology.forms_on(url_id):
+            if not (count := uses[form]):
+                first.append(form)
+            uses[form] = count + 1
+        return first
+
+    def _adopt(self, url_id: int, forms: list[int]) -> list[int]:
+        """Become the parent of the targets that have none, and return those."""
+        targets, flags, adopted = self._topology.form_target, self._topology.form_flags, []
+        parent, depth = self.parent, self.depth
+        for form in forms:
+            target = targets[form]
+            if parent[target] or flags[form] & NO_TARGET or target == url_id:
+                continue
+            if depth[target] == UNREACHED or flags[form] & REDIRECT:
+                parent[target], self.parent_form[target] = url_id, form
+                adopted.append(target)
+        return adopted
+
+    def _count(self) -> None:
+        topology = self._topology
+        for target, flags, uses in zip(topology.form_target, topology.form_flags, self._uses, strict=True):
+            if uses and not flags & NO_TARGET:
+                self.times_linked[target] += uses
+                if not flags & REDIRECT:
+                    self.linked[target] = 1
+                if flags & CLICKABLE:
+                    self.clicked[target] = 1
+        for url_id in topology.starts:
+            self.linked[url_id] = self.clicked[url_id] = 1
