@@ -39,8 +39,8 @@ else:
         "api.page": ("Page",),
         "api.result": ("Result", "load"),
         "api.running": ("acrawl", "crawl", "pages"),
-        "core.links": ("Link",),
-        "core.scraper": ("Scraper",),
+        "links.link": ("Link",),
+        "parsing.scraper": ("Scraper",),
         "errors": ("CrawlkitError", "OptionError", "StorageError"),
     }
     _MODULES = ("linkextractors", "linkfilters", "linkhandlers", "linktransformers")

@@ -1,5 +1,1 @@
 """What follows from a crawl's record: depths, what is fit to publish, and the findings."""
-
-from crawlkit.checks.conclude import analyse
-
-__all__ = ["analyse"]

@@ -1,45 +1,34 @@
-"""What every check works from, and what it gives back."""
+"""What every check works from."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import compress, count
+from typing import Protocol
 
-from crawlkit.links.scope import Scope
-from crawlkit.options import Options
-from crawlkit.store.database import Database
-from crawlkit.store.evidence import Answer, Evidence
+from crawlkit.links.scope import ScopeOptions
+from crawlkit.store.reader import Answer, CrawlReader
 from crawlkit.store.topology import Topology
 from crawlkit.store.walk import Walk
-from crawlkit.text import status_text
 
 
-@dataclass(slots=True)
-class Draft:
-    """A finding whose referrers are yet to be looked up: all links to `targets`, and the links in `forms`."""
-
-    kind: str
-    url: str
-    message: str
-    internal: bool = True
-    targets: Sequence[int] = ()
-    forms: Sequence[int] = ()
-    only_on_https: bool = False
-    index_id: int | None = None  # the sitemap index that names `url`
-    suggestion: str | None = None
+class CheckOptions(ScopeOptions, Protocol):
+    url: tuple[str, ...]
+    folder: str | None
+    ignore: tuple[str, ...]
+    max_redirects: int
 
 
 class CheckContext:
-    def __init__(self, database: Database, topology: Topology, options: Options) -> None:
-        self.database = database
+    def __init__(self, topology: Topology, options: CheckOptions, complete: bool) -> None:
+        self.database = topology.database
         self.topology = topology
         self.options = options
-        self.evidence = Evidence(database)
+        self.complete = complete  # false if the crawl was cut short
+        self.reader = CrawlReader(self.database)
         self.walk = Walk(topology)
-
-    @cached_property
-    def scope(self) -> Scope:
-        starts = map(self.topology.url, self.topology.starts)
-        return scope_of(self.options, list(starts), self.database.get("moved"), self.database.get("domains", ()))
+        self.scope = topology.scope(options)
+        self.soft_404s: dict[int, str] = {}  # id -> URL. This and `indexable` are filled before any check runs
+        self.indexable = bytearray(topology.url_count + 1)
 
     @cached_property
     def redirected_from(self) -> dict[int, list[int]]:
@@ -55,20 +44,18 @@ class CheckContext:
         """The URLs that end at this one. A page that links to any of them is the page to edit."""
         return [url_id, *self.redirected_from.get(url_id, ())]
 
+    def chains(self) -> Iterator[tuple[Answer, list[int], bool]]:
+        """The first answer of each redirect chain, the chain's ids, and whether it loops."""
+        for url_id in filter(self.walk.begins_a_chain, self.topology.redirects):
+            yield self.reader.answer(url_id), *self.topology.chain(url_id)
 
-def scope_of(options: Options, starts: list[str], moved: dict[str, str] | None, domains: Sequence[str] = ()) -> Scope:
-    return Scope(
-        starts,
-        subdomains=options.subdomains,
-        domain_regex=options.domain_regex,
-        stay_under=options.stay_under,
-        moved=moved,
-        domains=domains,
-    )
+    def answers_of(self, marked: bytearray) -> Iterator[Answer]:
+        return map(self.reader.answer, compress(count(), marked))
 
 
-def describe(answer: Answer) -> str:
-    """How a URL answered, in a few words."""
-    if answer.status is None:
-        return f"not requested: {answer.skipped or 'pending'}"
-    return answer.error or status_text(answer.status)
+def by_text(rows: Iterable[tuple[int, str]]) -> dict[str, list[int]]:
+    """Group link ids by the text that comes with each."""
+    link_ids: dict[str, list[int]] = {}
+    for link_id, text in rows:
+        link_ids.setdefault(text, []).append(link_id)
+    return link_ids

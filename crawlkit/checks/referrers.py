@@ -6,43 +6,43 @@ from operator import attrgetter
 
 import orjson
 
-from crawlkit.checks.context import Draft
+from crawlkit.checks.check import Problem
 from crawlkit.links.link import NO_TARGET, REDIRECT
 from crawlkit.store.topology import Topology
 
-Row = tuple[int, int, int, int | None, int | None]
+Row = tuple[int, int, int, int | None, int | None, bool]
 
 
-def referrer_rows(topology: Topology, drafts: list[Draft], counts: list[int]) -> Iterator[Row]:
-    """Rows of the `referrer` table. A draft's id is its index, and `counts` is filled in on the way."""
-    for number, draft in enumerate(drafts):
-        if draft.index_id:
+def referrer_rows(topology: Topology, problems: list[Problem], counts: list[int]) -> Iterator[Row]:
+    """Rows of the `referrer` table. A problem's id is its index, and `counts` is filled in on the way."""
+    for number, problem in enumerate(problems):
+        if problem.index_id:
             counts[number] += 1
-            yield number, 0, -draft.index_id, None, None
-    by_form = _drafts_by_form(topology, drafts)
-    if not by_form:
+            yield number, 0, -problem.index_id, None, None, True
+    by_link = _problems_by_link(topology, problems)
+    if not by_link:
         return
     for page in merge(topology.pages(), topology.sitemaps(), key=attrgetter("source")):
-        if by_form.keys().isdisjoint(page.forms):
+        if by_link.keys().isdisjoint(page.link_ids):
             continue
         insecure = page.source.startswith("http:")
-        for form, line in dict.fromkeys(zip(page.forms, orjson.loads(page.lines), strict=True)):
-            for number in by_form.get(form, ()):
-                if not (insecure and drafts[number].only_on_https):
-                    yield number, counts[number], page.source_id, form, line
+        for link_id, line in dict.fromkeys(zip(page.link_ids, orjson.loads(page.lines), strict=True)):
+            for number in by_link.get(link_id, ()):
+                if not (insecure and problems[number].only_on_https):
+                    yield number, counts[number], page.source_id, link_id, line, True
                     counts[number] += 1
 
 
-def _drafts_by_form(topology: Topology, drafts: list[Draft]) -> dict[int, list[int]]:
-    by_form: dict[int, list[int]] = {}
+def _problems_by_link(topology: Topology, problems: list[Problem]) -> dict[int, list[int]]:
+    by_link: dict[int, list[int]] = {}
     by_target: dict[int, list[int]] = {}
-    for number, draft in enumerate(drafts):
-        for form in draft.forms:
-            by_form.setdefault(form, []).append(number)
-        for target in draft.targets:
+    for number, problem in enumerate(problems):
+        for link_id in problem.link_ids:
+            by_link.setdefault(link_id, []).append(number)
+        for target in problem.targets:
             by_target.setdefault(target, []).append(number)
     if by_target:
-        for form, target in enumerate(topology.form_target):
-            if target in by_target and not topology.form_flags[form] & (NO_TARGET | REDIRECT):
-                by_form.setdefault(form, []).extend(by_target[target])
-    return by_form
+        for link_id, target in enumerate(topology.link_target):
+            if target in by_target and not topology.link_flags[link_id] & (NO_TARGET | REDIRECT):
+                by_link.setdefault(link_id, []).extend(by_target[target])
+    return by_link

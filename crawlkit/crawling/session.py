@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 from scrapy import Request
 from scrapy.crawler import Crawler
 
-from crawlkit.checks.context import scope_of
 from crawlkit.crawling import meta
 from crawlkit.crawling.admission import Admission
 from crawlkit.crawling.extension_points import load_extensions
@@ -26,6 +25,7 @@ from crawlkit.hooks import logged
 from crawlkit.linkhandlers import HandlerGroup
 from crawlkit.links import urls
 from crawlkit.links.link import SAME_PAGE, Link
+from crawlkit.links.scope import scope_of
 from crawlkit.store.frontier import Frontier
 from crawlkit.store.queued_url import QueuedUrl, Role
 from crawlkit.store.results import Results

@@ -11,8 +11,8 @@ from crawlkit.links.link import Link
 from crawlkit.outcomes import REDIRECT_STATUSES, Fault, Outcome, Reason
 from crawlkit.parsing import media
 from crawlkit.parsing.document import Document
-from crawlkit.store.evidence import Evidence
 from crawlkit.store.queued_url import QueuedUrl, Role
+from crawlkit.store.reader import CrawlReader as Evidence
 from crawlkit.store.topology import Topology
 from crawlkit.store.walk import UNREACHED, Walk
 

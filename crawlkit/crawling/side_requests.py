@@ -19,8 +19,8 @@ from crawlkit.outcomes import REDIRECT_STATUSES, Outcome
 from crawlkit.parsing.directives import header_text
 from crawlkit.parsing.scanner import type_of
 from crawlkit.parsing.sitemaps import MAX_BYTES, Entry, SitemapError, read_sitemap
-from crawlkit.store.evidence import Evidence
 from crawlkit.store.queued_url import QueuedUrl, Role
+from crawlkit.store.reader import CrawlReader as Evidence
 from crawlkit.store.side_files import SideFiles
 from crawlkit.text import status_text
 

@@ -8,14 +8,14 @@ from typing import Any
 
 from crawlkit import __version__
 from crawlkit.errors import OptionError
-from crawlkit.exporters.files import remove_drafts
+from crawlkit.exporters.files import remove_temporary_files as remove_drafts
 from crawlkit.exporters.outputs import now
 from crawlkit.options import Options, read_urls_file, resolve
 from crawlkit.options.model import PREVIOUS
 from crawlkit.store import database as db
 from crawlkit.store.database import Database, State, as_storage_error
-from crawlkit.store.evidence import Evidence
 from crawlkit.store.lock import FolderInUseError, lock_folder
+from crawlkit.store.reader import CrawlReader as Evidence
 
 
 @dataclass

@@ -38,11 +38,11 @@ class Adjacency:
         for number, (url_id, url) in enumerate(results.requested()):
             self.number[url_id] = number
             self.urls.append(url)
-        forms = zip(topology.form_target, topology.form_flags, strict=True)
-        by_form = array("i", (NOT_A_RESOURCE if flags & NO_TARGET else self.number[to] for to, flags in forms))
+        link_ids = zip(topology.link_target, topology.link_flags, strict=True)
+        by_link = array("i", (NOT_A_RESOURCE if flags & NO_TARGET else self.number[to] for to, flags in link_ids))
         self._targets, self._target_ends = array("i"), zeros(1, "q")
         for page in topology.pages():
-            targets = {by_form[form] for form in page.forms}
+            targets = {by_link[link_id] for link_id in page.link_ids}
             targets.discard(NOT_A_RESOURCE)
             self._targets.extend(sorted(targets))
             self._target_ends.append(len(self._targets))

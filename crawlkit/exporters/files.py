@@ -11,34 +11,34 @@ import orjson
 
 from crawlkit.store.database import as_storage_error
 
-_DRAFT_SUFFIX = ".crawlkit-draft"
+_TEMPORARY_SUFFIX = ".crawlkit-draft"
 _MANIFEST = ".crawlkit-files.json"
 
 
-def draft_of(path: Path) -> Path:
+def temporary_path(path: Path) -> Path:
     """A hidden name beside `path`, to write under before the rename."""
-    return path.with_name(f".{path.name}.{secrets.token_hex(4)}{_DRAFT_SUFFIX}")
+    return path.with_name(f".{path.name}.{secrets.token_hex(4)}{_TEMPORARY_SUFFIX}")
 
 
 @contextmanager
 def atomic(path: Path) -> Iterator[BinaryIO]:
     """Write `path` by rename. On any error the old file stays; an OSError becomes a `StorageError`."""
-    draft = draft_of(path)
+    temporary = temporary_path(path)
     with as_storage_error(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            with draft.open("wb", buffering=1 << 18) as file:
+            with temporary.open("wb", buffering=1 << 18) as file:
                 yield file
-            draft.replace(path)
+            temporary.replace(path)
         finally:
-            draft.unlink(missing_ok=True)
+            temporary.unlink(missing_ok=True)
 
 
-def remove_drafts(folder: Path) -> None:
+def remove_temporary_files(folder: Path) -> None:
     """Clear up after a crawl that was killed while writing. The caller must hold the folder's lock."""
     for pattern in ("", "logs/", "sitemaps/*/"):
-        for draft in folder.glob(f"{pattern}.*{_DRAFT_SUFFIX}"):
-            draft.unlink(missing_ok=True)
+        for temporary in folder.glob(f"{pattern}.*{_TEMPORARY_SUFFIX}"):
+            temporary.unlink(missing_ok=True)
 
 
 class Manifest:

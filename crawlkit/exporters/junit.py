@@ -7,7 +7,7 @@ from typing import BinaryIO
 from crawlkit.checks.kinds import KINDS
 from crawlkit.exporters.escaping import xml_attribute, xml_text
 from crawlkit.exporters.gate import Gate, Verdict, why_unfinished
-from crawlkit.exporters.places import ABOUT_THE_PAGE, Places, link_words
+from crawlkit.exporters.places import Places, link_words
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.store.results import Finding
 from crawlkit.text import printable
@@ -65,7 +65,7 @@ def _suite(gate: Gate, places: Places, kind: str) -> Iterator[str]:
 
 def _details(gate: Gate, places: Places, finding_id: int, finding: Finding) -> Iterator[str]:
     yield f"{finding.url}: {finding.message}"
-    if finding.kind in ABOUT_THE_PAGE and places.file_for(finding.url):
+    if KINDS[finding.kind].place != "link" and places.file_for(finding.url):
         yield f"in {places.name(finding.url)}"
     for link in islice(gate.listings.referrers_new_first(finding_id), REFERRERS_SHOWN):
         yield f"found on {places.name(link.url, link.line)} ({link_words(link)})"

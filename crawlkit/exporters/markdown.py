@@ -46,5 +46,5 @@ def _table(gate: Gate, with_known: bool) -> str:
         columns[Verdict.KNOWN] = "Known"
     rows = [["Kind", *columns.values(), "Meaning"], ["---", *["---:"] * len(columns), "---"]]
     for kind in filter(gate.count, KINDS):
-        rows.append([f"`{kind}`", *(f"{gate.counts[kind, verdict]:,}" for verdict in columns), KINDS[kind]])
+        rows.append([f"`{kind}`", *(f"{gate.counts[kind, verdict]:,}" for verdict in columns), KINDS[kind].meaning])
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import BinaryIO
 
-from crawlkit.checks import analyse
+from crawlkit.checks.analysis import analyse
 from crawlkit.errors import StorageError
 from crawlkit.exporters import graph, html, jsonl, redirects, sitemap, summary
 from crawlkit.exporters.files import Manifest, atomic

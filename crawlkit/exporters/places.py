@@ -8,12 +8,6 @@ from crawlkit.errors import OptionError
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.store.results import Referrer
 
-# The fault is in the finding's own URL. For the other kinds it is in the pages that link to that URL.
-ABOUT_THE_PAGE = frozenset(
-    {"bad_html", "missing_title", "duplicate_title", "bad_canonical", "orphan", "wrong_redirect"}
-    | {"sitemap_error", "sitemap_not_indexable"}
-)
-
 
 class Places:
     def __init__(self, source: StoredCrawl) -> None:

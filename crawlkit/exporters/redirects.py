@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from typing import BinaryIO
 
-from crawlkit.checks.context import describe
 from crawlkit.exporters.escaping import csv_writer
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.links.link import NO_TARGET, REDIRECT
-from crawlkit.store.evidence import Answer, Evidence
+from crawlkit.store.reader import Answer, CrawlReader
 from crawlkit.store.topology import Topology
 
 COLUMNS = ("source", "hops", "statuses", "final_url", "final_status", "via", "note")
@@ -15,15 +14,15 @@ MIGRATION_COLUMNS = ("expected", "met")
 
 
 def write(source: StoredCrawl, file: BinaryIO) -> None:
-    topology, evidence = source.results.topology, Evidence(source.database)
-    expected = dict(evidence.expected_redirects())
+    topology, reader = source.results.topology, CrawlReader(source.database)
+    expected = dict(reader.expected_redirects())
     writer = csv_writer(file)
     writer.writerow(COLUMNS + MIGRATION_COLUMNS if expected else COLUMNS)
     if not topology.redirects and not expected:
         return
     for url_id in sorted({*_first_urls(topology), *expected}, key=topology.rank.__getitem__):
         ids, loops = topology.chain(url_id)
-        chain = list(map(evidence.answer, ids))
+        chain = list(map(reader.answer, ids))
         row = _row(chain, loops)
         if expected:
             row += [expected.get(url_id), _met(chain[-1], expected.get(url_id))]
@@ -33,7 +32,7 @@ def write(source: StoredCrawl, file: BinaryIO) -> None:
 def _first_urls(topology: Topology) -> Iterator[int]:
     """The redirects that a start URL, a link or a sitemap entry leads to."""
     yield from (url_id for url_id in topology.starts if url_id in topology.redirects)
-    for target, flags in zip(topology.form_target, topology.form_flags, strict=True):
+    for target, flags in zip(topology.link_target, topology.link_flags, strict=True):
         if target in topology.redirects and not flags & (REDIRECT | NO_TARGET):
             yield target
 
@@ -47,7 +46,7 @@ def _row(chain: list[Answer], loops: bool) -> list[object]:
     via = " ".join(hop.url for hop in chain[1:-1])
     if loops:
         return [*row, None, None, via, f"redirect loop, back to {last.url}"]
-    return [*row, last.url, last.status, via, describe(last) if last.status is None or last.error else None]
+    return [*row, last.url, last.status, via, last.describe() if last.status is None or last.error else None]
 
 
 def _met(last: Answer, expected: str | None) -> bool | None:

@@ -13,7 +13,7 @@ import orjson
 from crawlkit import __version__
 from crawlkit.checks.kinds import KINDS
 from crawlkit.exporters.gate import Gate, Verdict, why_unfinished
-from crawlkit.exporters.places import ABOUT_THE_PAGE, Places, link_words
+from crawlkit.exporters.places import Places, link_words
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.links import urls
 from crawlkit.store.results import Finding
@@ -58,7 +58,7 @@ def _size(gate: Gate, finding: Finding) -> int:
     """How many spots the finding has."""
     if finding.kind == "bad_html":
         return len(gate.listings.markup_errors(finding.url))
-    return 1 if finding.kind in ABOUT_THE_PAGE else finding.found_on_count or 1
+    return 1 if KINDS[finding.kind].place != "link" else finding.found_on_count or 1
 
 
 def _share(sizes: list[int]) -> int:
@@ -76,10 +76,12 @@ def _rules(gate: Gate) -> list[dict[str, Any]]:
         {
             "id": kind,
             "name": kind.title().replace("_", ""),
-            **{key: {"text": f"{meaning}."} for key in ("shortDescription", "fullDescription", "help")},
+            "shortDescription": {"text": f"{check.meaning}."},
+            "fullDescription": {"text": f"{check.meaning}. {check.reason}."},
+            "help": {"text": f"{check.advice}."},
             "defaultConfiguration": {"level": "error" if gate.watches(kind) else "warning"},
         }
-        for kind, meaning in KINDS.items()
+        for kind, check in KINDS.items()
     ]
 
 
@@ -119,7 +121,7 @@ def _results(gate: Gate, places: Places, finding_id: int, finding: Finding) -> I
 def _spots(gate: Gate, finding_id: int, finding: Finding) -> Iterator[_Spot]:
     if finding.kind == "bad_html":
         yield from (_Spot(finding.url, *error) for error in gate.listings.markup_errors(finding.url))
-    elif finding.kind in ABOUT_THE_PAGE or not finding.found_on_count:
+    elif KINDS[finding.kind].place != "link" or not finding.found_on_count:
         yield _Spot(finding.url, None, finding.message)
     else:
         for is_new in (True, False):

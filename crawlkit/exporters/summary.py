@@ -8,7 +8,6 @@ from typing import Any, BinaryIO
 
 import orjson
 
-from crawlkit.checks.context import scope_of
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.store.database import State
 from crawlkit.text import status_text
@@ -47,12 +46,12 @@ def error_urls(source: StoredCrawl) -> Iterator[tuple[str, str]]:
 
 def skipped_urls(source: StoredCrawl) -> Iterator[tuple[str, list[str]]]:
     # What an interrupted crawl left will be requested when it resumes. What `max_pages` left never will.
-    unrequested = source.results.unrequested_forms(with_pending=not _interrupted(source))
+    unrequested = source.results.unrequested_links(with_pending=not _interrupted(source))
     if not unrequested:
         return
     topology, by_source = source.results.topology, attrgetter("source")
     for url, parts in groupby(merge(topology.pages(), topology.sitemaps(), key=by_source), by_source):
-        links = {unrequested[form] for part in parts for form in unrequested.keys() & part.forms}
+        links = {unrequested[link_id] for part in parts for link_id in unrequested.keys() & part.link_ids}
         if links:
             yield url, sorted(links)
 
@@ -84,6 +83,5 @@ def _interrupted(source: StoredCrawl) -> bool:
 def _external_robots_skipped(source: StoredCrawl) -> int:
     if not source.options.check_external:
         return 0
-    topology = source.results.topology
-    scope = scope_of(source.options, list(map(topology.url, topology.starts)), source.database.get("moved"))
+    scope = source.results.topology.scope(source.options)
     return sum(url not in scope for url in source.results.forbidden_by_robots())

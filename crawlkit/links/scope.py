@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from typing import Protocol
 
 from ada_url import idna_to_unicode
 
@@ -63,6 +64,19 @@ class Scope:
         while self._roots and site and site not in self._roots:
             site = site.partition(".")[2]
         return site in self._roots
+
+
+class ScopeOptions(Protocol):
+    subdomains: bool
+    domain_regex: str | None
+    stay_under: bool
+
+
+def scope_of(
+    options: ScopeOptions, starts: Iterable[str], moved: Mapping[str, str] | None, domains: Iterable[str] = ()
+) -> Scope:
+    rules = {name: getattr(options, name) for name in ScopeOptions.__annotations__}
+    return Scope(starts, moved=moved, domains=domains, **rules)
 
 
 def _folders_of(url: str) -> Iterator[str]:

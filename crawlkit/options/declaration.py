@@ -14,7 +14,7 @@ OnResume = Literal["fixed", "free", "reset"]
 
 
 @dataclass(frozen=True)
-class Form:
+class ValueType:
     """How a value is written."""
 
     read: Callable[[Any], Any]
@@ -24,22 +24,22 @@ class Form:
     is_path: bool = False
 
 
-BOOLEAN = Form(values.boolean, "BOOL", switch=True)
-SECONDS = Form(values.number(), "SECONDS")
-FILE = Form(values.optional(values.path), "FILE", is_path=True)
-FOLDER = Form(values.optional(values.path), "DIR", is_path=True)
+BOOLEAN = ValueType(values.boolean, "BOOL", switch=True)
+SECONDS = ValueType(values.number(), "SECONDS")
+FILE = ValueType(values.optional(values.path), "FILE", is_path=True)
+FOLDER = ValueType(values.optional(values.path), "DIR", is_path=True)
 
 
-def count(least: int) -> Form:
-    return Form(values.integer(least), "N")
+def count(least: int) -> ValueType:
+    return ValueType(values.integer(least), "N")
 
 
-def choice(*choices: str) -> Form:
-    return Form(values.choice(*choices), "|".join(choices))
+def choice(*choices: str) -> ValueType:
+    return ValueType(values.choice(*choices), "|".join(choices))
 
 
-def many(read: Callable[[Any], Any], metavar: str) -> Form:
-    return Form(read, metavar, repeatable=True)
+def many(read: Callable[[Any], Any], metavar: str) -> ValueType:
+    return ValueType(read, metavar, repeatable=True)
 
 
 @dataclass(frozen=True)
@@ -50,31 +50,31 @@ class Group:
     def option(
         self,
         default: object,
-        form: Form,
+        value_type: ValueType,
         help: str,
         *,
         on_resume: OnResume | None = None,
         secret: bool = False,
         default_text: str | None = None,
     ) -> Any:
-        """A pydantic field that `form` validates. `default_text` is how the docs spell its default."""
+        """A pydantic field that `value_type` validates. `default_text` is how the docs spell its default."""
         field: Any = Field(default, description=help)
         spelt = default_text or _spelling(default)
-        field.metadata.append(Option(self, form, help, spelt, on_resume or self.on_resume, secret))
+        field.metadata.append(Option(self, value_type, help, spelt, on_resume or self.on_resume, secret))
         return field
 
 
 @dataclass(frozen=True)
 class Option:
     group: Group
-    form: Form
+    value_type: ValueType
     help: str
     default_text: str
     on_resume: OnResume
     secret: bool
 
     def __get_pydantic_core_schema__(self, source: object, handler: object) -> CoreSchema:
-        return core_schema.no_info_plain_validator_function(self.form.read)
+        return core_schema.no_info_plain_validator_function(self.value_type.read)
 
 
 def _spelling(default: object) -> str:

@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict
 
 from crawlkit import __version__
 from crawlkit.options import addresses, credentials, values, vocabulary
-from crawlkit.options.declaration import BOOLEAN, FILE, FOLDER, SECONDS, Form, Group, Option, choice, count, many
+from crawlkit.options.declaration import BOOLEAN, FILE, FOLDER, SECONDS, Group, Option, ValueType, choice, count, many
 
 START = Group("Start and finish")
 SCOPE = Group("Scope", on_resume="fixed")
@@ -56,7 +56,7 @@ class Fields(BaseModel):
     )
     profile: str | None = START.option(
         None,
-        Form(values.optional(values.path), "NAME"),
+        ValueType(values.optional(values.path), "NAME"),
         "`polite`, `fast`, `audit`, `ci`, `sitemap`, a TOML file or a `setting.conf`",
     )
     resume: bool = START.option(
@@ -87,7 +87,7 @@ class Fields(BaseModel):
     subdomains: bool = SCOPE.option(False, BOOLEAN, "Also crawl hosts under the start host, its leading `www.` dropped")
     domain_regex: str | None = SCOPE.option(
         None,
-        Form(values.optional(values.regex), "REGEX"),
+        ValueType(values.optional(values.regex), "REGEX"),
         "Crawl the hosts whose name this regex finds, in place of the start hosts",
     )
     stay_under: bool = SCOPE.option(False, BOOLEAN, "Crawl only below the start URL's folder")
@@ -108,7 +108,7 @@ class Fields(BaseModel):
     )
     base_tag: str = LINKS.option(
         "base:href",
-        Form(vocabulary.tag_pair, "TAG:ATTR"),
+        ValueType(vocabulary.tag_pair, "TAG:ATTR"),
         "The element and attribute that set a page's base URL",
     )
     base_choice: Literal["first", "last"] = LINKS.option(
@@ -153,18 +153,18 @@ class Fields(BaseModel):
     retry_delay: float = HTTP.option(1.0, SECONDS, "Wait before the first retry; it doubles each time")
     max_redirects: int = HTTP.option(10, count(0), "Hops in one redirect chain", on_resume="fixed")
     timeout: float = HTTP.option(
-        30.0, Form(values.number(exclusive=True), "SECONDS"), "Time allowed for a whole response"
+        30.0, ValueType(values.number(exclusive=True), "SECONDS"), "Time allowed for a whole response"
     )
     max_bytes: int = HTTP.option(
         50 * 2**20,
-        Form(values.size, "SIZE"),
+        ValueType(values.size, "SIZE"),
         "Largest body, after decompression: a number of bytes, or with a unit, as `10MB`",
         on_resume="fixed",
         default_text="50MiB",
     )
     user_agent: str = HTTP.option(
         f"crawlkit/{__version__}",
-        Form(vocabulary.user_agent, "TEXT"),
+        ValueType(vocabulary.user_agent, "TEXT"),
         "The `User-Agent` header",
         default_text="crawlkit/<version>",
     )
@@ -173,7 +173,7 @@ class Fields(BaseModel):
     )
     robots_agent: str = HTTP.option(
         "crawlkit",
-        Form(vocabulary.robots_agent, "NAME"),
+        ValueType(vocabulary.robots_agent, "NAME"),
         "The name to look for in robots.txt. It follows `user_agent` unless given",
         on_resume="fixed",
     )
@@ -185,7 +185,7 @@ class Fields(BaseModel):
     )
     auth: str | None = HTTP.option(
         None,
-        Form(values.optional(credentials.auth), "USER:PASSWORD"),
+        ValueType(values.optional(credentials.auth), "USER:PASSWORD"),
         "Basic authentication for the start hosts alone, or `env:NAME`",
         secret=True,
     )
@@ -199,11 +199,11 @@ class Fields(BaseModel):
     ca_file: str | None = HTTP.option(None, FILE, "A PEM file of the certificates to trust. It wins over `ca_dir`")
     ca_dir: str | None = HTTP.option(None, FOLDER, "A folder of certificates to trust, as `openssl rehash` leaves it")
     bind: str | None = HTTP.option(
-        None, Form(values.optional(vocabulary.word), "ADDRESS"), "Source IP address, interface or host name"
+        None, ValueType(values.optional(vocabulary.word), "ADDRESS"), "Source IP address, interface or host name"
     )
     private_hosts: bool | None = HTTP.option(
         None,
-        Form(values.boolean_or_auto, "BOOL|auto", switch=True),
+        ValueType(values.boolean_or_auto, "BOOL|auto", switch=True),
         "Let links lead to loopback and private addresses. Auto: only if a start URL is on one",
         on_resume="fixed",
         default_text="auto",
@@ -211,46 +211,46 @@ class Fields(BaseModel):
 
     redis_url: str | None = SHARING.option(
         None,
-        Form(values.optional(credentials.redis_url), "URL"),
+        ValueType(values.optional(credentials.redis_url), "URL"),
         "The Redis server through which processes share one crawl, or `env:NAME`",
     )
     crawl_id: str | None = SHARING.option(
         None,
-        Form(values.optional(vocabulary.word), "NAME"),
+        ValueType(values.optional(vocabulary.word), "NAME"),
         "The name of the shared crawl. Made up if `workers` is over 1 and none is given",
     )
     workers: int = SHARING.option(1, count(1), "How many local processes take part, this one included")
 
     sitemap: bool | str = OUTPUTS.option(
         True,
-        Form(vocabulary.switch_or_path, "BOOL|FILE", switch=True, is_path=True),
+        ValueType(vocabulary.switch_or_path, "BOOL|FILE", switch=True, is_path=True),
         "Write sitemap.xml. A path puts it outside `out`",
     )
     sitemap_name: str = OUTPUTS.option(
         "sitemap",
-        Form(vocabulary.file_stem, "NAME"),
+        ValueType(vocabulary.file_stem, "NAME"),
         "Name of the sitemap files: `sitemap.xml`, or over a limit `sitemap1.xml`, `sitemap2.xml`…",
     )
     sitemap_index_name: str | None = OUTPUTS.option(
         None,
-        Form(values.optional(vocabulary.file_stem), "NAME"),
+        ValueType(values.optional(vocabulary.file_stem), "NAME"),
         "Name of the sitemap index. Naming it always writes one",
         default_text="sitemap",
     )
     sitemap_numbered: bool = OUTPUTS.option(False, BOOLEAN, "Number the sitemap files even if there is only one")
     sitemap_url: str | None = OUTPUTS.option(
         None,
-        Form(values.optional(addresses.folder_url), "URL"),
+        ValueType(values.optional(addresses.folder_url), "URL"),
         "Public URL of the folder that holds the sitemap files, for the index; else the site's root",
     )
     sitemap_max_urls: int = OUTPUTS.option(
         50_000,
-        Form(values.integer(1, cap=50_000), "N"),
+        ValueType(values.integer(1, cap=50_000), "N"),
         "URLs per sitemap file, capped at the protocol's 50,000",
     )
     sitemap_max_mb: float = OUTPUTS.option(
         50.0,
-        Form(values.number(cap=50, exclusive=True), "MB"),
+        ValueType(values.number(cap=50, exclusive=True), "MB"),
         "Size of a sitemap file, capped at the protocol's 50",
     )
     sitemap_tags: tuple[str, ...] = OUTPUTS.option(
@@ -278,7 +278,7 @@ class Fields(BaseModel):
     )
     log_keep: int = OUTPUTS.option(100, count(1), "How many files of each log to keep")
     csv_separator: str = OUTPUTS.option(
-        ",", Form(vocabulary.separator, "CHAR"), "Separator in CSV logs: one character, or `tab`"
+        ",", ValueType(vocabulary.separator, "CHAR"), "Separator in CSV logs: one character, or `tab`"
     )
 
     check_anchors: bool = CHECKS.option(True, BOOLEAN, "Report links to a missing `#fragment`")

@@ -16,7 +16,7 @@ def flag(name: str) -> str:
 
 
 _NAMES = {flag(name): name for name in DECLARED}
-_NEGATIONS = {flag(f"no_{name}"): name for name, option in DECLARED.items() if option.form.switch}
+_NEGATIONS = {flag(f"no_{name}"): name for name, option in DECLARED.items() if option.value_type.switch}
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
@@ -29,9 +29,9 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
         group = groups[option.group.title]
         group.add_argument(
             flag(name),
-            action="append" if option.form.repeatable else "store",
-            nargs="?" if option.form.switch else None,
-            metavar=option.form.metavar,
+            action="append" if option.value_type.repeatable else "store",
+            nargs="?" if option.value_type.switch else None,
+            metavar=option.value_type.metavar,
             default=argparse.SUPPRESS,
             help=_help(name, option),
         )
@@ -60,9 +60,9 @@ def parse_flags(
 
 def _help(name: str, option: Option) -> str:
     notes = [f"default: {option.default_text}"] if option.default_text else []
-    if option.form.repeatable:
+    if option.value_type.repeatable:
         notes.append("may repeat")
-    if option.form.switch and option.default_text != "false":
+    if option.value_type.switch and option.default_text != "false":
         notes.append(f"off with {flag('no_' + name)}")
     text = option.help.replace("`", "") + (f" ({'; '.join(notes)})" if notes else "")
     return text.replace("%", "%%")
@@ -86,10 +86,10 @@ def _with_values_attached(argv: Sequence[str]) -> list[str]:
         elif name := _NAMES.get(head):
             if not sign and words and _is_value(words[0], name):
                 value = words.pop(0)
-            elif not sign and DECLARED[name].form.switch:
+            elif not sign and DECLARED[name].value_type.switch:
                 value = "true"
             elif not sign:
-                raise OptionError(f"{head} needs a value: {head} {DECLARED[name].form.metavar}")
+                raise OptionError(f"{head} needs a value: {head} {DECLARED[name].value_type.metavar}")
             word = f"{head}={value}"
         attached.append(word)
     return attached + words
@@ -97,13 +97,13 @@ def _with_values_attached(argv: Sequence[str]) -> list[str]:
 
 def _is_value(word: str, name: str) -> bool:
     """Whether the word after an option's flag belongs to it."""
-    if not DECLARED[name].form.switch:
+    if not DECLARED[name].value_type.switch:
         return not word.startswith("--")
     if word.lower() in values.BOOLEANS:
         return True
     if word.startswith("-") or re.search("://|@", word):
         return False
-    if DECLARED[name].form.is_path and word.lower().endswith((".xml", ".xml.gz")):
+    if DECLARED[name].value_type.is_path and word.lower().endswith((".xml", ".xml.gz")):
         return True
     try:
         addresses.url(word)

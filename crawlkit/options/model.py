@@ -70,7 +70,7 @@ class Options(Fields):
         for name, option in DECLARED.items():
             if stored.get(name) is not None and not option.secret:
                 with suppress(ValueError):  # what this version cannot read takes its default
-                    values[name] = option.form.read(stored[name])
+                    values[name] = option.value_type.read(stored[name])
         given = set(stored.get(GIVEN, values)) & set(values)
         return cls.assemble(values, given, tuple(stored.get(NOTICES, ())))
 
@@ -105,7 +105,7 @@ def _is_file_name(name: str, value: str) -> bool:
         return bool(re.search(r"[./\\]", value))
     if name == "browser":  # a bare name is looked up on the path
         return Path(value).name != value
-    return DECLARED[name].form.is_path and (name, value) != ("baseline", PREVIOUS)
+    return DECLARED[name].value_type.is_path and (name, value) != ("baseline", PREVIOUS)
 
 
 def _folder_name(text: str) -> str:

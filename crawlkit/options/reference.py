@@ -95,7 +95,7 @@ def page() -> str:
 def _row(name: str, option: Option) -> str:
     cells = [
         f"`{name}`",
-        f"`{option.form.metavar}`" + ("…" if option.form.repeatable else ""),
+        f"`{option.value_type.metavar}`" + ("…" if option.value_type.repeatable else ""),
         option.default_text and f"`{option.default_text}`",
         option.help,
         "" if option.on_resume == "free" else option.on_resume,

@@ -1,14 +1,17 @@
 """What is read from one answer."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, fields
+from typing import Any, get_args, get_origin
 
 from crawlkit.links.link import Link
 
 
 @dataclass(slots=True)
 class Document:
-    """Everything taken from a response's headers and body. The body itself is not kept."""
+    """Everything taken from a response's headers and body. The body itself is not kept.
+
+    A new field needs only a column of the same name in the table `answer`. A list or dict is stored as JSON.
+    """
 
     links: list[Link] = field(default_factory=list)
     is_html: bool = False
@@ -24,3 +27,7 @@ class Document:
     fields: dict[str, Any] | None = None
     markup_errors: list[tuple[int, str]] | None = None
     sketch: str | None = None
+
+
+FACTS = tuple(each.name for each in fields(Document) if each.name not in ("links", "anchors"))  # those have tables
+JSON_FACTS = {each.name for each in fields(Document) if {list, dict} & set(map(get_origin, get_args(each.type)))}

@@ -23,7 +23,7 @@ from crawlkit.parsing.directives import header_text
 from crawlkit.parsing.document import Document
 from crawlkit.parsing.scanner import Scanner, type_of
 from crawlkit.parsing.tags import TagSet
-from crawlkit.store.foreign import ForeignLedger
+from crawlkit.store.foreign import ForeignCrawlWriter as ForeignLedger
 
 _WRITES_IN_A_BATCH = 500
 

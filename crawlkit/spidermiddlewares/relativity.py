@@ -6,10 +6,9 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from crawlkit.checks.context import scope_of
 from crawlkit.crawling.visit import Candidates
 from crawlkit.links import urls
-from crawlkit.links.scope import Scope
+from crawlkit.links.scope import Scope, scope_of
 from crawlkit.outcomes import Reason
 from crawlkit.spidermiddlewares.base import VerdictMiddleware
 

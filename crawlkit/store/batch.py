@@ -1,15 +1,21 @@
 """Writes that wait in memory and reach crawl.db together, so that `kill -9` loses one batch at most."""
 
+from dataclasses import fields
 from typing import Any
 
+from crawlkit.outcomes import Outcome
+from crawlkit.parsing.document import FACTS
 from crawlkit.store.database import Database
+
+OUTCOME_COLUMNS = tuple(field.name for field in fields(Outcome))
+_ANSWER_COLUMNS = ("url_id", "redirect_id", *OUTCOME_COLUMNS, *FACTS)
 
 # In the order in which they are run. A statement may depend on those above it, never on those below.
 ADD_URL = "INSERT INTO url VALUES (?, ?, ?, ?)"
-SET_SKIPPED = "UPDATE url SET skipped = ?, ticket = ? WHERE id = ?"
+SET_SKIPPED = "UPDATE url SET skipped = ?, queued = ? WHERE id = ?"
 ADD_START = "REPLACE INTO start VALUES (?, ?, ?)"
-ADD_FORM = "INSERT INTO form VALUES (?, ?, ?, ?, ?, ?, ?)"
-SET_ANSWER = f"REPLACE INTO answer VALUES ({', '.join('?' * 25)})"
+ADD_LINK = "INSERT INTO link VALUES (?, ?, ?, ?, ?, ?, ?)"
+SET_ANSWER = f"REPLACE INTO answer ({', '.join(_ANSWER_COLUMNS)}) VALUES ({', '.join('?' * len(_ANSWER_COLUMNS))})"
 SET_LINKS = "REPLACE INTO link_list VALUES (?, ?, ?)"
 SET_ANCHORS = "REPLACE INTO anchor_list VALUES (?, ?)"
 ADD_SIDE_FILE = "INSERT INTO side_file (id, url, role, named, parent_id) VALUES (?, ?, ?, ?, ?)"
@@ -22,7 +28,7 @@ DEQUEUE = "DELETE FROM queue WHERE id = ?"
 ADD_NOTICE = "INSERT OR IGNORE INTO notice VALUES (?)"
 
 _ORDER = (
-    *(ADD_URL, SET_SKIPPED, ADD_START, ADD_FORM, SET_ANSWER, SET_LINKS, SET_ANCHORS, ADD_SIDE_FILE),
+    *(ADD_URL, SET_SKIPPED, ADD_START, ADD_LINK, SET_ANSWER, SET_LINKS, SET_ANCHORS, ADD_SIDE_FILE),
     *(NAME_SIDE_FILE, END_SIDE_FILE, DROP_ENTRIES, ADD_ENTRIES, ENQUEUE, DEQUEUE, ADD_NOTICE),
 )
 

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from enum import StrEnum
 from importlib.resources import files
 from pathlib import Path
+from tempfile import gettempdir
 from typing import Any, Self
 
 import orjson
@@ -14,7 +15,7 @@ from crawlkit.errors import CrawlkitError, OptionError, StorageError
 
 NAME = "crawl.db"
 PREVIOUS_NAME = "previous.db"
-FORMAT = 1
+FORMAT = 2
 APPLICATION_ID = int.from_bytes(b"ckit")
 
 
@@ -26,32 +27,31 @@ class State(StrEnum):
 
 
 class Database:
-    def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
+    def __init__(self, path: Path, connection: sqlite3.Connection, file: sqlite3.Connection | None = None) -> None:
         self.path = path
+        self._file = file or connection  # not the same while an older format is read through a copy
         self._connection = connection
         self.execute = connection.execute
 
     @classmethod
     def create(cls, path: Path, meta: dict[str, Any]) -> Self:
         """Make a new database. It appears whole or not at all."""
-        draft = path.with_name(f".{path.name}.new")
-        remove(draft)
-        schema = files(__package__).joinpath("schema.sql").read_text(encoding="utf-8")
-        marks = f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT};"
+        temporary = path.with_name(f".{path.name}.new")
+        remove(temporary)
         try:
-            with as_storage_error(path), cls(draft, _connect(draft)) as database:
-                database._connection.executescript(f"PRAGMA page_size = 8192; BEGIN; {marks} {schema}")
+            with as_storage_error(path), cls(temporary, _connect(temporary)) as database:
+                database._connection.executescript(f"PRAGMA page_size = 8192; BEGIN; {_migration_from(0)}")
                 database.set(**meta)
                 database.execute("COMMIT")
             remove(path)
-            draft.replace(path)
+            temporary.replace(path)
         finally:
-            remove(draft)
+            remove(temporary)
         return cls.open(path)
 
     @classmethod
     def open(cls, path: Path) -> Self:
-        """Open a crawl, given its database or its folder."""
+        """Open a crawl, given its database or its folder. An older format is read through a migrated copy."""
         path = path / NAME if path.is_dir() else path
         if not path.is_file():
             below = ", ".join(str(found.parent) for found in sorted(path.parent.glob(f"*/{NAME}"))[:3])
@@ -73,7 +73,13 @@ class Database:
             if application != APPLICATION_ID:
                 raise OptionError(f"{path} is not a crawlkit database")
             raise OptionError(f"{path} has format {version}, from a newer crawlkit; this one reads {FORMAT}")
-        return cls(path, connection)
+        database = cls(path, connection)
+        if version == FORMAT:
+            return database
+        copy = database.snapshot()._connection
+        with as_storage_error(Path(gettempdir())):
+            copy.executescript(_migration_from(version))
+        return cls(path, copy, connection)
 
     def __enter__(self) -> Self:
         return self
@@ -84,15 +90,21 @@ class Database:
     def start_writing(self) -> None:
         """With a write-ahead log, a commit survives `kill -9` without waiting for the disk."""
         with as_storage_error(self.path):
+            if self._connection is not self._file:
+                self.execute = self._file.execute
+                self.execute("BEGIN EXCLUSIVE").execute("COMMIT")  # fails if it is in use, where `backup` would wait
+                self._connection.backup(self._file)  # the migrated copy replaces the content in one transaction
+                self._connection.close()
+                self._connection = self._file
             self.execute("PRAGMA journal_mode = WAL")
             self.execute("PRAGMA synchronous = NORMAL")
             self.execute("PRAGMA wal_autocheckpoint = 4000")
 
     def stop_writing(self) -> bool:
         """Fold the log in, so that the crawl is one file that can be copied or read from a read-only place."""
-        self.execute("PRAGMA busy_timeout = 0")
+        self._file.execute("PRAGMA busy_timeout = 0")
         try:
-            self.execute("PRAGMA journal_mode = DELETE")
+            self._file.execute("PRAGMA journal_mode = DELETE")
         except sqlite3.DatabaseError:
             return False  # someone is reading it, or the disk is full: the log stays, and is as good
         return True
@@ -107,6 +119,7 @@ class Database:
 
     def close(self) -> None:
         self._connection.close()
+        self._file.close()
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -120,6 +133,12 @@ class Database:
 
     def write(self, statement: str, rows: Iterable[Sequence[Any]]) -> None:
         self._connection.executemany(statement, rows)
+
+    def replace_rows(self, table: str, rows: Iterable[Sequence[Any]]) -> None:
+        """Empty a table and fill it with rows that have all its columns."""
+        self.execute(f"DELETE FROM {table}")
+        width = self.value("SELECT count(*) FROM pragma_table_info(?)", table)
+        self.write(f"INSERT INTO {table} VALUES ({', '.join('?' * width)})", rows)
 
     def value(self, query: str, *parameters: Any) -> Any:
         """The first column of the first row, or None."""
@@ -168,6 +187,13 @@ def as_storage_error(path: Path) -> Iterator[None]:
         raise CrawlkitError(f"{path} is damaged; move it away to start anew") from None
     except OSError as error:
         raise StorageError(f"cannot write {path}: {error.strerror or error}") from None
+
+
+def _migration_from(version: int) -> str:
+    """The script that brings a database of this format, 0 for an empty one, up to date."""
+    names = (*range(version + 1, FORMAT + 1), "views")
+    scripts = (files(__package__).joinpath(f"schema/{name}.sql").read_text(encoding="utf-8") for name in names)
+    return f"{''.join(scripts)} PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT};"
 
 
 def _connect(path: Path | str) -> sqlite3.Connection:

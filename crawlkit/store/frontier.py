@@ -14,7 +14,7 @@ from crawlkit.store.queued_url import QueuedUrl
 
 HEAD = 2000
 
-_SELECT = "SELECT url, subject, depth, id, details FROM queue"
+_SELECT = "SELECT url, row_id, depth, id, details FROM queue"
 
 
 @dataclass(slots=True)

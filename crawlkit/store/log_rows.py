@@ -36,7 +36,7 @@ _URLS = """
            coalesce(tries, 0), coalesce(is_html, 0), charset, lane
     FROM url u CROSS JOIN reach r ON r.url_id = u.id
     LEFT JOIN answer a ON a.url_id = u.id LEFT JOIN chain_error c ON c.url_id = u.id
-    LEFT JOIN url p ON p.id = parent_id LEFT JOIN form f ON f.id = form_id"""
+    LEFT JOIN url p ON p.id = parent_id LEFT JOIN link f ON f.id = link_id"""
 
 
 class LogRows:
@@ -55,14 +55,14 @@ class LogRows:
     def listed_only(self) -> Iterator[LoggedUrl]:
         return self._urls("u.skipped = ?", Reason.LISTED)
 
-    def malformed_forms(self) -> dict[int, str]:
-        """Form -> the link as written."""
-        return dict(self._execute("SELECT id, written FROM form WHERE target_id = 0"))
+    def malformed_links(self) -> dict[int, str]:
+        """Link id -> the link as written."""
+        return dict(self._execute("SELECT id, written FROM link WHERE target_id = 0"))
 
-    def filtered_forms(self) -> dict[int, str]:
+    def filtered_links(self) -> dict[int, str]:
         """Likewise for links dropped by the `filters` rules, or by a user's filter under its own name."""
         others = [reason for reason in Reason if reason != Reason.FILTER]
-        query = """SELECT form.id, written FROM form CROSS JOIN url ON url.id = target_id
+        query = """SELECT link.id, written FROM link CROSS JOIN url ON url.id = target_id
                    WHERE skipped NOTNULL AND skipped NOT IN (SELECT value FROM json_each(?))"""
         return dict(self._execute(query, (dumps(others),)))
 

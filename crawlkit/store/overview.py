@@ -117,6 +117,6 @@ class Overview:
         query = f"""SELECT source_id, coalesce(u.url, s.url),
                            coalesce({_clipped("text", _LONGEST_TEXT)}, ''), coalesce(tag, 'sitemap'), line
                     FROM referrer LEFT JOIN url u ON u.id = source_id
-                    LEFT JOIN side_file s ON s.id = -source_id LEFT JOIN form f ON f.id = form_id
+                    LEFT JOIN side_file s ON s.id = -source_id LEFT JOIN link f ON f.id = link_id
                     WHERE finding_id = ? AND position < ? ORDER BY position"""
         return self._execute(query, (finding_id, limit))

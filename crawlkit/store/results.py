@@ -92,11 +92,11 @@ class Results:
                WHERE status = -1 OR status >= 400 ORDER BY url"""
         )
 
-    def unrequested_forms(self, with_pending: bool) -> dict[int, str]:
-        """Form -> its URL, or the text as written if it is malformed, for links that were not requested."""
+    def unrequested_links(self, with_pending: bool) -> dict[int, str]:
+        """Link id -> its URL, or the text as written if it is malformed, for links that were not requested."""
         if not self.pending_count() and not self.database.value("SELECT 1 FROM url WHERE skipped NOTNULL"):
-            return dict(self._execute("SELECT id, written FROM form WHERE target_id = 0"))
-        query = """SELECT form.id, coalesce(url, written) FROM form LEFT JOIN url ON url.id = target_id
+            return dict(self._execute("SELECT id, written FROM link WHERE target_id = 0"))
+        query = """SELECT link.id, coalesce(url, written) FROM link LEFT JOIN url ON url.id = target_id
                    WHERE target_id NOT IN (SELECT url_id FROM answer) AND (target_id = 0 OR skipped NOTNULL OR ?)"""
         return dict(self._execute(query, (with_pending,)))
 
@@ -160,6 +160,6 @@ def referrers_of(database: Database, finding_id: int, new: bool | None = None) -
     """All of them, or only those that the baseline lacks, or only those that it has."""
     query = """SELECT coalesce(u.url, s.url), coalesce(text, ''), coalesce(tag, 'sitemap'), line
                FROM referrer LEFT JOIN url u ON u.id = source_id
-               LEFT JOIN side_file s ON s.id = -source_id LEFT JOIN form f ON f.id = form_id
+               LEFT JOIN side_file s ON s.id = -source_id LEFT JOIN link f ON f.id = link_id
                WHERE finding_id = ? AND is_new = coalesce(?, is_new) ORDER BY position"""
     return starmap(Referrer, database.execute(query, (finding_id, new)))

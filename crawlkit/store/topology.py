@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import orjson
 
+from crawlkit.links.scope import Scope, ScopeOptions, scope_of
 from crawlkit.store.database import Database
 from crawlkit.store.queued_url import Role
 
@@ -14,7 +15,7 @@ from crawlkit.store.queued_url import Role
 class LinkList(NamedTuple):
     source_id: int  # a url, or minus the id of a side file
     source: str
-    forms: list[int]
+    link_ids: list[int]
     lines: str  # JSON, which most readers never need
 
 
@@ -23,15 +24,15 @@ def zeros(count: int, typecode: str = "i") -> "array[int]":
 
 
 class Topology:
-    """Arrays are indexed by id. Id 0 stands for no URL, and for no form."""
+    """Arrays are indexed by id. Id 0 stands for no URL, and for no link."""
 
     def __init__(self, database: Database) -> None:
         self.database = database
         self.url_count: int = database.value("SELECT coalesce(max(id), 0) FROM url")
-        self.form_target, self.form_flags = zeros(1), zeros(1, "B")
-        for target_id, flags in database.execute("SELECT target_id, flags FROM form ORDER BY id"):
-            self.form_target.append(target_id)
-            self.form_flags.append(flags)
+        self.link_target, self.link_flags = zeros(1), zeros(1, "B")
+        for target_id, flags in database.execute("SELECT target_id, flags FROM link ORDER BY id"):
+            self.link_target.append(target_id)
+            self.link_flags.append(flags)
         self.starts = [url_id for (url_id,) in database.execute("SELECT url_id FROM start")]
         self.redirects: dict[int, int] = dict(
             database.execute("SELECT url_id, redirect_id FROM answer WHERE redirect_id IS NOT NULL")
@@ -50,6 +51,11 @@ class Topology:
             rank[url_id] = place
         return rank
 
+    def scope(self, options: ScopeOptions) -> Scope:
+        """The crawl's scope, as it was when the crawl ended."""
+        get = self.database.get
+        return scope_of(options, map(self.url, self.starts), get("moved"), get("domains", ()))
+
     def url(self, url_id: int) -> str:
         url: str = self.database.value("SELECT url FROM url WHERE id = ?", url_id)
         return url
@@ -67,20 +73,20 @@ class Topology:
             seen.add(url_id)
         return chain, False
 
-    def forms_on(self, url_id: int) -> list[int]:
-        row = self.database.execute("SELECT forms FROM link_list WHERE url_id = ?", (url_id,)).fetchone()
-        forms: list[int] = orjson.loads(row[0]) if row else []
-        return forms
+    def link_ids_on(self, url_id: int) -> list[int]:
+        row = self.database.execute("SELECT link_ids FROM link_list WHERE url_id = ?", (url_id,)).fetchone()
+        link_ids: list[int] = orjson.loads(row[0]) if row else []
+        return link_ids
 
     def pages(self) -> Iterator[LinkList]:
         """The links of every resource, in the order of the URLs."""
-        query = "SELECT id, url, forms, lines FROM url CROSS JOIN link_list ON url_id = id ORDER BY url"
-        for url_id, url, forms, lines in self.database.execute(query):
-            yield LinkList(url_id, url, orjson.loads(forms), lines)
+        query = "SELECT id, url, link_ids, lines FROM url CROSS JOIN link_list ON url_id = id ORDER BY url"
+        for url_id, url, link_ids, lines in self.database.execute(query):
+            yield LinkList(url_id, url, orjson.loads(link_ids), lines)
 
     def sitemaps(self, with_folder: bool = False) -> Iterator[LinkList]:
         """The entries of the sitemaps that were read, in the order of their URLs. One may take several."""
-        query = """SELECT id, url, forms, lines FROM side_file CROSS JOIN entry_list ON side_id = id
+        query = """SELECT id, url, link_ids, lines FROM side_file CROSS JOIN entry_list ON side_id = id
                    WHERE ? OR role != ? ORDER BY url, entry_list.rowid"""
-        for side_id, url, forms, lines in self.database.execute(query, (with_folder, Role.FOLDER)):
-            yield LinkList(-side_id, url, orjson.loads(forms), lines)
+        for side_id, url, link_ids, lines in self.database.execute(query, (with_folder, Role.FOLDER)):
+            yield LinkList(-side_id, url, orjson.loads(link_ids), lines)

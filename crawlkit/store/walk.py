@@ -15,9 +15,9 @@ class Walk:
     def __init__(self, topology: Topology, entries_at: int | None = None) -> None:
         size = topology.url_count + 1
         self._topology = topology
-        self._uses = [0] * len(topology.form_target)  # a list is quicker to count in than an array
+        self._uses = [0] * len(topology.link_target)  # a list is quicker to count in than an array
         self.depth = array("i", [UNREACHED]) * size
-        self.parent, self.parent_form, self.times_linked = zeros(size), zeros(size), zeros(size)
+        self.parent, self.parent_link, self.times_linked = zeros(size), zeros(size), zeros(size)
         self.linked = bytearray(size)  # by a page, rather than by a redirect
         self.clicked = bytearray(size)
         self.listed = self._entries(with_folder=False)
@@ -36,8 +36,8 @@ class Walk:
     def _entries(self, with_folder: bool) -> bytearray:
         listed = bytearray(self._topology.url_count + 1)
         for sitemap in self._topology.sitemaps(with_folder):
-            for form in sitemap.forms:
-                listed[self._topology.form_target[form]] = 1
+            for link_id in sitemap.link_ids:
+                listed[self._topology.link_target[link_id]] = 1
         listed[0] = 0
         return listed
 
@@ -48,11 +48,11 @@ class Walk:
                 level = level + entries
             following = []
             for url_id in self._settle(level, number):
-                forms = self._first_uses(url_id)
-                following += [target for target in self._adopt(url_id, forms) if depth[target] == UNREACHED]
+                link_ids = self._first_uses(url_id)
+                following += [target for target in self._adopt(url_id, link_ids) if depth[target] == UNREACHED]
             level, number = following, number + 1
         for url_id in topology.starts:
-            self.parent[url_id] = self.parent_form[url_id] = 0
+            self.parent[url_id] = self.parent_link[url_id] = 0
 
     def _settle(self, level: Iterable[int], number: int) -> list[int]:
         """Give the depth to those that have none, and to where they redirect. Returns them by URL."""
@@ -70,30 +70,30 @@ class Walk:
         return settled
 
     def _first_uses(self, url_id: int) -> list[int]:
-        """Count the page's links, and return the forms not met before: only those can lead anywhere new."""
+        """Count the page's links, and return the links not met before: only those can lead anywhere new."""
         uses, first = self._uses, []
-        for form in self._topology.forms_on(url_id):
-            if not (count := uses[form]):
-                first.append(form)
-            uses[form] = count + 1
+        for link_id in self._topology.link_ids_on(url_id):
+            if not (count := uses[link_id]):
+                first.append(link_id)
+            uses[link_id] = count + 1
         return first
 
-    def _adopt(self, url_id: int, forms: list[int]) -> list[int]:
+    def _adopt(self, url_id: int, link_ids: list[int]) -> list[int]:
         """Become the parent of the targets that have none, and return those."""
-        targets, flags, adopted = self._topology.form_target, self._topology.form_flags, []
+        targets, flags, adopted = self._topology.link_target, self._topology.link_flags, []
         parent, depth = self.parent, self.depth
-        for form in forms:
-            target = targets[form]
-            if parent[target] or flags[form] & NO_TARGET or target == url_id:
+        for link_id in link_ids:
+            target = targets[link_id]
+            if parent[target] or flags[link_id] & NO_TARGET or target == url_id:
                 continue
-            if depth[target] == UNREACHED or flags[form] & REDIRECT:
-                parent[target], self.parent_form[target] = url_id, form
+            if depth[target] == UNREACHED or flags[link_id] & REDIRECT:
+                parent[target], self.parent_link[target] = url_id, link_id
                 adopted.append(target)
         return adopted
 
     def _count(self) -> None:
         topology = self._topology
-        for target, flags, uses in zip(topology.form_target, topology.form_flags, self._uses, strict=True):
+        for target, flags, uses in zip(topology.link_target, topology.link_flags, self._uses, strict=True):
             if uses and not flags & NO_TARGET:
                 self.times_linked[target] += uses
                 if not flags & REDIRECT:

@@ -17,7 +17,6 @@ from crawlkit.text import counted, printable
 _FINDINGS_SHOWN, _PLACES_SHOWN, _FILES_SHOWN = 15, 3, 12
 _LONGEST = 200
 _WIDTH = 76
-_ALWAYS_LISTED = ("broken", "bad_url", "missing_anchor", "wrong_redirect", "sitemap_error")
 _BOLD, _DIM, _RED, _GREEN = "1", "2", "31", "32"
 
 Paint = Callable[[str, str], str]
@@ -57,7 +56,7 @@ def closing_lines(source: StoredCrawl, paths: list[Path], seconds: float, colour
 
 def _findings(source: StoredCrawl, counts: dict[str, int], paint: Paint) -> Iterator[str]:
     present = [kind for kind in KINDS if kind in counts]
-    listed = [kind for kind in present if kind in _ALWAYS_LISTED or fails(source.options, kind, True)]
+    listed = [kind for kind in present if KINDS[kind].severity == "error" or fails(source.options, kind, True)]
     listings = Listings(source.database)
     for kind in listed:
         new = ((finding_id, finding) for finding_id, finding in listings.findings(kind) if finding.is_new)

@@ -4,8 +4,7 @@ import random
 
 import pytest
 
-from crawlkit.store import frontier
-from crawlkit.store import writer as ledger
+from crawlkit.store import frontier, writer
 from tests.crawling.random_site import RandomSite
 from tests.crawling.reading import query, results
 from tests.support.site import Reply
@@ -54,8 +53,8 @@ def test_the_result_depends_on_neither_concurrency_nor_caches(serve, quick_crawl
 
     site.pages = model.pages(seed)
     monkeypatch.setattr(frontier, "HEAD", 2)
-    monkeypatch.setattr(ledger, "URL_CACHE", 3)
-    monkeypatch.setattr(ledger, "FORM_CACHE", 3)
+    monkeypatch.setattr(writer, "URL_CACHE", 3)
+    monkeypatch.setattr(writer, "LINK_CACHE", 3)
     monkeypatch.setattr("crawlkit.crawling.session.ANSWERS_IN_A_BATCH", 2)
     assert results(quick_crawl(site, concurrency=16, **options)) == results(one_by_one)
 

@@ -10,6 +10,7 @@ import pytest
 import yaml
 
 from crawlkit.checks.kinds import KINDS
+from crawlkit.checks.reference import with_table
 from tests.support import runs
 from tests.support.site import links
 
@@ -71,10 +72,10 @@ def test_the_views_have_the_documented_columns(database):
     }
 
 
-def test_every_kind_is_documented():
-    table = (DOCS / "findings.md").read_text().split("## Kinds")[1].split("##")[0]
-    first_cells = " ".join(re.findall(r"(?m)^\|(.*?)\|", table))
-    assert sorted(re.findall(r"`(\w+)`", first_cells)) == sorted(KINDS)
+def test_the_table_of_kinds_is_up_to_date():
+    page = (DOCS / "findings.md").read_text()
+    assert with_table(page) == page, "run: python -m crawlkit.checks.reference docs/findings.md"
+    assert all(f"\n| `{kind}` |" in page for kind in KINDS)
 
 
 def test_the_workflow_fails_on_a_dead_link_and_reports_it(public, tmp_path):

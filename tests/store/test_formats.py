@@ -8,13 +8,13 @@ import pytest
 
 import crawlkit
 from crawlkit.cli import main
-from crawlkit.store.database import FORMAT
+from crawlkit.store.database import FORMAT, Database
 from tests.support.runs import Run
 from tests.support.site import links, redirect
 
 HERE = Path(__file__).parent
 HOME = "http://old.test/"
-FORMATS = range(1, FORMAT + 1)
+FORMATS = range(1, FORMAT)  # the released ones
 FINDINGS = {"bad_url": 1, "broken": 1, "missing_anchor": 1, "orphan": 1, "redirect": 1}
 
 
@@ -59,10 +59,31 @@ def test_a_stored_frontier_is_carried_on(tmp_path, serve, quick_crawl, version):
     assert HOME not in site.requested
 
 
-def test_the_tables_do_not_change_without_a_new_format(tmp_path, serve, quick_crawl):
-    assert columns(quick_crawl(serve({"/": "home"})).out) == columns(restore(tmp_path, FORMAT, "finished"))
+def test_reading_an_older_format_leaves_the_file_as_it_is(tmp_path, serve, quick_crawl):
+    old = tmp_path / "old"
+    old.mkdir()
+    before = (restore(old, 1, "finished") / "crawl.db").read_bytes()
+    assert main(["report", str(old), "--format", "csv,sarif,html"]) == 0
+    assert crawlkit.load(old).finding_counts == FINDINGS
+    site = serve({"/": links("/gone", "/also-gone")})
+    run = quick_crawl(site, baseline=old, out=tmp_path / "new")
+    assert [finding["is_new"] for finding in run.findings] == [True, False]
+    assert main(["diff", str(old), str(run.out)]) == 0
+    quick_crawl(site, out=old, baseline="previous")
+    assert (old / "previous.db").read_bytes() == before
+
+
+def test_writing_migrates_to_the_tables_of_a_new_crawl(tmp_path):
+    (new := tmp_path / "new").mkdir()
+    Database.create(new / "crawl.db", {}).close()
+    with Database.open(restore(tmp_path, 1, "stopped")) as database:
+        assert columns(tmp_path) != columns(new)
+        database.start_writing()
+    assert columns(tmp_path) == columns(new)
+    with closing(sqlite3.connect(tmp_path / "crawl.db")) as file:
+        assert file.execute("PRAGMA user_version").fetchone() == (FORMAT,)
 
 
 def test_a_newer_format_is_refused(tmp_path):
     with pytest.raises(crawlkit.OptionError, match="from a newer crawlkit"):
-        crawlkit.load(restore(tmp_path, FORMAT, "finished", f"PRAGMA user_version = {FORMAT + 1};"))
+        crawlkit.load(restore(tmp_path, 1, "finished", f"PRAGMA user_version = {FORMAT + 1};"))

@@ -37,8 +37,9 @@ def gather(source: StoredCrawl, overview: Overview, totals: Totals) -> dict[str,
         "depths": list(results.count_by_depth().items()),
         "times": _times(overview.count_by_milliseconds()),
         "kinds": [
-            {"name": kind, "meaning": meaning, "count": by_kind[kind][0], "fresh": by_kind[kind][1]}
-            for kind, meaning in KINDS.items()
+            {"name": kind, "count": by_kind[kind][0], "fresh": by_kind[kind][1]}
+            | {key: getattr(check, key) for key in ("title", "severity", "place", "meaning", "reason", "advice")}
+            for kind, check in KINDS.items()
             if kind in by_kind
         ],
         "notices": notices[: limits.NOTICES],

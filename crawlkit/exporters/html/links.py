@@ -45,9 +45,11 @@ def _packed(lists: list[Sequence[int] | None], bytes_each: int) -> str:
 def _while_there_is_room(topology: Topology, rows: Rows) -> list[Sequence[int] | None]:
     """The links of the most important rows, a page at a time: the whole graph may not fit in memory."""
     lists: list[Sequence[int] | None] = [None] * len(rows.ids)
-    form_target, form_flags, room = topology.form_target, topology.form_flags, limits.LINKS
+    link_target, link_flags, room = topology.link_target, topology.link_flags, limits.LINKS
     for url_id in rows.by_importance:
-        target_ids = {form_target[form] for form in topology.forms_on(url_id) if not form_flags[form] & NO_TARGET}
+        target_ids = {
+            link_target[link_id] for link_id in topology.link_ids_on(url_id) if not link_flags[link_id] & NO_TARGET
+        }
         room -= len(target_ids)
         if room < 0:
             break

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import count
 from pathlib import Path
 
-from crawlkit.exporters.files import draft_of
+from crawlkit.exporters.files import temporary_path
 from crawlkit.exporters.logs.formats import FileFormat
 from crawlkit.exporters.logs.tables import Log, Row
 from crawlkit.store.database import as_storage_error
@@ -15,15 +15,15 @@ _HEAD_BYTES = 256
 
 def add_newest(first: Path, keep: int, log: Log, format: FileFormat, rows: Iterable[Row]) -> Path:
     """Write the log as the last of the series that starts at `first`, and return its path."""
-    draft = draft_of(first)
+    temporary = temporary_path(first)
     with as_storage_error(first):
         first.parent.mkdir(parents=True, exist_ok=True)
         try:
-            with draft.open("wb", buffering=1 << 18) as file:
+            with temporary.open("wb", buffering=1 << 18) as file:
                 format.write(log, rows, file)
-            return draft.replace(_make_room(first, keep, log, format))
+            return temporary.replace(_make_room(first, keep, log, format))
         finally:
-            draft.unlink(missing_ok=True)
+            temporary.unlink(missing_ok=True)
 
 
 def _make_room(first: Path, keep: int, log: Log, format: FileFormat) -> Path:

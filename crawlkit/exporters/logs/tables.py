@@ -37,11 +37,11 @@ def _info(source: StoredCrawl) -> Iterator[Row]:
 
 
 def _bad_url(source: StoredCrawl) -> Iterator[Row]:
-    return _link_rows(source, LogRows(source.database).malformed_forms())
+    return _link_rows(source, LogRows(source.database).malformed_links())
 
 
 def _ignored_url(source: StoredCrawl) -> Iterator[Row]:
-    return _link_rows(source, LogRows(source.database).filtered_forms())
+    return _link_rows(source, LogRows(source.database).filtered_links())
 
 
 def _bad_html(source: StoredCrawl) -> Iterator[Row]:
@@ -82,15 +82,15 @@ def _message(url: LoggedUrl) -> str | None:
     return url.error or (status_text(url.status) if url.status >= 300 else None)
 
 
-def _link_rows(source: StoredCrawl, forms: dict[int, str]) -> Iterator[Row]:
+def _link_rows(source: StoredCrawl, link_ids: dict[int, str]) -> Iterator[Row]:
     """These links as written, once for each page or sitemap that holds them. A sitemap has no id."""
-    if not forms:
+    if not link_ids:
         return
     topology, by_source = source.results.topology, attrgetter("source", "source_id")
     link_lists = merge(topology.pages(), topology.sitemaps(), key=by_source)
     for (parent, parent_id), parts in groupby(link_lists, by_source):
         rank = topology.rank[parent_id] if parent_id > 0 else None
-        for found in sorted({forms[form] for part in parts for form in forms.keys() & part.forms}):
+        for found in sorted({link_ids[link_id] for part in parts for link_id in link_ids.keys() & part.link_ids}):
             yield {"found": found, "id_parent": rank, "parent": parent}
 
 

@@ -46,14 +46,14 @@ def _write(source: StoredCrawl, layout: Layout, guard: Guard | None) -> list[Pat
         }
         # A host that has nothing to list now may have had a sitemap before.
         for folder in sorted({home.folder, *sites, *home.other_folders()}):
-            shelf, site = SitemapFolder(folder, layout), sites.get(folder)
+            sitemap_folder, site = SitemapFolder(folder, layout), sites.get(folder)
             count = listing.hosts[site].count if site else 0
-            files = _files(source, listing, shelf, site) if site else []
-            objection = _too_many(files) or (guard and guard.objection(shelf, files, count))
+            files = _files(source, listing, sitemap_folder, site) if site else []
+            objection = _too_many(files) or (guard and guard.objection(sitemap_folder, files, count))
             if objection:
                 source.notices.append(objection)
                 continue
-            removed = shelf.replace(files)
+            removed = sitemap_folder.replace(files)
             written += [folder / file.name for file in files]
             if removed and not files:
                 source.notices.append(f"the sitemap in {folder} was removed: none of its URLs is left to list")
@@ -66,19 +66,19 @@ def _write(source: StoredCrawl, layout: Layout, guard: Guard | None) -> list[Pat
     return written
 
 
-def _files(source: StoredCrawl, listing: Listing, shelf: SitemapFolder, site: str) -> list[File]:
+def _files(source: StoredCrawl, listing: Listing, sitemap_folder: SitemapFolder, site: str) -> list[File]:
     """A host's files, the index last."""
     host = listing.hosts[site]
-    names, index = shelf.layout.names(len(host.parts))
+    names, index = sitemap_folder.layout.names(len(host.parts))
     files = [File(name, "urlset", listing.read(part)) for name, part in zip(names, host.parts, strict=True)]
     if index:
-        files.append(File.index_of(index, _public_folder(source, shelf, host.origin), names))
+        files.append(File.index_of(index, _public_folder(source, sitemap_folder, host.origin), names))
     return files
 
 
-def _public_folder(source: StoredCrawl, shelf: SitemapFolder, origin: str) -> str:
-    """The URL under which a shelf's files are expected to be served."""
-    within = shelf.folder.relative_to(shelf.layout.folder).parts
+def _public_folder(source: StoredCrawl, sitemap_folder: SitemapFolder, origin: str) -> str:
+    """The URL under which a folder's files are expected to be served."""
+    within = sitemap_folder.folder.relative_to(sitemap_folder.layout.folder).parts
     if source.options.sitemap_url:
         return source.options.sitemap_url + "".join(f"{name}/" for name in within)
     if source.options.folder and not within:  # a built site's root is where it is mounted

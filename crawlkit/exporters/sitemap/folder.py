@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 from urllib.parse import quote, unquote
 
-from crawlkit.exporters.files import draft_of
+from crawlkit.exporters.files import temporary_path
 from crawlkit.exporters.sitemap import markup
 from crawlkit.exporters.sitemap.layout import Layout
 from crawlkit.store.database import as_storage_error
@@ -41,7 +41,7 @@ class SitemapFolder:
         self.layout = layout
 
     def beside(self, site: str) -> "SitemapFolder":
-        """The shelf of another host."""
+        """The folder of another host."""
         name = re.sub(r"[^\w.-]|^\.", "_", site.replace("[", "").replace("]", ""))
         return SitemapFolder(self.folder / OTHER_HOSTS / name[:255], self.layout)
 
@@ -89,21 +89,21 @@ class SitemapFolder:
 
     def replace(self, files: list[File]) -> list[Path]:
         """Put these files, in their order, in the place of ours. Returns those that were removed."""
-        drafts = {self.folder / file.name: draft_of(self.folder / file.name) for file in files}
-        stale = [path for path in self.ours if path not in drafts]
+        temporaries = {self.folder / file.name: temporary_path(self.folder / file.name) for file in files}
+        stale = [path for path in self.ours if path not in temporaries]
         try:
-            for file, (path, draft) in zip(files, drafts.items(), strict=True):
+            for file, (path, temporary) in zip(files, temporaries.items(), strict=True):
                 with as_storage_error(path):
-                    self._write(file, draft)
-            for path, draft in drafts.items():
+                    self._write(file, temporary)
+            for path, temporary in temporaries.items():
                 with as_storage_error(path):
-                    draft.replace(path)
+                    temporary.replace(path)
         finally:
-            for draft in drafts.values():
+            for temporary in temporaries.values():
                 with suppress(OSError):
-                    draft.unlink()
+                    temporary.unlink()
         # On macOS and Windows, a stale Sitemap.xml is the sitemap.xml that was just written.
-        written = {path.name.lower(): path for path in drafts}
+        written = {path.name.lower(): path for path in temporaries}
         for path in stale:
             twin = written.get(path.name.lower())
             if not (twin and twin.samefile(path)):
@@ -114,10 +114,10 @@ class SitemapFolder:
                 self.folder.parent.rmdir()
         return stale
 
-    def _write(self, file: File, draft: Path) -> None:
+    def _write(self, file: File, temporary: Path) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
         with (
-            draft.open("wb") as raw,
+            temporary.open("wb") as raw,
             # With no name and no time in the gzip header, the same crawl gives the same bytes.
             gzip.GzipFile("", "wb", 6, raw, mtime=0) if self.layout.gzip else nullcontext(raw) as stream,
         ):

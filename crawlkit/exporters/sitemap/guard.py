@@ -19,21 +19,21 @@ class Guard:
     def __init__(self, source: StoredCrawl) -> None:
         self._source = source
 
-    def objection(self, shelf: SitemapFolder, files: list[File], count: int) -> str | None:
-        """Why the shelf must stay as it is, rather than take these files that list `count` URLs."""
-        published = shelf.published(file.name for file in files)
-        if not published or not (files or shelf.ours):
+    def objection(self, sitemap_folder: SitemapFolder, files: list[File], count: int) -> str | None:
+        """Why the folder must stay as it is, rather than take these files that list `count` URLs."""
+        published = sitemap_folder.published(file.name for file in files)
+        if not published or not (files or sitemap_folder.ours):
             return None
         kept = f"{published[0]} was kept as it is"
         if self._source.state != State.FINISHED:
             return f"{kept}: the crawl did not finish"
         if self._source.options.sitemap_force or not self._outage.failed:
             return None
-        before = shelf.published_count()
+        before = sitemap_folder.published_count()
         if (before - count) * _TOLERATED <= before:
             return None
         # Another program may have spelt the URLs differently.
-        locs = filter(None, map(urls.identity, shelf.published_locs()))
+        locs = filter(None, map(urls.identity, sitemap_folder.published_locs()))
         lost = sum(self._outage.hides(loc_of(loc)) for loc in locs)
         if lost * _TOLERATED <= before:
             return None

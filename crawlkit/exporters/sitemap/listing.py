@@ -19,7 +19,7 @@ from crawlkit.links import urls
 from crawlkit.links.sitemap_tags import SitemapTags
 from crawlkit.parsing import media
 from crawlkit.store.database import as_storage_error
-from crawlkit.store.evidence import Answer, Evidence
+from crawlkit.store.reader import Answer, CrawlReader
 from crawlkit.text import counted
 
 _IN_MEMORY_BYTES = 4 << 20
@@ -75,7 +75,7 @@ class Listing:
         left_out = [f"{counted(count, 'URL')} {why}" for why, count in sorted(self._left_out.items())]
         if self.hosts:
             return [f"left out of the sitemap: {reason}" for reason in left_out]
-        unfit = Counter(filter(None, map(_why_unfit, Evidence(self._source.database).answers())))
+        unfit = Counter(filter(None, map(_why_unfit, CrawlReader(self._source.database).answers())))
         reasons = left_out + [f"{counted(count, 'URL')} {why}" for why, count in sorted(unfit.items())]
         why = ", ".join(reasons) or "no linked page in scope answered 200"
         return [f"no sitemap was written, as there is nothing to list: {why}"]

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from functools import cached_property
 
-from crawlkit.checks.context import scope_of
 from crawlkit.errors import CrawlkitError
 from crawlkit.exporters.sitemap.markup import loc_of
 from crawlkit.exporters.source import StoredCrawl
@@ -11,8 +10,8 @@ from crawlkit.links import urls
 from crawlkit.links.link import NO_TARGET
 from crawlkit.outcomes import NO_ANSWER, Fault, Reason
 from crawlkit.store.database import PREVIOUS_NAME, Database
-from crawlkit.store.evidence import Evidence
 from crawlkit.store.queued_url import Role
+from crawlkit.store.reader import CrawlReader
 from crawlkit.store.results import Results
 from crawlkit.store.side_files import side_files
 from crawlkit.store.walk import Walk
@@ -24,7 +23,7 @@ _LASTING_FAULTS = (Fault.TOO_LARGE, Fault.PRIVATE)  # the crawl's own limits, an
 class Outage:
     def __init__(self, source: StoredCrawl) -> None:
         self._source = source
-        self._evidence = Evidence(source.database)
+        self._reader = CrawlReader(source.database)
         self._sitemaps = dict(self._failed_sitemaps())
         self._pages = dict(self._failed_pages())
         self.failed = self._pages | self._sitemaps  # URL -> how
@@ -41,13 +40,12 @@ class Outage:
         return self._may_hide_links and loc not in self._unlinked_since
 
     def _failed_pages(self) -> Iterator[tuple[str, str]]:
-        for answer in self._evidence.unsuccessful():
+        for answer in self._reader.unsuccessful():
             if answer.internal and _is_failure(answer.status) and answer.fault not in _LASTING_FAULTS:
                 yield answer.url, answer.error or status_text(answer.status or NO_ANSWER)
         if origins := set(self._source.database.get("robots_failed", ())):
-            topology, moved = self._source.results.topology, self._source.database.get("moved")
-            scope = scope_of(self._source.options, list(map(topology.url, topology.starts)), moved)
-            for _, url in self._evidence.skipped(Reason.ROBOTS):
+            scope = self._source.results.topology.scope(self._source.options)
+            for _, url in self._reader.skipped(Reason.ROBOTS):
                 if urls.origin(url) in origins and url in scope:
                     yield url, "its robots.txt failed"
 
@@ -66,7 +64,7 @@ class Outage:
     @cached_property
     def _met(self) -> dict[str, bool]:
         """Whether it failed, for each URL that this crawl knows of."""
-        return {loc_of(answer.url): answer.id in self._failed_ids for answer in self._evidence.answers()}
+        return {loc_of(answer.url): answer.id in self._failed_ids for answer in self._reader.answers()}
 
     @cached_property
     def _may_hide_links(self) -> bool:
@@ -93,19 +91,19 @@ class Outage:
     def _behind_failures(self, previous: Results) -> set[str]:
         """The URLs, not met now, to which the failed pages and sitemaps used to lead."""
         topology, now = previous.topology, self._source.results.topology
-        lists = [topology.forms_on(topology.id_of(now.url(url_id))) for url_id in self._failed_ids]
+        lists = [topology.link_ids_on(topology.id_of(now.url(url_id))) for url_id in self._failed_ids]
         if self._sitemaps:  # any of them may have been reached through an index that failed
-            lists += [sitemap.forms for sitemap in topology.sitemaps()]
+            lists += [sitemap.link_ids for sitemap in topology.sitemaps()]
         hidden, seen = set(), set()
         while lists:
-            for form in lists.pop():
-                target = topology.form_target[form]
-                if target in seen or topology.form_flags[form] & NO_TARGET:
+            for link_id in lists.pop():
+                target = topology.link_target[link_id]
+                if target in seen or topology.link_flags[link_id] & NO_TARGET:
                     continue
                 seen.add(target)
                 if loc_of(url := topology.url(target)) not in self._met:
                     hidden.add(url)
-                    lists.append(topology.forms_on(target))
+                    lists.append(topology.link_ids_on(target))
         return hidden
 
 

@@ -53,7 +53,7 @@ function placesLeftOutNote({ places, placeCount }) {
 
 function findingItem(finding, withKind = false) {
   const place = (found) => h("li", h("span.from", "on"), urlLink(found.page), placeDetails(found));
-  const first = ABOUT_THE_PAGE.has(finding.kind.name) ? 1 : 3;
+  const first = finding.kind.place === "page" ? 1 : 3;
   return h(
     "li.finding",
     h("div.head", withKind && kindPill(finding.kind), findingUrl(finding), finding.isNew && newPill()),
@@ -91,7 +91,7 @@ function groupsByKind(shown) {
         "section.card.group",
         h(
           "header",
-          h("h2", dot(kind.tone), kind.heading, h("span.badge", number(own.length))),
+          h("h2", dot(kind.tone), kind.title, h("span.badge", number(own.length))),
           h("span.aside", kind.meaning),
         ),
         growingList(
@@ -162,7 +162,7 @@ function findingsView(state, remember) {
       h("button", { type: "button", value, onclick: () => update({ by: value }) }, label),
     ),
   );
-  const kindOptions = kinds.map((kind) => [kind.name, `${kind.heading} (${number(kind.count)})`]);
+  const kindOptions = kinds.map((kind) => [kind.name, `${kind.title} (${number(kind.count)})`]);
   const toolbar = h(
     "div.toolbar",
     grouping,

@@ -3,36 +3,7 @@
 const NO_ROW = -1;
 const NO_ANSWER = -1;
 
-// Name -> heading and how grave it is.
-const KINDS = {
-  broken: ["Broken links", "bad"],
-  bad_url: ["Malformed links", "bad"],
-  missing_anchor: ["Missing anchors", "bad"],
-  wrong_redirect: ["Wrong redirects", "bad"],
-  soft_404: ["Soft 404s", "bad"],
-  mixed_content: ["Mixed content", "bad"],
-  sitemap_error: ["Sitemap errors", "bad"],
-  unverified: ["Unverified links", "warn"],
-  too_large: ["Too large", "warn"],
-  trap: ["Crawler traps", "warn"],
-  bad_canonical: ["Bad canonicals", "warn"],
-  sitemap_not_indexable: ["Listed but not indexable", "warn"],
-  orphan: ["Orphan pages", "warn"],
-  missing_title: ["Missing titles", "warn"],
-  duplicate_title: ["Duplicate titles", "warn"],
-  bad_html: ["Bad HTML", "warn"],
-  redirect: ["Links to redirects", "info"],
-};
-// These are mended at the URL itself. The others are mended where the link stands.
-const ABOUT_THE_PAGE = new Set([
-  "wrong_redirect",
-  "too_large",
-  "bad_canonical",
-  "orphan",
-  "missing_title",
-  "duplicate_title",
-  "bad_html",
-]);
+const TONES = { error: "bad", warning: "warn", info: "info" };
 
 function blocks(name) {
   return [...document.querySelectorAll(`script[data-block="${name}"]`)].map((element) => {
@@ -85,10 +56,7 @@ function rowOf(url) {
 
 const withoutFragment = (url) => url.split("#", 1)[0];
 
-const kinds = facts.kinds.map((kind) => {
-  const [heading, tone] = KINDS[kind.name] ?? [kind.name, "warn"];
-  return { ...kind, heading, tone };
-});
+const kinds = facts.kinds.map((kind) => ({ ...kind, tone: TONES[kind.severity] }));
 
 const findings = blocks("findings").flatMap((block) => {
   const kind = kinds.find(({ name }) => name === block.kind);
@@ -113,7 +81,7 @@ const findingCount = sum(kinds.map((kind) => kind.count));
 function editsByPage(someFindings) {
   const edits = new Map();
   for (const finding of someFindings) {
-    if (ABOUT_THE_PAGE.has(finding.kind.name) || !finding.places.length)
+    if (finding.kind.place === "page" || !finding.places.length)
       addTo(edits, finding.url, { finding });
     else for (const place of finding.places) addTo(edits, place.page, { finding, place });
   }

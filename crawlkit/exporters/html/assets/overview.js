@@ -81,7 +81,7 @@ function tiles() {
 function findingsCard() {
   const bars = kinds.map((kind) => ({
     ...kind,
-    label: kind.heading,
+    label: kind.title,
     href: route("findings", { kind: kind.name }),
     extra: facts.hasBaseline && kind.fresh > 0 && h("span.pill.fresh", `${number(kind.fresh)} new`),
   }));

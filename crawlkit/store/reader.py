@@ -1,12 +1,14 @@
-"""What the analysis asks of a crawl, and where it puts its conclusions."""
+"""The queries that the checks and the exporters ask of a crawl's record."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import orjson
 
 from crawlkit.links.link import CLICKABLE, LOADED, MALFORMED, REDIRECT
+from crawlkit.outcomes import Fault
 from crawlkit.store.database import Database
+from crawlkit.text import status_text
 
 
 class Answer(NamedTuple):
@@ -22,12 +24,31 @@ class Answer(NamedTuple):
     canonical: str | None
     skipped: str | None
 
+    def describe(self) -> str:
+        """How the URL answered, in a few words."""
+        if self.status is None:
+            return f"not requested: {self.skipped or 'pending'}"
+        return self.error or status_text(self.status)
+
+    def why_not_indexable(self) -> str | None:
+        if self.status != 200:
+            return self.describe()
+        if self.noindex:
+            return "marked noindex"
+        return f"canonical to {self.canonical}" if self.canonical not in (None, self.url) else None
+
+    def is_unverified(self) -> bool:
+        """Whether the server would not say if the URL works."""
+        timed_out_elsewhere = self.fault == Fault.TIMEOUT and not self.internal
+        refused = self.status in (401, 403, 407, 429, 999)
+        return refused or timed_out_elsewhere or self.fault in (Fault.ROBOTS, Fault.UNREADABLE)
+
 
 _ANSWERS = """SELECT id, url, status, content_type, internal, fault, error, is_html, noindex, canonical, skipped
               FROM url LEFT JOIN answer ON url_id = id"""
 
 
-class Evidence:
+class CrawlReader:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._execute = database.execute
@@ -76,17 +97,17 @@ class Evidence:
     def expected_redirects(self) -> Iterator[tuple[int, str]]:
         return self._execute("SELECT url_id, expected FROM start WHERE expected IS NOT NULL")
 
-    def malformed_forms(self) -> Iterator[tuple[int, str]]:
-        return self._execute("SELECT id, written FROM form WHERE flags & ?", (MALFORMED,))
+    def malformed_links(self) -> Iterator[tuple[int, str]]:
+        return self._execute("SELECT id, written FROM link WHERE flags & ?", (MALFORMED,))
 
-    def forms_with_fragment(self) -> Iterator[tuple[int, int, str]]:
-        """Target, form and fragment of the links that a person can follow, by target."""
-        query = "SELECT target_id, id, fragment FROM form WHERE fragment != '' AND flags & ? ORDER BY target_id"
+    def links_with_fragment(self) -> Iterator[tuple[int, int, str]]:
+        """Target, id and fragment of the links that a person can follow, by target."""
+        query = "SELECT target_id, id, fragment FROM link WHERE fragment != '' AND flags & ? ORDER BY target_id"
         return self._execute(query, (CLICKABLE | REDIRECT,))
 
     def redirects_naming_a_fragment(self) -> set[int]:
         query = """SELECT url_id FROM answer JOIN link_list USING (url_id)
-                   JOIN form ON form.id = json_extract(forms, '$[0]')
+                   JOIN link ON link.id = json_extract(link_ids, '$[0]')
                    WHERE redirect_id IS NOT NULL AND fragment != ''"""
         return {url_id for (url_id,) in self._execute(query)}
 
@@ -94,14 +115,14 @@ class Evidence:
         names = self._database.value("SELECT names FROM anchor_list WHERE url_id = ?", url_id)
         return set(orjson.loads(names)) if names else set()
 
-    def http_asset_forms(self) -> Iterator[tuple[int, str]]:
-        query = """SELECT form.id, url FROM form CROSS JOIN url ON url.id = target_id
+    def http_asset_links(self) -> Iterator[tuple[int, str]]:
+        query = """SELECT link.id, url FROM link CROSS JOIN url ON url.id = target_id
                    WHERE flags & ? AND url GLOB 'http:*'"""
         return self._execute(query, (LOADED,))
 
-    def redirected_asset_forms(self) -> Iterator[tuple[int, int]]:
-        """Form and target of the https assets that redirect."""
-        query = """SELECT form.id, target_id FROM form CROSS JOIN answer ON url_id = target_id
+    def redirected_asset_links(self) -> Iterator[tuple[int, int]]:
+        """Link id and target of the https assets that redirect."""
+        query = """SELECT link.id, target_id FROM link CROSS JOIN answer ON url_id = target_id
                    CROSS JOIN url ON url.id = target_id
                    WHERE flags & ? AND redirect_id NOTNULL AND url GLOB 'https:*'"""
         return self._execute(query, (LOADED,))
@@ -124,16 +145,3 @@ class Evidence:
         return self._execute(
             "SELECT id, url, sketch FROM answer JOIN url ON id = url_id WHERE sketch NOTNULL AND status = 200"
         )
-
-    def clear_conclusions(self) -> None:
-        for table in ("reach", "finding", "referrer"):
-            self._execute(f"DELETE FROM {table}")
-
-    def add_reach(self, rows: Iterable[Sequence[Any]]) -> None:
-        self._database.write("INSERT INTO reach VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
-
-    def add_findings(self, rows: Iterable[Sequence[Any]]) -> None:
-        self._database.write("INSERT INTO finding VALUES (?, ?, ?, ?, ?, ?, ?, 1)", rows)
-
-    def add_referrers(self, rows: Iterable[Sequence[Any]]) -> None:
-        self._database.write("INSERT INTO referrer VALUES (?, ?, ?, ?, ?, 1)", rows)

@@ -1,4 +1,4 @@
--- Format 1. The tables are crawlkit's own; the views at the end are the stable interface (docs/sql.md).
+-- The tables of format 1. Never edit this: a new database is made by running every numbered file in turn.
 
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;  -- values are JSON
 CREATE TABLE notice (message TEXT PRIMARY KEY) WITHOUT ROWID;
@@ -124,54 +124,3 @@ CREATE TABLE referrer (
     is_new INTEGER NOT NULL DEFAULT 1,  -- 0: the baseline has the finding on this page
     PRIMARY KEY (finding_id, position)
 ) WITHOUT ROWID;
-
--- Views -------------------------------------------------------------------------------------------------
-
-CREATE VIEW urls AS
-SELECT u.url,
-       CASE WHEN a.status = -1 OR a.status >= 400 THEN 'failed'
-            WHEN a.status IS NOT NULL THEN 'fetched'
-            WHEN u.skipped IS NOT NULL THEN 'skipped'
-            ELSE 'pending' END AS fate,
-       u.skipped AS reason, r.depth, p.url AS parent, r.times_linked
-FROM url u
-LEFT JOIN answer a ON a.url_id = u.id
-LEFT JOIN reach r ON r.url_id = u.id
-LEFT JOIN url p ON p.id = r.parent_id;
-
-CREATE VIEW resources AS
-SELECT u.url, a.status AS status_code, r.depth, a.content_type, t.url AS redirects_to, a.internal, a.error,
-       a.seconds, a.tries, a.size, a.last_modified, r.times_linked
-FROM answer a
-JOIN url u ON u.id = a.url_id
-LEFT JOIN reach r ON r.url_id = u.id
-LEFT JOIN url t ON t.id = a.redirect_id;
-
-CREATE VIEW pages AS
-SELECT u.url, a.title, a.description, a.h1, a.canonical, r.indexable, r.publish AS in_sitemap, a.charset, a.fields
-FROM answer a
-JOIN url u ON u.id = a.url_id
-LEFT JOIN reach r ON r.url_id = u.id
-WHERE a.is_html;
-
-CREATE VIEW links AS
-SELECT s.url AS source, t.url AS target, f.fragment, f.written, f.text, f.tag,
-       json_extract(l.lines, '$[' || item.key || ']') AS line, f.flags & 4 != 0 AS nofollow
-FROM link_list l
-JOIN url s ON s.id = l.url_id
-JOIN json_each(l.forms) item
-JOIN form f ON f.id = item.value
-LEFT JOIN url t ON t.id = f.target_id
-WHERE NOT f.flags & 8;
-
-CREATE VIEW findings AS
-SELECT kind, url, message, internal, suggestion, found_on_count, is_new FROM finding;
-
-CREATE VIEW referrers AS
-SELECT g.kind, g.url, coalesce(u.url, s.url) AS found_on, coalesce(f.text, '') AS text,
-       coalesce(f.tag, 'sitemap') AS tag, r.line, f.written, r.is_new
-FROM referrer r
-JOIN finding g ON g.id = r.finding_id
-LEFT JOIN url u ON u.id = r.source_id
-LEFT JOIN side_file s ON s.id = -r.source_id
-LEFT JOIN form f ON f.id = r.form_id;

@@ -1,14 +1,31 @@
-"""Pages that answer 200 but are what the site shows for a URL that cannot exist."""
-
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from crawlkit.checks.check import Check, Problem
 from crawlkit.checks.context import CheckContext
 from crawlkit.links import urls
 from crawlkit.store.queued_url import Role
 from crawlkit.store.side_files import SideFile, side_files
 
 _HOME_PATH = re.compile(r"(?i)/(?:(?:index|default)(?:\.\w+)?)?")
+
+
+@Check(
+    title="Soft 404s",
+    severity="error",
+    place="link",
+    meaning="The answer is a 200, but it is the site's not-found page",
+    reason="The link is dead, and the status hides that from search engines and monitors",
+    advice="Correct or remove the link, and answer unknown URLs with a 404",
+    rank=5,
+    option="check_soft_404",
+)
+def soft_404(context: CheckContext) -> Iterator[Problem]:
+    """A 200 that is the site's not-found page."""
+    for url_id, url in context.soft_404s.items():
+        message = "answers 200 with the site's not-found page"
+        yield Problem(url, message, targets=context.ways_to(url_id), wants_suggestion=True)
 
 
 class _Landing(NamedTuple):
@@ -29,7 +46,7 @@ class _Landing(NamedTuple):
         return (bare, len(parameters)) == (self.bare, self.parameter_count) and self.fixed.issubset(parameters)
 
 
-def soft_404s(context: CheckContext) -> dict[int, str]:
+def not_found_pages(context: CheckContext) -> dict[int, str]:
     """Id -> URL. A home page never is one, though a site may show it, or send people to it, for any URL."""
     probes = side_files(context.database, Role.PROBE)
     if not probes:
@@ -43,7 +60,7 @@ def soft_404s(context: CheckContext) -> dict[int, str]:
     homes, landed = _homes(context), _landed(context, [_Landing.of(probe) for probe in probes if probe.redirect])
     home_sketches = []
     suspects, found = [], {}
-    for url_id, url, sketch in context.evidence.sketches():
+    for url_id, url, sketch in context.reader.sketches():
         if url_id in homes or _HOME_PATH.fullmatch(urls.path(url)):
             home_sketches += [sketch] if "?" not in url else []
         elif any(same_page(sketch, other) for other in not_found.get(urls.site(url), ())):

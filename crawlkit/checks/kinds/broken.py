@@ -1,0 +1,34 @@
+from collections.abc import Iterator
+
+from crawlkit.checks.check import Check, Problem
+from crawlkit.checks.context import CheckContext
+from crawlkit.outcomes import NO_ANSWER, Fault
+from crawlkit.text import counted
+
+
+@Check(
+    title="Broken links",
+    severity="error",
+    place="link",
+    meaning="The link leads to an error or to no answer",
+    reason="Visitors and search engines reach a dead end",
+    advice="Correct or remove the link, or redirect the URL to a live page",
+    rank=1,
+)
+def broken(context: CheckContext) -> Iterator[Problem]:
+    """A 4xx or 5xx that is not `unverified`; a DNS, connection or TLS failure; a timeout in scope; a cut-off body; a
+    redirect with no `Location`. For a loop, or more than `max_redirects` hops, `url` is the first URL.
+    """
+    for answer in context.reader.unsuccessful():
+        failed = answer.status == NO_ANSWER or (answer.status or 0) >= 400 or answer.error
+        if failed and answer.fault != Fault.TOO_LARGE and not answer.is_unverified():
+            gone = answer.internal and answer.status in (404, 410)
+            targets = context.ways_to(answer.id)
+            yield Problem(answer.url, answer.describe(), answer.internal, targets, wants_suggestion=gone)
+    limit = context.options.max_redirects
+    for first, chain, loops in context.chains():
+        if loops:
+            message = "redirect loop: " + " -> ".join(map(context.topology.url, chain))
+            yield Problem(first.url, message, first.internal, [first.id])
+        elif len(chain) - 1 > limit:
+            yield Problem(first.url, f"more than {counted(limit, 'redirect')}", first.internal, [first.id])

@@ -1,0 +1,21 @@
+from collections.abc import Iterator
+
+from crawlkit.checks.check import Check, Problem
+from crawlkit.checks.context import CheckContext
+
+
+@Check(
+    title="Missing titles",
+    severity="warning",
+    place="page",
+    meaning="The page has no title",
+    reason="Search results, tabs and screen readers have no name for the page",
+    advice="Add a title that says what the page is about",
+    rank=14,
+    option="check_seo",
+)
+def missing_title(context: CheckContext) -> Iterator[Problem]:
+    """An indexable page has no title."""
+    for title, url_id, url in context.reader.titles():
+        if not title and context.indexable[url_id]:
+            yield Problem(url, "the page has no title", targets=context.ways_to(url_id))

@@ -1,0 +1,28 @@
+from collections.abc import Iterator
+
+from crawlkit.checks.check import Check, Problem
+from crawlkit.checks.context import CheckContext
+
+
+@Check(
+    title="Wrong redirects",
+    severity="error",
+    place="page",
+    meaning="The URL does not end at its expected target with a 200",
+    reason="Bookmarks and search results for the old URL lead to the wrong place",
+    advice="Redirect the URL to its expected target",
+    rank=4,
+)
+def wrong_redirect(context: CheckContext) -> Iterator[Problem]:
+    """A URL in [`urls_file`](#checking-a-migration) does not end at its expected target with a 200."""
+    for url_id, expected in context.reader.expected_redirects():
+        chain, loops = context.topology.chain(url_id)
+        last = context.reader.answer(chain[-1])
+        if (last.url, last.status) == (expected, 200) or (last.status is None and not last.skipped):
+            continue
+        if loops:
+            found = "it loops"
+        else:
+            found = f"it {'ends at ' + last.url if chain[1:] else 'does not redirect'} ({last.describe()})"
+        message = f"should end at {expected} with a 200, but {found}"
+        yield Problem(context.topology.url(url_id), message, targets=[url_id])
