@@ -14,7 +14,7 @@ from crawlkit.checks.context import CheckContext
     rank=8,
 )
 def unverified(context: CheckContext) -> Iterator[Problem]:
-    """The server would not say: 401, 403, 407, 429, 999, or another site timed out or failed to serve its robots.txt."""
+    """A 401, 403, 407, 429 or 999, or another site timed out or failed to serve its robots.txt."""
     for answer in context.reader.unsuccessful():
         if answer.is_unverified():
             yield Problem(answer.url, answer.describe(), answer.internal, context.ways_to(answer.id))
