@@ -12,6 +12,7 @@ __all__ = [
     "Link",
     "OptionError",
     "Page",
+    "PageItem",
     "Referrer",
     "Result",
     "Scraper",
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from crawlkit.api.result import Result, load
     from crawlkit.api.running import acrawl, crawl, pages
     from crawlkit.errors import CrawlkitError, OptionError, StorageError
+    from crawlkit.items import PageItem
     from crawlkit.links.link import Link
     from crawlkit.parsing.scraper import Scraper
 else:
@@ -41,6 +43,7 @@ else:
         "api.running": ("acrawl", "crawl", "pages"),
         "links.link": ("Link",),
         "parsing.scraper": ("Scraper",),
+        "items": ("PageItem",),
         "errors": ("CrawlkitError", "OptionError", "StorageError"),
     }
     _MODULES = ("linkextractors", "linkfilters", "linkhandlers", "linktransformers")

@@ -1,26 +1,28 @@
-"""One line for another Scrapy project: `ADDONS = {"crawlkit.Addon": 500}`."""
+"""The add-ons that bring crawlkit's components into a crawler. What a project has chosen itself stands."""
 
 from typing import Any, Self
 
 from scrapy.crawler import Crawler
-from scrapy.downloadermiddlewares.retry import RetryMiddleware as StockRetry
-from scrapy.downloadermiddlewares.robotstxt import RobotsTxtMiddleware as StockRobots
 from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 
-from crawlkit.crawling.shared import require_asyncio, session_of
-from crawlkit.downloadermiddlewares import DelayMiddleware, RetryMiddleware, RobotsMiddleware
-from crawlkit.pipelines import GraphPipeline, SitemapPipeline, SummaryPipeline
-from crawlkit.spidermiddlewares import FilterGroupMiddleware, RelativityMiddleware, UniquenessMiddleware
+from crawlkit import settings as project
+from crawlkit.downloadhandlers.choice import choose_handlers
+from crawlkit.frontier.waiting import MOST_PLACES
+from crawlkit.services.notices import Notices
+from crawlkit.services.plan import Plan, plan_site
+from crawlkit.services.registry import Component, shared
+from crawlkit.services.stock_settings import require_asyncio, without_effect
 
-_SUPERSEDES: dict[type, type] = {RobotsMiddleware: StockRobots, RetryMiddleware: StockRetry}
-# Uniqueness comes last, so that a request which a filter drops does not count as seen.
-_SPIDER_MIDDLEWARES = {RelativityMiddleware: 520, FilterGroupMiddleware: 510, UniquenessMiddleware: 500}
-_PIPELINES = {GraphPipeline: 900, SitemapPipeline: 910, SummaryPipeline: 920}
+_DOWNLOADER, _SPIDER, _PIPELINES = "DOWNLOADER_MIDDLEWARES", "SPIDER_MIDDLEWARES", "ITEM_PIPELINES"
+_ALWAYS = 100  # a priority above the command line's, for a setting that has been read into an option
+# A plain request that a filter drops must not count as seen, so there uniqueness comes last.
+_FOR_PLAIN_REQUESTS = {"RelativityMiddleware": 520, "FilterGroupMiddleware": 510, "UniquenessMiddleware": 500}
+_SUPERSEDED = {"RobotsMiddleware": "RobotsTxtMiddleware", "RetryMiddleware": "RetryMiddleware"}
 
 
 class Addon:
-    """Enables the six middlewares, and the pipelines if `CRAWLKIT_OUT` is set. The project's choices stand."""
+    """Enables the six middlewares, and the pipelines if `CRAWLKIT_OUT` is set: `ADDONS = {"crawlkit.Addon": 500}`."""
 
     def __init__(self, crawler: Crawler | None = None) -> None:
         self._crawler = crawler
@@ -30,28 +32,104 @@ class Addon:
         return cls(crawler)
 
     def update_settings(self, settings: BaseSettings) -> None:
-        if self._crawler and session_of(self._crawler):
-            return  # a SiteSpider brings them all
+        if SiteAddon in settings.getdict("ADDONS"):
+            return
         if self._crawler:
             require_asyncio(settings)
-        for ours, stock in _SUPERSEDES.items():
-            _supersede(settings, stock, ours)
-        settings.setdefault_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", DelayMiddleware, 950)
-        for middleware, priority in _SPIDER_MIDDLEWARES.items():
-            settings.setdefault_in_component_priority_dict("SPIDER_MIDDLEWARES", middleware, priority)
-        for pipeline, priority in _PIPELINES.items() if settings.get("CRAWLKIT_OUT") else ():
-            settings.setdefault_in_component_priority_dict("ITEM_PIPELINES", pipeline, priority)
+        for name in (_DOWNLOADER, _SPIDER, _PIPELINES) if settings.get("CRAWLKIT_OUT") else (_DOWNLOADER, _SPIDER):
+            for path, priority in getattr(project, name).items():
+                short = path.rpartition(".")[2]
+                if priority is not None and short in _SUPERSEDED:
+                    _supersede(settings, name, _SUPERSEDED[short], path)
+                elif priority is not None:
+                    _offer(settings, name, {path: _FOR_PLAIN_REQUESTS.get(short, priority)})
         if settings.get("CRAWLKIT_CONCURRENCY"):
             settings.set("CONCURRENT_REQUESTS_PER_DOMAIN", settings.getint("CRAWLKIT_CONCURRENCY"), "addon")
         # Scrapy's fingerprint takes `?a=1&b=2` and `?b=2&a=1` for one resource.
         settings.set("DUPEFILTER_CLASS", "crawlkit.spidermiddlewares.dupefilter.DupeFilter", "addon")
 
 
-def _supersede(settings: BaseSettings, stock: type, ours: type) -> None:
+class SiteAddon(Component):
+    """What a `SiteSpider` brings along. It is the last add-on, so that it sees what the others have set."""
+
+    PRIORITY = 1_000_000
+
+    def update_settings(self, settings: BaseSettings) -> None:
+        crawler = self._crawler
+        plan = self._plan = shared(crawler, Plan, lambda: plan_site(crawler, None, {}))
+        options, self._notices = plan.options, shared(crawler, Notices)
+        self._own_handler = choose_handlers(crawler, plan)
+        if plan.is_crawl and (in_vain := list(without_effect(settings, bool(self._own_handler)))):
+            self._notices.add(f"these settings have no effect on this spider: {', '.join(in_vain)}")
+        self._add_components(settings, plan.is_crawl)
+        # Scrapy's downloader must not apply the pace a second time.
+        settings.setdict({"CONCURRENT_REQUESTS_PER_DOMAIN": MOST_PLACES, "DOWNLOAD_DELAY": 0}, _ALWAYS)
+        settings.setdict({"USER_AGENT": options.user_agent, "DOWNLOAD_TIMEOUT": options.timeout}, _ALWAYS)
+        settings.setdict({"DOWNLOAD_MAXSIZE": options.max_bytes}, _ALWAYS)
+        headers = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
+        if settings.getpriority("DEFAULT_REQUEST_HEADERS"):
+            headers = settings.getdict("DEFAULT_REQUEST_HEADERS")
+        settings.set("DEFAULT_REQUEST_HEADERS", {"User-Agent": options.user_agent} | headers, _ALWAYS)
+        defaults: dict[str, Any] = {
+            "CONCURRENT_REQUESTS": MOST_PLACES,  # the scheduler counts, by host
+            "CONCURRENT_ITEMS": 1,  # the default starts 100 tasks for every response
+            "DOWNLOAD_VERIFY_CERTIFICATES": options.verify_tls,
+            "TELNETCONSOLE_ENABLED": False,  # a crawl opens no port
+            "REMOTE_CONTROL_ENABLED": False,
+            "WARN_ON_GENERATOR_RETURN_VALUE": plan.needs_bodies,
+        }
+        if settings.get("LOG_LEVEL") not in ("DEBUG", 10):
+            defaults["LOG_FORMATTER"] = "crawlkit.extensions.log_formatter.QuietFormatter"
+        settings.setdict(defaults, "default")
+
+    def _add_components(self, settings: BaseSettings, is_crawl: bool) -> None:
+        for name in (_DOWNLOADER, _SPIDER, _PIPELINES):
+            _offer(settings, name, getattr(project, name))
+        # Scrapy's own, where crawlkit's do their work.
+        unused = {"OffsiteMiddleware", "UserAgentMiddleware", "MetaRefreshMiddleware", "CookiesMiddleware", "LogCount"}
+        unused |= {"DepthMiddleware", "StartSpiderMiddleware", "MetaCopyDetectionMiddleware"}
+        unused |= {"DownloadTimeoutMiddleware", "HttpCompressionMiddleware"} if self._own_handler else set()
+        unused |= set() if settings.getpriority("URLLENGTH_LIMIT") else {"UrlLengthMiddleware"}
+        if not settings.getpriority("REFERRER_POLICY"):
+            _supersede(settings, _SPIDER, "RefererMiddleware", "crawlkit.spidermiddlewares.referer.RefererMiddleware")
+        for name in (_DOWNLOADER, _SPIDER, "EXTENSIONS"):
+            _offer(settings, name, {path: None for short, path in _stock(settings, name).items() if short in unused})
+        own = {
+            "crawlkit.downloadermiddlewares.cookies.CookiesMiddleware": 700,
+            _stock(settings, _DOWNLOADER)["DefaultHeadersMiddleware"]: 940,  # after whatever a user's would set
+            "crawlkit.downloadermiddlewares.credentials.CredentialsMiddleware": 100_000,
+        }
+        if not self._own_handler:
+            own["crawlkit.downloadermiddlewares.private_hosts.PrivateHostsMiddleware"] = 50
+        _offer(settings, _DOWNLOADER, own)
+        if not is_crawl:
+            return
+        verdicts = tuple(map(load_object, project.SPIDER_MIDDLEWARES))
+        places = [at for key, at in settings.getdict(_SPIDER).items() if at and issubclass(load_object(key), verdicts)]
+        after_verdicts = min(map(int, places), default=min(project.SPIDER_MIDDLEWARES.values())) - 10
+        _offer(settings, _SPIDER, {"crawlkit.spidermiddlewares.follow.FollowMiddleware": after_verdicts})
+        _offer(settings, _SPIDER, {"crawlkit.spidermiddlewares.leftovers.LeftoversMiddleware": -1})
+        _offer(settings, _PIPELINES, {"crawlkit.pipelines.store.StorePipeline": -1})
+        extensions = ("lifecycle.Lifecycle", "progress.Progress", "job_archive.JobArchive")
+        _offer(settings, "EXTENSIONS", {f"crawlkit.extensions.{name}": 0 for name in extensions})
+        settings.set("SCHEDULER", "crawlkit.frontier.scheduler.FrontierScheduler", _ALWAYS)
+
+
+def _offer(settings: BaseSettings, name: str, components: dict[str, Any]) -> None:
+    for path, priority in components.items():
+        settings.setdefault_in_component_priority_dict(name, load_object(path), priority)
+
+
+def _stock(settings: BaseSettings, name: str) -> dict[str, str]:
+    """Class name -> import path, of the components that this version of Scrapy has on."""
+    return {path.rpartition(".")[2]: path for path in settings[f"{name}_BASE"]}
+
+
+def _supersede(settings: BaseSettings, name: str, stock_name: str, path: str) -> None:
     """Take the stock middleware's place. If the project has switched that off, it has its own plans."""
-    name = "DOWNLOADER_MIDDLEWARES"
     own: dict[Any, int | None] = {load_object(key): place for key, place in settings.getdict(name).items()}
-    place = own.get(stock, settings[f"{name}_BASE"].get(f"{stock.__module__}.{stock.__name__}"))
+    stock_path, ours = _stock(settings, name)[stock_name], load_object(path)
+    place = own.get(stock := load_object(stock_path), settings[f"{name}_BASE"][stock_path])
     if place is not None and own.get(ours, place) is not None:
         settings.set_in_component_priority_dict(name, stock, None)
         settings.setdefault_in_component_priority_dict(name, ours, place)

@@ -8,11 +8,11 @@ from fnmatch import translate
 from typing import TYPE_CHECKING, Protocol, cast
 from urllib.parse import unquote_plus
 
-from crawlkit.crawling.meta import scan_of
 from crawlkit.hooks import call, logged, members_of, name_of
 from crawlkit.links import urls
 from crawlkit.links.link import MALFORMED, Link
 from crawlkit.links.resolver import LinkResolver
+from crawlkit.services.meta import scan_of
 
 if TYPE_CHECKING:
     from scrapy.http import Response

@@ -72,7 +72,7 @@ class Reason(StrEnum):
     MAX_REDIRECTS = "max_redirects"
     ROBOTS = "robots"
     PRIVATE = "private_hosts"
-    MIDDLEWARE = "middleware"  # a user's downloader middleware dropped it
+    MIDDLEWARE = "middleware"  # a user's middleware or signal handler dropped its request
 
 
 _WEIGHTS: dict[str, int] = {
@@ -82,6 +82,7 @@ _WEIGHTS: dict[str, int] = {
     Reason.TRAP: 4,
     Reason.MAX_REDIRECTS: 5,
     Reason.MAX_DEPTH: 6,
+    Reason.MIDDLEWARE: 7,
 }
 _USUAL_WEIGHT = 3
 

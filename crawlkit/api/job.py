@@ -1,23 +1,26 @@
 """One crawl on the running event loop, with no reactor, signal handler or log handler of its own."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+import logging
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from itertools import count
 from typing import Any
 
 from scrapy.crawler import Crawler
-from scrapy.settings import Settings
+from scrapy.settings import BaseSettings, Settings
+from scrapy.utils.log import get_scrapy_root_handler
 from scrapy.utils.reactor import is_reactor_installed
 
 from crawlkit.api.page import Page
 from crawlkit.api.result import Result
-from crawlkit.crawling import engine_hooks
-from crawlkit.crawling.lifecycle import Lifecycle
-from crawlkit.crawling.session import Setup
-from crawlkit.crawling.visit import Visit
-from crawlkit.errors import CrawlkitError
-from crawlkit.exporters.source import StoredCrawl
+from crawlkit.errors import CrawlkitError, OptionError
+from crawlkit.hooks import logged
+from crawlkit.items import PageItem
+from crawlkit.services.record import Record
+from crawlkit.services.registry import Component, shared
+from crawlkit.services.stock_settings import require_scrapy
+from crawlkit.services.stopping import Stopper
 from crawlkit.spiders import SiteSpider
 
 Observer = Callable[[Page], Awaitable[Any]]
@@ -25,38 +28,28 @@ Observer = Callable[[Page], Awaitable[Any]]
 _CANCELLED = "cancelled"
 
 
-class _Spider(SiteSpider):
-    _observer: Observer | None = None
-
-    def _adjust(self, setup: Setup) -> None:
-        setup.other_folders = map(str, count(2))
-        setup.page_rows = False
-        if self._observer:
-            setup.observer, setup.needs_bodies = self._observe, True
-
-    def _may_make_requests(self) -> bool:
-        return False
-
-    async def _observe(self, visit: Visit) -> None:
-        assert self._observer
-        await self._observer(Page(visit))
-
-
-class _Crawler(Crawler):
-    def _update_root_log_handler(self) -> None:
-        """Scrapy would replace a handler that the caller's `configure_logging` has installed."""
-
-
 class Job:
     def __init__(self, options: dict[str, Any], observer: Observer | None) -> None:
+        require_scrapy()
+        spider, given = options.pop("spider", None) or SiteSpider, options.pop("settings", None) or {}
+        if not (isinstance(spider, type) and issubclass(spider, SiteSpider)):
+            raise OptionError(f"spider: {spider!r} is not a subclass of crawlkit.spiders.SiteSpider")
+        if not isinstance(given, Mapping):
+            raise OptionError(f"settings: {given!r} is not a dict of Scrapy settings")
         settings = Settings()
         settings.setmodule("crawlkit.settings")
-        # Scrapy insists that the setting agree with the process. Either way it runs on the current loop.
-        settings.setdict({"TWISTED_REACTOR_ENABLED": is_reactor_installed(), "TWISTED_REACTOR": None})
         settings.setdict({"_CRAWLKIT_EMBEDDED": True, "MEMUSAGE_ENABLED": False, "STATS_DUMP": False})
-        self._crawler = _Crawler(_Spider, settings)
-        self._arguments = {"quiet": True, **options, "_observer": self._observe if observer else None}
+        settings.update(given if isinstance(given, BaseSettings) else dict(given))
+        # Scrapy insists that the setting agree with the process. Either way it runs on the current loop.
+        settings.setdict({"TWISTED_REACTOR_ENABLED": is_reactor_installed(), "TWISTED_REACTOR": None}, "cmdline")
+        with _logging_kept():
+            self._crawler = Crawler(spider, settings)
+        self._crawler.settings.setdefault_in_component_priority_dict("ADDONS", _Embedding, 0)
+        shared(self._crawler, Job, lambda: self)
+        self._stopper = shared(self._crawler, Stopper)
+        self._arguments = {"quiet": True, **options}
         self._observer = observer
+        self._record: Record | None = None
         self._result: Result | None = None
         self._exit: BaseException | None = None
 
@@ -64,41 +57,65 @@ class Job:
         """If cancelled, stop the crawl and write its outputs before passing the cancellation on."""
         crawling = asyncio.create_task(self._crawler.crawl_async(**self._arguments))
         try:
-            await asyncio.sleep(0)  # the task's first step builds the spider
-            if self._lifecycle:
-                self._lifecycle.on_written = self._keep
+            with _logging_kept():
+                await asyncio.sleep(0)  # the task's first step builds the components
             await asyncio.shield(crawling)
         except asyncio.CancelledError:
-            if self._lifecycle and not crawling.cancelling():
-                self._lifecycle.stop(_CANCELLED)
+            self._stopper.stop(_CANCELLED)
             await _to_its_end(crawling)
-            if self._lifecycle and crawling.cancelling() and engine_hooks.has_engine(self._crawler):
-                await _to_its_end(asyncio.create_task(self._lifecycle.close_without_the_engine(_CANCELLED)))
+            if self._result is None and self._record and self._record.is_open and not self._record.error:
+                await _to_its_end(asyncio.create_task(self._close_without_the_engine(self._record)))
             raise
         finally:
-            if self._lifecycle:
-                self._lifecycle.abandon()
-        assert self._lifecycle
-        error = self._exit or self._lifecycle.error
+            self._stopper.cleanups.close()
+        error = self._exit or (self._record and self._record.error)
         if error or self._result is None:
             raise error or CrawlkitError("the crawl ended without a result; the log says why")
         return self._result
 
-    async def _observe(self, page: Page) -> None:
-        assert self._observer and self._lifecycle
+    def attach(self, record: Record) -> None:
+        self._record, record.writes_in_a_thread = record, True  # the caller's loop must stay free
+        record.plan.other_folders = map(str, count(2))
+        record.on_written.append(lambda crawl, paths: setattr(self, "_result", Result(crawl)))
+        if self._observer:
+            record.on_page, record.plan.needs_bodies = self._observe, True
+
+    async def _observe(self, item: PageItem) -> None:
+        assert self._observer
         try:
             if self._exit is None:
-                await self._observer(page)
+                with logged("on_page", item.queued.url):
+                    await self._observer(Page(item))
         except (KeyboardInterrupt, SystemExit) as wish:  # raised here, it would stop the loop dead
             self._exit = wish
-            self._lifecycle.stop(_CANCELLED)
+            self._stopper.stop(_CANCELLED)
 
-    @property
-    def _lifecycle(self) -> Lifecycle | None:
-        return self._crawler.spider._lifecycle if isinstance(self._crawler.spider, _Spider) else None
+    async def _close_without_the_engine(self, record: Record) -> None:
+        """A loop that shuts down cancels all its tasks, and the engine would wait for ever for their pages."""
+        self._crawler.engine.pause()
+        await asyncio.sleep(0.05)  # for the pages that are still being read
+        await record.close(_CANCELLED)
 
-    def _keep(self, source: StoredCrawl) -> None:
-        self._result = Result(source)
+
+class _Embedding(Component):
+    """An add-on, since those come between the making of the spider and that of the components."""
+
+    def update_settings(self, settings: BaseSettings) -> None:
+        shared(self._crawler, Job).attach(shared(self._crawler, Record))
+
+
+@contextmanager
+def _logging_kept() -> Iterator[None]:
+    """A crawler replaces the handler that the caller's `configure_logging` has installed. Put that back."""
+    own, handlers, level = get_scrapy_root_handler(), logging.root.handlers[:], logging.root.level
+    try:
+        yield
+    finally:
+        if get_scrapy_root_handler() is not own:
+            logging.root.handlers[:] = handlers
+            logging.root.setLevel(level)
+            if isinstance(own, logging.FileHandler):
+                own.mode = "a"  # it was closed, and opens its file again
 
 
 async def _to_its_end(task: asyncio.Task[Any]) -> None:

@@ -23,6 +23,8 @@ OnPage = Callable[[Page], object] | None
 def crawl(url: Urls = None, *, on_page: OnPage = None, on_link: Handlers = None, **options: Any) -> Result:
     """Crawl a site and write its outputs. Every option is a keyword argument.
 
+    `settings` takes Scrapy settings, and `spider` a subclass of `SiteSpider`.
+
     Raises `OptionError` before any request, and `StorageError` if `out` cannot be written. A site that
     cannot be reached is no error: see `Result.exit_code`. Ctrl-C writes the outputs, then raises as usual.
     """

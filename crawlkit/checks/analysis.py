@@ -68,12 +68,14 @@ def _wanted_in_sitemap(context: CheckContext) -> bytearray:
     walk = context.walk
     if context.database.get("chooses_pages"):
         wanted = bytearray(len(walk.clicked))
-        for url_id in context.reader.chosen():
+        for url_id in context.reader.chosen(wanted=True):
             wanted[url_id] = 1
     else:
         wanted = bytearray(clicked or listed for clicked, listed in zip(walk.clicked, walk.listed, strict=True))
     for end, sources in context.redirected_from.items():
         wanted[end] = wanted[end] or any(wanted[source] for source in sources)
+    for url_id in context.reader.chosen(wanted=False):
+        wanted[url_id] = 0
     return wanted
 
 

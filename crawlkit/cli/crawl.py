@@ -30,6 +30,9 @@ def parse(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespa
 
 
 def run(args: argparse.Namespace) -> int:
+    from crawlkit.services.stock_settings import require_scrapy
+
+    require_scrapy()
     from scrapy.crawler import AsyncCrawlerProcess
     from scrapy.settings import Settings
 

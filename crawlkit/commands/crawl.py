@@ -8,14 +8,26 @@ from typing import Any
 
 from scrapy.commands.crawl import Command as ScrapyCrawl
 from scrapy.exceptions import UsageError
+from scrapy.spiderloader import SpiderLoader
 from scrapy.utils.ossignal import install_shutdown_handlers
 
 from crawlkit.downloadhandlers.workers import NoCrawlToLeadError
 from crawlkit.errors import CrawlkitError, OptionError
+from crawlkit.services.registry import shared
+from crawlkit.services.stopping import Stopper
 from crawlkit.terminal.console import Console
 
 
 class Command(ScrapyCrawl):
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        super().process_options(args, opts)
+        assert self.settings
+        settings, loader = self.settings.copy(), SpiderLoader.from_settings(self.settings)
+        if args and args[0] in loader.list():
+            settings.setdict(loader.load(args[0]).custom_settings or {}, "spider")
+        if settings.getdict("DOWNLOAD_HANDLERS") and settings.getbool("_CRAWLKIT_REACTOR_ON_DEMAND"):
+            self.settings.set("TWISTED_REACTOR_ENABLED", True)  # most download handlers need one
+
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         if len(args) == 2 and ("." in args[1] or ":" in args[1]):
             raise UsageError(f"give the URL as an argument: -a url={args[1]}", print_help=False)
@@ -28,7 +40,7 @@ class Command(ScrapyCrawl):
         try:
             if spider not in (names := self.crawler_process.spider_loader.list()):
                 raise OptionError(f"there is no spider {spider!r}; this project has {', '.join(names)}")
-            crawler = self._create_crawler(spider)
+            crawler = self.crawler_process.create_crawler(spider)
             _spare_the_collector()
             errors = _errors_of(self.crawler_process.crawl(crawler, **arguments))
             self.crawler_process.start()
@@ -39,6 +51,7 @@ class Command(ScrapyCrawl):
 
                 return run_worker(errors[0].options, self.settings)
             if errors:
+                shared(crawler, Stopper).cleanups.close()
                 raise errors[0]
         except CrawlkitError as error:
             Console(self.settings).error(str(error))

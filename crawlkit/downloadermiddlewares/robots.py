@@ -1,50 +1,46 @@
 """Obeying robots.txt (RFC 9309)."""
 
-from typing import Self
-
-from scrapy import Request
+from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
-from crawlkit.crawling.meta import ticket_of
-from crawlkit.crawling.pacing import Pacing
-from crawlkit.crawling.robots_files import ForbiddenError, RobotsFiles, TooSlowError
-from crawlkit.crawling.shared import notify, options_of, shared
+from crawlkit.frontier.pacing import Pacing
+from crawlkit.frontier.robots_files import ForbiddenError, RobotsFiles, TooSlowError
 from crawlkit.links import urls
+from crawlkit.services.meta import queued_of
+from crawlkit.services.notices import Notices
+from crawlkit.services.plan import plan_of
+from crawlkit.services.registry import Component, shared
 
 LONGEST_EXTERNAL_DELAY = 60
 
 
-class RobotsMiddleware:
+class RobotsMiddleware(Component):
     """Drops what robots.txt forbids, and hands its `Crawl-delay` to `DelayMiddleware`."""
 
     def __init__(self, crawler: Crawler) -> None:
-        self._options = options_of(crawler)
+        self._options = plan_of(crawler).options
         if not self._options.robots:
             raise NotConfigured
         self._crawler = crawler
         self._files = shared(crawler, RobotsFiles)
-        self._pacing = shared(crawler, Pacing)
+        self._pacing, self._notices = shared(crawler, Pacing), shared(crawler, Notices)
 
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
-
-    async def process_request(self, request: Request) -> Response | None:
-        ticket = ticket_of(request)
-        url = ticket.url if ticket else urls.identity(request.url)
+    async def process_request(self, request: Request, spider: Spider | None = None) -> Response | None:
+        queued = queued_of(request)
+        url = queued.url if queued else urls.identity(request.url)
         if url is None or request.meta.get("dont_obey_robotstxt"):
             return None
         origin = urls.origin(url)
         file = await self._files.of(origin)
         if url == origin + "/robots.txt":
-            return await self._same_answer(url, request) if ticket else None
+            return await self._same_answer(url, request) if queued else None
         if not file.allows(url):
             self._crawler.stats.inc_value("crawlkit/robots/forbidden")
             raise ForbiddenError(file)
         if file.rules and file.rules.crawl_delay:
-            if ticket and not ticket.internal and file.rules.crawl_delay > LONGEST_EXTERNAL_DELAY:
+            if queued and not queued.internal and file.rules.crawl_delay > LONGEST_EXTERNAL_DELAY:
                 raise TooSlowError(f"robots.txt asks for {file.rules.crawl_delay:g} s between requests")
             self._keep_to(file.rules.crawl_delay, url)
         return None
@@ -62,10 +58,9 @@ class RobotsMiddleware:
         if delay > host.crawl_delay and self._pacing.is_kept:
             host.crawl_delay = delay
             if delay > self._options.delay:
-                notify(
-                    self._crawler,
+                self._notices.add(
                     f"robots.txt of {urls.site(url)} sets a Crawl-delay of {delay:g} s, "
-                    f"so the crawl will take {_duration(1000 * delay)} for every 1,000 URLs there",
+                    f"so the crawl will take {_duration(1000 * delay)} for every 1,000 URLs there"
                 )
 
 

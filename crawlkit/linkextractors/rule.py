@@ -10,13 +10,15 @@ from scrapy.http import Response, TextResponse
 from scrapy.link import Link as ScrapyLink
 from scrapy.linkextractors.lxmlhtml import LxmlLinkExtractor
 from scrapy.utils.misc import arg_to_iter
+from scrapy.utils.url import url_has_any_extension
+from w3lib.url import canonicalize_url
 
-from crawlkit.crawling.meta import scan_of
 from crawlkit.links import urls
 from crawlkit.links.link import NO_TARGET, Link
 from crawlkit.parsing import media
 from crawlkit.parsing.scanner import Scan, Scanner, type_of
 from crawlkit.parsing.tags import TagSet
+from crawlkit.services.meta import scan_of
 
 _Regexes = str | re.Pattern[str] | Iterable[str | re.Pattern[str]]
 _Names = str | Iterable[str]
@@ -83,13 +85,21 @@ class LinkExtractor(LxmlLinkExtractor):
         return self._chosen(filter(None, resolved))
 
     def _chosen(self, candidates: Iterable[ScrapyLink]) -> list[ScrapyLink]:
-        links = self._process_links(list(candidates))
+        links = [link for link in candidates if self._allows(link)]
+        for link in links if self.canonicalize else ():
+            link.url = canonicalize_url(link.url)
         if not self._unique:
             return links
         first: dict[str, ScrapyLink] = {}
         for link in links:
             first.setdefault(link.url, link)
         return list(first.values())
+
+    def _allows(self, link: ScrapyLink) -> bool:
+        if self.deny_extensions and url_has_any_extension(link.url, self.deny_extensions):
+            return False
+        has_text = not self.restrict_text or any(regex.search(link.text) for regex in self.restrict_text)
+        return has_text and self.matches(link.url)
 
     def _scanner_for(self, attributes: set[str]) -> Scanner:
         sets = [word for word in self._tags if word in ("links", "all") or ":" in word]
@@ -140,7 +150,7 @@ def _scan(scanner: Scanner, response: TextResponse) -> Scan:
     headers: Any = dict(response.headers)
     declared = type_of(headers, b"")
     kind = declared if declared in (*media.HTML_TYPES, media.CSS) else "text/html"
-    if response._encoding:
+    if response.encoding != response.replace(encoding=None).encoding:
         headers[b"Content-Type"] = [f"{kind}; charset=utf-8".encode()]
         scan = scanner.scan(response.url, headers, response.text.encode())
         scan.codec = "utf-8" if response.encoding.startswith("utf") else response.encoding

@@ -119,6 +119,14 @@ def origin(url: str) -> str:
     return url[: url.index("/", 8)]
 
 
+def referrer(page: str, target: str) -> str | None:
+    """The Referer that a browser sends by default (strict-origin-when-cross-origin)."""
+    home = origin(page) + "/"
+    if target.startswith(home):
+        return page if len(page) <= 4096 else home
+    return None if page.startswith("https:") and not target.startswith("https:") else home
+
+
 def hostname(url: str) -> str:
     return split_site(site(url))[0]
 

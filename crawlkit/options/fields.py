@@ -50,7 +50,7 @@ class Fields(BaseModel):
     out: str | None = START.option(
         None,
         FOLDER,
-        "Output folder; `{job}` and `{date}` are filled in",
+        "Output folder; `{job}`, `{spider}` and `{date}` are filled in",
         on_resume="reset",
         default_text="crawls/<host>",
     )

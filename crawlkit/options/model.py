@@ -37,10 +37,10 @@ class Options(Fields):
         """Warnings to show before the crawl starts."""
         return self._notices
 
-    def out_folder(self, job: str | None = None, first_url: str | None = None) -> Path:
-        """`out` with `{job}` and `{date}` filled in, or else `crawls/<host>`."""
+    def out_folder(self, job: str | None = None, first_url: str | None = None, spider: str = "site") -> Path:
+        """`out` with `{job}`, `{spider}` and `{date}` filled in, or else `crawls/<host>`."""
         if self.out:
-            filled = self.out.replace("{date}", date.today().isoformat())
+            filled = self.out.replace("{date}", date.today().isoformat()).replace("{spider}", _folder_name(spider))
             return Path(filled.replace("{job}", _folder_name(job or "local")))
         if url := first_url or next(iter(self.url), None):
             return Path("crawls", _folder_name(urls.site(url)))

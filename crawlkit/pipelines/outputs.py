@@ -1,34 +1,35 @@
-"""Each pipeline asks for one output. It is written from crawl.db once the reason for the end is known."""
+"""Each pipeline adds one output, which is written from crawl.db when the crawl ends."""
 
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
+from itemadapter import ItemAdapter
+from scrapy import Spider, signals
 from scrapy.crawler import Crawler
 
-from crawlkit.crawling.shared import session_of, shared
 from crawlkit.exporters import outputs
+from crawlkit.items import PageItem
+from crawlkit.links import urls
+from crawlkit.pipelines.plain_requests import PlainRequests
+from crawlkit.services.record import Record
+from crawlkit.services.registry import Component, shared
 
 
-class _OutputPipeline:
+class _OutputPipeline(Component):
     _output: ClassVar[str]
 
     def __init__(self, crawler: Crawler) -> None:
-        self._journal = None
-        if session := session_of(crawler):  # which records every page by itself
-            session.outputs.add(self._output)
-        else:
-            from crawlkit.pipelines.journal import Journal
+        self._record = shared(crawler, Record)
+        self._record.outputs.add(self._output)
+        self._plain = None if self._record.plan.is_site else shared(crawler, PlainRequests)
 
-            self._journal = shared(crawler, Journal)
-            self._journal.outputs.add(self._output)
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
-
-    async def process_item(self, item: Any) -> Any:
-        if self._journal:
-            self._journal.add_item(item, publish=self._output == outputs.SITEMAP)
+    async def process_item(self, item: Any, spider: Spider | None = None) -> Any:
+        if self._plain:
+            self._plain.add_item(item, _url_of(item), _field(item, "status"))
+        self._take(item)
         return item
+
+    def _take(self, item: Any) -> None:
+        """The graph and the summary tell what was requested, whatever becomes of the items."""
 
 
 class GraphPipeline(_OutputPipeline):
@@ -38,12 +39,31 @@ class GraphPipeline(_OutputPipeline):
 
 
 class SitemapPipeline(_OutputPipeline):
-    """Writes sitemap.xml."""
+    """Writes sitemap.xml. A URL whose item is dropped before it gets here stays out."""
 
     _output = outputs.SITEMAP
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        crawler.signals.connect(self._dropped, signals.item_dropped)
+
+    def _take(self, item: Any, wanted: bool = True) -> None:
+        if self._record.is_open and (url := _url_of(item)):
+            self._record.writer.choose(url, wanted)
+
+    def _dropped(self, item: Any) -> None:
+        self._take(item, wanted=False)
 
 
 class SummaryPipeline(_OutputPipeline):
     """Writes summary.json."""
 
     _output = outputs.SUMMARY
+
+
+def _url_of(item: Any) -> str | None:
+    return item.queued.url if isinstance(item, PageItem) else urls.identity(str(_field(item, "url") or ""))
+
+
+def _field(item: Any, name: str) -> Any:
+    return ItemAdapter(item).get(name) if ItemAdapter.is_item(item) else getattr(item, name, None)

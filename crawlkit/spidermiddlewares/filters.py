@@ -2,17 +2,19 @@
 
 from scrapy.crawler import Crawler
 
-from crawlkit.crawling.extension_points import load_extensions
-from crawlkit.crawling.robots_files import RobotsFiles
-from crawlkit.crawling.shared import shared
-from crawlkit.crawling.visit import Candidates
 from crawlkit.downloadermiddlewares import RobotsMiddleware
+from crawlkit.frontier.robots_files import RobotsFiles
+from crawlkit.items import LinkBatch
 from crawlkit.linkfilters import FilterGroup, LinkFilter, RulesFilter
 from crawlkit.links import urls
 from crawlkit.links.link import Link
 from crawlkit.links.rules import UrlRules
 from crawlkit.links.traps import trap_in
 from crawlkit.outcomes import Reason
+from crawlkit.services.extension_points import load_extensions
+from crawlkit.services.plan import plan_of
+from crawlkit.services.registry import shared
+from crawlkit.services.scope import CrawlScope
 from crawlkit.spidermiddlewares.base import VerdictMiddleware
 
 
@@ -29,33 +31,31 @@ class FilterGroupMiddleware(VerdictMiddleware):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        options = self._options
+        options = self._options = plan_of(crawler).options
         self._rules = UrlRules(options.filters)
         members: list[LinkFilter] = [RulesFilter(options.filters)] if options.filters else []
         members += [nofollow] if options.nofollow else []
-        members += self._session.link_filters if self._session else load_extensions(crawler, options, "link_filters")
+        members += load_extensions(crawler, options, "link_filters")
         self._group = FilterGroup(*members) if members else None
         self._echo_group = FilterGroup(echo, *members)
 
-    async def _judge(self, candidates: Candidates) -> None:
-        if candidates.exempt:
+    async def _judge(self, batch: LinkBatch) -> None:
+        if batch.exempt:
             return
-        group = self._echo_group if candidates.echo else self._group
-        for url, links in candidates.links_by_url().items() if group and candidates.undecided else ():
+        group = self._echo_group if batch.echo else self._group
+        for url, links in batch.links_by_url().items() if group and batch.undecided else ():
             assert group
-            if reason := await _rejection(group, links, candidates.source):
-                candidates.reject(url, reason)
-        for url in [url for url in candidates.undecided if trap_in(url)]:
-            candidates.reject(url, Reason.TRAP)
+            if reason := await _rejection(group, links, batch.source):
+                batch.reject(url, reason)
+        for url in [url for url in batch.undecided if trap_in(url)]:
+            batch.reject(url, Reason.TRAP)
         if self._options.filters:
-            for url in [url for url in candidates.undecided if self._rules.skips(url)]:
-                candidates.reject(url, await self._reason_to_skip(url))
+            for url in [url for url in batch.undecided if self._rules.skips(url)]:
+                batch.reject(url, Reason.LISTED if batch.plain_request else await self._reason_to_skip(url))
 
     async def _reason_to_skip(self, url: str) -> str:
         """A `skip` rule lists only what is in scope and allowed by robots.txt."""
-        if not self._session:
-            return Reason.LISTED
-        if url not in self._session.scope:
+        if url not in shared(self._crawler, CrawlScope):
             return Reason.FILTER
         if self._crawler.get_downloader_middleware(RobotsMiddleware):
             file = await shared(self._crawler, RobotsFiles).of(urls.origin(url))

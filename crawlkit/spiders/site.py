@@ -1,35 +1,48 @@
 """The spider that maps a site."""
 
 import inspect
-from collections.abc import AsyncIterator, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Sequence
 from typing import Any, Self
 
-from scrapy import Request
+from scrapy import Request, signals
 from scrapy.crawler import Crawler
+from scrapy.exceptions import CloseSpider
 from scrapy.http import Response
-from scrapy.spidermiddlewares.httperror import HttpError
+from scrapy.settings import BaseSettings
 from scrapy.spiders import CrawlSpider, Rule
-from scrapy.utils.spider import iterate_spider_output
+from twisted.internet.defer import CancelledError
 from twisted.python.failure import Failure
 
-from crawlkit.crawling import meta
-from crawlkit.crawling.downloader import StoppedError
-from crawlkit.crawling.lifecycle import Lifecycle
-from crawlkit.crawling.rules import Rules
-from crawlkit.crawling.session import Session, Setup
-from crawlkit.crawling.shared import own_settings, with_stock_settings
-from crawlkit.crawling.wiring import wire
-from crawlkit.crawling.workspace import make_plan
+from crawlkit.addon import SiteAddon
 from crawlkit.downloadhandlers.messages import Read
 from crawlkit.downloadhandlers.workers import NoCrawlToLeadError, is_for_worker, require_redis
-from crawlkit.hooks import call, panics_as_errors
+from crawlkit.exporters.outputs import FINISHED, MAX_PAGES
+from crawlkit.frontier.frontier import Frontier
+from crawlkit.frontier.incremental import Incremental
+from crawlkit.frontier.requests import Requests
+from crawlkit.frontier.settling import Settling, Work
+from crawlkit.hooks import panics_as_errors
+from crawlkit.items import LinkBatch, PageItem
 from crawlkit.linkextractors.rule import SiteLinks
-from crawlkit.options import Options, resolve
-from crawlkit.outcomes import REDIRECT_STATUSES, Reason
+from crawlkit.linkhandlers import HandlerGroup
+from crawlkit.links import urls
+from crawlkit.links.link import SAME_PAGE
+from crawlkit.options import Options
+from crawlkit.outcomes import REDIRECT_STATUSES, Fault, Outcome, Reason
+from crawlkit.reader import Reader, outcome_of
+from crawlkit.services import meta
+from crawlkit.services.extension_points import load_extensions
+from crawlkit.services.notices import Notices
+from crawlkit.services.plan import Plan, plan_site
+from crawlkit.services.record import Record
+from crawlkit.services.registry import shared
+from crawlkit.services.stock_settings import require_scrapy
+from crawlkit.services.stopping import Stopper
+from crawlkit.spiders.folder_listing import unlinked_pages
+from crawlkit.spiders.pages import Pages
+from crawlkit.spiders.rules import Rules
+from crawlkit.spiders.side_files import SideRequests
 from crawlkit.store.queued_url import QueuedUrl, Role
-
-_OWN_HANDLERS = "_crawlkit_handlers"
 
 
 class SiteSpider(CrawlSpider):
@@ -38,31 +51,45 @@ class SiteSpider(CrawlSpider):
     name = "site"
     rules: Sequence[Rule] = (Rule(SiteLinks(), follow=True),)
 
-    _session: Session
-    _lifecycle: Lifecycle
-    _own_rules: Rules | None = None
+    _record: Record | None = None
+
+    @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        super().update_settings(settings)
+        settings.setdefault_in_component_priority_dict("ADDONS", SiteAddon, SiteAddon.PRIORITY)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         own = {name: kwargs.pop(name) for name in list(kwargs) if cls._takes(name)}
         spider = super().from_crawler(crawler, *args, **own)
-        spider._begin(kwargs)
+        spider._set_up(kwargs)
         return spider
 
     @property
     def options(self) -> Options:
         """The crawl's options, as attributes."""
-        return self._session.options
+        return self._plan.options
 
     @property
     def exit_code(self) -> int:
         """Once the crawl has ended, the code that `crawlkit crawl` would exit with."""
-        return self._lifecycle.exit_code
+        return self._record.exit_code if self._record else 0
 
     async def start(self) -> AsyncIterator[Any]:
-        """The start URLs are in the frontier already, so there is nothing to yield."""
-        return
-        yield
+        """Yields the start URLs' requests. None of the crawl's is sent until this has ended."""
+        for queued in self._frontier.unqueued_starts():
+            yield self._requests.new(queued)
+        self._frontier.is_open = True
+
+    async def parse(self, response: Response, **kwargs: Any) -> AsyncIterator[Any]:
+        """For `scrapy parse`: the page's row, and a request for each of its links."""
+        assert response.request
+        url, outcome = urls.identity(response.url) or response.url, outcome_of(response.request, response)
+        document = await self._reader.read(response, url)
+        page = PageItem(QueuedUrl(url), outcome, document, extracted=tuple(self.options.extract))
+        yield dict(page)
+        for target in page.batch.targets():
+            yield Request(target, self.parse)
 
     @classmethod
     def _takes(cls, name: str) -> bool:
@@ -70,154 +97,147 @@ class SiteSpider(CrawlSpider):
         declared = hasattr(cls, name) and not hasattr(SiteSpider, name) and name not in Options.model_fields
         return name.startswith("_") or declared or name in list(inspect.signature(cls.__init__).parameters)[1:]
 
-    def _begin(self, arguments: dict[str, Any]) -> None:
-        settings, job = self.crawler.settings, getattr(self, "_job", None)
-        given = {**self._class_defaults(), **own_settings(settings)}
-        if self.start_urls and not {"url", "urls_file"} & arguments.keys():
-            arguments["url"] = list(self.start_urls)
-        if not arguments.get("url") and is_for_worker(options := resolve(arguments, given)):
+    def _set_up(self, arguments: dict[str, Any]) -> None:
+        """Whatever can show an option to be wrong comes before the folder is touched."""
+        crawler = self.crawler
+        require_scrapy()
+        if not crawler.settings.frozen:  # a subclass may have set ADDONS after `update_settings`
+            SiteSpider.update_settings(crawler.settings)
+        plan = self._plan = shared(crawler, Plan, lambda: plan_site(crawler, self, arguments))
+        if plan.is_crawl and is_for_worker(plan.options):
             require_redis()
-            raise NoCrawlToLeadError(options)
-        plan = make_plan(arguments, given, job)
-        plan.options = with_stock_settings(plan.options, settings, site_spider=True)
-        has_rules = self.rules is not SiteSpider.rules
-        has_callbacks = any(rule.callback for rule in self._rules) or (
-            type(self).parse_start_url is not CrawlSpider.parse_start_url
+            raise NoCrawlToLeadError(plan.options)
+        extractors, transformers, handlers = (
+            load_extensions(crawler, plan.options, f"link_{kind}")
+            for kind in ("extractors", "transformers", "handlers")
         )
-        setup = Setup(self._request_for, has_rules or has_callbacks, page_rows=not has_callbacks)
-        setup.allowed_domains = getattr(self, "allowed_domains", None) or ()
-        setup.other_folders = [job] if job else ()
-        self._adjust(setup)
-        wire(settings, plan.options, plain_requests=self._may_make_requests())
-        with self._leading(plan.options):
-            self._session = Session(self.crawler, plan, setup)
-        self._lifecycle = Lifecycle(self._session)
-        if has_rules:
-            self._own_rules = Rules(self._rules, self._session, self._new_request)
+        self._reader = shared(crawler, Reader, lambda: Reader(plan.options, extractors, transformers))
+        self._link_handlers = HandlerGroup(*handlers)
+        requests = Requests(crawler.settings, self._on_response, self._on_failure, self._prepare)
+        self._requests = shared(crawler, Requests, lambda: requests)
+        self._own_rules = Rules(self, self._reader, self._requests)
+        self._has_rules = self.rules is not SiteSpider.rules
+        self._stopper, self._notices = shared(crawler, Stopper), shared(crawler, Notices)
+        plan.needs_bodies = self._has_rules or self._own_rules.have_callbacks or self._reader.is_extended
+        plan.needs_bodies |= plan.options.render
+        if plan.is_crawl:
+            self._record = shared(crawler, Record)
+            self._record.on_closing.append(lambda reason: self._link_handlers.join())
+            crawler.signals.connect(self._on_opened, signals.spider_opened)
+            crawler.signals.connect(self._on_idle, signals.spider_idle)
 
-    def _class_defaults(self) -> dict[str, Any]:
-        """A subclass's attributes that name options, as settings. In Scrapy, that is how `-a` gets a default."""
-        values = {name: getattr(self, name) for name in Options.model_fields if hasattr(type(self), name)}
-        return {f"CRAWLKIT_{name.upper()}": value for name, value in values.items() if not callable(value)}
+    def _on_opened(self) -> None:
+        crawler = self.crawler
+        self._frontier, self._settling = shared(crawler, Frontier), shared(crawler, Settling)
+        self._incremental = shared(crawler, Incremental)
+        self._pages, self._side_requests = Pages(crawler), SideRequests(crawler)
+        self._frontier.begin()
 
-    @contextmanager
-    def _leading(self, options: Options) -> Iterator[None]:
-        """Take the lead of a shared crawl before `out` is touched, and give it up if the crawl cannot start."""
-        if options.redis_url:
-            require_redis()
-            from crawlkit.downloadhandlers.workers.leadership import Leadership
-
-            self._leadership = Leadership.take(options)
-        try:
-            yield
-        except BaseException:
-            if options.redis_url:
-                self._leadership.withdraw()
-            raise
-
-    def _adjust(self, setup: Setup) -> None:
-        """For the Python API, which observes pages and may share a default folder."""
-
-    def _may_make_requests(self) -> bool:
-        return type(self) is not SiteSpider
-
-    def _new_request(self, ticket: QueuedUrl) -> Request:
-        notes = {
-            meta.TICKET: ticket,
-            "depth": ticket.depth,
-            "rule": ticket.rule,
-            "link_text": ticket.text,
-            "verbatim_url": True,
-            "dont_redirect": True,
-            "handle_httpstatus_all": True,
-        }
-        return Request(ticket.url, self._on_response, errback=self._on_failure, meta=notes, dont_filter=True)
-
-    def _request_for(self, ticket: QueuedUrl) -> Request:
-        request = self._new_request(ticket)
-        if not self._session.setup.needs_bodies or ticket.role != Role.PAGE:
-            return request
-        if self._own_rules and (prepared := self._own_rules.prepared.pop(ticket.url, None)):
-            notes = {**prepared.meta, **request.meta, _OWN_HANDLERS: (prepared.callback, prepared.errback)}
-            request = prepared.replace(callback=request.callback, errback=request.errback, meta=notes)
-        if ticket.internal and self._handlers(ticket, request)[0] and not self._session.setup.page_rows:
-            request.meta[meta.READ] = Read.SUCCESS
-        return request
-
-    def _handlers(self, ticket: QueuedUrl, request: Request) -> tuple[Any, Any]:
-        """The user's callback and errback for a page."""
-        rule = self._rules[ticket.rule] if ticket.start is None and self._rules else None
-        callback, errback = request.meta.get(_OWN_HANDLERS, (None, None))
-        if callback in (None, self._on_response):
-            callback = rule.callback if rule else self.parse_start_url
-        if errback in (None, self._on_failure):
-            errback = rule and rule.errback
-        return callback, errback
+    def _prepare(self, request: Request, queued: QueuedUrl) -> None:
+        """What is decided only when a request is sent."""
+        if queued.role != Role.PAGE:
+            self._side_requests.prepare(request, queued)
+            return
+        wants_any_body = self._own_rules.have_callbacks and self._own_rules.callbacks(queued, request)[0]
+        bodies = Read.SUCCESS if wants_any_body else self._reader.bodies
+        request.meta[meta.READ] = bodies if queued.internal else Read.NOTHING
+        self._incremental.add_validators(request, queued)
 
     async def _on_response(self, response: Response, **cb_kwargs: Any) -> AsyncIterator[Any]:
-        assert response.request
-        session, request = self._session, response.request
-        ticket: QueuedUrl = request.meta[meta.TICKET]
-        if session.visitor.is_stale(ticket, response):
-            yield _unconditional(request)
+        assert response.request and self._record
+        if self._record.is_closed:  # the event loop is shutting down
             return
-        visit = await session.visitor.answered(ticket, response)
-        if visit is None:
+        request, response = response.request, _without_followed_redirects(response)
+        queued: QueuedUrl = request.meta[meta.QUEUED]
+        if queued.role != Role.PAGE:
+            async for batch in self._side_requests.answered(queued, response):
+                yield await self._entries(batch)
             return
-        if self._own_rules and response.status not in REDIRECT_STATUSES:
-            self._own_rules.apply(visit, response)
+        if again := self._incremental.request_again(queued, response):
+            self.crawler.engine.crawl(again)
+            return
+        page = await self._pages.answered(queued, request, response)
+        page.is_item = not (self._own_rules.have_callbacks or page.is_replaced)
+        if self._has_rules and response.status not in REDIRECT_STATUSES:
+            self._own_rules.apply(page, response)
         request.meta.pop(meta.SCAN, None)
-        if not (session.options.follow or visit.candidates.exempt):
-            for url in list(visit.candidates.undecided):
-                visit.candidates.reject(url, Reason.FOLLOW)
-        await session.announce(ticket.url, visit.document.links)
-        yield visit
-        if session.setup.needs_bodies and ticket.internal:
+        await self._side_requests.discover(page)
+        await self._announce(page.batch)
+        yield page
+        if queued.internal and (self._has_rules or not page.is_item or meta.OWN_CALLBACKS in request.meta):
             with panics_as_errors():
-                async for output in self._call_back(ticket, response, cb_kwargs):
+                async for output in self._own_rules.call_back(queued, request, response):
                     yield output
 
-    async def _call_back(self, ticket: QueuedUrl, response: Response, cb_kwargs: dict[str, Any]) -> AsyncIterator[Any]:
-        assert response.request
-        callback, errback = self._handlers(ticket, response.request)
-        for key in ("verbatim_url", "dont_redirect", "handle_httpstatus_all"):
-            response.meta.pop(key, None)  # callbacks often pass `meta` on
-        if 200 <= response.status < 300 or response.status in getattr(self, "handle_httpstatus_list", ()):
-            of_rule = self._rules[ticket.rule].cb_kwargs if ticket.start is None and self._rules else {}
-            async for output in self.parse_with_rules(response, callback, of_rule | cb_kwargs, follow=False):
-                yield output
-        elif errback and response.status >= 400:
-            failure = Failure(HttpError(response, "Ignoring non-200 response"))  # type: ignore[no-untyped-call]
-            failure.request = response.request  # type: ignore[attr-defined]
-            async for output in _outputs_of(errback, failure):
-                yield output
-
     async def _on_failure(self, failure: Failure) -> AsyncIterator[Any]:
-        """What an errback yields passes no spider middleware, so a failure is recorded from here."""
+        """What an errback yields passes no spider middleware, and a page with no links needs none."""
         request: Request = failure.request  # type: ignore[attr-defined]
-        ticket: QueuedUrl = request.meta[meta.TICKET]
+        queued: QueuedUrl = request.meta[meta.QUEUED]
         assert failure.value
-        if row := await self._session.visitor.unanswered(ticket, request, failure.value):
-            yield row
-        errback = self._handlers(ticket, request)[1] if ticket.role == Role.PAGE else None
-        if errback and not isinstance(failure.value, StoppedError):
-            async for output in _outputs_of(errback, failure):
-                yield output
-
-
-def _unconditional(request: Request) -> Request:
-    again = request.copy()
-    del again.meta[meta.CONDITIONAL]
-    for name in ("If-None-Match", "If-Modified-Since"):
-        again.headers.pop(name, None)
-    return again
-
-
-async def _outputs_of(errback: Any, failure: Failure) -> AsyncIterator[Any]:
-    result = await call(errback, failure)
-    if isinstance(result, AsyncIterator):
-        async for output in result:
+        if self._stopper.reason or isinstance(failure.value, CancelledError):
+            return  # it stays in the queue
+        if queued.role != Role.PAGE:
+            self._side_requests.failed(queued, str(failure.value) or type(failure.value).__name__)
+            return
+        page = self._pages.unanswered(queued, request, failure.value)
+        if page and not self._own_rules.have_callbacks:
+            yield page
+        else:
+            await self._frontier.complete(queued)
+        async for output in self._own_rules.call_errback(queued, request, failure):
             yield output
-    elif result is not None and not isinstance(result, Failure):
-        for output in iterate_spider_output(result):
-            yield output
+
+    def _on_idle(self) -> None:
+        """Work that turns up now is given to a callback, so that it passes the spider middlewares too."""
+        frontier, work = self._frontier, Work()
+        if self._stopper.reason:
+            raise CloseSpider(self._stopper.reason)
+        if frontier.is_open and not frontier.places.taken:
+            work = self._settling.more_work()
+            if frontier.at_max_pages:
+                for queued in frontier.second_requests():
+                    self.crawler.engine.crawl(frontier.to_send(frontier.places.hold(queued)))
+                raise CloseSpider(MAX_PAGES if frontier.queue.unfinished else FINISHED)
+            if not (work or frontier.queue.unfinished) and (listing := unlinked_pages(self.crawler)):
+                work = [listing]
+            if not (work or frontier.queue.unfinished):
+                raise CloseSpider(self._stopper.reason or FINISHED)
+        arguments = {"work": work, "lost": list(frontier.places.taken.values())}
+        self.crawler.engine.crawl(Request("data:,", self._go_on, dont_filter=True, cb_kwargs=arguments))
+
+    async def _go_on(self, response: Response, work: Work, lost: list[QueuedUrl]) -> AsyncIterator[Any]:
+        if not self._frontier.is_open:  # a subclass has a `start` of its own, and that is done
+            async for request in SiteSpider.start(self):
+                yield request
+        for queued in lost:
+            error = "a middleware dropped the answer"
+            if queued.role != Role.PAGE:
+                self._side_requests.failed(queued, error)
+            elif queued.id not in self._frontier.pages:
+                self._pages.make(queued, Outcome(fault=Fault.OTHER, error=error))
+            await self._frontier.complete(queued)
+        for each in work:
+            yield await self._entries(each) if isinstance(each, LinkBatch) else self._requests.new(each)
+
+    async def _entries(self, batch: LinkBatch) -> LinkBatch:
+        """Links that stand on no page."""
+        if batch.sitemap_id and self._has_rules:
+            self._own_rules.apply_to_entries(batch)
+        await self._announce(batch)
+        return batch
+
+    async def _announce(self, batch: LinkBatch) -> None:
+        """Show new links to the link handlers, and make them ready for their verdicts."""
+        batch.may_leave = self.options.check_external
+        for url in () if self.options.follow or batch.exempt else list(batch.undecided):
+            batch.reject(url, Reason.FOLLOW)
+        if self._link_handlers.members:
+            await self._link_handlers.handle([link for link in batch.links if not link.flags & SAME_PAGE], batch.source)
+
+
+def _without_followed_redirects(response: Response) -> Response:
+    """A handler that drives a browser follows redirects by itself. The first of them is the URL's answer."""
+    if not (hops := response.meta.get("redirect_urls")):
+        return response
+    target = hops[1] if hops[1:] else response.url
+    return Response(hops[0], response.meta["redirect_reasons"][0], {"Location": target}, request=response.request)

@@ -26,15 +26,17 @@ ADD_ENTRIES = "INSERT INTO entry_list VALUES (?, ?, ?)"
 ENQUEUE = "INSERT INTO queue VALUES (?, ?, ?, ?, ?, ?)"
 DEQUEUE = "DELETE FROM queue WHERE id = ?"
 ADD_NOTICE = "INSERT OR IGNORE INTO notice VALUES (?)"
+CHOOSE = "REPLACE INTO chosen VALUES (?, 1)"
+WITHHOLD = "INSERT OR IGNORE INTO chosen VALUES (?, 0)"
 
 _ORDER = (
     *(ADD_URL, SET_SKIPPED, ADD_START, ADD_LINK, SET_ANSWER, SET_LINKS, SET_ANCHORS, ADD_SIDE_FILE),
-    *(NAME_SIDE_FILE, END_SIDE_FILE, DROP_ENTRIES, ADD_ENTRIES, ENQUEUE, DEQUEUE, ADD_NOTICE),
+    *(NAME_SIDE_FILE, END_SIDE_FILE, DROP_ENTRIES, ADD_ENTRIES, ENQUEUE, DEQUEUE, ADD_NOTICE, CHOOSE, WITHHOLD),
 )
 
 
 class Batch:
-    """Call `commit` only between pages, never while one is half recorded."""
+    """A page leaves the queue last, so a commit at any time leaves a crawl that can be resumed."""
 
     def __init__(self, database: Database) -> None:
         self.database = database

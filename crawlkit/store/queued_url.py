@@ -1,6 +1,6 @@
 """An entry of the frontier: a URL to request, and what must be remembered until its answer comes."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from enum import StrEnum
 from operator import attrgetter
 from typing import Any
@@ -18,9 +18,9 @@ class Role(StrEnum):
 @dataclass(slots=True)
 class QueuedUrl:
     url: str
-    subject: int = 0  # the id of its row: in `url` for a page, else in `side_file`
+    row_id: int = 0  # the id of its row: in `url` for a page, else in `side_file`
     depth: int = 0
-    id: int = 0
+    id: int = 0  # 0 until it is in the queue
     role: str = Role.PAGE
     start: str | None = None  # the start URL whose redirect chain this is part of
     chain: list[str] | None = None  # the redirects that led here
@@ -31,12 +31,14 @@ class QueuedUrl:
     rule: int = 0  # the spider's Rule that chose it
     text: str = ""  # of its link, for that Rule's callback
     parent_digest: int = 0  # the links of the page that this one may echo
+    referrer: str | None = None  # the page whose link led here
+    unscoped: bool = False  # no RelativityMiddleware has judged it, so it is read wherever it is
     internal: bool = True  # decided when it is sent, since the scope can grow
 
     def hop(self, target: str, sets_cookie: bool) -> "QueuedUrl":
-        """The ticket for where this one's answer redirects to."""
+        """The queued for where this one's answer redirects to."""
         chain = [*(self.chain or ()), self.url]
-        return replace(self, url=target, chain=chain, cookie=self.cookie or sets_cookie, again=False)
+        return replace(self, url=target, id=0, chain=chain, cookie=self.cookie or sets_cookie, again=False)
 
     def second_try(self, target: str, sets_cookie: bool) -> "QueuedUrl | None":
         """A redirect that sets a cookie and leads back into its own chain is followed once more."""
@@ -48,7 +50,7 @@ class QueuedUrl:
         )
 
     def details(self) -> str | None:
-        """What few tickets have, as JSON."""
+        """What has no column of its own in the queue, as JSON."""
         values = _details_of(self)
         if not any(values) and self.role == Role.PAGE:
             return None
@@ -58,9 +60,9 @@ class QueuedUrl:
         return orjson.dumps(details).decode()
 
     @classmethod
-    def restore(cls, url: str, subject: int, depth: int, id: int, details: str | None) -> "QueuedUrl":
-        return cls(url, subject, depth, id, **orjson.loads(details)) if details else cls(url, subject, depth, id)
+    def restore(cls, url: str, row_id: int, depth: int, id: int, details: str | None) -> "QueuedUrl":
+        return cls(url, row_id, depth, id, **orjson.loads(details)) if details else cls(url, row_id, depth, id)
 
 
-_DETAILS = ("start", "chain", "cookie", "again", "retried", "repeat", "rule", "text", "parent_digest")
+_DETAILS = tuple(field.name for field in fields(QueuedUrl)[5:-1])  # between `role` and `internal`
 _details_of = attrgetter(*_DETAILS)

@@ -83,8 +83,9 @@ class CrawlReader:
         """What was requested as out of scope."""
         return self._execute("SELECT id, url FROM answer JOIN url ON id = url_id WHERE NOT internal")
 
-    def chosen(self) -> Iterator[int]:
-        return (url_id for (url_id,) in self._execute("SELECT url_id FROM chosen"))
+    def chosen(self, wanted: bool) -> Iterator[int]:
+        """The URLs whose items reached the sitemap's pipeline, or those whose items were dropped before it."""
+        return (url_id for (url_id,) in self._execute("SELECT url_id FROM chosen WHERE wanted = ?", (wanted,)))
 
     def live_urls(self) -> Iterator[str]:
         query = "SELECT url FROM answer JOIN url ON id = url_id WHERE status = 200 AND internal"

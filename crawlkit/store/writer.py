@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 from operator import attrgetter
 from typing import Any
 
+from orjson import loads
+
 from crawlkit.links.link import MALFORMED, REDIRECT, Link
 from crawlkit.links.urls import without_login
 from crawlkit.outcomes import Outcome, Reason, outweighs
@@ -66,7 +68,7 @@ class CrawlWriter:
         if url_id is None:
             url_id = self._add(url, None, None)
         elif self._skipped.pop(url, None):
-            self.batch.add(sql.SET_SKIPPED, None, None, url_id)
+            self.set_reason(url_id, None)
         self._accepted[url] = url_id
         return url_id
 
@@ -76,7 +78,7 @@ class CrawlWriter:
         if url_id is None:
             url_id = self._add(url, reason, queued)
         elif url in self._skipped and outweighs(reason, self._skipped[url][1]):
-            self.batch.add(sql.SET_SKIPPED, reason, queued, url_id)
+            self.set_reason(url_id, reason, queued)
         else:
             return False
         self._skipped[url] = (url_id, reason)
@@ -86,14 +88,21 @@ class CrawlWriter:
         """Let whatever reason is given next for a skipped URL replace the one it has."""
         self._skipped[url] = (self.id_of(url) or 0, Reason.RULE)
 
-    def refuse(self, url_id: int, reason: str) -> None:
-        """Note that a URL that was queued may not be requested after all."""
-        self.batch.add(sql.SET_SKIPPED, reason, None, url_id)
+    def set_reason(self, url_id: int, reason: str | None, queued: str | None = None) -> None:
+        """Change the stored reason alone, as for a URL that was queued and may not be requested after all."""
+        unwritten = self.batch.rows[sql.ADD_URL]
+        if unwritten and (index := url_id - unwritten[0][0]) >= 0:
+            unwritten[index] = (url_id, unwritten[index][1], reason, queued)
+        else:
+            self.batch.add(sql.SET_SKIPPED, reason, queued, url_id)
 
-    def add_start(self, url: str, from_file: bool, expected: str | None) -> int:
-        url_id = self.accept(url)
-        self.batch.add(sql.ADD_START, url_id, from_file, expected)
-        return url_id
+    def add_start(self, url: str, from_file: bool, expected: str | None) -> None:
+        self.batch.add(sql.ADD_START, self.id_of(url), from_file, expected)
+
+    def choose(self, url: str, wanted: bool) -> None:
+        """Note that an item for the URL has reached the sitemap's pipeline, or was dropped on the way."""
+        if url_id := self.id_of(url):
+            self.batch.add(sql.CHOOSE if wanted else sql.WITHHOLD, url_id)
 
     def record(self, url_id: int, outcome: Outcome, document: Document) -> None:
         """Store an answer. The target of each of its links must have been accepted or skipped."""
@@ -118,8 +127,24 @@ class CrawlWriter:
     def remember(self, key: str, value: Any) -> None:
         self.batch.facts[key] = value
 
-    def add_notice(self, message: str) -> None:
-        self.batch.add(sql.ADD_NOTICE, message)
+    def link_the_unlinked(self, made_from: dict[str, str]) -> None:
+        """Hang each URL that no link explains, such as a form's or an API's, from the page that led to it."""
+        self.commit()
+        unlinked: dict[int | None, list[Link]] = {}
+        query = "SELECT url FROM url WHERE id NOT IN (SELECT target_id FROM link) ORDER BY url"
+        for (url,) in self.database.execute(query):
+            if url in made_from:
+                unlinked.setdefault(self.id_of(made_from[url]), []).append(Link(url, tag="request", written=url))
+        for source_id, links in unlinked.items():
+            for own in self.database.execute("SELECT link_ids, lines FROM link_list WHERE url_id = ?", (source_id,)):
+                joined = (dumps(loads(old) + loads(new)) for old, new in zip(own, self.encode(links), strict=True))
+                self.batch.add(sql.SET_LINKS, source_id, *joined)
+
+    def skip_pending(self, reason: str) -> None:
+        self.commit()
+        with self.database.transaction():
+            pending = "skipped ISNULL AND id NOT IN (SELECT url_id FROM answer)"
+            self.database.execute(f"UPDATE url SET skipped = ? WHERE {pending}", (reason,))
 
     def skipped_for(self, reason: str) -> Iterator[tuple[int, str, str | None]]:
         """Id, URL and stored queue entry of what was skipped for this reason, as of the last commit."""

@@ -48,14 +48,10 @@ class Console:
         self._live: LiveDisplay | None = None
         self._next_line = 0.0
 
-    def notice(self, message: str) -> bool:
-        """Show a notice unless it has been shown. Returns whether it is new."""
-        if message in self._noticed:
-            return False
-        self._noticed.add(message)
-        if not self._quiet:
+    def notice(self, message: str) -> None:
+        if not (self._quiet or message in self._noticed):
+            self._noticed.add(message)
             self._print(f"notice: {printable(message)}", sys.stderr)
-        return True
 
     def error(self, message: str) -> None:
         if not self._silent:
@@ -74,8 +70,6 @@ class Console:
     def summary(self, source: StoredCrawl, paths: list[Path], seconds: float) -> None:
         from crawlkit.terminal.summary import closing_lines
 
-        for notice in [*source.database.notices(), *source.notices]:
-            self.notice(notice)
         if not self._quiet:
             colour = self._results.isatty() and not self._log_file
             self._print("\n".join(closing_lines(source, paths, seconds, colour)), self._results)

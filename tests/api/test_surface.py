@@ -10,7 +10,7 @@ import pytest
 import crawlkit
 
 NAMES = {
-    "": "Addon CrawlkitError Finding Link OptionError Page Referrer Result Scraper StorageError "
+    "": "Addon CrawlkitError Finding Link OptionError Page PageItem Referrer Result Scraper StorageError "
     "acrawl crawl load pages",
     ".downloadermiddlewares": "DelayMiddleware RetryMiddleware RobotsMiddleware",
     ".linkextractors": "Extractor ExtractorGroup LinkExtractor",

@@ -7,8 +7,8 @@ from email.utils import formatdate
 
 import pytest
 
-from crawlkit.crawling import scheduler
-from crawlkit.crawling.pacing import Host
+from crawlkit.frontier import places
+from crawlkit.frontier.pacing import Host
 from tests.crawling.reading import query
 from tests.support import runs
 from tests.support.site import Reply, links
@@ -53,7 +53,7 @@ def test_retry_after_pauses_the_whole_host(serve, quick_crawl, value):
 
 
 def test_a_long_retry_after_is_cut_to_the_longest_wait(serve, quick_crawl, monkeypatch):
-    monkeypatch.setattr("crawlkit.downloadermiddlewares.retry.LONGEST_WAIT", 0.3)
+    monkeypatch.setattr("crawlkit.frontier.pacing.LONGEST_WAIT", 0.3)
     site = serve({"/": [Reply(status=429, headers={"Retry-After": 86400}), ""]})
     assert quick_crawl(site, max_seconds=30).code == 0
     assert site.gaps[0] > 0.29
@@ -122,7 +122,7 @@ def test_a_troubled_host_holds_up_no_other(serve, quick_crawl, trouble):
 
 
 def test_more_hosts_than_places(serve, quick_crawl, monkeypatch):
-    monkeypatch.setattr(scheduler, "MOST", 2)
+    monkeypatch.setattr(places, "MOST", 2)
     far = [f"http://host{n}.test/{page}" for n in range(25) for page in range(1 + n % 3)]
     site = serve({"http://mill.test/": links(*far), "http://*": [Reply(status=500), ""]})
     run = quick_crawl("http://mill.test/", env=site.proxy, check_external=True)

@@ -4,7 +4,8 @@ import random
 
 import pytest
 
-from crawlkit.store import frontier, writer
+from crawlkit.store import queue as frontier
+from crawlkit.store import writer
 from tests.crawling.random_site import RandomSite
 from tests.crawling.reading import query, results
 from tests.support.site import Reply
@@ -55,7 +56,7 @@ def test_the_result_depends_on_neither_concurrency_nor_caches(serve, quick_crawl
     monkeypatch.setattr(frontier, "HEAD", 2)
     monkeypatch.setattr(writer, "URL_CACHE", 3)
     monkeypatch.setattr(writer, "LINK_CACHE", 3)
-    monkeypatch.setattr("crawlkit.crawling.session.ANSWERS_IN_A_BATCH", 2)
+    monkeypatch.setattr("crawlkit.services.record.PAGES_IN_A_BATCH", 2)
     assert results(quick_crawl(site, concurrency=16, **options)) == results(one_by_one)
 
 

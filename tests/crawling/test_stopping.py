@@ -160,7 +160,7 @@ def test_a_full_disk_while_the_frontier_is_read_back(serve, quick_crawl, monkeyp
         commit(batch)
 
     with monkeypatch.context() as patch:
-        patch.setattr("crawlkit.store.frontier.HEAD", 1)
+        patch.setattr("crawlkit.store.queue.HEAD", 1)
         patch.setattr(Batch, "commit", full)
         with pytest.raises(StorageError):
             quick_crawl(site, max_seconds=20)

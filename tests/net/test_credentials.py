@@ -1,6 +1,6 @@
 import pytest
 
-from crawlkit.crawling.credentials import Credentials
+from crawlkit.links.credentials import Credentials
 
 
 @pytest.mark.parametrize(

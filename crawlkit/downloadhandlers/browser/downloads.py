@@ -54,6 +54,10 @@ class Download:
         self._sender = asyncio.current_task()
         try:
             yield
+        except asyncio.CancelledError:
+            if self.dropped and self._sender and not self._sender.uncancel():  # Scrapy would wait for ever
+                raise IgnoreRequest("no page waits for it any more") from None
+            raise
         finally:
             self._sender = None
 

@@ -1,23 +1,29 @@
 """Which of a page's requests may be sent, and telling the user of those that may not."""
 
-from crawlkit.crawling.robots_files import ForbiddenError
-from crawlkit.crawling.session import Session
+from scrapy.crawler import Crawler
+
+from crawlkit.frontier.robots_files import ForbiddenError
 from crawlkit.links import urls
 from crawlkit.outcomes import Fault, FetchError
+from crawlkit.services.notices import Notices
+from crawlkit.services.plan import plan_of
+from crawlkit.services.registry import shared
+from crawlkit.services.scope import CrawlScope
 
 _READING_METHODS = ("GET", "HEAD")
 _MOST_NOTICES = 10  # of each kind
 
 
 class Gate:
-    def __init__(self, session: Session) -> None:
-        self._session = session
+    def __init__(self, crawler: Crawler) -> None:
+        self._scope, self._notices = shared(crawler, CrawlScope), shared(crawler, Notices)
+        self._options = plan_of(crawler).options
         self._told: dict[str, set[str]] = {}
 
     def admits(self, url: str, method: str, page: str) -> bool:
         """Under `stay_under` a page's scripts are seldom in its folder, so its whole host is open to it."""
         site = urls.site(url)
-        if not (site == urls.site(page) or url in self._session.scope or self._session.options.check_external):
+        if not (site == urls.site(page) or url in self._scope or self._options.check_external):
             self.tell("scope", site, f"what pages ask of {site} is not loaded; check_external=true loads it")
             return False
         if method not in _READING_METHODS:
@@ -40,4 +46,4 @@ class Gate:
         told = self._told.setdefault(kind, set())
         if subject not in told and len(told) < _MOST_NOTICES:
             told.add(subject)
-            self._session.notice(f"render: {message}")
+            self._notices.add(f"render: {message}")

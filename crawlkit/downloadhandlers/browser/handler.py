@@ -1,41 +1,41 @@
 """The download handler for `render=true`: a layer on the one that fetches."""
 
 from copy import copy
-from typing import Self
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.utils.misc import build_from_crawler, load_object
 
-from crawlkit.crawling import meta
-from crawlkit.crawling.shared import options_of, shared
-from crawlkit.crawling.wiring import fetching_handler
 from crawlkit.downloadhandlers.browser.downloads import DOWNLOAD
 from crawlkit.downloadhandlers.browser.renderer import Renderer
+from crawlkit.services import meta
+from crawlkit.services.registry import Component, shared
+from crawlkit.services.stopping import Stopper
 from crawlkit.store.queued_url import Role
 
 
-class RenderHandler:
+class RenderHandler(Component):
     lazy = False
 
     def __init__(self, crawler: Crawler) -> None:
-        self._fetching = build_from_crawler(load_object(fetching_handler(options_of(crawler))), crawler)
+        self._fetching = build_from_crawler(load_object(crawler.settings["_CRAWLKIT_FETCHING_HANDLER"]), crawler)
+        self._stopper = shared(crawler, Stopper)
         self._renderer = shared(crawler, Renderer)  # http and https have a handler each, and one browser
 
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
-
     async def download_request(self, request: Request) -> Response:
+        with self._stopper.interruptible():
+            return await self._download(request)
+
+    async def _download(self, request: Request) -> Response:
         if download := request.meta.get(DOWNLOAD):
             with download.sending():
                 return await self._fetch(request)
-        ticket = meta.ticket_of(request)
-        if ticket is None or ticket.role == Role.SITEMAP:
+        queued = meta.queued_of(request)
+        if queued is None or queued.role == Role.SITEMAP:
             return await self._fetch(request)
         response = self._loaded_already(request) or await self._fetch(request)
-        return await self._renderer.render(request, response) if ticket.internal else response
+        return await self._renderer.render(request, response) if queued.internal else response
 
     async def close(self) -> None:
         await self._renderer.close()

@@ -8,18 +8,20 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 
-from crawlkit.crawling.downloader import StoppedError
-from crawlkit.crawling.pacing import Pacing
-from crawlkit.crawling.shared import session_of, shared
 from crawlkit.downloadermiddlewares.cookies import CookiesMiddleware
 from crawlkit.downloadhandlers.browser.chromium import Chromium, LaunchError, first_line
 from crawlkit.downloadhandlers.browser.downloads import Downloads
 from crawlkit.downloadhandlers.browser.gate import Gate
 from crawlkit.downloadhandlers.browser.tab import Tab
 from crawlkit.downloadhandlers.browser.traffic import Traffic
+from crawlkit.frontier.pacing import Pacing
 from crawlkit.outcomes import Fault, FetchError
 from crawlkit.parsing import charsets, media
 from crawlkit.parsing.scanner import type_of
+from crawlkit.services.notices import Notices
+from crawlkit.services.plan import plan_of
+from crawlkit.services.registry import shared
+from crawlkit.services.stopping import StoppedError, Stopper
 
 RENDERED = "rendered"  # a response's flag
 
@@ -31,11 +33,9 @@ _TRIES = 2  # when the browser crashes, every open page is lost, not only the on
 
 class Renderer:
     def __init__(self, crawler: Crawler) -> None:
-        session = session_of(crawler)
-        assert session
-        self._crawler, self._options = crawler, session.options
-        self._chromium = Chromium(session.options, crawler.settings, session.notice)
-        self._gate = Gate(session)
+        self._crawler, self._options = crawler, plan_of(crawler).options
+        self._chromium = Chromium(self._options, crawler.settings, shared(crawler, Notices).add)
+        self._gate = Gate(crawler)
         self.downloads = Downloads(crawler)
 
     async def render(self, request: Request, response: Response) -> Response:
@@ -87,7 +87,7 @@ class Renderer:
                 # A signal to the process group kills the driver just before the crawl stops and cancels this.
                 await asyncio.sleep(_SECONDS_TO_NOTICE_A_STOP)
                 if isinstance(error, LaunchError):
-                    self._crawler.spider._lifecycle.stop("error", error)  # type: ignore[union-attr]
+                    shared(self._crawler, Stopper).stop("error", error)
                     raise StoppedError from None
                 problem = first_line(error)
                 continue

@@ -9,14 +9,14 @@ from typing import Any
 from scrapy import Request
 from scrapy.http import Response
 
-from crawlkit.crawling.fetcher import Fetcher
-from crawlkit.crawling.reader import Reader
+from crawlkit.downloadhandlers.fetcher import Fetcher
 from crawlkit.downloadhandlers.messages import FetchResponse
 from crawlkit.downloadhandlers.workers.messages import Result, Task
 from crawlkit.downloadhandlers.workers.server import BLOCK_MS, BULK_CALL, Server, cancel
 from crawlkit.hooks import logged
 from crawlkit.outcomes import FetchError
 from crawlkit.parsing.document import Document
+from crawlkit.reader import Reader
 
 _BATCH_SECONDS = 0.005  # one pull takes about this much reading
 _MOST_IN_A_BATCH = 16

@@ -1,87 +1,103 @@
-"""The lead's download handler, which has the workers fetch and read."""
+"""Leading a crawl from start to end. Each unbroken stretch of contact with Redis is one term."""
 
-from scrapy import Request
+import asyncio
+import secrets
+from dataclasses import replace
+
+from scrapy import signals
 from scrapy.crawler import Crawler
-from scrapy.http import Response
 
-from crawlkit.crawling import meta
-from crawlkit.crawling.handler import DownloadHandler, response_to
-from crawlkit.crawling.shared import shared
-from crawlkit.downloadhandlers.messages import FetchRequest, FetchResponse
-from crawlkit.downloadhandlers.workers.dispatcher import Unfinished
-from crawlkit.downloadhandlers.workers.messages import Result, Task
-from crawlkit.downloadhandlers.workers.own_cookies import OwnCookies
-from crawlkit.downloadhandlers.workers.terms import Terms
-from crawlkit.outcomes import FetchError
-from crawlkit.store.queued_url import Role
+from crawlkit.downloadhandlers.fetcher import fetcher_of
+from crawlkit.downloadhandlers.workers.briefing import Briefing
+from crawlkit.downloadhandlers.workers.consumer import Consumer
+from crawlkit.downloadhandlers.workers.dispatcher import Dispatcher
+from crawlkit.downloadhandlers.workers.leadership import Leadership
+from crawlkit.downloadhandlers.workers.local import LocalWorkers
+from crawlkit.downloadhandlers.workers.server import BEAT, TROUBLE, Heartbeat, Outage, cancel, race
+from crawlkit.errors import CrawlkitError
+from crawlkit.reader import Reader
+from crawlkit.services.notices import Notices
+from crawlkit.services.plan import plan_of
+from crawlkit.services.registry import shared
+from crawlkit.services.stopping import Stopper
 
-_MOST_LOSSES = 2  # then the lead fetches it itself, or one page could cost the crawl every worker
 
+class Lead:
+    """One for a crawler, which has a download handler for each scheme."""
 
-class LeadHandler(DownloadHandler):
     def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        self._terms, self._stats = shared(crawler, Terms), crawler.stats
-        self._own_cookies = OwnCookies(self.options)
-        self._needs_bodies = self.session.needs_bodies or crawler.settings.getbool("HTTPCACHE_ENABLED")
-        # `private_hosts=auto` is decided by the lead's first fetch, and workers are told the outcome.
-        self._undecided = self.options.private_hosts is None
+        self._crawler, self._stopper, plan = crawler, shared(crawler, Stopper), plan_of(crawler)
+        self._leadership = Leadership.take(plan.options)  # before `out` is touched
+        self._stopper.cleanups.callback(lambda: None if self._briefing.term else self._leadership.withdraw())
+        self.dispatcher: Dispatcher | None = None  # None between terms
+        self._briefing = Briefing.of(plan.options, plan.starts)
+        self._local_workers = LocalWorkers(plan.options)
+        self._in_touch = asyncio.Event()
+        self._leading: asyncio.Task[None] | None = None
+        crawler.signals.connect(self._open, signals.spider_opened)
+        crawler.signals.connect(self._close, signals.spider_closed)
 
-    async def download_request(self, request: Request) -> Response:
-        losses = 0
-        while True:
-            ask = self.ask_for(request)
-            if losses >= _MOST_LOSSES or self._stays_here(request, ask):
-                return self._response(request, Result(await self._fetch_here(ask)))
-            outcome = await self._dispatch(request, ask)
-            if isinstance(outcome, Result):
-                return self._response(request, outcome)
-            losses += outcome is Unfinished.LOST
-            self._stats.inc_value(f"crawlkit/workers/{outcome.name.lower()}")
-            await self._take_new_turn(request)
+    async def next_term(self) -> None:
+        await self._in_touch.wait()
 
-    def _stays_here(self, request: Request, ask: FetchRequest) -> bool:
-        """Whether only the lead can answer, or the request holds what may be a secret."""
-        folder = self.session.fetcher.folder
-        own_proxy = "proxy" in request.meta and not request.meta.get("_scheme_proxy")  # not the environment's
-        has_login = "@" in ask.url.split("/", 3)[2] or any(name == b"Authorization" for name, _ in ask.headers)
-        is_secret = own_proxy or has_login or ask.body or request.cookies
-        return bool(self._undecided or is_secret or (folder and folder.serves(ask.url)))
+    async def _close(self) -> None:
+        if leading := self._leading:
+            self._leading = None
+            await cancel(leading)
+            await asyncio.to_thread(self._leadership.end_crawl)
+            await asyncio.to_thread(self._local_workers.stop)
 
-    async def _fetch_here(self, ask: FetchRequest) -> FetchResponse:
-        fetcher = self.session.fetcher
+    def _open(self) -> None:
+        self._leading = asyncio.create_task(self._lead())
+
+    async def _lead(self) -> None:
         try:
-            return await fetcher.fetch(ask)
-        finally:
-            if not (fetcher.folder and fetcher.folder.serves(ask.url)):
-                self._undecided = False
+            self._local_workers.start()
+            await self._lead_through_outages()
+        except CrawlkitError as error:
+            self._stopper.stop("redis_error", error)
+        except Exception as error:
+            self._stopper.stop("error", error)
 
-    async def _dispatch(self, request: Request, ask: FetchRequest) -> Result | Unfinished:
-        if self._terms.dispatcher is None:
-            await self._terms.next_term()
-            return Unfinished.RETURNED  # its turn has gone stale meanwhile
-        ticket = meta.ticket_of(request)
-        is_read = ticket and ticket.role == Role.PAGE and ticket.internal and not self._needs_bodies
-        # robots.txt may bring a Crawl-delay, which counts from the request for it.
-        paced = bool(self.options.delay or self.pacing.host(ask.url).gap or meta.ROBOTS_FILE in request.meta)
-        if ask.on_sent and not paced:
-            ask.on_sent()
-        page = ticket.url if ticket and is_read else None
-        return await self._terms.dispatcher.dispatch(Task(ask, page, paced, self.session.fetcher.client.private_hosts))
+    async def _lead_through_outages(self) -> None:
+        outage = Outage()
+        while True:
+            try:
+                await self._serve_a_term(outage)
+            except TROUBLE as error:
+                if outage.is_hopeless():
+                    raise self._leadership.server.failure(error, "; resume=true carries on") from None
+                shared(self._crawler, Notices).add("lost touch with Redis; trying again", save=False)
+            await asyncio.sleep(BEAT / 2)
 
-    def _response(self, request: Request, result: Result) -> Response:
-        answer = result.answer
-        if isinstance(answer, FetchError):
-            raise answer
-        if self._terms.dispatcher and (answer.status in (429, 503) or b"Retry-After" in answer.headers):
-            self._terms.dispatcher.spare(request.url)
-        if result.document:
-            request.meta[meta.DOCUMENT] = result.document
-        return response_to(request, self._own_cookies.withhold(answer))
+    async def _serve_a_term(self, outage: Outage) -> None:
+        """Whatever Redis has kept may be stale. The lead knows all that is in flight, so it starts afresh."""
+        server, crawler = self._leadership.server, self._crawler
+        is_first = not self._briefing.term
+        self._briefing = replace(self._briefing, term=secrets.randbits(48) + 1)
+        await asyncio.to_thread(self._leadership.beat)
+        self._check_leadership()
+        async with server.connect() as client:
+            consumer = Consumer(server, self._briefing.term, fetcher_of(crawler), shared(crawler, Reader))
+            dispatcher = Dispatcher(server, client, consumer)
+            await dispatcher.open(self._briefing.encode())
+            with Heartbeat(self._leadership.beat):
+                if not is_first:
+                    await asyncio.sleep(BEAT)  # for the workers to drop the last term's tasks
+                self.dispatcher = dispatcher
+                self._in_touch.set()
+                outage.note_contact()
+                try:
+                    await race(dispatcher.run(), self._watch_leadership())
+                finally:
+                    self.dispatcher, self._in_touch = None, asyncio.Event()
+                    dispatcher.return_all()
 
-    async def _take_new_turn(self, request: Request) -> None:
-        """The request may have left a moment ago, so sending it again keeps to the pace like any other."""
-        if turn := self.pacing.turns.get(request):
-            turn.end()
-            turn = self.pacing.turns[request] = await self.pacing.host(request.url).turn()
-            request.meta[meta.LANE] = turn.lane
+    async def _watch_leadership(self) -> None:
+        while True:
+            await asyncio.sleep(BEAT)
+            self._check_leadership()
+
+    def _check_leadership(self) -> None:
+        if self._leadership.is_lost:
+            raise CrawlkitError(f"another process has taken the lead of crawl_id {self._leadership.server.crawl_id!r}")

@@ -11,8 +11,8 @@ from scrapy.settings import BaseSettings
 
 from crawlkit.downloadhandlers.workers.briefing import OWN_OPTIONS, Briefing
 from crawlkit.downloadhandlers.workers.local import LocalWorkers
+from crawlkit.downloadhandlers.workers.runner import TaskRunner
 from crawlkit.downloadhandlers.workers.server import BEAT, LEASE, QUICK_CALL, TROUBLE, Outage, Server, race
-from crawlkit.downloadhandlers.workers.shift import Shift
 from crawlkit.errors import CrawlkitError
 from crawlkit.options import Options
 from crawlkit.terminal.console import Console
@@ -52,7 +52,7 @@ def run_worker(options: Options, settings: BaseSettings) -> int:
 class Worker:
     def __init__(self, options: Options, console: _WorkerConsole) -> None:
         self._options, self._console, self._server = options, console, Server(options)
-        self._shift: Shift | None = None
+        self._runner: TaskRunner | None = None
         self._interrupted = asyncio.Event()
         self._outage: Outage | None = None  # None until Redis has answered once
         self._term = self._fetched = 0
@@ -75,8 +75,8 @@ class Worker:
 
     async def _leave_when_told(self) -> None:
         await self._interrupted.wait()
-        if self._shift:
-            self._shift.wind_down()
+        if self._runner:
+            self._runner.wind_down()
             await asyncio.sleep(LEASE)  # by when the lead takes the tasks back anyway
 
     async def _work_through_outages(self) -> None:
@@ -98,16 +98,16 @@ class Worker:
 
     async def _work_for_each_lead(self, client: Any) -> None:
         while not self._interrupted.is_set() and (briefing := await self._next_briefing(client)):
-            shift = self._shift = Shift(self._server, client, briefing, self._options, self._count)
+            runner = self._runner = TaskRunner(self._server, client, briefing, self._options, self._count)
             self._term = briefing.term
             self._console.line(f"joined the crawl of {printable(briefing.origins[0])}")
             try:
-                await race(shift.work(), self._until_lead_is_gone(client))
+                await race(runner.work(), self._until_lead_is_gone(client))
             except ResponseError as error:
                 if not any(code in str(error) for code in _TERM_IS_OVER):
                     raise
             finally:
-                self._shift = None
+                self._runner = None
 
     async def _next_briefing(self, client: Any) -> Briefing | None:
         """None: the crawl's keys are gone and do not come back, so it ended while we were out of touch."""

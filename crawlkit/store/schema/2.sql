@@ -7,3 +7,4 @@ ALTER TABLE reach RENAME form_id TO link_id;
 ALTER TABLE referrer RENAME form_id TO link_id;
 ALTER TABLE url RENAME ticket TO queued;
 ALTER TABLE queue RENAME subject TO row_id;
+ALTER TABLE chosen ADD wanted INTEGER NOT NULL DEFAULT 1;  -- 0: its item was dropped before the sitemap's pipeline

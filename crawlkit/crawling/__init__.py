@@ -1,1 +1,0 @@
-"""The machinery behind the Scrapy components. Nothing here is public."""

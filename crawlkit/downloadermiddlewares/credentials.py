@@ -1,0 +1,42 @@
+"""Adding `auth`, `headers` and `cookies` just before a request is sent, and taking them off again."""
+
+from typing import Any
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.http import Response
+
+from crawlkit.links import urls
+from crawlkit.links.credentials import Credentials
+from crawlkit.services.notices import Notices
+from crawlkit.services.plan import plan_of
+from crawlkit.services.registry import Component, shared
+
+
+class CredentialsMiddleware(Component):
+    """It comes last, so any download handler gets the credentials, and no cache, queue or other middleware does."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        plan = plan_of(crawler)
+        options, sites = plan.options, set(map(urls.site, plan.starts))
+        self._credentials = Credentials(plan.starts, options.headers, options.auth, options.cookies)
+        if self._credentials and len(sites) > 1:
+            shared(crawler, Notices).add(f"the credentials go to each of the {len(sites):,} hosts of the start URLs")
+        if not self._credentials or options.redis_url:  # each process of a shared crawl adds its own
+            raise NotConfigured
+        self._headers_before: dict[Request, Any] = {}
+
+    async def process_request(self, request: Request) -> None:
+        plain = [(name, value) for name, values in request.headers.items() for value in values]
+        signed = self._credentials.apply(urls.identity(request.url) or "", plain)
+        if signed is not plain:
+            self._headers_before[request], request.headers = request.headers, signed
+
+    async def process_response(self, request: Request, response: Response) -> Response:
+        await self.process_exception(request, None)
+        return response
+
+    async def process_exception(self, request: Request, exception: Exception | None) -> None:
+        if request in self._headers_before:
+            request.headers = self._headers_before.pop(request)

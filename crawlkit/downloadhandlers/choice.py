@@ -1,0 +1,54 @@
+"""Which download handler a `SiteSpider` gets. A project's own is kept, unless an option needs crawlkit's."""
+
+from scrapy.crawler import Crawler
+from scrapy.utils.misc import load_object
+
+from crawlkit.downloadhandlers.browser.program import find_browser
+from crawlkit.downloadhandlers.fetcher import fetcher_of
+from crawlkit.downloadhandlers.workers import require_redis
+from crawlkit.errors import OptionError
+from crawlkit.services.plan import Plan
+from crawlkit.services.registry import shared
+
+_NEED_OWN_HANDLER = ("folder", "render", "redis_url", "ca_file", "ca_dir", "bind")
+
+
+def choose_handlers(crawler: Crawler, plan: Plan) -> list[object]:
+    """Returns what crawlkit's handler will use, or nothing if another does the work.
+
+    Scrapy only logs a handler that cannot be built, so whatever can refuse an option is built here.
+    """
+    options, given = plan.options, crawler.settings.getdict("DOWNLOAD_HANDLERS")
+    path, parts = "crawlkit.downloadhandlers.handler.DownloadHandler", list[object]()
+    others = [handler for scheme in ("http", "https") if (handler := given.get(scheme))]
+    for handler in others:
+        _refuse_what_it_cannot_give(plan, handler)
+    if not others:
+        parts.append(fetcher_of(crawler))
+        if options.render and plan.is_crawl:
+            find_browser(options)
+        if options.redis_url and plan.is_crawl:
+            require_redis()
+            from crawlkit.downloadhandlers.workers.lead import Lead
+
+            path = "crawlkit.downloadhandlers.workers.handler.LeadHandler"
+            parts.append(shared(crawler, Lead))
+        if options.render and plan.is_crawl:
+            crawler.settings.set("_CRAWLKIT_FETCHING_HANDLER", path)
+            path = "crawlkit.downloadhandlers.browser.handler.RenderHandler"
+    ours = dict.fromkeys(("file", "ftp", "s3")) | ({} if others else {"http": path, "https": path})
+    crawler.settings.set("DOWNLOAD_HANDLERS", ours | given, "cmdline")
+    return parts
+
+
+def _refuse_what_it_cannot_give(plan: Plan, handler: str | type) -> None:
+    try:
+        loaded = load_object(handler)
+    except (ImportError, NameError, ValueError) as error:
+        raise OptionError(f"DOWNLOAD_HANDLERS: cannot load {handler!r}: {error}") from None
+    needed = [name for name in _NEED_OWN_HANDLER if getattr(plan.options, name)]
+    needed += ["private_hosts"] if plan.options.private_hosts is False else []
+    if "verify_tls" in plan.options.model_fields_set and not loaded.__module__.startswith("scrapy."):
+        needed.append("verify_tls")
+    if needed:
+        raise OptionError(f"{needed[0]}: {loaded.__name__} cannot do this; leave it out, or DOWNLOAD_HANDLERS")

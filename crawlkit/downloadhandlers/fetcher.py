@@ -1,0 +1,77 @@
+"""Where a request finally goes: to a folder or to the network."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from urllib.request import getproxies, proxy_bypass
+
+from scrapy.crawler import Crawler
+
+from crawlkit.downloadhandlers.folder.site import Folder
+from crawlkit.downloadhandlers.http.client import Client
+from crawlkit.downloadhandlers.messages import FetchRequest, FetchResponse
+from crawlkit.links import urls
+from crawlkit.links.credentials import Credentials
+from crawlkit.options import Options
+from crawlkit.services.plan import plan_of
+from crawlkit.services.registry import shared
+from crawlkit.services.stopping import Stopper
+
+_STARTS_LOOKED_UP = 200
+
+
+def fetcher_of(crawler: Crawler) -> "Fetcher":
+    def make() -> Fetcher:
+        plan = plan_of(crawler)
+        fetcher = Fetcher(plan.options, list(plan.starts))
+        shared(crawler, Stopper).cleanups.callback(fetcher.close)
+        return fetcher
+
+    return shared(crawler, Fetcher, make)
+
+
+class Fetcher:
+    def __init__(self, options: Options, starts: Sequence[str]) -> None:
+        self.client = Client(
+            verify_tls=options.verify_tls,
+            ca_file=options.ca_file,
+            ca_dir=options.ca_dir,
+            bind=options.bind,
+            private_hosts=bool(options.private_hosts),
+        )
+        self.folder = Folder(Path(options.folder), starts[0]) if options.folder else None
+        # Only a shared crawl adds them here, after a request has been through Redis.
+        self._credentials = options.redis_url and Credentials(starts, options.headers, options.auth, options.cookies)
+        self._origins = list(dict.fromkeys(urls.origin(url) + "/" for url in starts))
+        self._undecided = options.private_hosts is None
+        self._deciding: asyncio.Task[None] | None = None
+
+    async def fetch(self, ask: FetchRequest) -> FetchResponse:
+        if self.folder and self.folder.serves(ask.url):
+            return self.folder.answer(ask)
+        if self._undecided:
+            self._deciding = self._deciding or asyncio.create_task(self._decide_on_private_hosts())
+            await asyncio.shield(self._deciding)
+        if self._credentials:
+            ask = replace(ask, headers=self._credentials.apply(ask.url, ask.headers))
+        return await self.client.fetch(ask)
+
+    def close(self) -> None:
+        if self._deciding:
+            self._deciding.cancel()
+        self.client.close()
+
+    async def _decide_on_private_hosts(self) -> None:
+        """`private_hosts=auto`: allowed only if a start URL is on one."""
+        proxies = getproxies()
+        looked_up, others = self._origins[:_STARTS_LOOKED_UP], self._origins[_STARTS_LOOKED_UP:]
+        found = await asyncio.gather(*(self._is_private(url, proxies) for url in looked_up))
+        found += [await self.client.is_private(url, proxied=True) for url in others]  # by their spelling alone
+        self.client.private_hosts = any(found)
+        self._undecided = False
+
+    async def _is_private(self, url: str, proxies: dict[str, str]) -> bool:
+        proxied = url.partition(":")[0] in proxies and not proxy_bypass(urls.hostname(url))
+        # A folder's host is never contacted, so it is not looked up either.
+        return await self.client.is_private(url, proxied or bool(self.folder and self.folder.serves(url)))

@@ -1,0 +1,92 @@
+"""The download handler: between Scrapy's requests and responses and the `Fetcher`."""
+
+from functools import lru_cache
+from ipaddress import ip_address
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Headers, HtmlResponse, Response, TextResponse
+
+from crawlkit.downloadhandlers.fetcher import fetcher_of
+from crawlkit.downloadhandlers.messages import FetchRequest, FetchResponse, Read
+from crawlkit.frontier import robots_files
+from crawlkit.frontier.pacing import Pacing
+from crawlkit.parsing import media
+from crawlkit.parsing.scanner import type_of
+from crawlkit.parsing.sitemaps import MAX_BYTES as SITEMAP_BYTES
+from crawlkit.services import meta
+from crawlkit.services.plan import plan_of
+from crawlkit.services.registry import Component, shared
+from crawlkit.services.stopping import Stopper
+from crawlkit.store.queued_url import Role
+
+PARTIAL = "partial"  # a response's flag
+
+_address = lru_cache(maxsize=256)(ip_address)
+
+
+class DownloadHandler(Component):
+    lazy = False
+
+    def __init__(self, crawler: Crawler) -> None:
+        self.options, self.fetcher = plan_of(crawler).options, fetcher_of(crawler)
+        self.pacing, self._stopper = shared(crawler, Pacing), shared(crawler, Stopper)
+        self.pacing.handler_reports_sends = True
+
+    async def download_request(self, request: Request) -> Response:
+        with self._stopper.interruptible():
+            return await self._download(request)
+
+    async def close(self) -> None:
+        self.fetcher.close()
+
+    async def _download(self, request: Request) -> Response:
+        return response_to(request, await self.fetcher.fetch(self.fetch_request_for(request)))
+
+    def fetch_request_for(self, request: Request) -> FetchRequest:
+        options, notes, turn = self.options, request.meta, self.pacing.turns.get(request)
+        queued = meta.queued_of(request)
+        ask = FetchRequest(
+            request.url,
+            request.method,
+            [(name, value) for name, values in dict.items(request.headers) for value in values],
+            request.body,
+            notes[meta.READ] if queued else Read.EVERYTHING,
+            notes.get("download_timeout", options.timeout),
+            notes.get("download_maxsize", options.max_bytes),
+            proxy=notes.get("proxy"),
+            fresh="retry_times" in notes,
+            # A server may close an idle connection just as it is reused. That costs a try, if there are any.
+            resend=not options.retries and request.method == "GET",
+            on_sent=turn.sent if turn else None,
+        )
+        if meta.ROBOTS_FILE in notes:
+            ask.read, ask.max_bytes, ask.truncate = Read.SUCCESS, robots_files.MAX_BYTES, True
+        elif queued and queued.role == Role.SITEMAP:
+            ask.max_bytes, ask.truncate = SITEMAP_BYTES + 1, True
+            ask.keep_partial = notes.get("retry_times", 0) >= options.retries
+        return ask
+
+
+def response_to(request: Request, answer: FetchResponse) -> Response:
+    response = _class_for(answer, request)(request.url, answer.status, body=answer.body, request=request)
+    dict.update(response.headers, answer.headers)  # they are in Scrapy's form already
+    response.protocol = "HTTP/1.1"
+    if answer.ip:
+        response.ip_address = _address(answer.ip)
+    if answer.partial:
+        response.flags.append(PARTIAL)
+    request.meta["download_latency"] = answer.seconds
+    request.meta[meta.SIZE] = answer.wire_bytes
+    return response
+
+
+def _class_for(answer: FetchResponse, request: Request) -> type[Response]:
+    content_type = type_of(answer.headers, answer.body) or ""
+    if content_type in media.HTML_TYPES:
+        return HtmlResponse
+    if content_type == media.CSS or not answer.body:
+        return TextResponse
+    from scrapy.responsetypes import responsetypes
+
+    return responsetypes.from_args(headers=Headers(answer.headers), url=request.url, body=answer.body)

@@ -1,0 +1,1 @@
+"""The Scrapy extensions that a `SiteSpider` brings along."""

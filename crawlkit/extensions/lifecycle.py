@@ -1,0 +1,52 @@
+"""Watching over a running crawl: committing what it finds, and closing the engine when it is to stop."""
+
+import asyncio
+from contextlib import suppress
+from time import monotonic
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+
+from crawlkit.services.record import Record
+from crawlkit.services.registry import Component, shared
+from crawlkit.services.stopping import Stopper
+
+_TICK = 0.2
+
+
+class Lifecycle(Component):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._record, self._stopper = shared(crawler, Record), shared(crawler, Stopper)
+        self._deadline = monotonic() + (self._record.plan.options.max_seconds or float("inf"))
+        self._is_closing_the_engine = False
+        crawler.signals.connect(self._opened, signals.spider_opened)
+
+    def _opened(self) -> None:
+        watching = asyncio.create_task(self._watch())
+        self._stopper.cleanups.callback(lambda: self._is_closing_the_engine or watching.cancel())
+
+    async def _watch(self) -> None:
+        crawler, engine, stopper = self._crawler, self._crawler.engine, self._stopper
+        while not stopper.reason:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_TICK):
+                    await stopper.stopped.wait()
+            self._record.commit()
+            if not crawler.crawling or self._engine_is_closing():
+                stopper.stop("shutdown")
+            elif monotonic() >= self._deadline:
+                stopper.stop("max_seconds")
+        while not engine.running:  # not yet, or no longer
+            await asyncio.sleep(0.01)
+        self._is_closing_the_engine = True
+        if not crawler.crawling:  # a signal came before the engine was running, and Scrapy let it pass
+            await engine.stop_async()
+        elif not self._engine_is_closing():
+            await engine.close_spider_async(reason=stopper.reason)
+
+    def _engine_is_closing(self) -> bool:
+        """No signal tells of it, but an engine that takes no request although it has room is closing."""
+        engine = self._crawler.engine
+        is_full = engine.downloader.needs_backout() or (engine.scraper.slot and engine.scraper.slot.needs_backout())
+        return engine.running and engine.needs_backout() and not is_full

@@ -1,0 +1,36 @@
+"""Showing a crawl's progress, and its summary at the end."""
+
+import asyncio
+from time import monotonic
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+
+from crawlkit.frontier.frontier import Frontier
+from crawlkit.services.notices import Notices
+from crawlkit.services.record import Record
+from crawlkit.services.registry import Component, shared
+
+_TICK = 0.2
+
+
+class Progress(Component):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        console, record, began = shared(crawler, Notices).console, shared(crawler, Record), monotonic()
+        assert console
+        self._console = console
+        self._timer: asyncio.TimerHandle | None = None
+        record.on_closing.append(self._end)
+        record.on_written.append(lambda crawl, paths: console.summary(crawl, paths, monotonic() - began))
+        crawler.signals.connect(self._show, signals.spider_opened)
+
+    def _show(self, last: bool = False) -> None:
+        frontier = shared(self._crawler, Frontier)
+        self._console.progress(frontier.tally, frontier.queue.unfinished, last)
+        self._timer = None if last else asyncio.get_running_loop().call_later(_TICK, self._show)
+
+    async def _end(self, reason: str) -> None:
+        if self._timer:
+            self._timer.cancel()
+            self._show(last=True)

@@ -1,0 +1,160 @@
+"""A URL's way through the frontier: offered as a request, queued, taken to be sent, and finished."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+
+from crawlkit.frontier.limits import Limits
+from crawlkit.frontier.pacing import Pacing
+from crawlkit.frontier.places import Places
+from crawlkit.frontier.requests import Requests
+from crawlkit.items import LinkBatch, PageItem
+from crawlkit.links import urls
+from crawlkit.outcomes import Reason
+from crawlkit.services.notices import Notices
+from crawlkit.services.record import Record
+from crawlkit.services.registry import shared
+from crawlkit.services.scope import CrawlScope
+from crawlkit.store.queue import UrlQueue
+from crawlkit.store.queued_url import QueuedUrl, Role
+from crawlkit.store.results import Results
+from crawlkit.store.side_files import SideFiles
+from crawlkit.terminal.console import Tally
+
+
+class Frontier:
+    def __init__(self, crawler: Crawler) -> None:
+        self._record, self._scope = shared(crawler, Record), shared(crawler, CrawlScope)
+        self.requests = shared(crawler, Requests)
+        options = self._options = self._record.plan.options
+        writer = self._writer = self._record.writer
+        self.queue, self.side_files = UrlQueue(writer.batch), SideFiles(writer)
+        self._notices = shared(crawler, Notices)
+        self.limits = Limits(self._record.plan, writer, self._notices.add)
+        # Twice the lanes, so that the next request is at hand when a lane comes free.
+        self.places = Places(self.queue, options.concurrency * (2 if shared(crawler, Pacing).is_kept else 1))
+        self.requested = Results(writer.database).resource_count() - self.queue.answered_count()
+        self.tally = Tally(self.requested)
+        self.is_open = False  # nothing is sent before the spider's `start` has had its say
+        self.parked: list[QueuedUrl] = []  # pages that are side files too, until the frontier is empty
+        self.pages: dict[int, PageItem] = {}  # on their way from the spider to the end of the pipelines
+        self._offered: dict[int, set[str]] = {}  # by the entry whose links they are, until that is finished
+        self._renamed: dict[str, str] = {}
+
+    @property
+    def at_max_pages(self) -> bool:
+        return 0 < self._options.max_pages <= self.requested
+
+    def begin(self) -> None:
+        """Record what the crawl starts from."""
+        plan, scope = self._record.plan, self._scope.current()
+        for notice in filter(None, (plan.notice, *plan.options.notices)):
+            self._notices.add(notice)
+        self._writer.remember("domains", self._scope.domains)
+        for url, expected in () if plan.resuming else plan.starts.items():
+            self._writer.skip(url, Reason.MIDDLEWARE)
+            self._writer.add_start(url, url not in plan.options.url, expected)
+            if url not in scope:
+                self._notices.add(f"domain_regex does not match {url}; it is fetched, but links to its host are not")
+        self._record.commit()
+
+    def unqueued_starts(self) -> list[QueuedUrl]:
+        return [QueuedUrl(url, start=url) for url in self._writer.unaccepted(self._record.plan.starts)]
+
+    def follow(self, batch: LinkBatch, parent: QueuedUrl | None) -> Iterator[Request]:
+        """Record a batch's verdicts, and give a request for each URL that is left and within the limits."""
+        if parent and parent.repeat:
+            return iter(())
+        for url, reason in batch.verdicts.items():
+            self.limits.skip(url, reason)
+        # Pages that are just ahead of this one may have offered some, which have not reached the queue yet.
+        on_offer = {url for offered in self._offered.values() for url in offered.intersection(batch.undecided)}
+        entries = []
+        for url, link in batch.undecided.items():
+            repeat = url in on_offer or self._writer.is_accepted(url)
+            if not (repeat and batch.once):
+                entries.append(queued := batch.queued_for(link))
+                queued.repeat, queued.unscoped = repeat, not batch.scoped
+                if url in batch.rules:
+                    queued.rule, queued.text = batch.rules[url], link.text
+        entries = self.offer(entries, batch.exempt)
+        batch.is_recorded = True
+        if entries and parent:
+            self._offered.setdefault(parent.id, set()).update(queued.url for queued in entries)
+        if batch.sitemap_id:
+            self.side_files.add_entries(batch.sitemap_id, batch.links)
+        return (self.requests.new(queued, batch.requests.get(queued.url)) for queued in entries)
+
+    def offer(self, entries: Iterable[QueuedUrl], exempt: bool = False) -> list[QueuedUrl]:
+        """Those within the limits. Each counts as dropped by a middleware until its request reaches `add`."""
+        admitted = [queued for queued in entries if self.limits.admit(queued, exempt)]
+        for queued in admitted:
+            self._writer.skip(queued.url, Reason.MIDDLEWARE)
+        return admitted
+
+    def add(self, offered: QueuedUrl, request: Request) -> bool:
+        """Queue a request that has passed the spider middlewares. They may have given it another URL."""
+        url = offered.url if request.url == offered.url else urls.identity(request.url)
+        if url and url != offered.url:
+            self._renamed[offered.url] = url
+        if url is None or (self._writer.is_accepted(url) and not offered.repeat):
+            return False
+        queued = replace(offered, url=url, row_id=self._writer.accept(url))
+        self.queue.push(queued, urgent=bool(queued.chain) or request.priority > 0)
+        self.requests.keep(queued, request)
+        return True
+
+    def take(self) -> Request | None:
+        while queued := self.places.take():
+            if queued.role != Role.PAGE or queued.again or queued.url not in self.side_files:
+                return self.to_send(queued)
+            self._count(queued)
+            self.places.release(queued)
+            self.parked.append(queued)
+            if self.at_max_pages:
+                break
+        return None
+
+    def to_send(self, queued: QueuedUrl) -> Request:
+        if queued.role == Role.PAGE:
+            self._count(queued)
+        return self.requests.to_send(queued)
+
+    def second_requests(self) -> list[QueuedUrl]:
+        """The entries of URLs that count as requested already, so that `max_pages` does not hold them back."""
+        return self.queue.second_requests() if self._record.commit() else []
+
+    async def store(self, page: PageItem) -> None:
+        if self._record.on_page and not (page.is_stored or page.is_replaced):
+            await self._record.on_page(page)  # first, so that a slow observer slows the crawl
+        if not page.is_stored:
+            self.store_now(page)
+
+    def store_now(self, page: PageItem) -> None:
+        for link in page.links if self._renamed else ():
+            if link.url in self._renamed and not self._writer.is_accepted(link.url):
+                link.url = self._renamed[link.url]
+        self._record.add(page)
+        self.tally.add(page.queued.url, page.outcome, len(page.links), len(self._offered.get(page.queued.id, ())))
+
+    async def complete(self, queued: QueuedUrl) -> None:
+        """The entry's page has gone as far as it goes."""
+        if page := self.pages.pop(queued.id, None):
+            await self.store(page)
+            if page.second_try:
+                self.queue.push(page.second_try, urgent=True)
+            self.finish(queued)
+
+    def finish(self, queued: QueuedUrl) -> None:
+        self.queue.finish(queued)
+        self.places.release(queued)
+        self.requests.changed.pop(queued.id, None)
+        self._offered.pop(queued.id, None)
+
+    def _count(self, queued: QueuedUrl) -> None:
+        # The redirects of a start URL from `urls_file` never change the scope.
+        is_start = queued.start is not None and (not queued.chain or queued.start in self._options.url)
+        queued.internal = is_start or queued.unscoped or queued.url in self._scope
+        self.requested += not queued.again

@@ -1,0 +1,94 @@
+"""Asking only for what has changed since the previous crawl."""
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from crawlkit import __version__
+from crawlkit.errors import CrawlkitError
+from crawlkit.outcomes import Outcome
+from crawlkit.parsing.document import Document
+from crawlkit.reader import Reader, plain_headers
+from crawlkit.services import meta
+from crawlkit.services.notices import Notices
+from crawlkit.services.record import Record
+from crawlkit.services.registry import shared
+from crawlkit.services.stopping import Stopper
+from crawlkit.store.database import PREVIOUS_NAME, Database
+from crawlkit.store.previous import Previous
+from crawlkit.store.queued_url import QueuedUrl
+
+_VALIDATORS = ("If-None-Match", "If-Modified-Since")
+# What a stored page depends on. Scope, filters and limits are applied anew, so they may change freely.
+_READING_OPTIONS = (
+    *("tags", "base_tag", "base_choice", "base_headers", "ignore_query", "drop_params", "extract", "render"),
+    *("check_anchors", "check_html", "check_soft_404", "user_agent", "robots_agent", "max_bytes", "folder"),
+    *("link_extractors", "link_transformers", "_withheld"),
+)
+
+
+class Incremental:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler, self._previous = crawler, None
+        if (record := shared(crawler, Record)).plan.options.incremental:
+            previous = _open_previous(record)
+            if isinstance(previous, str):
+                shared(crawler, Notices).add(f"incremental: {previous}, so everything is fetched")
+            else:
+                self._previous = Previous(shared(crawler, Stopper).cleanups.enter_context(previous))
+
+    def add_validators(self, request: Request, queued: QueuedUrl) -> None:
+        values = self._previous.validators(queued.url, queued.internal) if self._previous else ()
+        for name, value in zip(_VALIDATORS, values, strict=False):
+            if value:
+                request.headers[name], request.meta[meta.CONDITIONAL] = value.encode("latin-1"), True
+
+    def request_again(self, queued: QueuedUrl, response: Response) -> Request | None:
+        """A 304 can show that the stored page will not do: its headers differ, or it went back in time."""
+        if not (self._previous and queued.internal and response.request and _is_unchanged(response)):
+            return None
+        etag, modified = self._previous.validators(queued.url, internal=True)
+        modified_now = response.headers.get("Last-Modified")
+        went_back = not etag and modified_now and modified_now.decode("latin-1") != modified
+        digest = shared(self._crawler, Reader).scanner.header_digest(plain_headers(response))
+        if not went_back and digest == self._previous.header_digest(queued.url):
+            return None
+        again = response.request.copy()
+        del again.meta[meta.CONDITIONAL]
+        for name in _VALIDATORS:
+            again.headers.pop(name, None)
+        return again
+
+    def recall(self, queued: QueuedUrl, response: Response, now: Outcome) -> Document | None:
+        """What the page held, if the answer says that it has not changed. `now` is made to look as it did then."""
+        if not (self._previous and _is_unchanged(response)):
+            return None
+        then, document = self._previous.recall(queued.url)
+        self._crawler.stats.inc_value("crawlkit/unchanged")
+        now.status, now.content_type = then.status, then.content_type
+        now.etag, now.last_modified = now.etag or then.etag, now.last_modified or then.last_modified
+        return document
+
+
+def _is_unchanged(response: Response) -> bool:
+    return response.status == 304 and meta.CONDITIONAL in response.meta
+
+
+def _open_previous(record: Record) -> Database | str:
+    """The previous crawl, if its pages were read as this crawl would read them. Else why not."""
+    try:
+        database = Database.open(record.writer.database.path.with_name(PREVIOUS_NAME))
+    except CrawlkitError:
+        return "there is no finished earlier crawl in this folder"
+    before, now = database.get("options"), record.plan.options.stored()
+    changed = [name for name in _READING_OPTIONS if before.get(name) != now.get(name)]
+    if record.plan.needs_bodies:
+        why = "callbacks, extractors, transformers and render need each page's body"
+    elif changed:
+        why = f"{changed[0].replace('_withheld', 'the use of credentials')} differs from the previous crawl's"
+    elif database.get("version") != __version__:
+        why = "the previous crawl was made by another version of crawlkit"
+    else:
+        return database
+    database.close()
+    return why

@@ -1,0 +1,73 @@
+"""Which host's URL is next: each has a few places of its own, and all share those that open files allow."""
+
+import sys
+from collections import Counter
+
+from crawlkit.links import urls
+from crawlkit.store.queue import UrlQueue
+from crawlkit.store.queued_url import QueuedUrl
+
+# Requests under way in all. Past a third of that, only a host with none starts one, so slow hosts starve no other.
+MOST = 768
+_OTHER_FILES = 64 + 128  # the process's own, and idle connections
+# A host that fails everything would otherwise move its whole queue into memory, to wait for retries.
+MOST_RESTING = 128
+
+
+class Places:
+    def __init__(self, queue: UrlQueue, for_each_host: int) -> None:
+        self._queue, self._window = queue, for_each_host
+        self.taken: dict[int, QueuedUrl] = {}
+        self.ready_sites = dict.fromkeys(queue.sites())  # may have both work and room
+        self._crowded_sites: dict[str, None] = {}  # wait for the total to fall
+        self._by_site: Counter[str] = Counter()
+        self._resting: dict[str, set[int]] = {}  # what waits for a retry keeps no other URL of its host waiting
+        self._most = min(MOST, _spare_files())
+        self.busy = max(self._most // 3, 1)
+        queue.on_push = self.ready_sites.setdefault
+
+    def take(self) -> QueuedUrl | None:
+        """The next URL of a host that has room for it."""
+        while sites := self.ready_sites or (len(self.taken) < self._most and self._crowded_sites):
+            site = next(iter(sites))
+            queued = self._queue.pop(site) if self._has_room(site) else None
+            del sites[site]
+            if queued:
+                self.ready_sites[site] = None
+                return self.hold(queued)
+            if not self._by_site[site] and len(self.taken) >= self._most:
+                self._crowded_sites[site] = None
+        return None
+
+    def hold(self, queued: QueuedUrl) -> QueuedUrl:
+        self.taken[queued.id] = queued
+        self._by_site[urls.site(queued.url)] += 1
+        return queued
+
+    def rest(self, queued: QueuedUrl) -> None:
+        site = urls.site(queued.url)
+        self._resting.setdefault(site, set()).add(queued.id)
+        self.ready_sites[site] = None
+
+    def release(self, queued: QueuedUrl) -> None:
+        if self.taken.pop(queued.id, None):
+            site = urls.site(queued.url)
+            self._by_site[site] -= 1
+            self._resting.get(site, set()).discard(queued.id)
+            self.ready_sites[site] = None
+
+    def _has_room(self, site: str) -> bool:
+        own, resting = self._by_site[site], len(self._resting.get(site, ()))
+        if own - resting >= self._window or resting >= MOST_RESTING:
+            return False
+        return len(self.taken) - own < (self.busy if own else self._most)
+
+
+def _spare_files() -> int:
+    """How many sockets requests can have. Running out would make sound links look broken."""
+    if sys.platform == "win32":
+        return MOST
+    import resource
+
+    limit = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
+    return MOST if limit == resource.RLIM_INFINITY else max(limit - _OTHER_FILES, 16)

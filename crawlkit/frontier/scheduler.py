@@ -1,0 +1,63 @@
+"""The scheduler: URLs wait in crawl.db, and each is sent when its host has room for it."""
+
+from collections import deque
+from heapq import heappop, heappush
+from itertools import count
+from typing import Self
+
+from scrapy import Request
+from scrapy.core.scheduler import BaseScheduler
+from scrapy.crawler import Crawler
+
+from crawlkit.errors import StorageError
+from crawlkit.frontier.frontier import Frontier
+from crawlkit.links.urls import HTTP_PREFIXES
+from crawlkit.services import meta
+from crawlkit.services.record import Record
+from crawlkit.services.registry import shared
+
+
+class FrontierScheduler(BaseScheduler):
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler, self._frontier = crawler, shared(crawler, Frontier)
+        self._due: deque[Request] = deque()  # has its place already, as a retry has
+        self._plain: list[tuple[int, int, Request]] = []  # what a subclass yields by itself
+        self._order = count()
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    def __len__(self) -> int:
+        return self._frontier.queue.unfinished - len(self._frontier.places.taken) + len(self._plain) + len(self._due)
+
+    def has_pending_requests(self) -> bool:
+        frontier = self._frontier
+        waiting = self._plain or (frontier.is_open and frontier.places.ready_sites)
+        return bool(self._due or (waiting and not frontier.at_max_pages))
+
+    def enqueue_request(self, request: Request) -> bool:
+        if offered := meta.offered_in(request):
+            return self._frontier.add(offered, request)
+        if queued := meta.queued_of(request):
+            self._frontier.places.rest(queued)
+        elif "retry_times" not in request.meta and request.url.startswith(HTTP_PREFIXES):
+            heappush(self._plain, (-request.priority, next(self._order), request))
+            return True
+        self._due.append(request)
+        return True
+
+    def next_request(self) -> Request | None:
+        frontier = self._frontier
+        if self._due:
+            return self._due.popleft()
+        if frontier.at_max_pages:
+            return None
+        if self._plain and len(self._crawler.engine.downloader.active) < frontier.places.busy:
+            frontier.requested += 1
+            return heappop(self._plain)[2]
+        try:
+            return frontier.take() if frontier.is_open else None
+        except StorageError as error:  # reading the queue back commits first
+            shared(self._crawler, Record).fail(error)
+            return None

@@ -1,0 +1,140 @@
+"""What can only be known when the frontier is empty, and may give it more work."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from scrapy.crawler import Crawler
+
+from crawlkit.frontier.frontier import Frontier
+from crawlkit.items import LinkBatch, PageItem
+from crawlkit.links import urls
+from crawlkit.links.link import Link
+from crawlkit.outcomes import REDIRECT_STATUSES, Outcome, Reason
+from crawlkit.parsing import media
+from crawlkit.parsing.document import Document
+from crawlkit.services.notices import Notices
+from crawlkit.services.record import Record
+from crawlkit.services.registry import shared
+from crawlkit.services.scope import CrawlScope
+from crawlkit.store.queued_url import QueuedUrl
+from crawlkit.store.reader import CrawlReader
+from crawlkit.store.topology import Topology
+from crawlkit.store.walk import UNREACHED, Walk
+
+Work = list[QueuedUrl | LinkBatch]  # entries that have been offered, and links that await their verdicts
+
+
+class Settling:
+    def __init__(self, crawler: Crawler) -> None:
+        self._frontier, self._record = shared(crawler, Frontier), shared(crawler, Record)
+        self._scope, self._notices = shared(crawler, CrawlScope), shared(crawler, Notices)
+        self._writer, self._options = self._record.writer, self._record.plan.options
+        self._reader = CrawlReader(self._writer.database)
+        # With one start URL and no sitemap, nothing else is requested until its redirects have ended.
+        self._has_several_roots = len(self._scope.starts) + len(self._options.sitemap_sources) > 1
+        self.cookie_setters: dict[int, int] = {}  # id -> depth of the redirects that set a cookie
+        self.retried: set[int] = set()  # ids of the URLs that a cookie has earned a second try
+        self._chains_followed: set[str] = set()
+
+    def move_scope(self, start: str, end: str) -> None:
+        """A start URL's redirects have ended at `end`. Those of `urls_file` never change the scope."""
+        if start in self._options.url and self._scope.moved.get(start) != end:
+            if self._scope.move(start, end) and not self._options.domain_regex:
+                self._notices.add(f"{start} redirects to {end}, so {urls.site(end)} is crawled too")
+            self._writer.remember("moved", self._scope.moved)
+
+    def more_work(self) -> Work:
+        """Second requests go straight into the queue, and new URLs are returned."""
+        self._answer_from_side_files()
+        steps = (self._retry_cookie_loops, self._follow_start_chains, self._take_in_new_scope, self._take_shorter_paths)
+        for step in () if self._frontier.at_max_pages else steps:
+            if self._frontier.queue.unfinished or not self._record.commit():
+                break
+            if work := list(step() or ()):
+                return work
+        return []
+
+    def _answer_from_side_files(self) -> None:
+        """A page links to a file that was also read as a sitemap. One request serves both, where it can."""
+        frontier = self._frontier
+        while frontier.parked and self._record.commit():
+            queued = frontier.parked.pop()
+            file = frontier.side_files.get(queued.url)
+            is_page = file.status == 200 and file.content_type in media.HTML_TYPES
+            if file.status and file.status > 0 and not file.redirect and not is_page:
+                frontier.store_now(
+                    PageItem(queued, Outcome(file.status, file.content_type, queued.internal), Document())
+                )
+            else:
+                frontier.queue.push(replace(queued, again=True))
+            frontier.finish(queued)
+
+    def _retry_cookie_loops(self) -> None:
+        """When pages link to several URLs of one loop, no entry's own chain shows that a cookie has earned a try."""
+        setters, self.cookie_setters = self.cookie_setters, {}
+        for url_id, depth in setters.items():
+            loop = self._reader.reached_by_redirects(url_id)
+            if url_id in loop and self.retried.isdisjoint(loop):
+                self.retried.update(loop)
+                url = self._reader.answer(loop[0]).url
+                self._frontier.queue.push(QueuedUrl(url, loop[0], depth, again=True, retried=[url]))
+
+    def _follow_start_chains(self) -> Iterator[QueuedUrl | LinkBatch]:
+        """A start URL's redirects may run into a URL that a link got to first, and that was treated as any other."""
+        ids = map(self._writer.id_of, self._scope.starts if self._has_several_roots else ())
+        answers = map(self._reader.answer, filter(None, ids))
+        starts = [answer for answer in answers if answer.status in REDIRECT_STATUSES]
+        if not starts:
+            return
+        topology = Topology(self._writer.database)
+        for start in starts:
+            (*hops, last), loops = topology.chain(start.id)
+            if loops or not 0 < len(hops) <= self._options.max_redirects:
+                continue
+            end = self._reader.answer(last)
+            if not self._writer.is_accepted(end.url) and end.url not in self._chains_followed:
+                self._chains_followed.add(end.url)
+                queued = QueuedUrl(end.url, start=start.url, chain=list(map(topology.url, hops)))
+                yield from self._frontier.offer([queued], exempt=True)
+            elif end.status and end.status > 0 and end.status not in REDIRECT_STATUSES:
+                self.move_scope(start.url, end.url)
+
+    def _take_in_new_scope(self) -> Iterator[QueuedUrl | LinkBatch]:
+        """With several start URLs, links to a host can be met before a redirect brings it into scope."""
+        if not (self._scope.moved and self._has_several_roots):
+            return
+        late = [(url_id, url) for url_id, url, _ in self._writer.skipped_for(Reason.EXTERNAL) if url in self._scope]
+        unread = [(url_id, url) for url_id, url in self._reader.external() if url in self._scope]
+        if not (late or unread):
+            return
+        depth = Walk(Topology(self._writer.database), entries_at=1).depth
+        for url_id, url in unread:
+            self._frontier.queue.push(QueuedUrl(url, url_id, depth[url_id], again=True))
+        depths = {url: depth[url_id] for url_id, url in late}
+        for url in depths:
+            self._writer.reopen(url)
+            yield LinkBatch(url, [Link(url, written=url)], lambda link: QueuedUrl(link.url, depth=depths[link.url]))
+
+    def _take_shorter_paths(self) -> Iterator[QueuedUrl | LinkBatch]:
+        """A URL is given the depth and hops of the path that found it first, and a shorter one may have turned up."""
+        beyond = [*self._writer.skipped_for(Reason.MAX_DEPTH), *self._writer.skipped_for(Reason.MAX_REDIRECTS)]
+        if not beyond:
+            return
+        topology = Topology(self._writer.database)
+        walk = Walk(topology, entries_at=1)
+        chains = _shortest_chains(topology, walk, {url_id for url_id, _, _ in beyond})
+        for url_id, url, details in beyond:
+            if walk.depth[url_id] != UNREACHED:
+                queued = QueuedUrl.restore(url, url_id, walk.depth[url_id], 0, details)
+                queued.chain = list(map(topology.url, chains.get(url_id, ()))) or None
+                yield from self._frontier.offer([queued])
+
+
+def _shortest_chains(topology: Topology, walk: Walk, ends: set[int]) -> dict[int, list[int]]:
+    """For those of `ends` that only redirects lead to, the fewest redirects that do."""
+    chains: dict[int, list[int]] = {}
+    for first in filter(walk.begins_a_chain, topology.redirects):
+        *hops, end = topology.chain(first)[0]
+        if end in ends and not walk.begins_a_chain(end) and len(hops) <= len(chains.get(end, hops)):
+            chains[end] = hops
+    return chains

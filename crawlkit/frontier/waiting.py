@@ -1,0 +1,62 @@
+"""Waiting in a downloader middleware, without holding up other hosts or the end of a crawl."""
+
+import asyncio
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import IgnoreRequest
+from scrapy.utils.httpobj import urlparse_cached
+
+from crawlkit.services.registry import shared
+from crawlkit.services.stopping import Stopper
+
+# No more are lent, which bounds how much of a stock scheduler's queue can end up waiting in memory.
+MOST_PLACES = 2000
+
+
+class Waiting:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler, self._stopper = crawler, shared(crawler, Stopper)
+        self._hosts: set[str] = set()  # the first two that requests go to
+        self._count = self._lent = 0
+        self._wake_up = Request("data:,", dont_filter=True)
+        if 0 < crawler.settings.getint("CONCURRENT_REQUESTS") < MOST_PLACES:
+            crawler.signals.connect(self._scheduled, signals.request_scheduled)
+
+    async def until(self, moment: float) -> None:
+        while (seconds := moment - time.time()) > 0:
+            with self.aside():
+                await asyncio.sleep(seconds)
+
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """While a request waits, another host's can have its place among `CONCURRENT_REQUESTS`."""
+        self._count += 1
+        if self._lend():
+            self._crawler.engine.crawl(self._wake_up)  # only a new request makes the engine look for work at once
+        try:
+            with self._stopper.interruptible():
+                yield
+        finally:
+            self._count -= 1
+            self._lend()
+
+    def _lend(self) -> bool:
+        """Returns whether that has given a full downloader room."""
+        if len(self._hosts) < 2:
+            return False
+        downloader, wanted = self._crawler.engine.downloader, min(self._count, MOST_PLACES)
+        was_full = downloader.needs_backout()
+        downloader.total_concurrency += wanted - self._lent
+        self._lent = wanted
+        return was_full and not downloader.needs_backout()
+
+    def _scheduled(self, request: Request) -> None:
+        if request is self._wake_up:
+            raise IgnoreRequest
+        if len(self._hosts) < 2:
+            self._hosts.add(urlparse_cached(request).netloc)
+            self._lend()

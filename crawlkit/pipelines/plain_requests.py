@@ -1,0 +1,129 @@
+"""Another project's spider yields no `PageItem`, so the pipelines make one of each response that it gets."""
+
+from typing import Any
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from scrapy.http.request import NO_CALLBACK
+
+from crawlkit.errors import CrawlkitError
+from crawlkit.exporters.outputs import FINISHED, MAX_PAGES
+from crawlkit.hooks import logged
+from crawlkit.items import PageItem
+from crawlkit.links import urls
+from crawlkit.links.link import REDIRECT, Link
+from crawlkit.options import Options
+from crawlkit.outcomes import REDIRECT_STATUSES, Fault, Outcome, Reason
+from crawlkit.parsing.directives import header_text
+from crawlkit.parsing.document import Document
+from crawlkit.reader import Reader, outcome_of
+from crawlkit.services import meta
+from crawlkit.services.record import Record
+from crawlkit.services.registry import shared
+from crawlkit.store.queued_url import QueuedUrl
+from crawlkit.store.reader import CrawlReader
+
+
+class PlainRequests:
+    """Links come from the page itself: requests miss the repeats, and `Referer` can be absent or cut short."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler, self._record = crawler, shared(crawler, Record)
+        plan = self._record.plan
+        reading = {"tags": plan.options.tags, "robots_agent": plan.options.robots_agent, "check_anchors": False}
+        self._reader = Reader(Options.assemble(reading, set()))
+        plan.options = plan.options.model_copy(update={"check_anchors": False})
+        self._first_start: str | None = None
+        self._got: set[str] = set()  # URLs that have answered a GET
+        self._made_from: dict[str, str] = {}  # URL -> the page whose callback first asked for it
+        self._items: dict[str, int] = {}  # URL -> the status to assume if it is never requested
+        self._last_item: Any = None
+        self._record.on_closing.append(self._close)
+        crawler.signals.connect(self._scheduled, signals.request_scheduled)
+        crawler.signals.connect(self._sent, signals.request_reached_downloader)
+        crawler.signals.connect(self._downloaded, signals.response_downloaded)  # redirects show only here
+        crawler.signals.connect(self._received, signals.response_received)  # and cached pages only here
+        if plan.options.out:
+            self._record.writer.commit()  # a folder that cannot be used stops the run before any request
+
+    def add_item(self, item: Any, url: str | None, status: object) -> None:
+        if url is None and item is not self._last_item:  # each of the pipelines hands it over
+            self._crawler.stats.inc_value("crawlkit/items_without_url")
+        elif url and self._accept(url):
+            self._items.setdefault(url, status if type(status) is int and 100 <= status < 600 else 200)
+        self._last_item = item
+
+    def _scheduled(self, request: Request) -> None:
+        url, hops = urls.identity(request.url), request.meta.get("redirect_urls")
+        if not (url and self._accept(url)):
+            return
+        source = urls.identity(hops[-1] if hops else header_text(request.headers.get("Referer") or b""))
+        if not (hops or request.meta.get("depth") or source in self._got):
+            self._record.writer.add_start(url, False, None)
+            self._first_start = self._first_start or url
+        elif source:
+            self._made_from.setdefault(url, source)
+        status = (request.meta.get("redirect_reasons") or [None])[-1]
+        if source and status in REDIRECT_STATUSES and source not in self._got:  # it came from the cache
+            self._add(source, Outcome(status), Document([Link(url, tag="redirect", written=url, flags=REDIRECT)]))
+
+    def _sent(self, request: Request) -> None:
+        """Stands until an answer comes, since no signal tells of a failure."""
+        if (url := _resource(request)) and url not in self._got:
+            self._add(url, Outcome(fault=Fault.OTHER, error="no complete answer came"), Document(), got=False)
+
+    def _downloaded(self, response: Response, request: Request) -> None:
+        self._received(response, request, read=False)  # the body may still be compressed
+
+    def _received(self, response: Response, request: Request, read: bool = True) -> None:
+        url, got = _resource(request), request.method == "GET"
+        if not url or (url in self._got and not got):  # a form's answer must not pass for its page
+            return
+        outcome, document = outcome_of(request, response), Document()
+        if response.status in REDIRECT_STATUSES:
+            document = self._reader.read_redirect(response, outcome)
+        elif read and 200 <= response.status < 300:
+            with logged("reading the page", url):
+                document = self._reader.read_without_extensions(response, url)
+            response.meta.pop(meta.SCAN, None)
+        self._add(url, outcome, document, got)
+
+    def _add(self, url: str, outcome: Outcome, document: Document, got: bool = True) -> None:
+        if url_id := self._accept(url):
+            self._record.add(PageItem(QueuedUrl(url, url_id), outcome, document))
+            self._got.update([url] if got else ())
+
+    def _accept(self, url: str) -> int | None:
+        """None: there is no record. The default folder is named after the first URL."""
+        if not self._record.is_open:
+            self._record.plan.starts = {url: None}
+        try:
+            return None if self._record.error else self._record.writer.accept(url)
+        except CrawlkitError as error:
+            self._record.fail(error)
+            return None
+
+    async def _close(self, reason: str) -> str:
+        """Put the pieces together. Reaching a count that the project has set is finishing, as `max_pages` is."""
+        if self._record.is_open and not self._record.error:
+            writer = self._record.writer
+            writer.commit()
+            reader = CrawlReader(writer.database)
+            for url, status in self._items.items():
+                if reader.answer(writer.accept(url)).status is None:
+                    self._add(url, Outcome(status, "text/html"), Document())
+            writer.link_the_unlinked(self._made_from)
+            if reason == FINISHED:
+                writer.skip_pending(Reason.RULE)
+            first = self._first_start or writer.database.value("SELECT url FROM url WHERE id = 1")
+            hops = reader.reached_by_redirects(writer.id_of(first) or 0) if first else []
+            moved = {first: reader.answer(hops[-1]).url} if hops else {}
+            writer.batch.facts.update(base_url=first or "", chooses_pages=True, moved=moved)
+        return MAX_PAGES if reason in ("closespider_pagecount", "closespider_itemcount") else reason
+
+
+def _resource(request: Request) -> str | None:
+    """None for a middleware's request for robots.txt."""
+    for_robots = request.callback is NO_CALLBACK and request.meta.get("dont_obey_robotstxt")
+    return None if for_robots else urls.identity(request.url)

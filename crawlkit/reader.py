@@ -1,0 +1,158 @@
+"""From a response to its `Document`: extractors, then transformers, then the checks that need the body."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from scrapy.http import Request, Response
+
+from crawlkit.downloadhandlers.messages import Read
+from crawlkit.hooks import logged
+from crawlkit.linkextractors.group import ExtractorGroup, as_link
+from crawlkit.links.anchors import is_missing
+from crawlkit.links.link import MALFORMED, REDIRECT, SAME_PAGE, Link
+from crawlkit.linktransformers import DropParams, Resolve, TransformerGroup, Trim
+from crawlkit.options import Options
+from crawlkit.outcomes import NO_ANSWER, Outcome
+from crawlkit.parsing import charsets, media
+from crawlkit.parsing.directives import header_text
+from crawlkit.parsing.document import Document
+from crawlkit.parsing.scanner import Scan, Scanner, type_of
+from crawlkit.parsing.tags import TagSet, parse_pair
+from crawlkit.services import meta
+from crawlkit.text import status_text
+
+
+class Reader:
+    def __init__(self, options: Options, extractors: Sequence[Any] = (), transformers: Sequence[Any] = ()) -> None:
+        self._options = options
+        self.scanner = Scanner(
+            TagSet.parse(options.tags),
+            parse_pair(options.base_tag),
+            options.base_choice == "last",
+            tuple(name.encode().title() for name in options.base_headers),
+            options.robots_agent.lower(),
+            options.check_anchors,
+        )
+        self.is_extended = bool(extractors or transformers)
+        self.bodies = Read.PAGES if self.scanner.tags.assets else Read.MARKUP
+        self._resolve = Resolve()
+        self._drop_params = DropParams(*(["*"] if options.ignore_query else options.drop_params))
+        self._extractors = ExtractorGroup(*extractors, name="link_extractors") if extractors else None
+        self._transformers = TransformerGroup(*transformers) if transformers else None
+        self._trim, self._drops_params = Trim(), bool(options.ignore_query or options.drop_params)
+        self._fields: dict[str, Any] = {}
+        if options.extract:
+            from crawlkit.parsing.scraper import Field
+
+            self._fields = {name: Field.parse(spec) for name, spec in options.extract.items()}
+
+    async def read(self, response: Response, url: str) -> Document:
+        """Read a 2xx response that is in scope. `url` is its URL in normal form."""
+        if document := response.meta.pop(meta.DOCUMENT, None):
+            return document  # type: ignore[no-any-return]
+        scan = self._scan(response, url)
+        links = scan.document.links
+        if self._extractors and response.body:
+            links = links + await self._extractors(response)
+        links = self._resolve(self._trim(links, response), response)
+        if self._transformers:
+            links = self._resolve_again(await self._transformers(links, response), response)
+        return self._document(scan, links, response)
+
+    def read_without_extensions(self, response: Response, url: str) -> Document:
+        scan = self._scan(response, url)
+        return self._document(scan, self._resolve(scan.document.links, response), response)
+
+    def read_redirect(self, response: Response, outcome: Outcome) -> Document:
+        """A redirect is a resource with one link."""
+        outcome.content_type = None
+        location = header_text(next(iter(response.headers.getlist("Location")), b""))
+        if not location:
+            outcome.error = f"{status_text(response.status)} with no Location"
+            return Document()
+        link = Link(location, tag="redirect", written=location, flags=REDIRECT)
+        links = self._resolve([link], response)
+        link.flags &= ~SAME_PAGE
+        return Document(links)
+
+    def resolved(self, links: list[Link], response: Response) -> list[Link]:
+        """Links from anywhere but a page's body, made ready for their verdicts."""
+        return self._drop_params(self._resolve(links, response))
+
+    def _scan(self, response: Response, url: str) -> Scan:
+        scan = response.meta[meta.SCAN] = self.scanner.scan(url, plain_headers(response), response.body)
+        return scan
+
+    def _document(self, scan: Scan, links: list[Link], response: Response) -> Document:
+        document, check = scan.document, self._options.check_anchors
+        anchors = set(document.anchors or ())
+        document.links = [
+            link
+            for link in (self._drop_params(links) if self._drops_params else links)
+            if not link.flags & SAME_PAGE or (check and is_missing(link.fragment, anchors))
+        ]
+        if document.is_html:
+            self._inspect(scan, type_of(plain_headers(response), response.body) == media.XHTML)
+        return document
+
+    def _resolve_again(self, links: list[Link], response: Response) -> list[Link]:
+        """Whatever a user's transformers made of the links must be in normal form too."""
+        links = list(map(as_link, links))
+        for link in links:
+            if link.flags & MALFORMED and link.url != link.written:
+                link.flags &= ~MALFORMED
+            if link.fragment and "#" not in link.url:
+                link.url += "#" + link.fragment
+        return self._resolve(links, response)
+
+    def _inspect(self, scan: Scan, xhtml: bool) -> None:
+        document = scan.document
+        if self._fields:
+            from crawlkit.parsing.scraper import Scraper
+
+            document.fields = dict.fromkeys(self._fields)
+            with logged("extract", scan.url):
+                scraper = Scraper(scan.text)
+                document.fields = {name: _storable(field.read(scraper)) for name, field in self._fields.items()}
+        if self._options.check_html:
+            from crawlkit.parsing.markup import markup_errors
+
+            document.markup_errors = markup_errors(scan.text, xhtml)
+        if self._options.check_soft_404:
+            from crawlkit.parsing.similarity import fingerprint
+
+            document.sketch = fingerprint(scan.text, scan.url)
+
+
+def plain_headers(response: Response) -> Any:
+    """The headers as a plain dict of lists, which is several times quicker to look into."""
+    return dict(response.headers)
+
+
+def outcome_of(request: Request, response: Response | None) -> Outcome:
+    """How a request was answered, as far as that shows without reading the body."""
+    notes, headers = request.meta, plain_headers(response) if response else {}
+    etag, modified = headers.get(b"Etag"), headers.get(b"Last-Modified")
+    return Outcome(
+        response.status if response else NO_ANSWER,
+        type_of(headers, response.body) if response else None,
+        seconds=round(notes.get("download_latency", 0.0), 4),
+        tries=notes.get("retry_times", 0) + 1,
+        lane=notes.get(meta.LANE, 1),
+        size=notes.get(meta.SIZE, len(response.body) if response else 0),
+        etag=etag[0].decode("latin-1") if etag else None,
+        last_modified=modified[0].decode("latin-1") if modified else None,
+    )
+
+
+def text_of(response: Response) -> str:
+    """The body of an HTML response, decoded as a browser would. Empty for any other."""
+    content_type = type_of(plain_headers(response), response.body)
+    if content_type not in media.HTML_TYPES:
+        return ""
+    return charsets.decode(response.body, response.headers.get("Content-Type"), content_type).text
+
+
+def _storable(value: Any) -> Any:
+    """JSON readers take integers of 64 bits at most."""
+    return str(value) if isinstance(value, int) and value.bit_length() > 63 else value

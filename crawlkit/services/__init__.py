@@ -1,0 +1,1 @@
+"""What the components of one crawler have in common. Each service has one job, and `shared` hands it out."""

@@ -1,0 +1,35 @@
+"""The keys that crawlkit keeps in `Request.meta`."""
+
+from scrapy.http import Request, Response
+
+from crawlkit.parsing.scanner import Scan
+from crawlkit.store.queued_url import QueuedUrl
+
+QUEUED = "_crawlkit_queued"
+OWN_CALLBACKS = "_crawlkit_callbacks"  # the callback and errback that a user gave a request of the frontier
+READ = "_crawlkit_read"  # a `Read`: which bodies are worth downloading
+ROBOTS_FILE = "_crawlkit_robots_file"
+NOT_BEFORE = "_crawlkit_not_before"  # wall-clock time, so that it survives a shared or disk queue
+CONDITIONAL = "_crawlkit_conditional"  # asked with the previous crawl's validators
+LANE = "_crawlkit_lane"
+SIZE = "_crawlkit_size"
+SCAN = "_crawlkit_scan"
+DOCUMENT = "_crawlkit_document"  # set by a download handler that has had the response read elsewhere
+
+
+def queued_of(request: Request) -> QueuedUrl | None:
+    """The frontier's entry for a request that it has sent. A callback that copies `meta` does not pass it on."""
+    queued: QueuedUrl | None = request.meta.get(QUEUED)
+    return queued if queued and getattr(request.callback, "__name__", None) == "_on_response" else None
+
+
+def offered_in(request: Request) -> QueuedUrl | None:
+    """The entry for a link's request that is on its way to the frontier."""
+    queued: QueuedUrl | None = request.meta.get(QUEUED)
+    return queued if queued and not queued.id else None
+
+
+def scan_of(response: Response) -> Scan | None:
+    """What the spider has read from the response, while it is being processed."""
+    scan: Scan | None = response.request.meta.get(SCAN) if response.request else None
+    return scan

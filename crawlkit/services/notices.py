@@ -1,0 +1,29 @@
+"""Telling the user what they should know about a crawl, once."""
+
+import logging
+
+from scrapy.crawler import Crawler
+
+from crawlkit.services.plan import plan_of
+from crawlkit.terminal.console import Console
+
+logger = logging.getLogger("crawlkit")
+
+
+class Notices:
+    """A `SiteSpider`'s go to its console. With any other spider, Scrapy's log is the place."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        plan = plan_of(crawler)
+        self.console = Console(crawler.settings, plan.options.quiet) if plan.is_site else None
+        self.unsaved: list[str] = []
+        self._given: set[str] = set()
+
+    def add(self, message: str, save: bool = True) -> None:
+        if message not in self._given:
+            self._given.add(message)
+            self.unsaved += [message] if save else []
+            (self.console.notice if self.console else logger.warning)(message)
+
+    def error(self, message: str) -> None:
+        (self.console.error if self.console else logger.error)(message)

@@ -1,0 +1,56 @@
+"""What it means for a URL that no answer came: it is skipped after all, or it has failed."""
+
+from typing import NamedTuple
+
+from scrapy.exceptions import IgnoreRequest
+
+from crawlkit.frontier.robots_files import ForbiddenError, TooSlowError
+from crawlkit.links import urls
+from crawlkit.outcomes import Fault, FetchError, Reason
+from crawlkit.store.queued_url import QueuedUrl
+
+# What Scrapy's own download handlers raise.
+_STOCK_FAULTS = {
+    "CannotResolveHostError": Fault.DNS,
+    "DownloadCancelledError": Fault.TOO_LARGE,
+    "DownloadConnectionRefusedError": Fault.CONNECT,
+    "DownloadTimeoutError": Fault.TIMEOUT,
+    "ResponseDataLossError": Fault.CUT_OFF,
+}
+
+
+class Skip(NamedTuple):
+    reason: str
+    message: str
+
+
+class Fail(NamedTuple):
+    fault: str
+    message: str
+
+
+def fate_of(queued: QueuedUrl, error: BaseException) -> Skip | Fail:
+    if isinstance(error, ForbiddenError):
+        return _forbidden(queued, error)
+    message = str(error) or type(error).__name__
+    if isinstance(error, FetchError):
+        return Skip(Reason.PRIVATE, message) if error.kind == Fault.PRIVATE else Fail(error.kind, message)
+    if isinstance(error, TooSlowError):
+        return Fail(Fault.ROBOTS, message)
+    if isinstance(error, IgnoreRequest):
+        return Skip(Reason.MIDDLEWARE, message)
+    return Fail(_STOCK_FAULTS.get(type(error).__name__, Fault.OTHER), message)
+
+
+def _forbidden(queued: QueuedUrl, error: ForbiddenError) -> Skip | Fail:
+    """Only a failure on the URL's own origin says that the URL itself would fail."""
+    failure = error.file.failure
+    is_own = isinstance(failure, Exception) and urls.origin(error.file.url) == urls.origin(queued.url)
+    fate = fate_of(queued, failure) if is_own and isinstance(failure, Exception) else None
+    if isinstance(fate, Skip) and fate.reason == Reason.PRIVATE:
+        return fate
+    if failure is None or (queued.internal and not (fate and queued.start)):
+        return Skip(Reason.ROBOTS, str(error))
+    if isinstance(fate, Fail) and (queued.internal or fate.fault != Fault.TIMEOUT):
+        return fate
+    return Fail(Fault.ROBOTS, str(error))

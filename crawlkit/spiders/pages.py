@@ -1,0 +1,113 @@
+"""From an answer, or the lack of one, to a `PageItem`."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from crawlkit.frontier.frontier import Frontier
+from crawlkit.frontier.incremental import Incremental
+from crawlkit.frontier.robots_files import ForbiddenError
+from crawlkit.frontier.settling import Settling
+from crawlkit.hooks import logged
+from crawlkit.items import PageItem
+from crawlkit.links import traps, urls
+from crawlkit.links.link import Link
+from crawlkit.outcomes import NO_ANSWER, REDIRECT_STATUSES, Fault, Outcome, Reason
+from crawlkit.parsing.document import Document
+from crawlkit.reader import Reader, outcome_of
+from crawlkit.services.notices import Notices
+from crawlkit.services.record import Record
+from crawlkit.services.registry import shared
+from crawlkit.spiders.failures import Fail, fate_of
+from crawlkit.store.queued_url import QueuedUrl
+
+
+class Pages:
+    def __init__(self, crawler: Crawler) -> None:
+        self._frontier, self._settling = shared(crawler, Frontier), shared(crawler, Settling)
+        self._reader, self._incremental = shared(crawler, Reader), shared(crawler, Incremental)
+        self._notices, record = shared(crawler, Notices), shared(crawler, Record)
+        self._plan, self._writer = record.plan, record.writer
+        self._robots_failed = dict.fromkeys(self._writer.database.get("robots_failed", ()))
+
+    async def answered(self, queued: QueuedUrl, request: Request, response: Response) -> PageItem:
+        outcome, document = outcome_of(request, response), Document()
+        if response.status in REDIRECT_STATUSES:
+            return self._redirected(queued, response, outcome)
+        if queued.start and queued.chain:
+            self._settling.move_scope(queued.start, queued.url)
+        if recalled := self._incremental.recall(queued, response, outcome):
+            document = recalled
+        elif 200 <= response.status < 300 and queued.internal:
+            outcome, document = await self._read(queued, response, outcome)
+        page = self.make(queued, outcome, document, response)
+        page.batch.queued_for = _children_of(queued, document.links)
+        page.batch.echo = self._frontier.limits.is_one_echo_too_many(queued, document.links)
+        return page
+
+    def unanswered(self, queued: QueuedUrl, request: Request, error: BaseException) -> PageItem | None:
+        """None: the URL is skipped after all, and does not count as requested."""
+        fate = fate_of(queued, error)
+        if isinstance(fate, Fail):
+            return self.make(queued, replace(outcome_of(request, None), fault=fate.fault, error=fate.message))
+        if fate.reason == Reason.PRIVATE:
+            self._notices.add("links to private addresses are skipped; private_hosts=true follows them")
+        elif isinstance(error, ForbiddenError) and error.file.rules is None:
+            origin = urls.origin(queued.url)
+            self._notices.add(f"nothing is requested from {origin}: its {fate.message}")
+            self._robots_failed[origin] = None
+            self._writer.remember("robots_failed", self._robots_failed.keys())
+        if not queued.repeat:
+            self._writer.set_reason(queued.row_id, fate.reason)
+        if queued.start == next(iter(self._plan.starts)):
+            self._writer.remember("start_refusals", {queued.url: fate.message})
+        self._frontier.requested -= not queued.again
+        self._frontier.finish(queued)
+        return None
+
+    def make(
+        self, queued: QueuedUrl, outcome: Outcome, document: Document | None = None, response: Response | None = None
+    ) -> PageItem:
+        outcome.internal = queued.internal
+        page = PageItem(queued, outcome, document or Document(), response, tuple(self._plan.options.extract))
+        self._frontier.pages[queued.id] = page
+        return page
+
+    async def _read(self, queued: QueuedUrl, response: Response, outcome: Outcome) -> tuple[Outcome, Document]:
+        with logged("reading the page", queued.url):
+            return outcome, await self._reader.read(response, queued.url)
+        error = "crawlkit could not read the page"
+        return replace(outcome, status=NO_ANSWER, fault=Fault.UNREADABLE, error=error), Document()
+
+    def _redirected(self, queued: QueuedUrl, response: Response, outcome: Outcome) -> PageItem:
+        page = self.make(queued, outcome, self._reader.read_redirect(response, outcome), response)
+        sets_cookie = b"Set-Cookie" in response.headers
+        page.batch.exempt = queued.start is not None
+        page.batch.queued_for = lambda link: queued.hop(link.url, sets_cookie)
+        for target in page.batch.targets():
+            if changed := self._frontier.requests.changed.get(queued.id):  # what a user has added goes along
+                hop = changed.replace(method="GET", body=b"")
+                same_origin = urls.origin(target) == urls.origin(queued.url)
+                page.batch.requests[target] = hop if same_origin else hop.replace(headers=None, cookies=None)
+            if second_try := queued.second_try(target, sets_cookie):
+                second_try.row_id, page.second_try = self._writer.id_of(target) or 0, second_try
+                self._settling.retried.add(second_try.row_id)
+            elif sets_cookie:
+                self._settling.cookie_setters[queued.row_id] = queued.depth
+        return page
+
+
+def _children_of(parent: QueuedUrl, links: list[Link]) -> Callable[[Link], QueuedUrl]:
+    digest = 0
+
+    def queued_for(link: Link) -> QueuedUrl:
+        nonlocal digest
+        queued = QueuedUrl(link.url, depth=parent.depth + 1, referrer=parent.url)
+        if traps.may_echo(parent.url, link):
+            queued.parent_digest = digest = digest or traps.digest(links)
+        return queued
+
+    return queued_for

@@ -1,0 +1,123 @@
+"""A subclass's own `Rule`s: which links they follow, and which of its methods get the answers."""
+
+from collections.abc import AsyncIterator
+from copy import copy
+from typing import Any
+
+from scrapy import Request
+from scrapy.http import HtmlResponse, Response
+from scrapy.spidermiddlewares.httperror import HttpError
+from scrapy.spiders import CrawlSpider, Rule
+from scrapy.utils.spider import iterate_spider_output
+from twisted.python.failure import Failure
+
+from crawlkit.frontier.requests import RAW_ANSWERS, Requests
+from crawlkit.hooks import call, logged
+from crawlkit.items import LinkBatch, PageItem
+from crawlkit.linkextractors.group import as_link
+from crawlkit.linkextractors.rule import SiteLinks
+from crawlkit.links import urls
+from crawlkit.links.link import NO_TARGET, Link
+from crawlkit.outcomes import Reason
+from crawlkit.reader import Reader
+from crawlkit.services import meta
+from crawlkit.store.queued_url import QueuedUrl
+
+_UNCHANGED = Rule().process_request
+
+
+class Rules:
+    """As in any `CrawlSpider`, the first rule that extracts a link has it, and no other link is followed."""
+
+    def __init__(self, spider: CrawlSpider, reader: Reader, requests: Requests) -> None:
+        self._spider, self._reader, self._requests = spider, reader, requests
+        self._rules: list[Any] = list(map(copy, spider.rules))
+        for rule in self._rules:
+            for name in ("callback", "errback", "process_links", "process_request"):
+                if isinstance(method := getattr(rule, name), str):
+                    setattr(rule, name, getattr(spider, method, None))
+        parses_starts = type(spider).parse_start_url is not CrawlSpider.parse_start_url
+        self.have_callbacks = parses_starts or any(rule.callback for rule in self._rules)
+
+    def apply(self, page: PageItem, response: Response) -> None:
+        batch, queued = page.batch, page.queued
+        on_page = batch.targets()
+        follows = queued.start is not None or self._rules[queued.rule].follow
+        for index, rule in enumerate(self._rules if follows and page.document.charset else ()):
+            with logged(f"rule {index}", queued.url):
+                for link in self._links(rule, response):
+                    if link.url not in batch.rules and self._prepare(link, index, page, response):
+                        batch.rules[link.url] = index
+                        if link.url not in on_page:
+                            batch.links.append(link)
+        _reject_the_rest(batch)
+
+    def apply_to_entries(self, batch: LinkBatch) -> None:
+        """What a sitemap or `folder` lists stands on no page, so the first rule that matches its URL has it."""
+        for url in batch.undecided:
+            for index, rule in enumerate(self._rules):
+                if _matches(rule, url):
+                    batch.rules.setdefault(url, index)
+        _reject_the_rest(batch)
+
+    def callbacks(self, queued: QueuedUrl, request: Request) -> tuple[Any, Any]:
+        """The user's callback and errback for a page."""
+        rule = self._rules[queued.rule] if queued.start is None and self._rules else None
+        callback, errback = request.meta.get(meta.OWN_CALLBACKS, (None, None))
+        return callback or (rule.callback if rule else self._spider.parse_start_url), errback or (rule and rule.errback)
+
+    async def call_back(self, queued: QueuedUrl, request: Request, response: Response) -> AsyncIterator[Any]:
+        spider, settings, status = self._spider, self._spider.settings, response.status
+        for key in RAW_ANSWERS:
+            response.meta.pop(key, None)  # callbacks often pass `meta` on
+        allowed = map(int, getattr(spider, "handle_httpstatus_list", settings.getlist("HTTPERROR_ALLOWED_CODES")))
+        if 200 <= status < 300 or status in allowed or (status >= 400 and settings.getbool("HTTPERROR_ALLOW_ALL")):
+            of_rule = self._rules[queued.rule].cb_kwargs if queued.start is None and self._rules else {}
+            callback = self.callbacks(queued, request)[0]
+            async for output in spider.parse_with_rules(response, callback, of_rule | request.cb_kwargs, follow=False):
+                yield output
+        elif status >= 400:
+            failure = Failure(HttpError(response, "Ignoring non-200 response"))  # type: ignore[no-untyped-call]
+            failure.request = request  # type: ignore[attr-defined]
+            async for output in self.call_errback(queued, request, failure):
+                yield output
+
+    async def call_errback(self, queued: QueuedUrl, request: Request, failure: Failure) -> AsyncIterator[Any]:
+        errback = self.callbacks(queued, request)[1]
+        result = await call(errback, failure) if errback else None
+        if isinstance(result, AsyncIterator):
+            async for output in result:
+                yield output
+        elif result is not None and not isinstance(result, Failure):
+            for output in iterate_spider_output(result):
+                yield output
+
+    def _links(self, rule: Any, response: Response) -> list[Link]:
+        if not isinstance(response, HtmlResponse) and not isinstance(rule.link_extractor, SiteLinks):
+            return []
+        found = rule.process_links(rule.link_extractor.extract_links(response))
+        links = self._reader.resolved(list(map(as_link, found)), response)
+        return [link for link in links if not link.flags & NO_TARGET]
+
+    def _prepare(self, link: Link, index: int, page: PageItem, response: Response) -> bool:
+        """Let `process_request` change or drop the request. It may change the link's URL too."""
+        process = self._rules[index].process_request
+        if process is _UNCHANGED:
+            return True
+        plain = self._requests.new(QueuedUrl(link.url, depth=page.depth + 1, rule=index, text=link.text))
+        request = process(plain, response)
+        if url := request and urls.identity(request.url):
+            link.url, page.batch.requests[url] = url, request
+        return bool(url)
+
+
+def _reject_the_rest(batch: LinkBatch) -> None:
+    for url in [url for url in batch.undecided if url not in batch.rules]:
+        batch.reject(url, Reason.RULE)
+
+
+def _matches(rule: Any, url: str) -> bool:
+    """A rule that looks at where a link stands, or at its text, cannot tell from a URL."""
+    extractor = rule.link_extractor
+    needs_a_page = getattr(extractor, "restrict_xpaths", None) or getattr(extractor, "restrict_text", None)
+    return not needs_a_page and hasattr(extractor, "matches") and bool(extractor.matches(url))
