@@ -54,10 +54,10 @@ class Fields(BaseModel):
         on_resume="reset",
         default_text="crawls/<host>",
     )
-    profile: str | None = START.option(
+    profile: str | tuple[str, ...] | None = START.option(
         None,
-        ValueType(values.optional(values.path), "NAME"),
-        "`polite`, `fast`, `audit`, `ci`, `sitemap`, a TOML file or a `setting.conf`",
+        many(vocabulary.profiles, "NAME"),
+        "`polite`, `fast`, `audit`, `ci`, `sitemap`, a TOML file or a `setting.conf`. Several merge, and the last wins",
     )
     resume: bool = START.option(
         False, BOOLEAN, "Carry on the unfinished crawl in `out`, with its stored options", on_resume="reset"

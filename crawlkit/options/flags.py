@@ -9,6 +9,7 @@ from crawlkit.errors import OptionError
 from crawlkit.options import addresses, values
 from crawlkit.options.declaration import Option
 from crawlkit.options.fields import DECLARED
+from crawlkit.options.hints import hint
 
 
 def flag(name: str) -> str:
@@ -17,6 +18,21 @@ def flag(name: str) -> str:
 
 _NAMES = {flag(name): name for name in DECLARED}
 _NEGATIONS = {flag(f"no_{name}"): name for name, option in DECLARED.items() if option.value_type.switch}
+_LYCHEE_LETTERS = {
+    "-b": "base_url",
+    "-c": "config",
+    "-E": "exclude_all_private",
+    "-f": "format",
+    "-H": "header",
+    "-i": "insecure",
+    "-m": "max_redirects",
+    "-n": "no_progress",
+    "-o": "output",
+    "-q": "quiet",
+    "-r": "retry_wait_time",
+    "-t": "timeout",
+    "-u": "user_agent",
+}
 
 
 def add_flags(parser: argparse.ArgumentParser) -> None:
@@ -50,12 +66,16 @@ def parse_flags(
     for word in typed:
         if word.startswith("-"):
             unknown = word.partition("=")[0]
-            hint = values.nearest(unknown, [*_NAMES, *_NEGATIONS])
-            raise OptionError(f"unknown flag {values.shown(unknown)}; did you mean {hint}?")
+            raise OptionError(f"unknown flag {values.shown(unknown)}; {_hint(unknown)}")
     given = {name: value for name, value in vars(parsed).items() if name in DECLARED}
     if typed:
         given["url"] = [*typed, *given.get("url", [])]
     return {name: _joined(name, value) if isinstance(value, list) else value for name, value in given.items()}
+
+
+def _hint(unknown: str) -> str:
+    name = _LYCHEE_LETTERS.get(unknown, unknown.lstrip("-"))
+    return hint(name, flag, [*DECLARED, *(f"no_{switch}" for switch in _NEGATIONS.values())])
 
 
 def _help(name: str, option: Option) -> str:

@@ -8,8 +8,9 @@ from pydantic import ValidationError
 
 from crawlkit.errors import OptionError
 from crawlkit.options.fields import DECLARED
+from crawlkit.options.hints import hint
 from crawlkit.options.model import Options
-from crawlkit.options.values import nearest, shown
+from crawlkit.options.values import shown
 
 SETTING_PREFIX = "CRAWLKIT_"
 
@@ -42,7 +43,7 @@ def from_arguments(arguments: Mapping[str, Any]) -> Layer:
         if key.startswith("_"):  # scrapyd's own: _job and _version
             continue
         if key not in DECLARED:
-            raise OptionError(f"unknown option {shown(key)}; did you mean {nearest(key, DECLARED)!r}?")
+            raise OptionError(f"unknown option {shown(key)}; {hint(key)}")
         if value is not None:
             raw[key] = value
     return Layer(raw)
@@ -55,8 +56,8 @@ def from_settings(settings: Mapping[str, Any]) -> Layer:
         if not str(key).upper().startswith(SETTING_PREFIX):
             continue
         if key not in names:
-            hint = _setting(nearest(key[len(SETTING_PREFIX) :], DECLARED))
-            raise OptionError(f"unknown setting {shown(key)}; did you mean {hint!r}?")
+            advice = hint(key[len(SETTING_PREFIX) :], lambda name: repr(_setting(name)))
+            raise OptionError(f"unknown setting {shown(key)}; {advice}")
         if settings[key] is not None:
             raw[names[key]] = settings[key]
     return Layer(raw, _setting)

@@ -94,7 +94,7 @@ def _public(name: str, value: Any) -> Any:
 
 def _portable(name: str, value: Any) -> Any:
     if isinstance(value, tuple):
-        return list(value)
+        return [_portable(name, member) for member in value]
     if isinstance(value, str) and _is_file_name(name, value):
         return str(Path(value).resolve())
     return value

@@ -8,9 +8,17 @@ from typing import Any
 from crawlkit.errors import OptionError
 from crawlkit.options import setting_conf
 from crawlkit.options.fields import DECLARED
+from crawlkit.options.hints import hint
 from crawlkit.options.layer import Layer
 from crawlkit.options.textfile import read_text
-from crawlkit.options.values import nearest, shown
+from crawlkit.options.values import nearest, path, shown
+
+
+def profile_names(value: str | tuple[str, ...]) -> list[str]:
+    """The profiles that the option names. A comma separates two, unless it is part of a file's name."""
+    members = [value] if isinstance(value, str) else value
+    pieces = (piece for member in members for piece in ([member] if _is_file(member) else member.split(",")))
+    return [path(piece) for piece in pieces if piece.strip()]
 
 
 def load_profile(name: str) -> Layer:
@@ -20,8 +28,8 @@ def load_profile(name: str) -> Layer:
     if not _is_file(name):
         if (word := word.removesuffix(".toml")) in shipped:
             return _from_toml(shipped[word], f"profile {word}")
-        hint = "" if re.search(r"[./\\]", name) else f"; did you mean {nearest(name, shipped)!r}?"
-        raise OptionError(f"profile: {shown(name)} is neither a file nor one of {', '.join(shipped)}{hint}")
+        guess = "" if re.search(r"[./\\]", name) else f"; did you mean {nearest(name, shipped)!r}?"
+        raise OptionError(f"profile: {shown(name)} is neither a file nor one of {', '.join(shipped)}{guess}")
     try:
         text = read_text(name)
     except ValueError as error:
@@ -66,9 +74,9 @@ def _from_toml(text: str, source: str) -> Layer:
         if name not in DECLARED and isinstance(value, dict) and value.keys() & DECLARED.keys():
             raise OptionError(f"{place}: a profile has no sections; remove the [{key}] line")
         if name not in DECLARED:
-            raise OptionError(f"{place}: unknown option {shown(key)}; did you mean {nearest(name, DECLARED)!r}?")
+            raise OptionError(f"{place}: unknown option {shown(key)}; {hint(name)}")
         if name == "profile":
-            raise OptionError(f"{place}: a profile cannot name another profile; copy its lines instead")
+            raise OptionError(f"{place}: a profile cannot name another profile; give both to the crawl instead")
         if name in raw:
             raise OptionError(f"{place}: {name} is given twice")
         raw[name], labels[name] = value, f"{place}: {name}"

@@ -11,7 +11,7 @@ from crawlkit.options import addresses, credentials, vocabulary
 from crawlkit.options.fields import DECLARED
 from crawlkit.options.layer import Layer, from_arguments, from_settings
 from crawlkit.options.model import PREVIOUS, WITHHELD, Options
-from crawlkit.options.profiles import is_missing, load_profile
+from crawlkit.options.profiles import is_missing, load_profile, profile_names
 from crawlkit.options.values import shown
 
 FOLDER_URL = "http://localhost/"
@@ -43,14 +43,18 @@ def resolve(
 
 def _merge(arguments: Layer, settings: Layer, resuming: bool) -> tuple[dict[str, Any], tuple[str, ...]]:
     given = settings.read() | arguments.read()
-    name = given.get("profile")
-    gone = name and (resuming or given.get("resume")) and is_missing(name)
-    profile = load_profile(name) if name and not gone else Layer()
-    notices = tuple(notice for option, notice in profile.notices.items() if option not in given)
-    given = profile.read() | given
+    if names := profile_names(given.get("profile") or ()):
+        given["profile"] = vocabulary.profiles(names)
+    resuming = resuming or given.get("resume", False)
+    # From the strongest to the weakest: the last profile wins.
+    profiles = [load_profile(name) for name in reversed(names) if not (resuming and is_missing(name))]
+    notices: tuple[str, ...] = ()
+    for profile in profiles:
+        notices += tuple(notice for option, notice in profile.notices.items() if option not in given)
+        given = profile.read() | given
 
     if given.get("url") and not given.get("auth"):
-        layer = next(layer for layer in (arguments, settings, profile) if "url" in layer.raw)
+        layer = next(layer for layer in (arguments, settings, *profiles) if "url" in layer.raw)
         try:
             if login := addresses.login_in(layer.raw["url"]):
                 given["auth"] = credentials.auth(login)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from os import PathLike
 from typing import Any
 
 from crawlkit.checks.kinds import KINDS
@@ -18,6 +19,18 @@ LOG_FORMATS = ("console", "csv", "xml")
 _PAGE_FIELDS = ("url", "status", "depth", "content_type")
 _IMPORT_PATH = re.compile(r"(?!\d)\w+(?:\.(?!\d)\w+)*[.:](?!\d)\w+(?:\.(?!\d)\w+)*")
 _PRODUCT = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
+
+
+def profiles(value: object) -> str | tuple[str, ...] | None:
+    """One name as it is, and several as a tuple."""
+    names = paths(value)
+    return names if names[1:] else next(iter(names), None)
+
+
+def paths(value: object) -> tuple[str, ...]:
+    """One path a line."""
+    members = [values.path(item) if isinstance(item, PathLike) else item for item in values.members(value)]
+    return tuple(map(values.path, values.lines(members)))
 
 
 def filters(value: object) -> tuple[str, ...]:

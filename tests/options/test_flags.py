@@ -35,6 +35,7 @@ def parser():
         ("a.test --filters 'ext skip pdf' --filters='get skip a'", "filters", ("ext skip pdf", "get skip a")),
         ("a.test --headers 'A: 1' --headers '{\"B\": \"2\"}'", "headers", {"A": "1", "B": "2"}),
         ("a.test -v b.test --url c.test", "url", ("https://a.test/", "https://b.test/", "https://c.test/")),
+        ("a.test --profile ci --profile polite", "profile", ("ci", "polite")),
         ("--quiet -- a.test", "url", ("https://a.test/",)),
     ],
 )
@@ -52,7 +53,11 @@ def test_only_what_was_typed_is_given(parser):
     ("line", "said"),
     [
         ("--max-dep 2", "unknown flag '--max-dep'; did you mean --max-depth?"),
-        ("--header='X-Key: hunter2'", "unknown flag '--header'; did you mean --headers?"),
+        ("--heders='X-Key: hunter2'", "unknown flag '--heders'; did you mean --headers?"),
+        ("--no-grph", "unknown flag '--no-grph'; did you mean --no-graph?"),
+        ("--max-retries 3", "unknown flag '--max-retries'; did you mean --retries?"),
+        ("-u bot", "unknown flag '-u'; did you mean --user-agent?"),
+        ("--offline", "unknown flag '--offline'; leave it out: other sites are requested only with --check-external"),
         ("--max-depth --quiet", "--max-depth needs a value: --max-depth N"),
         ("--no-graph=yes", "--no-graph takes no value; did you mean --graph=yes?"),
     ],

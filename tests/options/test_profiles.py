@@ -40,6 +40,30 @@ def test_the_shipped_profiles():
     assert sitemap == lean
 
 
+@pytest.mark.parametrize(
+    "names", [["polite", "ci", Path("mine.toml")], "polite, ci,mine.toml", '["polite", "ci", "mine.toml"]']
+)
+def test_several_profiles_merge_in_order(names):
+    Path("mine.toml").write_text("delay = 3\nretries = 7\nignore = ['/old']")
+    options = load(names, retries=9)
+    assert changed(options) == changed(load("ci")) | {"concurrency": 1, "delay": 3, "retries": 9, "ignore": ("/old",)}
+    assert options.stored()["profile"] == ["polite", "ci", str(Path("mine.toml").resolve())]
+    assert load("mine.toml,polite").delay == 1
+
+
+def test_one_profile_stays_a_name_and_may_hold_a_comma():
+    options = load("a, b.toml", "delay = 3")
+    assert (options.profile, options.delay) == ("a, b.toml", 3)
+    assert load("").profile is None
+
+
+def test_a_later_profile_silences_the_warning_about_what_it_overrides():
+    Path("setting.conf").write_text("[main]")
+    Path("safe.toml").write_text("verify_tls = true")
+    assert load("setting.conf,safe.toml").notices == ()
+    assert "cert_verification is off" in load("safe.toml,setting.conf").notices[0]
+
+
 def test_profiles_load_from_a_zip():
     with zipfile.ZipFile("project.egg", "w") as egg:
         egg.writestr("settings_profiles/__init__.py", "")
@@ -61,6 +85,8 @@ def test_a_toml_file_as_editors_save_it(encoding):
     ("name", "text", "said"),
     [
         ("polit", None, "did you mean 'polite'"),
+        ("ci,polit", None, "did you mean 'polite'"),
+        ("lychee.toml", "max_retries = 2", "line 1: unknown option 'max_retries'; did you mean 'retries'?"),
         ("gone.toml", None, "neither a file"),
         ("a.toml", "delay = 1\n\nmax_dept = 1", "a.toml, line 3: unknown option 'max_dept'; did you mean"),
         ("a.toml", "# slow\ndelay = -1", "a.toml, line 2: delay: -1"),
