@@ -31,6 +31,7 @@ class Result:
     pending: int
     exit_code: int
     finding_counts: dict[str, int]
+    ignored_counts: dict[str, int]
     started_at: str
     finished_at: str
     skipped_counts: dict[str, int]

@@ -1,7 +1,7 @@
 """Running every check over a crawl and storing what they conclude."""
 
-import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from operator import attrgetter
 from typing import Any
 
@@ -19,30 +19,39 @@ from crawlkit.store.walk import UNREACHED
 _MOST_SUGGESTIONS = 5000
 
 
-def analyse(results: Results, options: CheckOptions, complete: bool) -> str | None:
+def analyse(results: Results, options: CheckOptions, complete: bool, is_ignored: Callable[[str], bool]) -> str | None:
     """Fill the derived tables. Returns why no start URL gave a 2xx, if none did."""
     context, database = CheckContext(results.topology, options, complete), results.database
     context.soft_404s = not_found_pages(context)
     with database.transaction():
         database.replace_rows("reach", _reach_rows(context))
-        ignored = [re.compile(pattern) for pattern in options.ignore]
         found = [
             (kind, problem)
             for kind, check in sorted(KINDS.items())
             if not check.option or getattr(options, check.option)
             for problem in sorted(check.find(context), key=attrgetter("url"))
-            if not any(rule.search(problem.url) for rule in ignored)
         ]
-        problems, counts = [problem for _, problem in found], [0] * len(found)
-        _suggest(context, problems)
-        database.replace_rows("referrer", referrer_rows(context.topology, problems, counts))
-        rows = (
-            (number, kind, problem.url, problem.message, problem.internal, problem.suggestion, counts[number], True)
-            for number, (kind, problem) in enumerate(found)
-            if counts[number] or not (problem.link_ids or problem.needs_referrer)
-        )
-        database.replace_rows("finding", rows)
+        _store_findings(context, found, is_ignored)
     return _start_failure(context)
+
+
+def _store_findings(context: CheckContext, found: list[tuple[str, Problem]], is_ignored: Callable[[str], bool]) -> None:
+    problems, counts = [problem for _, problem in found], [0] * len(found)
+    ignored = {number for number, problem in enumerate(problems) if is_ignored(problem.url)}
+    _suggest(context, [problem for number, problem in enumerate(problems) if number not in ignored])
+    referrers = referrer_rows(context.topology, problems, counts)
+    context.database.replace_rows("referrer", (row for row in referrers if row[0] not in ignored))
+    rows, ignored_counts = [], Counter[str]()
+    for number, (kind, problem) in enumerate(found):
+        if not counts[number] and (problem.link_ids or problem.needs_referrer):
+            continue
+        if number in ignored:
+            ignored_counts[kind] += 1
+        else:
+            facts = (problem.url, problem.message, problem.internal, problem.suggestion)
+            rows.append((number, kind, *facts, counts[number], True))
+    context.database.replace_rows("finding", rows)
+    context.database.set(ignored_counts=ignored_counts)
 
 
 def _reach_rows(context: CheckContext) -> Iterator[tuple[Any, ...]]:

@@ -5,6 +5,7 @@ from functools import cached_property
 from itertools import compress, count
 from typing import Protocol
 
+from crawlkit.links.accept import AcceptRules
 from crawlkit.links.scope import ScopeOptions
 from crawlkit.store.reader import Answer, CrawlReader
 from crawlkit.store.topology import Topology
@@ -14,7 +15,7 @@ from crawlkit.store.walk import Walk
 class CheckOptions(ScopeOptions, Protocol):
     url: tuple[str, ...]
     folder: str | None
-    ignore: tuple[str, ...]
+    accept: tuple[str, ...]
     max_redirects: int
 
 
@@ -27,6 +28,7 @@ class CheckContext:
         self.reader = CrawlReader(self.database)
         self.walk = Walk(topology)
         self.scope = topology.scope(options)
+        self.accepted = AcceptRules(options.accept)
         self.soft_404s: dict[int, str] = {}  # id -> URL. This and `indexable` are filled before any check runs
         self.indexable = bytearray(topology.url_count + 1)
 
@@ -43,6 +45,18 @@ class CheckContext:
     def ways_to(self, url_id: int) -> list[int]:
         """The URLs that end at this one. A page that links to any of them is the page to edit."""
         return [url_id, *self.redirected_from.get(url_id, ())]
+
+    def failures(self) -> Iterator[tuple[Answer, list[int]]]:
+        """Unsuccessful answers, each with its `ways_to`, less what an `accept` rule covers at any hop."""
+        for answer in self.reader.unsuccessful():
+            ways = self.ways_to(answer.id)
+            rest = [way for way in ways if not self._is_accepted(way, answer.status)]
+            if rest == ways or any(map(self.walk.begins_a_chain, rest)):
+                yield answer, rest
+
+    def _is_accepted(self, url_id: int, status: int | None) -> bool:
+        hops = map(self.topology.url, self.topology.chain(url_id)[0] if self.accepted else ())
+        return any(self.accepted.accepts(url, status) for url in hops)
 
     def chains(self) -> Iterator[tuple[Answer, list[int], bool]]:
         """The first answer of each redirect chain, the chain's ids, and whether it loops."""

@@ -89,6 +89,9 @@ def _write_beside(source: "StoredCrawl", exports: list[Export]) -> list[Path]:
 
     paths = []
     for export in exports:
+        if export.prints:
+            _write_one(source, [export], "-")
+            continue
         paths.append(_write(source, export, source.folder / export.file_name))
         Manifest(source.folder).add("outputs", paths)
     return paths

@@ -11,6 +11,7 @@ class Export(NamedTuple):
     file_name: str
     module: str  # under crawlkit.exporters
     function: str = "write"
+    prints: bool = False  # it goes to standard output, unless --output names a place
 
     def write(self, source: "StoredCrawl", file: BinaryIO) -> None:
         getattr(import_module(f"crawlkit.exporters.{self.module}"), self.function)(source, file)
@@ -24,6 +25,8 @@ FORMATS = {
     ],
     "junit": [Export("junit.xml", "junit")],
     "sarif": [Export("findings.sarif", "sarif")],
+    "github": [Export("annotations.txt", "github", prints=True)],
+    "baseline": [Export("baseline.txt", "baseline")],
     "markdown": [Export("report.md", "markdown")],
     "graphml": [Export("graph.graphml", "graphml")],
     "dot": [Export("graph.dot", "dot")],

@@ -44,6 +44,9 @@ class Gate:
                 if self._verdict(kind, finding.internal, finding.is_new) is verdict:
                     yield finding_id, finding
 
+    def with_verdict(self, verdict: Verdict) -> Iterator[tuple[int, Finding]]:
+        return (found for kind in KINDS for found in self.findings(kind, verdict))
+
     def _verdict(self, kind: str, internal: bool, is_new: bool) -> Verdict:
         if not is_new:
             return Verdict.KNOWN

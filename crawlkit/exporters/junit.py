@@ -32,8 +32,7 @@ def _lines(source: StoredCrawl) -> Iterator[str]:
         tests=1 + sum(gate.count(kind) or 1 for kind in kinds),
         failures=gate.total(Verdict.FAILING),
         errors=errors,
-        skipped=gate.total(Verdict.OTHER) + gate.total(Verdict.KNOWN),
-    )
+    )  # with no `skipped`, which Jenkins's schema allows on a suite alone
     yield _open("testsuite", name="crawl", tests=1, failures=0, errors=errors, skipped=0)
     yield _open("testcase", classname="crawlkit.crawl", name="the crawl finishes")
     if unfinished:

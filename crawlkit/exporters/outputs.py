@@ -8,12 +8,13 @@ from typing import BinaryIO
 
 from crawlkit.checks.analysis import analyse
 from crawlkit.errors import StorageError
+from crawlkit.exemptions.baseline import apply_baseline
+from crawlkit.exemptions.ignored import IgnoreRules
 from crawlkit.exporters import graph, html, jsonl, redirects, sitemap, summary
 from crawlkit.exporters.files import Manifest, atomic
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.options import Options
-from crawlkit.options.model import PREVIOUS
-from crawlkit.store.database import PREVIOUS_NAME, Database, State
+from crawlkit.store.database import Database, State
 from crawlkit.store.lock import lock_folder
 
 # What the three pipelines ask for, and what a SiteSpider writes by itself.
@@ -36,9 +37,12 @@ def fails(options: Options, kind: str, internal: bool) -> bool:
 def conclude(source: StoredCrawl, reason: str) -> None:
     """Analyse a crawl that ended for `reason`, and store its state and exit code."""
     database, options = source.database, source.options
-    failure = analyse(source.results, options, complete=reason == FINISHED)
+    complete, ignored = reason == FINISHED, IgnoreRules(database, options)
+    failure = analyse(source.results, options, complete, ignored.matches)
+    if saw_the_site := complete and not failure:
+        ignored.note_stale_lines()
     if options.baseline:
-        _compare_with_baseline(source)
+        apply_baseline(database, options, saw_the_site)
     if reason not in (FINISHED, MAX_PAGES):
         state, code, failure = State.INTERRUPTED, 3, None
     elif failure:
@@ -105,16 +109,3 @@ def _writers(
         yield "graph.json", graph.write  # after the report, so that their peaks of memory do not add up
     if SUMMARY in wanted:
         yield "summary.json", summary.write  # last, so that whoever waits for it finds the others
-
-
-def _compare_with_baseline(source: StoredCrawl) -> None:
-    from crawlkit.store.comparison import mark_known
-
-    path = Path(source.options.baseline or "")
-    if source.options.baseline == PREVIOUS or path.resolve() == source.folder.resolve():
-        path = source.folder / PREVIOUS_NAME
-    if not path.exists():
-        source.database.add_notice("there is no earlier crawl to serve as the baseline, so every finding is new")
-        return
-    with Database.open(path) as baseline:
-        mark_known(source.database, baseline)

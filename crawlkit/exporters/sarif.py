@@ -1,10 +1,11 @@
 """findings.sarif, in SARIF 2.1.0: one result for each place to edit, the failing ones first."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from hashlib import sha256
 from itertools import groupby, islice
-from operator import attrgetter
+from math import ceil
 from typing import Any, BinaryIO, NamedTuple
 from urllib.parse import quote
 
@@ -13,52 +14,134 @@ import orjson
 from crawlkit import __version__
 from crawlkit.checks.kinds import KINDS
 from crawlkit.exporters.gate import Gate, Verdict, why_unfinished
-from crawlkit.exporters.places import Places, link_words
+from crawlkit.exporters.places import Places
 from crawlkit.exporters.source import StoredCrawl
+from crawlkit.exporters.spots import Spot, spots
 from crawlkit.links import urls
 from crawlkit.store.results import Finding
-from crawlkit.text import printable
+from crawlkit.text import counted, printable
 
-MOST_RESULTS = 25_000  # GitHub refuses a run with more
+MOST_RESULTS = 5_000  # GitHub keeps no more
+_BUNDLE = 20  # findings in one result, once there are more findings than results
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _LEVELS = {Verdict.FAILING: "error", Verdict.OTHER: "warning", Verdict.KNOWN: "note"}
-_RULE_INDEX = {kind: index for index, kind in enumerate(KINDS)}
 _NOT_IN_A_URI = re.compile(r"%(?![0-9A-Fa-f]{2})|[^\w%/?:@!$&'()*+,;=.~-]", re.ASCII)
 
+Json = dict[str, Any]
 
-class _Spot(NamedTuple):
-    url: str
-    line: int | None
-    message: str
-    is_new: bool = True
+
+class _Entry(NamedTuple):
+    id: int
+    finding: Finding
+    verdict: Verdict
+    size: int  # how many spots it has
 
 
 def write(source: StoredCrawl, file: BinaryIO) -> None:
-    gate, places = Gate(source), Places(source)
-    groups = [(kind, verdict) for verdict in Verdict for kind in KINDS]
-    sizes = [_size(gate, finding) for _, finding in gate.listings.findings()]
-    share = _share(sizes)
-    results = (
-        result | _standing(source, verdict if is_new else Verdict.KNOWN)
-        for kind, verdict in groups
-        for finding_id, finding in gate.findings(kind, verdict)
-        for result, is_new in islice(_results(gate, places, finding_id, finding), share)
-    )
-    run = {
-        "tool": {"driver": {"name": "crawlkit", "version": __version__, "rules": _rules(gate)}},
-        "invocations": [_invocation(source, sum(sizes))],
-        "results": list(islice(results, MOST_RESULTS)),
-    }
-    log = {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}
+    log = {"$schema": _SCHEMA, "version": "2.1.0", "runs": [_Run(source).as_json()]}
     file.write(orjson.dumps(log, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
 
 
-def _size(gate: Gate, finding: Finding) -> int:
-    """How many spots the finding has."""
-    if finding.kind == "bad_html":
-        return len(gate.listings.markup_errors(finding.url))
-    return 1 if KINDS[finding.kind].place != "link" else finding.found_on_count or 1
+class _Run:
+    def __init__(self, source: StoredCrawl) -> None:
+        self._source, self._gate, self._places = source, Gate(source), Places(source)
+        self._entries = [
+            _Entry(id, finding, verdict, sum(1 for _ in self._spots(id, finding)))
+            for verdict in Verdict
+            for id, finding in self._gate.with_verdict(verdict)
+        ]
+        self._rule_index = {kind: index for index, kind in enumerate(KINDS)}
+
+    def as_json(self) -> Json:
+        return {
+            "tool": {"driver": {"name": "crawlkit", "version": __version__, "rules": self._rules()}},
+            "invocations": [self._invocation()],
+            "results": list(self._results()),
+        }
+
+    def _spots(self, finding_id: int, finding: Finding) -> Iterator[Spot]:
+        return spots(self._gate.listings, self._places, finding_id, finding)
+
+    def _rules(self) -> list[Json]:
+        return [
+            {
+                "id": kind,
+                "name": kind.title().replace("_", ""),
+                "shortDescription": {"text": f"{check.meaning}."},
+                "fullDescription": {"text": f"{check.meaning}. {check.reason}."},
+                "help": {"text": f"{check.advice}."},
+                "defaultConfiguration": {"level": "error" if self._gate.watches(kind) else "warning"},
+            }
+            for kind, check in KINDS.items()
+        ]
+
+    def _invocation(self) -> Json:
+        notes = []
+        if unfinished := why_unfinished(self._source):
+            notes.append({"level": "error", "message": {"text": _plain(f"The crawl did not finish: {unfinished}")}})
+        if (total := sum(entry.size for entry in self._entries)) > MOST_RESULTS:
+            notice = (
+                f"SARIF names every finding, but its {MOST_RESULTS:,} results cannot hold all {total:,} places; "
+                "--format csv has them all"
+            )
+            notes.append({"level": "warning", "message": {"text": notice}})
+            self._source.notices.append(notice)
+        return {"executionSuccessful": not unfinished, "toolExecutionNotifications": notes}
+
+    def _results(self) -> Iterator[Json]:
+        """With more findings than results, the last findings share results, by kind and level."""
+        entries = self._entries
+        alone, bundle = len(entries), max(_BUNDLE, ceil(2 * len(entries) / MOST_RESULTS))
+        if alone > MOST_RESULTS:
+            alone = max(0, MOST_RESULTS - ceil(len(entries) / bundle) - len(self._gate.counts))
+        share = _share([entry.size for entry in entries])
+        for entry in entries[:alone]:
+            yield from self._results_of(entry, share)
+        for _, group in groupby(entries[alone:], lambda entry: (entry.verdict, entry.finding.kind)):
+            while members := list(islice(group, bundle)):
+                yield self._result_of_all(members)
+
+    def _results_of(self, entry: _Entry, share: int) -> Iterator[Json]:
+        finding, seen = entry.finding, Counter[str]()
+        for index, spot in enumerate(islice(self._spots(entry.id, finding), share), 1):
+            more = f"; and in {counted(entry.size - share, 'more place')}" if index == share < entry.size else ""
+            verdict = entry.verdict if spot.is_new else Verdict.KNOWN
+            text = _plain(f"{finding.url}: {spot.message}{more}")
+            yield self._result(finding, verdict, text, spot, seen[spot.page])
+            seen[spot.page] += 1
+
+    def _result_of_all(self, members: list[_Entry]) -> Json:
+        firsts = [(entry.finding.url, next(self._spots(entry.id, entry.finding))) for entry in members]
+        text = "\n".join(_plain(f"{url}: {spot.message}, in {spot}") for url, spot in firsts)
+        return self._result(members[0].finding, members[0].verdict, text, firsts[0][1], 0)
+
+    def _result(self, finding: Finding, verdict: Verdict, text: str, spot: Spot, number: int) -> Json:
+        # Without the line, so that an alert stays the same one when text is added above it.
+        identity = orjson.dumps([finding.kind, finding.url, spot.page, number])
+        result = {
+            "ruleId": finding.kind,
+            "ruleIndex": self._rule_index[finding.kind],
+            "message": {"text": text},
+            "locations": [{"physicalLocation": self._location(spot)}],
+            "partialFingerprints": {"crawlkit/v1": sha256(identity).hexdigest()[:32]},
+            "level": _LEVELS[verdict],
+        }
+        if self._source.options.baseline:
+            result["baselineState"] = "unchanged" if verdict is Verdict.KNOWN else "new"
+        return result
+
+    def _location(self, spot: Spot) -> Json:
+        # GitHub refuses the whole log for one http location, so in a folder what has no file gets the folder.
+        if path := spot.file or self._places.root:
+            uri = path.as_uri() if path.is_absolute() else quote(path.as_posix(), errors="surrogateescape")
+        else:
+            origin = urls.origin(spot.page)
+            uri = origin + _NOT_IN_A_URI.sub(lambda match: quote(match[0], ""), spot.page[len(origin) :])
+        location: Json = {"artifactLocation": {"uri": uri}}
+        if spot.file or (spot.line and not path):
+            location["region"] = {"startLine": spot.line or 1}
+        return location
 
 
 def _share(sizes: list[int]) -> int:
@@ -69,78 +152,6 @@ def _share(sizes: list[int]) -> int:
             return max(1, room // (len(sizes) - index))
         room -= size
     return MOST_RESULTS
-
-
-def _rules(gate: Gate) -> list[dict[str, Any]]:
-    return [
-        {
-            "id": kind,
-            "name": kind.title().replace("_", ""),
-            "shortDescription": {"text": f"{check.meaning}."},
-            "fullDescription": {"text": f"{check.meaning}. {check.reason}."},
-            "help": {"text": f"{check.advice}."},
-            "defaultConfiguration": {"level": "error" if gate.watches(kind) else "warning"},
-        }
-        for kind, check in KINDS.items()
-    ]
-
-
-def _invocation(source: StoredCrawl, spots: int) -> dict[str, Any]:
-    notes = []
-    if unfinished := why_unfinished(source):
-        text = _plain(f"The crawl did not finish: {unfinished}")
-        notes.append({"level": "error", "message": {"text": text}})
-    if spots > MOST_RESULTS:
-        notice = f"SARIF holds at most {MOST_RESULTS:,} of the {spots:,} places; --format csv has them all"
-        notes.append({"level": "warning", "message": {"text": notice}})
-        source.notices.append(notice)
-    return {"executionSuccessful": not unfinished, "toolExecutionNotifications": notes}
-
-
-def _standing(source: StoredCrawl, verdict: Verdict) -> dict[str, str]:
-    if not source.options.baseline:
-        return {"level": _LEVELS[verdict]}
-    return {"level": _LEVELS[verdict], "baselineState": "unchanged" if verdict is Verdict.KNOWN else "new"}
-
-
-def _results(gate: Gate, places: Places, finding_id: int, finding: Finding) -> Iterator[tuple[dict[str, Any], bool]]:
-    for url, spots in groupby(_spots(gate, finding_id, finding), attrgetter("url")):
-        for number, spot in enumerate(spots):
-            # Without the line, so that an alert stays the same one when text is added above it.
-            identity = orjson.dumps([finding.kind, finding.url, url, number])
-            result = {
-                "ruleId": finding.kind,
-                "ruleIndex": _RULE_INDEX[finding.kind],
-                "message": {"text": _plain(f"{finding.url}: {spot.message}")},
-                "locations": [{"physicalLocation": _location(places, spot)}],
-                "partialFingerprints": {"crawlkit/v1": sha256(identity).hexdigest()[:32]},
-            }
-            yield result, spot.is_new
-
-
-def _spots(gate: Gate, finding_id: int, finding: Finding) -> Iterator[_Spot]:
-    if finding.kind == "bad_html":
-        yield from (_Spot(finding.url, *error) for error in gate.listings.markup_errors(finding.url))
-    elif KINDS[finding.kind].place != "link" or not finding.found_on_count:
-        yield _Spot(finding.url, None, finding.message)
-    else:
-        for is_new in (True, False):
-            for link in gate.listings.referrers(finding_id, is_new):
-                yield _Spot(link.url, link.line, f"{finding.message} ({link_words(link)})", is_new)
-
-
-def _location(places: Places, spot: _Spot) -> dict[str, Any]:
-    file = places.file_for(spot.url)
-    # GitHub refuses the whole log for one http location, so in a folder what has no file gets the folder.
-    if path := file or places.root:
-        uri = path.as_uri() if path.is_absolute() else quote(path.as_posix(), errors="surrogateescape")
-    else:
-        origin = urls.origin(spot.url)
-        uri = origin + _NOT_IN_A_URI.sub(lambda match: quote(match[0], ""), spot.url[len(origin) :])
-    location: dict[str, Any] = {"artifactLocation": {"uri": uri}}
-    if file or (spot.line and not path):
-        location["region"] = {"startLine": spot.line or 1}
-    return location
 
 
 def _plain(text: str) -> str:

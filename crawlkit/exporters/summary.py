@@ -9,6 +9,7 @@ from typing import Any, BinaryIO
 import orjson
 
 from crawlkit.exporters.source import StoredCrawl
+from crawlkit.links.accept import AcceptRules
 from crawlkit.store.database import State
 from crawlkit.text import status_text
 
@@ -26,6 +27,7 @@ def facts(source: StoredCrawl) -> dict[str, Any]:
         "pending": results.pending_count(),
         "exit_code": get("exit_code"),
         "finding_counts": results.count_by_kind(),
+        "ignored_counts": get("ignored_counts", {}),
         "started_at": get("started_at"),
         "finished_at": get("finished_at"),
         "urls_per_depth": {"unlinked" if depth is None else str(depth): count for depth, count in by_depth},
@@ -41,7 +43,9 @@ def unique_urls(source: StoredCrawl) -> Iterator[tuple[str, int]]:
 
 
 def error_urls(source: StoredCrawl) -> Iterator[tuple[str, str]]:
-    return ((url, error or status_text(status)) for url, status, error in source.results.errors())
+    accepted = AcceptRules(source.options.accept)
+    errors = source.results.errors()
+    return ((url, error or status_text(status)) for url, status, error in errors if not accepted.accepts(url, status))
 
 
 def skipped_urls(source: StoredCrawl) -> Iterator[tuple[str, list[str]]]:

@@ -41,8 +41,7 @@ class UrlRule:
 
     def matches(self, url: str) -> bool:
         if self.pattern:
-            # People write a rule with the letters they see, not with their escapes.
-            return bool(self.pattern.search(url) or ("%" in url and self.pattern.search(unquote(url))))
+            return finds(self.pattern, url)
         if self.type == "ext":
             return _file_name(url).lower().endswith(self.value)
         return any(self.value in (name, unquote_plus(name)) for name in _parameter_names(url))
@@ -63,6 +62,11 @@ class UrlRules:
 
     def skips(self, url: str) -> bool:
         return any(rule.matches(url) for rule in self._skips)
+
+
+def finds(pattern: re.Pattern[str], url: str) -> bool:
+    """People write a rule with the letters they see, not with their escapes."""
+    return bool(pattern.search(url) or ("%" in url and pattern.search(unquote(url))))
 
 
 def _one_of(word: str, choices: tuple[str, ...]) -> str:

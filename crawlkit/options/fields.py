@@ -69,10 +69,20 @@ class Fields(BaseModel):
         "Finding kinds that give exit 1, or `all`. `KIND:internal` counts only URLs in scope",
     )
     baseline: str | None = START.option(
-        None, FOLDER, "An earlier `out` folder, or `previous`: only new findings count for `fail_on`"
+        None,
+        ValueType(FILE.read, "PATH", is_path=True),
+        "An earlier `out` folder or crawl.db, `previous`, or a baseline file: only new findings count for `fail_on`",
     )
     ignore: tuple[str, ...] = START.option(
         (), many(vocabulary.regexes, "REGEX"), "Leave out findings whose URL matches"
+    )
+    ignore_file: tuple[str, ...] = START.option(
+        (),
+        ValueType(vocabulary.paths, "FILE", repeatable=True, is_path=True),
+        "A file with an `ignore` regex on each line, and comments after `#`",
+    )
+    accept: tuple[str, ...] = START.option(
+        (), many(vocabulary.accept, "RULE"), "Rules `URL_REGEX STATUS,…`: take those answers as good"
     )
     quiet: bool = START.option(False, BOOLEAN, "Print no progress and no closing summary", on_resume="reset")
 

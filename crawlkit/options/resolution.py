@@ -8,7 +8,9 @@ from typing import Any
 
 from crawlkit.errors import OptionError
 from crawlkit.options import addresses, credentials, vocabulary
+from crawlkit.options.baseline_file import is_baseline_file, read_baseline_file
 from crawlkit.options.fields import DECLARED
+from crawlkit.options.ignore_file import read_ignore_file
 from crawlkit.options.layer import Layer, from_arguments, from_settings
 from crawlkit.options.model import PREVIOUS, WITHHELD, Options
 from crawlkit.options.profiles import is_missing, load_profile, profile_names
@@ -38,6 +40,7 @@ def resolve(
     options = _with_crawl_id(options)
     _check_together(options, need_url and stored is None)
     _check_files(options, first_start=stored is None)
+    _check_committed_files(options)
     return options
 
 
@@ -121,11 +124,7 @@ def _check_together(options: Options, need_url: bool) -> None:
 
 def _check_files(options: Options, first_start: bool) -> None:
     files = {"ca_file": options.ca_file, "urls_file": options.urls_file if first_start else None}
-    folders = {
-        "folder": options.folder,
-        "ca_dir": None if options.ca_file else options.ca_dir,
-        "baseline": None if options.baseline == PREVIOUS else options.baseline,
-    }
+    folders = {"folder": options.folder, "ca_dir": None if options.ca_file else options.ca_dir}
     for name, path in (files | folders).items():
         if path is None:
             continue
@@ -139,3 +138,24 @@ def _check_files(options: Options, first_start: bool) -> None:
             raise OptionError(f"{name}: {shown(path)} is not a {'folder' if name in folders else 'file'}")
     if options.render and options.browser and not shutil.which(options.browser):
         raise OptionError(f"browser: {shown(options.browser)} is not a program that can be run")
+
+
+def _check_committed_files(options: Options) -> None:
+    """They are used when the crawl ends, and must not fail only then. So a pipe, which is read once, will not do."""
+    named = [("ignore_file", path) for path in options.ignore_file]
+    if options.baseline and options.baseline != PREVIOUS:
+        named.append(("baseline", options.baseline))
+    for name, path in named:
+        try:
+            if Path(path).is_fifo():
+                raise ValueError(f"{shown(path)} is a pipe; save it as a file")
+            if not Path(path).exists():
+                raise ValueError(f"{shown(path)} does not exist")
+            if name == "ignore_file":
+                read_ignore_file(path)
+            elif is_baseline_file(Path(path)):
+                read_baseline_file(Path(path))
+        except ValueError as error:
+            raise OptionError(f"{name}: {error}") from None
+        except OSError as error:
+            raise OptionError(f"{name}: cannot read {shown(path)}: {error.strerror}") from None

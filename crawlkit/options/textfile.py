@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 # UTF-32 comes first, since its little-endian mark starts with that of UTF-16.
@@ -33,6 +34,13 @@ def read_text(path: str | Path, save_as: str = "plain text") -> str:
         raise ValueError(f"{path} is not text in a known encoding; save it as {save_as} in UTF-8")
     # Files that were joined have a mark in the middle, and DOS tools end a file with Ctrl-Z.
     return re.sub(r"\r+\n|\r", "\n", text.replace("\ufeff", "").rstrip("\x1a"))
+
+
+def lines_without_comments(text: str) -> Iterator[tuple[int, str]]:
+    """Number and text of the lines that hold something. A `#` starts a comment at the start or after a blank."""
+    for number, line in enumerate(text.split("\n"), 1):
+        if content := re.split(r"(?:^|\s)#", line, maxsplit=1)[0].strip():
+            yield number, content
 
 
 def _decode(data: bytes) -> str | None:

@@ -6,6 +6,7 @@ from os import PathLike
 from typing import Any
 
 from crawlkit.checks.kinds import KINDS
+from crawlkit.links.accept import AcceptRules
 from crawlkit.links.rules import UrlRule
 from crawlkit.links.sitemap_tags import TagRule
 from crawlkit.options import values
@@ -37,6 +38,12 @@ def filters(value: object) -> tuple[str, ...]:
     rules = tuple(values.lines(value))
     for rule in rules:
         UrlRule.parse(rule)
+    return rules
+
+
+def accept(value: object) -> tuple[str, ...]:
+    rules = tuple(values.lines(value))
+    AcceptRules(rules)
     return rules
 
 

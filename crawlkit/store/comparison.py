@@ -48,9 +48,7 @@ class Comparison:
     def __init__(self, old: Database, new: Database) -> None:
         self._old, self._new = old, new
         self._old_rows, self._new_rows = Listings(old), Listings(new)
-        before, after = _start_origins(old), _start_origins(new)
-        gone, come = [o for o in before if o not in after], [o for o in after if o not in before]
-        self.origins = dict(zip(gone, come, strict=False))
+        self.origins = moved_origins(start_origins(old), start_origins(new))
         self._prefixes = tuple(origin + "/" for origin in self.origins)
         self._scratch = sqlite3.connect("")  # on disk once it outgrows the cache, and deleted on closing
         self._scratch.executescript(_SCRATCH)
@@ -139,7 +137,13 @@ class Comparison:
             self._scratch.executemany(f"INSERT OR IGNORE INTO {table}", rows)
 
 
-def _start_origins(database: Database) -> list[str]:
+def moved_origins(before: list[str], after: list[str]) -> dict[str, str]:
+    """Each start origin that only the old crawl has, with the one that stands in its place."""
+    gone, come = [o for o in before if o not in after], [o for o in after if o not in before]
+    return dict(zip(gone, come, strict=False))
+
+
+def start_origins(database: Database) -> list[str]:
     """Where the start URLs' redirects end, in the order in which they were given."""
     moved = database.get("moved") or {}
     starts = [database.get("base_url"), *(database.get("options", {}).get("url") or ())]

@@ -40,6 +40,8 @@ def closing_lines(source: StoredCrawl, paths: list[Path], seconds: float, colour
     yield from _findings(source, counts, paint)
     if not counts and source.state == State.FINISHED:
         yield paint("No broken links, and no other findings", _GREEN)
+    if ignored := get("ignored_counts"):
+        yield "Ignored: " + ", ".join(f"{count:,} {kind}" for kind, count in ignored.items())
     yield ""
     yield f"Written to {_shown(str(source.folder))}:"
     folder, paths = source.folder.absolute(), [path.absolute() for path in paths]

@@ -1,14 +1,27 @@
-"""JUnit, SARIF and Markdown, read by parsers of their own."""
+"""JUnit, SARIF, annotations and Markdown, read by parsers of their own."""
 
+import re
 import shutil
+from urllib.parse import unquote
+from xml.etree import ElementTree
 
 import pytest
 from junitparser import JUnitXml
 from markdown_it import MarkdownIt
 from parsel import Selector
 
+from crawlkit.exporters import github
 from crawlkit.exporters import sarif as sarif_export
 from tests.support.site import Reply, links
+
+# What the schema of Jenkins's xUnit plugin (junit-10.xsd) allows: required attributes, other ones, and children.
+JENKINS = {
+    "testsuites": ("", "name time tests failures errors", "testsuite"),
+    "testsuite": ("name tests failures errors", "skipped time timestamp", "testcase"),
+    "testcase": ("name", "classname time", "skipped error failure system-out"),
+    **dict.fromkeys(["skipped", "error", "failure"], ("", "type message", "")),
+    "system-out": ("", "", ""),
+}
 
 
 @pytest.fixture
@@ -16,10 +29,15 @@ def junit(export):
     """`junit(run)` maps each test to its result. The totals that the file claims must be its true ones."""
 
     def load(run):
-        xml = JUnitXml.fromstring(export(run, "junit").encode())
+        text = export(run, "junit").encode()
+        for element in ElementTree.fromstring(text).iter():
+            required, optional, children = (set(names.split()) for names in JENKINS[element.tag])
+            assert required <= set(element.attrib) <= required | optional
+            assert {child.tag for child in element} <= children
+        xml = JUnitXml.fromstring(text)
 
         def totals():
-            return [(part.tests, part.failures, part.errors, part.skipped) for part in (xml, *xml)]
+            return [(part.tests, part.failures, part.errors) for part in (xml, *xml)], [suite.skipped for suite in xml]
 
         claimed = totals()
         xml.update_statistics()
@@ -38,6 +56,14 @@ def spots(run):
         location = result["locations"][0]["physicalLocation"]
         line = location.get("region", {}).get("startLine")
         yield result["ruleId"], result["level"], location["artifactLocation"]["uri"], line
+
+
+def annotations(text):
+    """The level, properties and message of each line, as the runner reads them."""
+    for line in text.splitlines():
+        level, properties, message = re.fullmatch("::(error|warning|notice) (.*?)::(.*)", line).groups()
+        pairs = (pair.split("=", 1) for pair in properties.split(","))
+        yield level, {name: unquote(value) for name, value in pairs}, unquote(message)
 
 
 def rendered(markdown):
@@ -91,6 +117,14 @@ def test_every_format_follows_fail_on_and_the_baseline(faulty, quick_crawl, juni
     ]
     assert next(spots(log)) == ("broken", "error", faulty / "a", 4)
 
+    assert [(level, message) for level, _, message in annotations(export(run, "github"))] == [
+        ("error", f'{faulty / "fresh"}: HTTP 404 Not Found (a "/fresh"), on {faulty / "a"} line 4'),
+        (
+            "warning",
+            f"""{faulty / "a#fresh"}: no id or name 'fresh' in the page (a "#fresh"), on {faulty / "a"} line 5""",
+        ),
+    ]
+
     page = rendered(export(run, "markdown"))
     assert page.xpath("string(//p)").get().startswith("1 new finding to fix, 1 to look at, 4 known")
     assert page.xpath("//h3").xpath("string()").getall() == ["To fix: broken (1)", "To look at: missing_anchor (1)"]
@@ -117,6 +151,7 @@ def test_a_crawl_that_did_not_happen_does_not_pass(serve, crawl, junit, sarif, e
     assert run.code == 3
     assert outcomes(junit(run)) == {("crawl", "the crawl finishes"): "Error"}
     assert sarif(run)["invocations"][0]["executionSuccessful"] is False
+    assert export(run, "github").startswith("::error title=crawlkit::The crawl did not finish")
     markdown = export(run, "markdown")
     assert "did not finish" in markdown
     assert "robots.txt" in markdown
@@ -160,7 +195,33 @@ def test_sarif_over_its_limit_keeps_every_finding_and_says_so(serve, quick_crawl
     monkeypatch.setattr(sarif_export, "MOST_RESULTS", 10)
     log = sarif(quick_crawl(serve({"/": links(*["/a-menu"] * 30, "/z", "/z")})))
     assert [line for *_, line in spots(log)] == [*range(1, 9), 31, 32]
+    assert log["results"][7]["message"]["text"].endswith("; and in 22 more places")
     assert "--format csv" in log["invocations"][0]["toolExecutionNotifications"][0]["message"]["text"]
+
+
+def test_sarif_with_more_findings_than_results_names_them_all(serve, quick_crawl, sarif, monkeypatch):
+    monkeypatch.setattr(sarif_export, "MOST_RESULTS", 10)
+    run = quick_crawl(serve({"/": links("/gone", *(f"#n{n}" for n in range(99)), "/", "/b")}), fail_on="broken")
+    results = sarif(run)["results"]
+    lines = [(r["ruleId"], line.split(": ")[0]) for r in results for line in r["message"]["text"].splitlines()]
+    assert len(results) <= 10
+    assert lines == [(finding["kind"], finding["url"]) for finding in run.findings]
+    assert [result["level"] for result in results[:3]] == ["error", "error", "warning"]
+    assert len({result["partialFingerprints"]["crawlkit/v1"] for result in results}) == len(results)
+
+
+def test_annotations_are_printed_with_each_finding_before_any_repeat(quick_crawl, cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(github, "MOST_ANNOTATIONS", 3)
+    (tmp_path / "a,b:100%").mkdir()
+    page = links("/a-menu", "/a-menu", "/a-menu") + '\n<a href="/z%0A">::error::%0A\x1b</a>'
+    (tmp_path / "a,b:100%" / "index.html").write_text(page)
+    *errors, rest = annotations(cli("report", quick_crawl(folder="a,b:100%").out, "--format", "github").out)
+    assert [(level, where) for level, where, _ in errors] == [
+        ("error", {"file": "a,b:100%/index.html", "line": line, "title": "broken"}) for line in "142"
+    ]
+    assert errors[1][2] == 'http://localhost/z%0A: HTTP 404 Not Found (a "::error::%0A\\x1b"), in a,b:100%/index.html:4'
+    assert rest[2].startswith("Only the first 3 errors")
 
 
 def test_markdown_fits_a_comment_and_says_what_it_leaves_out(serve, quick_crawl, export):

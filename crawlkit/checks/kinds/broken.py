@@ -19,11 +19,10 @@ def broken(context: CheckContext) -> Iterator[Problem]:
     """A 4xx or 5xx that is not `unverified`; a DNS, connection or TLS failure; a timeout in scope; a cut-off body; a
     redirect with no `Location`. For a loop, or more than `max_redirects` hops, `url` is the first URL.
     """
-    for answer in context.reader.unsuccessful():
+    for answer, targets in context.failures():
         failed = answer.status == NO_ANSWER or (answer.status or 0) >= 400 or answer.error
         if failed and answer.fault != Fault.TOO_LARGE and not answer.is_unverified():
             gone = answer.internal and answer.status in (404, 410)
-            targets = context.ways_to(answer.id)
             yield Problem(answer.url, answer.describe(), answer.internal, targets, wants_suggestion=gone)
     limit = context.options.max_redirects
     for first, chain, loops in context.chains():

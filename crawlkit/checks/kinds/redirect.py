@@ -16,6 +16,8 @@ from crawlkit.checks.context import CheckContext
 def redirect(context: CheckContext) -> Iterator[Problem]:
     """A link points at a redirect. `url` is the chain's first URL, and the message names where it ends."""
     for first, chain, loops in context.chains():
+        if context.accepted.accepts(first.url, first.status):
+            continue
         if not loops and len(chain) - 1 <= context.options.max_redirects and context.walk.linked[first.id]:
             last = context.reader.answer(chain[-1])
             hops = f" in {len(chain) - 1} hops" if len(chain) > 2 else ""

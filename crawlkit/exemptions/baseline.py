@@ -1,0 +1,61 @@
+"""Marking the findings that the baseline has, be it a crawl or a text file."""
+
+from pathlib import Path
+
+from crawlkit.checks.kinds import KINDS
+from crawlkit.exemptions.stale import note_stale_lines, unchecked_urls
+from crawlkit.options import Options
+from crawlkit.options.baseline_file import is_baseline_file, read_baseline_file, spelling
+from crawlkit.options.model import PREVIOUS
+from crawlkit.store.comparison import mark_known, moved_origins, start_origins
+from crawlkit.store.database import PREVIOUS_NAME, Database
+
+
+def apply_baseline(database: Database, options: Options, complete: bool) -> None:
+    path = baseline_path(database, options)
+    if not path.exists():
+        database.add_notice("there is no earlier crawl to serve as the baseline, so every finding is new")
+    elif is_baseline_file(path):
+        _apply_file(database, options, path, complete)
+    else:
+        with Database.open(path) as baseline:
+            mark_known(database, baseline)
+
+
+def baseline_path(database: Database, options: Options) -> Path:
+    """A crawl's own folder or database stands for the crawl that was there before it."""
+    path, own = Path(options.baseline or PREVIOUS), database.path.resolve()
+    is_previous = options.baseline == PREVIOUS or path.resolve() in (own, own.parent)
+    return database.path.with_name(PREVIOUS_NAME) if is_previous else path
+
+
+def _apply_file(database: Database, options: Options, path: Path, complete: bool) -> None:
+    try:
+        file = read_baseline_file(path)
+    except ValueError as error:  # it has changed since the crawl began
+        database.add_notice(f"baseline: {error}; so every finding is new")
+        return
+    moved = moved_origins(file.origins, start_origins(database))
+    lines = {(kind, _on_new_origin(url, moved)): number for (kind, url), number in file.lines.items()}
+    findings = {id: (kind, spelling(url)) for id, kind, url in database.execute("SELECT id, kind, url FROM finding")}
+    known = [(id,) for id, key in findings.items() if key in lines]
+    with database.transaction():
+        database.write("UPDATE finding SET is_new = 0 WHERE id = ?", known)
+        database.write("UPDATE referrer SET is_new = 0 WHERE finding_id = ?", known)
+    if complete and (unmatched := lines.keys() - findings.values()):
+        unchecked = {url.partition("#")[0] for _, url in unmatched}.intersection(unchecked_urls(database))
+        stale = {
+            lines[kind, url]: f"{kind} {url}"
+            for kind, url in unmatched
+            if url.partition("#")[0] not in unchecked and not _is_off(kind, options)
+        }
+        note_stale_lines(database, path, stale)
+
+
+def _on_new_origin(url: str, moved: dict[str, str]) -> str:
+    return next((new + url.removeprefix(old) for old, new in moved.items() if url.startswith(old + "/")), url)
+
+
+def _is_off(kind: str, options: Options) -> bool:
+    switch = KINDS[kind].option if kind in KINDS else None
+    return bool(switch and not getattr(options, switch))

@@ -1,0 +1,61 @@
+"""Annotations, as the workflow commands of GitHub Actions. What the baseline has gets none."""
+
+from collections.abc import Iterator
+from itertools import islice, takewhile
+from operator import attrgetter
+from typing import BinaryIO
+
+from crawlkit.exporters.gate import Gate, Verdict, why_unfinished
+from crawlkit.exporters.places import Places
+from crawlkit.exporters.source import StoredCrawl
+from crawlkit.exporters.spots import Spot, spots
+from crawlkit.store.results import Finding
+from crawlkit.text import printable
+
+MOST_ANNOTATIONS = 500  # of each level
+_COMMANDS = {Verdict.FAILING: "error", Verdict.OTHER: "warning"}
+
+
+def write(source: StoredCrawl, file: BinaryIO) -> None:
+    file.writelines(f"{line}\n".encode() for line in _lines(source))
+
+
+def _lines(source: StoredCrawl) -> Iterator[str]:
+    if unfinished := why_unfinished(source):
+        yield _command("error", f"The crawl did not finish: {unfinished}", title="crawlkit")
+    gate, places = Gate(source), Places(source)
+    for verdict, command in _COMMANDS.items():
+        annotations = _first_spots_first(gate, places, verdict)
+        for finding, spot in islice(annotations, MOST_ANNOTATIONS):
+            yield _annotation(command, finding, spot)
+        if next(annotations, None):
+            message = f"Only the first {MOST_ANNOTATIONS:,} {command}s are listed; --format csv has them all"
+            yield _command("notice", message, title="crawlkit")
+
+
+def _first_spots_first(gate: Gate, places: Places, verdict: Verdict) -> Iterator[tuple[Finding, Spot]]:
+    """GitHub shows ten annotations of a level, and a dead link in a menu must not use them up."""
+    for start, stop in ((0, 1), (1, None)):
+        for finding_id, finding in gate.with_verdict(verdict):
+            new = takewhile(attrgetter("is_new"), spots(gate.listings, places, finding_id, finding))
+            yield from ((finding, spot) for spot in islice(new, start, stop))
+
+
+def _annotation(command: str, finding: Finding, spot: Spot) -> str:
+    # The job's log shows the message alone, so that names the place too.
+    place = f", in {spot}" if spot.file else "" if (spot.page, spot.line) == (finding.url, None) else f", on {spot}"
+    position = {"file": spot.file.as_posix(), "line": spot.line} if spot.file else {}
+    return _command(command, f"{finding.url}: {spot.message}{place}", **position, title=finding.kind)
+
+
+def _command(name: str, message: str, **properties: object) -> str:
+    pairs = (
+        f"{key}={_escaped(str(value)).replace(':', '%3A').replace(',', '%2C')}"
+        for key, value in properties.items()
+        if value is not None
+    )
+    return f"::{name} {','.join(pairs)}::{_escaped(message)}"
+
+
+def _escaped(text: str) -> str:
+    return printable(text).replace("%", "%25")

@@ -1,0 +1,38 @@
+"""The spots at which a finding is mended, for the formats that point at a line."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from crawlkit.checks.kinds import KINDS
+from crawlkit.exporters.places import Places, at_line, link_words
+from crawlkit.store.listings import Listings
+from crawlkit.store.results import Finding
+
+
+class Spot(NamedTuple):
+    page: str
+    file: Path | None
+    line: int | None  # in the file if there is one, and otherwise in the page
+    message: str
+    is_new: bool = True
+
+    def __str__(self) -> str:
+        if self.file is None:
+            return at_line(self.page, self.line)
+        return f"{self.file.as_posix()}:{self.line}" if self.line else self.file.as_posix()
+
+
+def spots(listings: Listings, places: Places, finding_id: int, finding: Finding) -> Iterator[Spot]:
+    """At least one, and those that the baseline lacks first."""
+    own_file = places.file_for(finding.url)
+    if finding.kind == "bad_html":
+        for line, message in listings.markup_errors(finding.url):
+            yield Spot(finding.url, own_file, line, message, finding.is_new)
+    elif KINDS[finding.kind].place != "link" or not finding.found_on_count:
+        yield Spot(finding.url, own_file, None, finding.message, finding.is_new)
+    else:
+        for is_new in (True, False):
+            for link in listings.referrers(finding_id, is_new):
+                message = f"{finding.message} ({link_words(link)})"
+                yield Spot(link.url, places.file_for(link.url), link.line, message, is_new)

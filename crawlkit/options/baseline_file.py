@@ -1,0 +1,61 @@
+"""A baseline as text: a line for each known finding, with its kind and URL."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import quote
+
+from crawlkit.links import urls
+from crawlkit.options.textfile import lines_without_comments, read_text
+from crawlkit.options.values import shown
+from crawlkit.text import printable
+
+_HEADING = "# Known findings, by kind and URL, for crawlkit's baseline option"
+_SITE = re.compile(r"(?im)^\s*#\s*site:(.*)")
+_ENTRY = re.compile(r"([\w-]+)(?:\s*[,;]\s*|\s+)(\S+)")
+_SQLITE = b"SQLite format 3\0"
+
+
+class BaselineFile(NamedTuple):
+    origins: list[str]  # of the crawl that it was written from
+    lines: dict[tuple[str, str], int]  # kind and `spelling` of the URL -> line number
+
+
+def is_baseline_file(path: Path) -> bool:
+    """False for a crawl, as a folder or a database, and for what cannot be read."""
+    try:
+        with path.open("rb") as file:
+            return file.read(len(_SQLITE)) != _SQLITE
+    except OSError:
+        return False
+
+
+def read_baseline_file(path: Path) -> BaselineFile:
+    """Raises `ValueError` with the reason."""
+    text, lines = read_text(path), {}
+    for number, line in lines_without_comments(text):
+        if not (entry := _ENTRY.fullmatch(line)):
+            raise ValueError(
+                f"{path}, line {number}: {shown(line)} is not a kind and a URL; "
+                "`crawlkit report OUT --format baseline` writes such a file"
+            )
+        lines[entry[1].lower(), spelling(entry[2])] = number
+    sites = (urls.identity(word) for words in _SITE.findall(text) for word in words.split())
+    return BaselineFile([urls.origin(url) for url in sites if url], lines)
+
+
+def baseline_lines(origins: list[str], findings: Iterable[tuple[str, str]]) -> Iterator[str]:
+    """Nothing but the kinds and URLs, so that the file changes only when they do."""
+    yield _HEADING
+    yield f"# Site: {' '.join(origins)}"
+    yield from sorted({f"{kind} {spelling(url)}" for kind, url in findings})
+
+
+def spelling(url: str) -> str:
+    """One word that all spellings of a URL share. A malformed link may hold anything, line breaks too."""
+    try:
+        url, fragment = urls.resolve(url)
+    except ValueError:
+        return re.sub(r"^#|[\s\ufeff]", lambda match: quote(match[0]), printable(url)) or '""'
+    return f"{url}#{fragment}" if fragment else url

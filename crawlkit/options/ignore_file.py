@@ -1,0 +1,15 @@
+"""An `ignore_file`: a regex a line, with comments."""
+
+from crawlkit.options.textfile import lines_without_comments, read_text
+from crawlkit.options.values import regex
+
+
+def read_ignore_file(path: str) -> dict[int, str]:
+    """Line number -> regex. Raises `ValueError` with the reason."""
+    patterns = {}
+    for number, line in lines_without_comments(read_text(path)):
+        try:
+            patterns[number] = regex(line)
+        except ValueError as error:
+            raise ValueError(f"{path}, line {number}: {error}") from None
+    return patterns
