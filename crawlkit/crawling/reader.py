@@ -97,7 +97,7 @@ class Reader:
         if self._options.check_soft_404:
             from crawlkit.parsing.similarity import fingerprint
 
-            document.sketch = fingerprint(scan.text, scan.url)
+            document.sketch = fingerprint(scan.tree or "", scan.url)
 
 
 def text_of(response: Response) -> str:

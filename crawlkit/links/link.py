@@ -9,6 +9,8 @@ NOFOLLOW = 4
 SAME_PAGE = 8  # only a fragment: an anchor to check, but no edge of the graph
 MALFORMED = 16
 REDIRECT = 32
+IN_HEADER, IN_NAV, IN_FOOTER, IN_ASIDE = 64, 128, 256, 512  # the landmarks of the page around it
+EXEMPT = 1024  # the page asks that it not be checked
 
 NO_TARGET = SAME_PAGE | MALFORMED
 
@@ -24,6 +26,7 @@ class Link:
     written: str = ""
     flags: int = CLICKABLE
     fragment: str = ""
+    column: int | None = None  # from 1, in characters
 
     def __str__(self) -> str:
         return self.url

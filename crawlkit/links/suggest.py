@@ -8,6 +8,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
+from rapidfuzz.distance import OSA
+
 _MAX_URL_LENGTH = 2048
 # A fragment that more dead names share than this says nothing, and comparing them all would be slow.
 _MAX_SHARING = 16
@@ -132,33 +134,15 @@ def _typos(a: str, b: str) -> int | None:
     shorter, longer = sorted((len(a), len(b)))
     if shorter < _ONE_TYPO_FROM or (longer == _ONE_TYPO_FROM and sorted(a) != sorted(b)):
         return None  # "cart" and "card"
-    if len(set(a).symmetric_difference(b)) > 4:
-        return None  # A quick way out: two typos take away two letters and bring in two at most.
-    if _within(a, b, 1):
-        typos = 1
-    elif shorter >= _TWO_TYPOS_FROM and _within(a, b, 2):
-        typos = 2
-    else:
+    most = 2 if shorter >= _TWO_TYPOS_FROM else 1
+    typos = OSA.distance(a, b, score_cutoff=most)  # insertions, deletions, changes and swaps of neighbours
+    if typos > most:
         return None
     words_a, words_b = _WORD_BREAK.split(a), _WORD_BREAK.split(b)
     changed = [max(len(x), len(y)) for x, y in zip(words_a, words_b, strict=False) if x != y]
     if len(words_a) == len(words_b) and changed and max(changed) < _ONE_TYPO_FROM:
         return None  # "guide-en" and "guide-de"
     return typos
-
-
-def _within(a: str, b: str, edits: int) -> bool:
-    """Whether so many insertions, deletions, changes and swaps of neighbours turn one into the other."""
-    if not edits or abs(len(a) - len(b)) > edits:
-        return a == b
-    same = next((i for i, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), None)
-    if same is None:
-        return True
-    a, b = a[same:], b[same:]
-    rests = [(a[1:], b[1:]), (a[1:], b), (a, b[1:])]
-    if a[:2] == b[:2][::-1]:
-        rests.append((a[2:], b[2:]))
-    return any(_within(x, y, edits - 1) for x, y in rests)
 
 
 def _is_plausible(dead: _Loose, live: _Loose) -> bool:

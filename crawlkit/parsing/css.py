@@ -11,15 +11,16 @@ _ENDLESS_NUMBER = re.compile("(?<![0-9])[0-9]{4000,}")  # more than Python will 
 _TAKE_STRINGS = frozenset({"url", "src", "image-set", "-webkit-image-set"})
 
 
-def css_urls(css: str) -> Iterator[tuple[str, int]]:
-    """Each URL as written, with its line. One that is only a fragment names an element of the page."""
+def css_urls(css: str) -> Iterator[tuple[str, int, int]]:
+    """Each URL as written, with its line and column. One that is only a fragment names an element of the page."""
     if not _MAY_HOLD_URLS.search(css):
         return
     import tinycss2
 
     for token in _url_tokens(tinycss2.parse_component_value_list(_ENDLESS_NUMBER.sub("0", css), skip_comments=True)):
         if token.value.strip()[:1] not in ("", "#"):
-            yield without_surrogates(token.value), token.source_line  # tinycss2 keeps them
+            # tinycss2 keeps surrogates.
+            yield without_surrogates(token.value), token.source_line, token.source_column
 
 
 def _url_tokens(tokens: list[Any]) -> Iterator[Any]:

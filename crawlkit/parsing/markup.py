@@ -1,96 +1,131 @@
-"""Unclosed and stray tags, by the rules of the HTML standard (13.1.2.4 and 13.2.6)."""
+"""Unclosed and stray tags, by the rules of the HTML standard (13.1.2.4 and 13.2.6).
+
+turbohtml repairs these without a word, so they are found from its tokens.
+"""
 
 import re
 from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from crawlkit.parsing.tokens import OPTIONAL_END, RAW_TEXT, VOID, Tag, Tokenizer, names
+from turbohtml import Token, TokenType, tokenize
+
+from crawlkit.parsing.html.trees import xhtml_as_html
 
 MAX_ERRORS = 20
 
-_DOCUMENT = names("html head body")
-_IMPLIED_IN_TABLE = names("tbody colgroup")
-_TABLE = names("table template")
-_CELLS = names("caption colgroup td th")
-_SECTIONS = names("tbody tfoot thead")
-_SCOPE = _TABLE | names("applet caption desc foreignobject marquee mtext noscript object select td th")
-_LIST_SCOPE = _SCOPE | names("dl menu ol ul dir")
+
+def _names(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_VOID = _names(
+    "area base basefont bgsound br col embed frame hr image img input isindex keygen link meta param source track wbr"
+)
+_OPTIONAL_END = _names(
+    "body caption colgroup dd dt head html li optgroup option p plaintext rb rp rt rtc tbody td tfoot th thead tr"
+)
+_DOCUMENT = _names("html head body")
+_IMPLIED_IN_TABLE = _names("tbody colgroup")
+_TABLE = _names("table template")
+_CELLS = _names("caption colgroup td th")
+_SECTIONS = _names("tbody tfoot thead")
+_SCOPE = _TABLE | _names("applet caption desc foreignobject marquee mtext noscript object select td th")
+_LIST_SCOPE = _SCOPE | _names("dl menu ol ul dir")
 _PARAGRAPH_SCOPE = _SCOPE | {"button"}
-_ENDS_PARAGRAPH = names(
+_ENDS_PARAGRAPH = _names(
     "address article aside blockquote center dd details dialog dir div dl dt fieldset figcaption figure "
     "footer form h1 h2 h3 h4 h5 h6 header hgroup hr li listing main menu nav ol p plaintext pre search "
     "section summary ul xmp"
 )
 # By start tag: the open elements that it ends, and those that it does not look beyond.
 _ENDS = {
-    "li": (names("li"), _LIST_SCOPE),
-    **dict.fromkeys(("dd", "dt"), (names("dd dt"), _LIST_SCOPE)),
+    "li": (_names("li"), _LIST_SCOPE),
+    **dict.fromkeys(("dd", "dt"), (_names("dd dt"), _LIST_SCOPE)),
     **dict.fromkeys(("td", "th"), (_CELLS, _TABLE)),
     "tr": (_CELLS | {"tr"}, _TABLE),
     **dict.fromkeys(_SECTIONS | {"caption", "colgroup"}, (_CELLS | _SECTIONS | {"tr"}, _TABLE)),
-    "option": (names("option"), _SCOPE | {"datalist"}),
-    "optgroup": (names("optgroup option"), _SCOPE),
-    **dict.fromkeys(("rb", "rp", "rt"), (names("rb rp rt"), names("ruby"))),
+    "option": (_names("option"), _SCOPE | {"datalist"}),
+    "optgroup": (_names("optgroup option"), _SCOPE),
+    **dict.fromkeys(("rb", "rp", "rt"), (_names("rb rp rt"), _names("ruby"))),
 }
-_HOLDS_HTML = names("annotation-xml desc foreignobject mi mn mo ms mtext title")
-_LEAVES_FOREIGN = names(
+_HOLDS_HTML = _names("annotation-xml desc foreignobject mi mn mo ms mtext title")
+_LEAVES_FOREIGN = _names(
     "b big blockquote br center code dd div dl dt em embed h1 h2 h3 h4 h5 h6 hr i img li listing menu meta "
     "nobr ol p pre ruby s small span strike strong sub sup table tt u ul var"
 )
 _STANDARDS_MODE = re.compile(r"<!doctype\s+html\s*>", re.IGNORECASE)
+# Put after the text. It comes out as a tag of its own, unless the text leaves something unfinished.
+_END_NAME = "end-of-text"
+_END = f" x\"'<{_END_NAME}>"
 
 
 def markup_errors(text: str, xhtml: bool = False) -> list[tuple[int, str]]:
     """The line and message of a page's first errors. With `xhtml`, every element has to be closed."""
-    checker = _Checker(text, xhtml)
-    checker.run()
-    return [(_line(text, position), message) for position, message in sorted(checker.errors)[:MAX_ERRORS]]
+    checker = _Checker(xhtml, table_ends_paragraph=bool(_STANDARDS_MODE.search(text, 0, 1024)))
+    checker.run(xhtml_as_html(text) if xhtml else text)
+    return [(line, message) for line, _, message in sorted(checker.errors)[:MAX_ERRORS]]
+
+
+class _Tag(NamedTuple):
+    name: str
+    is_end: bool
+    self_closing: bool
+    line: int
+    column: int
 
 
 class _Open(NamedTuple):
-    tag: Tag
+    tag: _Tag
     holds_xml: bool
     """Whether its children follow XML's rules, as in SVG, MathML and XHTML."""
 
 
 class _Checker:
-    def __init__(self, text: str, xhtml: bool) -> None:
-        self.errors: list[tuple[int, str]] = []
-        self._tokens = Tokenizer(text)
-        self._tokens.reads_cdata = self._xhtml = xhtml
-        self._table_ends_paragraph = bool(_STANDARDS_MODE.search(text, 0, 1024))
+    def __init__(self, xhtml: bool, table_ends_paragraph: bool) -> None:
+        self.errors: list[tuple[int, int, str]] = []  # line, column, message
+        self._xhtml, self._table_ends_paragraph = xhtml, table_ends_paragraph
         self._open: list[_Open] = []
         # Where each name stands in `_open`, so that no tag costs a walk down the stack.
         self._depths: dict[str, list[int]] = {}
         self._reported_unclosed: Counter[str] = Counter()
         self._document_tags: set[tuple[str, bool]] = set()
 
-    def run(self) -> None:
-        for tag in self._tokens:
-            if tag.name in _DOCUMENT and not self._xhtml:
-                self._document_tag(tag)
-            elif tag.is_end:
-                self._end(tag)
-            else:
-                self._start(tag)
+    def run(self, text: str) -> None:
+        tokens = tokenize(text + _END, capture_attributes=False)
+        last = next(tokens)
+        for token in tokens:
+            if last.tag:
+                self._tag(last)
             if len(self.errors) >= MAX_ERRORS:
                 return
-            self._tokens.reads_cdata = self._in_xml()
-        if self._tokens.unfinished:
-            # It has swallowed the end tags of all that is open, so they are not at fault.
-            position, construct = self._tokens.unfinished
-            self.errors.append((position, f"unclosed {construct}"))
-        else:
+            last = token
+        # What is unfinished has swallowed the end tags of all that is open, so they are not at fault.
+        if last.tag == _END_NAME or (last.type is TokenType.TEXT and self._depth("plaintext") >= 0):
             self._close_from(0)
+        elif last.type is TokenType.TEXT and self._open:
+            self._report("unclosed", self._open[-1].tag)
+        else:
+            self.errors.append(
+                (last.line, last.col, "unclosed comment" if last.type is TokenType.COMMENT else "unclosed tag")
+            )
 
-    def _document_tag(self, tag: Tag) -> None:
+    def _tag(self, token: Token) -> None:
+        tag = _Tag(token.tag or "", token.type is TokenType.END_TAG, token.self_closing, token.line, token.col)
+        if tag.name in _DOCUMENT and not self._xhtml:
+            self._document_tag(tag)
+        elif tag.is_end:
+            self._end(tag)
+        else:
+            self._start(tag)
+
+    def _document_tag(self, tag: _Tag) -> None:
         """Both tags of html, head and body may be left out, so only a second one is wrong."""
         if (tag.name, tag.is_end) in self._document_tags:
             self._report("stray", tag)
         self._document_tags.add((tag.name, tag.is_end))
 
-    def _start(self, tag: Tag) -> None:
+    def _start(self, tag: _Tag) -> None:
         name = tag.name
         while name in _LEAVES_FOREIGN and not self._xhtml and self._in_xml():
             self._close_from(len(self._open) - 1)
@@ -102,12 +137,10 @@ class _Checker:
             self._end_implied(*_ENDS[name])
         if name in _ENDS_PARAGRAPH or (name == "table" and self._table_ends_paragraph):
             self._end_implied(("p",), _PARAGRAPH_SCOPE)
-        if name not in VOID and name != "plaintext":
+        if name not in _VOID:
             self._push(tag, holds_xml=False)
-        if name in RAW_TEXT:
-            self._tokens.skip_raw_text(tag)
 
-    def _end(self, tag: Tag) -> None:
+    def _end(self, tag: _Tag) -> None:
         depth = self._depth(tag.name)
         if depth >= 0 and (tag.name == "template" or depth >= max(map(self._depth, _TABLE))):
             self._close_from(depth + 1)
@@ -125,15 +158,15 @@ class _Checker:
     def _close_from(self, depth: int) -> None:
         while len(self._open) > depth:
             tag = self._pop()
-            if self._xhtml or tag.name not in OPTIONAL_END:
+            if self._xhtml or tag.name not in _OPTIONAL_END:
                 self._report("unclosed", tag)
                 self._reported_unclosed[tag.name] += 1
 
-    def _push(self, tag: Tag, holds_xml: bool) -> None:
+    def _push(self, tag: _Tag, holds_xml: bool) -> None:
         self._depths.setdefault(tag.name, []).append(len(self._open))
         self._open.append(_Open(tag, holds_xml))
 
-    def _pop(self) -> Tag:
+    def _pop(self) -> _Tag:
         tag = self._open.pop().tag
         self._depths[tag.name].pop()
         return tag
@@ -146,11 +179,7 @@ class _Checker:
     def _in_xml(self) -> bool:
         return self._open[-1].holds_xml if self._open else self._xhtml
 
-    def _report(self, fault: str, tag: Tag) -> None:
+    def _report(self, fault: str, tag: _Tag) -> None:
         name = re.sub(r"[^\w:.-]", "?", tag.name[:40])
         hint = ' ("/>" does not close it in HTML)' if fault == "unclosed" and tag.self_closing else ""
-        self.errors.append((tag.start, f"{fault} <{'/' if tag.is_end else ''}{name}>{hint}"))
-
-
-def _line(text: str, end: int) -> int:
-    return 1 + text.count("\n", 0, end) + text.count("\r", 0, end) - text.count("\r\n", 0, end)
+        self.errors.append((tag.line, tag.column, f"{fault} <{'/' if tag.is_end else ''}{name}>{hint}"))

@@ -1,13 +1,13 @@
 """robots.txt as RFC 9309 reads it.
 
-Protego matches URLs against the rules. It departs from the RFC in how it forms and chooses groups and in
-how it reads and ranks patterns, so it is given one group, chosen here, in a spelling that it cannot
-misread (see `_SPELLING`).
+Protego says whether a pattern matches a URL. It departs from the RFC in how it chooses a group (by a prefix
+of the agent's name) and in how it ranks rules (a "?" counts as three octets), so those two are done here.
 """
 
 import codecs
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Self
@@ -32,14 +32,6 @@ _ESCAPED_DELIMITER = re.compile("(%[23]F)", re.IGNORECASE)
 _ESCAPED_SLASH = re.compile("%2F", re.IGNORECASE)
 _UNESCAPED = "!\"#&'()+,/:;<=>?@[\\]^`{|}"
 
-# Protego ranks a pattern by its length after escaping, so that "?" counts as three octets. It also lets
-# "Allow: /d/index.html" allow "/d/", reads a final "$" as a plain character too, and takes all escapes that
-# are not UTF-8 for the same one. Spelling each character of patterns and URLs as two letters, a capital
-# and a small one, leaves it nothing to reinterpret and keeps lengths in proportion. "$" is spelt like any
-# character, and every URL is given one at its end.
-_SPELLING = {code: chr(ord("A") + code // 16) + chr(ord("a") + code % 16) for code in range(128)}
-_SPELLING[ord("*")] = "**"
-
 
 def product_token(user_agent: str) -> str:
     """The name by which robots.txt addresses the crawler that sends this User-Agent (section 2.2.1)."""
@@ -54,8 +46,24 @@ def product_token(user_agent: str) -> str:
 class _Group:
     """All that a file says to one agent, merged (section 2.2.1)."""
 
+    line: int | None = None  # of the first User-agent line that names it
     rules: list[tuple[str, str]] = field(default_factory=list)
     delays: list[float] = field(default_factory=list)
+
+
+class _Patterns:
+    """Whether any of some patterns matches a path. Both are in normal form.
+
+    Protego would decode their escapes, and so take "%3F" for "?" and "%E8" for "%E9". They are escaped once
+    more to prevent that.
+    """
+
+    def __init__(self, patterns: Iterable[str]) -> None:
+        lines = (f"disallow: {quote(pattern, '/*$')}" for pattern in patterns)
+        self._protego = Protego.parse("\n".join(["user-agent: *", *lines]))
+
+    def match(self, path: str) -> bool:
+        return not self._protego.can_fetch(f"http://host{quote(path)}", "*")
 
 
 class RobotsRules:
@@ -66,17 +74,20 @@ class RobotsRules:
         rules: Iterable[tuple[str, str]] = (),
         crawl_delay: float | None = None,
         sitemaps: Iterable[str] = (),
+        group_line: int | None = None,
     ) -> None:
-        """`rules` are pairs of "allow" or "disallow" and a pattern."""
+        """`rules` are pairs of "allow" or "disallow" and a pattern. `group_line` is where their group begins."""
         self.crawl_delay = crawl_delay
         self.sitemaps = list(dict.fromkeys(sitemaps))
-        lines = [
-            f"{verdict}: /{form.translate(_SPELLING)}"
-            for verdict, pattern in dict.fromkeys(rules)
-            for form in _pattern_forms(pattern)
-        ]
-        forbids = any(line.startswith("disallow") for line in lines)
-        self._matcher = Protego.parse("\n".join(["user-agent: *", *lines])) if forbids else None
+        self.group_line = group_line
+        by_rank: defaultdict[tuple[int, bool], list[str]] = defaultdict(list)
+        for verdict, pattern in dict.fromkeys(rules):
+            for form in _pattern_forms(pattern):
+                by_rank[len(form), verdict == "allow"].append(form)
+        forbidden = [form for (_, allow), forms in by_rank.items() if not allow for form in forms]
+        self._forbidden = _Patterns(forbidden) if forbidden else None
+        # The longest pattern wins, and "allow" wins a tie (section 2.2.2).
+        self._ranked = [(rank[1], _Patterns(by_rank[rank])) for rank in sorted(by_rank, reverse=True)]
 
     @classmethod
     def allow_all(cls) -> Self:
@@ -88,18 +99,20 @@ class RobotsRules:
         token = product_token(agent).lower()
         records = list(_records(_decode(body)))
         group = _group(records, token) or _group(records, "*") or _Group()
-        sitemaps = (_escape_undecoded(value) for name, value in records if name == "sitemap" and value)
-        return cls(group.rules, max(group.delays, default=None), sitemaps)
+        sitemaps = (_escape_undecoded(value) for _, name, value in records if name == "sitemap" and value)
+        return cls(group.rules, max(group.delays, default=None), sitemaps, group.line)
 
     def allows(self, url: str) -> bool:
         """Whether an absolute URL may be requested."""
-        if self._matcher is None:
+        if self._forbidden is None:
             return True
         target = "/" + url.partition("#")[0].partition("//")[2].partition("/")[2]
         if target == "/robots.txt":
             return True
-        spelt = f"{_normal(_plain_slashes_in_query(target))}$".translate(_SPELLING)
-        return self._matcher.can_fetch("/" + spelt, "*")
+        target = _normal(_plain_slashes_in_query(target))
+        if not self._forbidden.match(target):  # most URLs, at the cost of one match
+            return True
+        return next(allow for allow, patterns in self._ranked if patterns.match(target))
 
 
 def _decode(body: bytes) -> str:
@@ -108,33 +121,33 @@ def _decode(body: bytes) -> str:
         text = head.decode("utf-16", "replace")
     else:
         text = head.decode("utf-8-sig", "surrogateescape")
-    text = text.replace("\r", "\n")
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     # Half a rule would match more than the whole rule does.
     return text if len(text) <= MAX_CHARACTERS else text[:MAX_CHARACTERS].rpartition("\n")[0]
 
 
-def _records(text: str) -> Iterator[tuple[str, str]]:
-    """The known records. Others must not interfere with them (section 2.2.4), so they are left out."""
-    for line in text.split("\n"):
+def _records(text: str) -> Iterator[tuple[int, str, str]]:
+    """The known records, by line. Others must not interfere with them (section 2.2.4), so they are left out."""
+    for number, line in enumerate(text.split("\n"), 1):
         line = line.partition("#")[0].lstrip(" \t\ufeff")
         if (record := _RECORD.match(line)) and record.lastgroup:
-            yield record.lastgroup, line[record.end() :].strip(" \t\u00a0")
+            yield number, record.lastgroup, line[record.end() :].strip(" \t\u00a0")
 
 
-def _group(records: list[tuple[str, str]], agent: str) -> _Group | None:
+def _group(records: list[tuple[int, str, str]], agent: str) -> _Group | None:
     """The records for an agent, or None if no group names it.
 
     Only a rule ends a run of User-agent lines. A Crawl-delay does not, but it is meant for the agents
     directly above it alone.
     """
     group = _Group()
-    named = takes_rules = takes_delay = after_rule = after_delay = False
-    for name, value in records:
+    takes_rules = takes_delay = after_rule = after_delay = False
+    for line, name, value in records:
         if name == "agent":
             ours = _named_agent(value) == agent
             takes_rules = ours or (takes_rules and not after_rule)
             takes_delay = ours or (takes_delay and not after_rule and not after_delay)
-            named |= ours
+            group.line = group.line or (line if ours else None)
             after_rule = after_delay = False
         elif name == "delay":
             after_delay = True
@@ -144,7 +157,7 @@ def _group(records: list[tuple[str, str]], agent: str) -> _Group | None:
             after_rule = True
             if takes_rules:
                 group.rules.append((name, value))
-    return group if named else None
+    return group if group.line else None
 
 
 def _named_agent(value: str) -> str | None:

@@ -1,12 +1,9 @@
 """Reading a response: its links as written, their base, and the facts about it that reports need."""
 
 import zlib
-from codecs import BOM_UTF8
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-
-from selectolax.lexbor import LexborHTMLParser
 
 from crawlkit.links import urls
 from crawlkit.links.link import LOADED, NOFOLLOW, Link
@@ -15,7 +12,7 @@ from crawlkit.parsing.css import css_urls
 from crawlkit.parsing.directives import canonical_in, header_text, refresh_url, robots_directives
 from crawlkit.parsing.document import Document
 from crawlkit.parsing.html.elements import Elements
-from crawlkit.parsing.html.trees import parse, pieces, xhtml_as_html
+from crawlkit.parsing.html.trees import Tree, parse, xhtml_as_html
 from crawlkit.parsing.tags import Pair, TagSet
 
 Headers = Mapping[bytes, list[bytes]]
@@ -30,9 +27,14 @@ class Scan:
     url: str
     base: str
     document: Document
-    text: str = ""
+    body: bytes = b""  # of a page or a stylesheet
     codec: str = "utf-8"
     nofollow: bool = False
+    tree: Tree | None = None  # of a page; it is some twenty times the size of the body, so do not keep it
+
+    @property
+    def text(self) -> str:
+        return charsets.text_in(self.body, self.document.charset or "utf-8")
 
 
 def type_of(headers: Headers, body: bytes) -> str | None:
@@ -57,15 +59,13 @@ class Scanner:
         content_type = type_of(headers, body)
         is_html = content_type in media.HTML_TYPES
         if is_html or (content_type == media.CSS and self.tags.assets):
-            decoded = charsets.decode(body, headers.get(b"Content-Type", [None])[-1], content_type)
-            scan.text, scan.document.charset, scan.codec = decoded
-            if content_type == media.XHTML:
-                self._html(scan, xhtml_as_html(scan.text))
-            elif is_html:
-                is_clean = decoded.charset == "utf-8" and "\ufffd" not in scan.text and not body.startswith(BOM_UTF8)
-                self._html(scan, scan.text, body if is_clean else None)
+            charset = charsets.charset_of(body, headers.get(b"Content-Type", [None])[-1], content_type)
+            scan.body, scan.document.charset, scan.codec = body, charset, charsets.query_codec(charset)
+            if is_html:
+                self._html(scan, parse(xhtml_as_html(scan.text) if content_type == media.XHTML else body, charset))
             else:
-                scan.document.links = [Link(u, "", "css", line, u, LOADED) for u, line in css_urls(scan.text)]
+                found = css_urls(scan.text)
+                scan.document.links = [Link(u, "", "css", line, u, LOADED, "", column) for u, line, column in found]
         if scan.document.header_digest:
             self._headers(scan, headers)
         if scan.nofollow:
@@ -80,26 +80,18 @@ class Scanner:
 
     def links_in(self, html: str, nesting: int = 0) -> list[Link]:
         """The links of a piece of markup that takes its base from the page around it."""
-        elements = Elements(html, self.tags, self.base_tag)
-        for piece in pieces(html):
-            elements.read(parse(piece))
+        elements = Elements(parse(html), self.tags, self.base_tag)
         return elements.links + self._inner_links(elements, nesting)
 
-    def _html(self, scan: Scan, html: str, as_utf_8: bytes | None = None) -> None:
-        """`as_utf_8` spares the parser encoding the text again."""
-        document, elements, anchors = scan.document, Elements(html, self.tags, self.base_tag), []
+    def _html(self, scan: Scan, tree: Tree) -> None:
+        document, scan.tree = scan.document, tree
         document.is_html = True
-        parts = pieces(html)
+        document.title = _title(tree)
+        document.h1 = _tidy(heading.text) if (heading := tree.find("h1")) else None
+        document.anchors = _anchors(tree) if self.anchors else []
         # A manual has more links to its own headings than to other pages, and those that hold need no more work.
-        spare_own_links = scan.base == scan.url and len(parts) == 1
-        for tree in [parse(as_utf_8)] if as_utf_8 and len(parts) == 1 else map(parse, parts):
-            document.title = document.title or _title(tree)
-            document.h1 = document.h1 or _tidy(heading.text() if (heading := tree.css_first("h1")) else "")
-            if self.anchors:
-                anchors += [node.id for node in tree.css("[id]")]
-                anchors += [node.attrs.get("name") for node in tree.css("a[name]")]
-            elements.read(tree, {f"#{name}" for name in anchors if name} if spare_own_links else ())
-        document.anchors = list(filter(None, anchors))
+        own_places = {f"#{name}" for name in document.anchors} if scan.base == scan.url else ()
+        elements = Elements(tree, self.tags, self.base_tag, own_places)
         document.links = elements.links + self._inner_links(elements, 0)
         scan.base = _rebased(scan.base, elements.bases[::-1] if self.last_base else elements.bases)
         for name, content in elements.metas:
@@ -113,9 +105,10 @@ class Scanner:
 
     def _inner_links(self, elements: Elements, nesting: int) -> list[Link]:
         links = []
-        for html, line in elements.inner_pages if nesting < _MAX_SRCDOC_NESTING else ():
+        for html, (line, column) in elements.inner_pages if nesting < _MAX_SRCDOC_NESTING else ():
             for link in self.links_in(html, nesting + 1):
                 if not link.url.strip().startswith("#"):
+                    link.column = column if link.line == 1 else None
                     link.line = line and link.line and line + link.line - 1
                     links.append(link)
         return links
@@ -146,11 +139,17 @@ def _rebased(base: str, candidates: list[str], otherwise: str | None = None) -> 
     return otherwise or base
 
 
-def _title(tree: LexborHTMLParser) -> str | None:
-    title = tree.css_first("title")
-    if title and title.parent and title.parent.tag != "head":
-        title = tree.css_first("title:not(svg title)")
-    return _tidy(title.text()) if title else None
+def _title(tree: Tree) -> str | None:
+    title = tree.select_one("title:not(svg *, template *)")
+    return _tidy(title.text) if title else None
+
+
+def _anchors(tree: Tree) -> list[str]:
+    """A fragment does not reach into a shadow root."""
+    outside = ":not(template *)" if tree.find("template") else ""
+    names = [node.attr("id") for node in tree.select(f"[id]{outside}")]
+    names += [node.attr("name") for node in tree.select(f"a[name]{outside}")]
+    return list(filter(None, names))
 
 
 def _tidy(text: str) -> str | None:

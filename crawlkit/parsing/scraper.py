@@ -10,6 +10,7 @@ from html import escape
 from typing import TYPE_CHECKING, Any
 
 from crawlkit.parsing.numbers import first_number
+from crawlkit.text import without_surrogates
 
 if TYPE_CHECKING:
     from parsel import Selector
@@ -20,7 +21,6 @@ _BREAKS_WORDS = re.compile(
     "address|article|aside|blockquote|br|caption|d[dlt]|details|div|fieldset|figcaption|figure|footer|form"
     "|h[1-6r]|header|legend|li|main|nav|[ou]l|option|p|pre|section|summary|table|t[dhr]"
 )
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _PREFIX = re.compile("(text|html|int|float|exists):", re.IGNORECASE | re.ASCII)
 _LITERAL = re.compile(r"""\\.|"(?:\\.|[^"\\])*+"?|'(?:\\.|[^'\\])*+'?""", re.DOTALL)
 _SUFFIX = re.compile(r"@([^@\])]*+)$")
@@ -39,9 +39,11 @@ class Scraper:
 
         page = html_or_selector
         if isinstance(page, bytes):
-            page = _decode(page)
+            from crawlkit.parsing.charsets import decode
+
+            page = decode(page, None).text
         if isinstance(page, str):
-            page = Selector(text=_SURROGATE.sub("\ufffd", page), type="html")
+            page = Selector(text=without_surrogates(page), type="html")
         if not isinstance(page, Selector):
             raise TypeError(f"Scraper takes HTML or a parsel Selector, not {type(page).__name__}")
         self._selector = page
@@ -158,20 +160,6 @@ class Field:
 def _to_int(text: str | None) -> int | None:
     number = first_number(text or "")
     return None if number is None else int(number)
-
-
-def _decode(body: bytes) -> str:
-    """By the BOM, else the `meta`'s charset, else as UTF-8 if that is valid, else as windows-1252."""
-    import webencodings
-
-    declared = re.search(rb"<meta[^>]+charset\s*=[\s\"']*([\w-]+)", body[:1024], re.IGNORECASE)
-    encoding = webencodings.lookup(declared[1].decode()) if declared else None
-    if encoding is None or encoding.name.startswith("utf-16"):
-        try:
-            return body.decode("utf-8-sig")
-        except UnicodeDecodeError:
-            encoding = "windows-1252"
-    return str(webencodings.decode(body, encoding)[0])
 
 
 def _text_pieces(root: Any) -> Iterator[str]:

@@ -72,6 +72,8 @@ def test_groups_rfc_9309_sections_2_2_1_and_2_2_4(text, applies):
         ("Disallow: /*a%2Fb", "/?to=a%2Fb", False),
         ("Disallow: /a%2fb", "/a%2Fb", False),
         ("Disallow: /a%2Fb", "/a/b", True),
+        ("Disallow: /a%23b", "/a%23b", False),
+        ("Disallow: /a%23b", "/ab", True),
         ("Disallow: /a b", "/a%20b", False),
         ("Disallow: /caf%E9", "/caf%E8", True),
         ("Disallow: /caf\udce9", "/caf%E9", False),
@@ -119,6 +121,18 @@ def test_sitemaps_are_as_written_and_in_order():
 def test_a_rule_that_the_size_limit_cuts_is_dropped_rfc_9309_section_2_5():
     text = "User-agent: *\nDisallow: /a\n#".ljust(MAX_CHARACTERS - len("\nDisallow: /")) + "\nDisallow: /b"
     assert [parse(text).allows(SITE + path) for path in ("/a", "/c")] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("# note\r\nUser-agent: x\r\nAllow: /\r\n\r\nUser-agent: *\r\nDisallow: /", 5),
+        ("User-agent: *\nAllow: /\nUser-agent: crawlkit\nDisallow: /\nUser-agent: crawlkit", 3),
+        ("User-agent: x\nDisallow: /", None),
+    ],
+)
+def test_the_line_where_the_group_begins(text, line):
+    assert parse(text).group_line == line
 
 
 def test_allow_all():

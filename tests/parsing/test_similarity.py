@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawlkit.parsing.similarity import MAX_CHARACTERS, fingerprint, same_page
+from crawlkit.parsing.similarity import MAX_CHARACTERS, MAX_NODES, fingerprint, same_page
 
 SITE = "http://site.test"
 PROBE = "/no-such-page-3f9a1c"
@@ -100,21 +100,9 @@ def test_pages_with_little_of_their_own(probe, page, expected):
         "<title>App</title><div id=root></div><noscript>Please switch JavaScript on for this.</noscript>",
         "<nav>Home</nav><div>Loading…</div><script src=app.js></script>",
         SORRY + "x" * MAX_CHARACTERS,
-        SORRY + "<div>" * 50_000,
-        SORRY + "<li><dd>" * 50_000,
-        SORRY + "<b><table></b></table>" * 5000,
-        SORRY + "".join(f"<p><b id={number}>x" for number in range(5000)),
+        SORRY + "<div>" * MAX_NODES,
     ],
-    ids=[
-        "empty",
-        "app shell",
-        "loading",
-        "long",
-        "deep",
-        "deep lists",
-        "ignored end tags",
-        "reopened formatting",
-    ],
+    ids=["empty", "app shell", "loading", "long", "deep"],
 )
 def test_a_page_that_cannot_be_judged_matches_none(page):
     assert not matches(page, page)
@@ -127,6 +115,11 @@ def test_a_sketch_is_short_and_plain(text, path):
     assert json.dumps(sketch) == f'"{sketch}"'
     assert same_page(sketch, sketch)
     assert not same_page(sketch, text)
+
+
+def test_the_text_of_a_shadow_root_counts():
+    page = SORRY + "<div><template shadowrootmode=open><p>{}</template></div>"
+    assert not matches(page.format("Nothing"), page.format("Our offers"))
 
 
 def test_many_icons_are_not_taken_for_deep_nesting():

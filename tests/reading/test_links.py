@@ -2,7 +2,8 @@
 
 import pytest
 
-from crawlkit.links.link import CLICKABLE, LOADED
+from crawlkit.links.link import CLICKABLE, EXEMPT, IN_ASIDE, IN_FOOTER, IN_HEADER, IN_NAV, LOADED
+from crawlkit.parsing.html import trees
 from crawlkit.parsing.scanner import Scanner
 from crawlkit.parsing.tags import TagSet
 
@@ -132,9 +133,43 @@ def test_each_link_has_its_own_line(newline):
     ]
 
 
-def test_lines_of_a_page_that_quotes_every_href_alike():
-    html = '<link href="/x">\n<a href="/x">2</a><a href="&#47;y?a&amp;b">2</a>\n\n<a rel=me\nhref="/x">5</a>'
-    assert [link.line for link in scan(html).document.links] == [1, 2, 2, 5]
+def test_a_column_is_where_the_attribute_or_the_css_url_begins():
+    html = 'é<a href=a>x</a><img alt="" src=b><style>p{top:url(c)}\nq{top:url(d)}</style><iframe srcdoc="<a href=e>">'
+    assert [(link.line, link.column) for link in scan(html).document.links] == [
+        (1, 5),
+        (1, 29),
+        (1, 48),
+        (2, 7),
+        (2, 30),
+    ]
+    assert scan("p{top:url(a)}", content_type="text/css").document.links[0].column == 7
+
+
+@pytest.mark.parametrize("padding", [0, 600_000], ids=["small", "large"])
+def test_declarative_shadow_roots_hold_links_but_no_anchors(padding):
+    html = f"""<p>{"é" * padding}<div id=host><template shadowrootmode=open><title>No</title><a href=open id=in>x</a>
+        <template id=inner><a href=no></a></template></template></div>
+        <x-y><template shadowrootmode="CLOSED"><a href=closed>y</a></template></x-y>
+        <template id=inert shadowrootmode=other><p><template shadowrootmode=open><a href=no></template></template>"""
+    document = scan(html, anchors=True).document
+    assert [(link.written, link.line) for link in document.links] == [("open", 1), ("closed", 3)]
+    assert (document.title, document.anchors) == (None, ["host", "inert"])
+
+
+def test_a_link_knows_the_regions_that_it_is_in():
+    html = """<header><nav><nav><a href=menu></a></nav></nav></header><div role=complementary><a href=side></a></div>
+        <article><footer><a href=byline></a></footer></article><footer><a href=legal rel=license></a></footer>
+        <a href=own data-proofer-ignore></a><div data-crawlkit-ignore><p><a href=within></a></div>"""
+    assert {link.written: link.flags & ~CLICKABLE for link in scan(html).document.links} == {
+        "menu": IN_HEADER | IN_NAV, "side": IN_ASIDE, "byline": 0, "legal": IN_FOOTER,
+        "own": EXEMPT, "within": EXEMPT,
+    }
+
+
+def test_markup_that_would_take_the_parser_too_long_is_refused(monkeypatch):
+    monkeypatch.setattr(trees, "_SPARE_SECONDS", 0)
+    with pytest.raises(ValueError, match="too many unclosed elements"):
+        scan("".join(f"<font color={number}><a href=x>y</a>" for number in range(100_000)))
 
 
 @pytest.mark.parametrize("opener", ["<div>", "<ul><li>", "<div><b></b>"])

@@ -1,1 +1,1 @@
-"""Reading HTML as a browser does, with lexbor."""
+"""Reading HTML as a browser does, with turbohtml."""

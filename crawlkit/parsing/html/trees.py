@@ -1,35 +1,39 @@
-"""Parsing a page in bounded time and memory.
+"""A page's tree, with the position of each attribute in the source.
 
-An HTML5 parser searches its stack of open elements at many tags, so it takes quadratic time on very deep
-markup, and its tree takes about twenty times the size of dense markup. Such pages are parsed in slices.
+A declarative shadow root stays in the tree as a `template` with its content, since a visitor sees it.
+Every other `template` is emptied.
 """
 
 import re
-from collections.abc import Iterator
+from time import thread_time
 
-from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
+import turbohtml
 
-_WINDOW, _SAMPLING = 16384, 8
-_MAX_DEPTH = 4000
-_MAX_WHOLE = 4_000_000
-_TAGS_IN_A_SLICE = 1500
+from crawlkit.parsing.charsets import text_in
 
-_REST_OF_TAG = r"""(?:[^>=]++|=\s*+(?:"[^"]*+"|'[^']*+')?+)*+"""
-_RAW_TEXT = "script|style|textarea|title|xmp|iframe|noembed|noframes"
-_TOKEN = re.compile(
-    rf"<!--.*?(?:-->|$)|<({_RAW_TEXT}|template)[\s/>].*?(?:</\1|$)|<[a-z]{_REST_OF_TAG}", re.I | re.DOTALL
-)
-_SELF_CLOSED = re.compile(rf"<({_RAW_TEXT}|a|template)((?:\s[^<>]*?)?)/>")
+Tree = turbohtml.Document
+
+# The parser holds the interpreter while it runs, so a large page is fed to it in steps.
+_MAX_AT_ONCE, _STEP = 1 << 19, 1 << 16
+# Thousands of unclosed formatting elements take it quadratic time. Sound markup needs a thirtieth of this.
+_SPARE_SECONDS, _SECONDS_PER_CHARACTER = 2, 1e-6
+
+_SHADOW_MODE = re.compile(r"""shadowrootmode(?=\s*=\s*["']?(?:open|closed)\b)""", re.IGNORECASE)
+_KEPT_MODE = "shadowrootkept"
+_SELF_CLOSED = re.compile(r"<(script|style|textarea|title|xmp|iframe|noembed|noframes|a|template)((?:\s[^<>]*?)?)/>")
 _CDATA = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|$)", re.DOTALL)
 
 
-def pieces(text: str) -> list[str]:
-    """The page whole, or in slices if it is unwieldy."""
-    return list(_slices(text)) if _is_unwieldy(text) else [text]
-
-
-def parse(piece: str | bytes) -> LexborHTMLParser:
-    return LexborHTMLParser(piece, options=LexborDocumentOptions.WO_EVENTS)
+def parse(markup: str | bytes, charset: str = "utf-8") -> Tree:
+    """`charset` is that of bytes. Raises `ValueError` for markup that would take the parser too long."""
+    if len(markup) > _MAX_AT_ONCE:
+        tree = _parse_in_steps(markup if isinstance(markup, str) else text_in(markup, charset))
+    else:
+        tree = turbohtml.parse(markup, encoding=charset, source_locations=True, allow_declarative_shadow_roots=False)
+    for template in tree.find_all("template"):
+        if (template.attr("shadowrootmode") or template.attr(_KEPT_MODE) or "").lower() not in ("open", "closed"):
+            template.clear()
+    return tree
 
 
 def xhtml_as_html(text: str) -> str:
@@ -38,26 +42,12 @@ def xhtml_as_html(text: str) -> str:
     return _SELF_CLOSED.sub(r"<\1\2></\1>", text)
 
 
-def _is_unwieldy(text: str) -> bool:
-    if len(text) < 4 * _WINDOW:
-        return False
-    if len(text) > _MAX_WHOLE:
-        return True
-    depth = 0  # estimated from the start of each window; void elements and omitted end tags count too
-    for start in range(0, len(text), _WINDOW):
-        sample = text[start : start + _WINDOW // _SAMPLING]
-        depth += _SAMPLING * (sample.count("<") - 2 * sample.count("</"))
-        if depth > _MAX_DEPTH:
-            return True
-    return False
-
-
-def _slices(text: str) -> Iterator[str]:
-    """Cut before start tags that stand outside comments and raw text, and if possible before a link."""
-    start = tags = 0
-    for token in _TOKEN.finditer(text):
-        tags += 1
-        if tags > _TAGS_IN_A_SLICE and (tags > 2 * _TAGS_IN_A_SLICE or token[0][:3].lower() == "<a "):
-            yield text[start : token.start()]
-            start, tags = token.start(), 0
-    yield text[start:]
+def _parse_in_steps(text: str) -> Tree:
+    parser, started = turbohtml.IncrementalParser(source_locations=True), thread_time()
+    # This parser would take shadow roots out of the tree, and a closed one out of reach.
+    text = _SHADOW_MODE.sub(_KEPT_MODE, text) if "shadowroot" in text.lower() else text
+    for start in range(0, len(text), _STEP):
+        parser.feed(text[start : start + _STEP])
+        if thread_time() - started > _SPARE_SECONDS + start * _SECONDS_PER_CHARACTER:
+            raise ValueError("it has too many unclosed elements")
+    return parser.close()
