@@ -32,3 +32,4 @@ class Finding(_Record):
     suggestion: str | None
     internal: bool
     is_new: bool
+    in_grace: bool

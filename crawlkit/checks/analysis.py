@@ -39,17 +39,22 @@ def _store_findings(context: CheckContext, found: list[tuple[str, Problem]], is_
     problems, counts = [problem for _, problem in found], [0] * len(found)
     ignored = {number for number, problem in enumerate(problems) if is_ignored(problem.url)}
     _suggest(context, [problem for number, problem in enumerate(problems) if number not in ignored])
-    referrers = referrer_rows(context.topology, problems, counts)
+    exempted, starts = set[int](), set(context.topology.starts)
+    referrers = referrer_rows(context.topology, problems, counts, exempted)
     context.database.replace_rows("referrer", (row for row in referrers if row[0] not in ignored))
     rows, ignored_counts = [], Counter[str]()
     for number, (kind, problem) in enumerate(found):
-        if not counts[number] and (problem.link_ids or problem.needs_referrer):
+        needs_link = problem.link_ids or problem.needs_referrer
+        if not counts[number] and number in exempted:
+            if needs_link or (KINDS[kind].place == "link" and starts.isdisjoint(problem.targets)):
+                ignored.add(number)
+        elif not counts[number] and needs_link:
             continue
         if number in ignored:
             ignored_counts[kind] += 1
         else:
             facts = (problem.url, problem.message, problem.internal, problem.suggestion)
-            rows.append((number, kind, *facts, counts[number], True))
+            rows.append((number, kind, *facts, counts[number], True, False))
     context.database.replace_rows("finding", rows)
     context.database.set(ignored_counts=ignored_counts)
 

@@ -7,14 +7,17 @@ from operator import attrgetter
 import orjson
 
 from crawlkit.checks.check import Problem
-from crawlkit.links.link import NO_TARGET, REDIRECT
+from crawlkit.links.link import EXEMPT, NO_TARGET, REDIRECT
 from crawlkit.store.topology import Topology
 
 Row = tuple[int, int, int, int | None, int | None, bool]
 
 
-def referrer_rows(topology: Topology, problems: list[Problem], counts: list[int]) -> Iterator[Row]:
-    """Rows of the `referrer` table. A problem's id is its index, and `counts` is filled in on the way."""
+def referrer_rows(topology: Topology, problems: list[Problem], counts: list[int], exempted: set[int]) -> Iterator[Row]:
+    """Rows of the `referrer` table. A problem's id is its index.
+
+    `counts` is filled in on the way, and `exempted` gets the problems with a link that its page exempts.
+    """
     for number, problem in enumerate(problems):
         if problem.index_id:
             counts[number] += 1
@@ -28,7 +31,11 @@ def referrer_rows(topology: Topology, problems: list[Problem], counts: list[int]
         insecure = page.source.startswith("http:")
         for link_id, line in dict.fromkeys(zip(page.link_ids, orjson.loads(page.lines), strict=True)):
             for number in by_link.get(link_id, ()):
-                if not (insecure and problems[number].only_on_https):
+                if insecure and problems[number].only_on_https:
+                    continue
+                if topology.link_flags[link_id] & EXEMPT:
+                    exempted.add(number)
+                else:
                     yield number, counts[number], page.source_id, link_id, line, True
                     counts[number] += 1
 

@@ -17,7 +17,7 @@ USUAL_FAILURES = ("broken", "bad_url", "missing_anchor", "wrong_redirect", "unve
 
 class Verdict(Enum):
     FAILING = "failing"
-    OTHER = "other"  # new, but not of a kind that fails
+    OTHER = "other"  # new, but in grace or not of a kind that fails
     KNOWN = "known"  # the baseline has it
 
 
@@ -26,8 +26,8 @@ class Gate:
         self.listings = Listings(source.database)
         self._options = source.options.model_copy(update={"fail_on": source.options.fail_on or USUAL_FAILURES})
         self.counts: Counter[tuple[str, Verdict]] = Counter()
-        for kind, internal, is_new, count in self.listings.finding_groups():
-            self.counts[kind, self._verdict(kind, internal, is_new)] += count
+        for kind, internal, is_new, in_grace, count in self.listings.finding_groups():
+            self.counts[kind, self._verdict(kind, internal, is_new, in_grace)] += count
 
     def total(self, verdict: Verdict) -> int:
         return sum(self.counts[kind, verdict] for kind in KINDS)
@@ -41,16 +41,16 @@ class Gate:
     def findings(self, kind: str, verdict: Verdict) -> Iterator[tuple[int, Finding]]:
         if self.counts[kind, verdict]:
             for finding_id, finding in self.listings.findings(kind):
-                if self._verdict(kind, finding.internal, finding.is_new) is verdict:
+                if self._verdict(kind, finding.internal, finding.is_new, finding.in_grace) is verdict:
                     yield finding_id, finding
 
     def with_verdict(self, verdict: Verdict) -> Iterator[tuple[int, Finding]]:
         return (found for kind in KINDS for found in self.findings(kind, verdict))
 
-    def _verdict(self, kind: str, internal: bool, is_new: bool) -> Verdict:
+    def _verdict(self, kind: str, internal: bool, is_new: bool, in_grace: bool) -> Verdict:
         if not is_new:
             return Verdict.KNOWN
-        return Verdict.FAILING if fails(self._options, kind, internal) else Verdict.OTHER
+        return Verdict.FAILING if fails(self._options, kind, internal) and not in_grace else Verdict.OTHER
 
 
 def why_unfinished(source: StoredCrawl) -> str | None:

@@ -56,7 +56,8 @@ def _suite(gate: Gate, places: Places, kind: str) -> Iterator[str]:
             if verdict is Verdict.FAILING:
                 yield f"{_open('failure', type=kind, message=finding.message)}{details}</failure>"
             else:
-                yield _open("skipped", message=f"{_WHY_SKIPPED[verdict]}: {finding.message}") + "</skipped>"
+                why = "within external_grace" if finding.in_grace else _WHY_SKIPPED[verdict]
+                yield _open("skipped", message=f"{why}: {finding.message}") + "</skipped>"
                 yield f"<system-out>{details}</system-out>"
             yield "</testcase>"
     yield "</testsuite>"

@@ -9,13 +9,16 @@ from typing import BinaryIO
 from crawlkit.checks.analysis import analyse
 from crawlkit.errors import StorageError
 from crawlkit.exemptions.baseline import apply_baseline
+from crawlkit.exemptions.external import update_cache
 from crawlkit.exemptions.ignored import IgnoreRules
 from crawlkit.exporters import graph, html, jsonl, redirects, sitemap, summary
 from crawlkit.exporters.files import Manifest, atomic
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.options import Options
 from crawlkit.store.database import Database, State
+from crawlkit.store.external_cache import ExternalCache
 from crawlkit.store.lock import lock_folder
+from crawlkit.text import counted
 
 # What the three pipelines ask for, and what a SiteSpider writes by itself.
 GRAPH, SITEMAP, SUMMARY, CHECKS = "graph", "sitemap", "summary", "checks"
@@ -43,6 +46,8 @@ def conclude(source: StoredCrawl, reason: str) -> None:
         ignored.note_stale_lines()
     if options.baseline:
         apply_baseline(database, options, saw_the_site)
+    if options.external_cache and options.check_external and reason != KILLED:
+        _update_external_cache(source, Path(options.external_cache), reason in (FINISHED, MAX_PAGES) and not failure)
     if reason not in (FINISHED, MAX_PAGES):
         state, code, failure = State.INTERRUPTED, 3, None
     elif failure:
@@ -109,3 +114,16 @@ def _writers(
         yield "graph.json", graph.write  # after the report, so that their peaks of memory do not add up
     if SUMMARY in wanted:
         yield "summary.json", summary.write  # last, so that whoever waits for it finds the others
+
+
+def _update_external_cache(source: StoredCrawl, path: Path, finished: bool) -> None:
+    """The file is read again here, so that what another crawl has added meanwhile is kept."""
+    try:
+        cache = ExternalCache.read(path)
+        if cache.damaged_lines:
+            source.database.add_notice(f"external_cache: dropped {counted(cache.damaged_lines, 'damaged line')}")
+        update_cache(cache, source.database, source.options, finished)
+        with atomic(path.resolve()) as file:
+            file.writelines(cache.lines())
+    except (ValueError, StorageError) as error:
+        source.database.add_notice(f"external_cache was not updated: {error}")

@@ -1,7 +1,14 @@
 """Whether a fragment finds its place in a page (HTML standard, "the indicated part")."""
 
-from collections.abc import Container
+import re
+from collections.abc import Collection, Container
 from urllib.parse import unquote
+
+# What scripts read: the state of an application, a range of lines, and GitHub's comments and diffs, which load later.
+_FOR_SCRIPTS = re.compile(
+    r".*[=/?&].*|L\d+(C\d+)?(-L?\d+(C\d+)?)?|readme|.*-ov-file|diff-[0-9a-f]{32}.*"
+    r"|(issue|event|pullrequestreview|note|(issue|commit|discussion|gist)comment)[-_]\d+|(discussion_)?r\d+"
+)
 
 
 def is_missing(fragment: str, anchors: Container[str]) -> bool:
@@ -11,3 +18,13 @@ def is_missing(fragment: str, anchors: Container[str]) -> bool:
     decoded = unquote(name)
     needs_none = not name or name.startswith(("!", "/")) or decoded.lower() == "top"
     return not (needs_none or name in anchors or decoded in anchors)
+
+
+def is_missing_elsewhere(fragment: str, anchors: Collection[str]) -> bool:
+    """For another site's page. With no `anchors`, the page is not judged."""
+    name = unquote(fragment.partition(":~:")[0])
+    # GitHub, Gitea and others prefix the ids that authors write, and a script follows the link without the prefix.
+    prefixed = (f"user-content-{spelling}" for spelling in (name, name.lower()))
+    if not anchors or _FOR_SCRIPTS.fullmatch(name) or any(anchor in anchors for anchor in prefixed):
+        return False
+    return is_missing(fragment, anchors)

@@ -12,6 +12,7 @@ START = Group("Start and finish")
 SCOPE = Group("Scope", on_resume="fixed")
 LINKS = Group("Links", on_resume="fixed")
 HTTP = Group("HTTP")
+EXTERNAL = Group("Links to other sites")
 SHARING = Group("Shared crawls")
 OUTPUTS = Group("Outputs")
 CHECKS = Group("Checks", on_resume="fixed")
@@ -217,6 +218,25 @@ class Fields(BaseModel):
         "Let links lead to loopback and private addresses. Auto: only if a start URL is on one",
         on_resume="fixed",
         default_text="auto",
+    )
+
+    check_external_anchors: bool = EXTERNAL.option(
+        False,
+        BOOLEAN,
+        "Read other sites' pages, and report links to a missing `#fragment`. It turns `check_external` on",
+        on_resume="fixed",
+    )
+    external_cache: str | None = EXTERNAL.option(
+        None, FILE, "A file that remembers good answers from other sites, and since when a link has failed"
+    )
+    external_cache_age: float = EXTERNAL.option(
+        7.0,
+        ValueType(values.age, "AGE"),
+        "How long a good answer is remembered: days, or with a unit, as `12h`",
+        default_text="7d",
+    )
+    external_grace: int = EXTERNAL.option(
+        0, count(0), "A link to another site counts for `fail_on` only once it has failed in this many runs in a row"
     )
 
     redis_url: str | None = SHARING.option(

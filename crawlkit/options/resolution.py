@@ -15,8 +15,14 @@ from crawlkit.options.layer import Layer, from_arguments, from_settings
 from crawlkit.options.model import PREVIOUS, WITHHELD, Options
 from crawlkit.options.profiles import is_missing, load_profile, profile_names
 from crawlkit.options.values import shown
+from crawlkit.store.external_cache import ExternalCache
 
 FOLDER_URL = "http://localhost/"
+_NEEDS = (
+    ("external_cache", "check_external"),
+    ("check_external_anchors", "check_external"),
+    ("check_external_anchors", "check_anchors"),
+)
 
 
 def resolve(
@@ -32,7 +38,8 @@ def resolve(
     """
     given, notices = _merge(from_arguments(arguments), from_settings(settings or {}), stored is not None)
     if stored is None:
-        options = Options.assemble(_implied(given) | given, set(given), notices)
+        values = _implied(given) | given
+        options = Options.assemble(values, set(given), notices + _idle_options(values))
     else:
         options = _carry_on(stored, given, notices)
     if options.resume and stored is None:
@@ -41,6 +48,11 @@ def resolve(
     _check_together(options, need_url and stored is None)
     _check_files(options, first_start=stored is None)
     _check_committed_files(options)
+    if options.external_cache:
+        try:
+            ExternalCache.read(Path(options.external_cache))
+        except ValueError as error:
+            raise OptionError(f"external_cache: {error}") from None
     return options
 
 
@@ -75,9 +87,20 @@ def _implied(given: Mapping[str, Any]) -> dict[str, Any]:
         implied |= {"url": (FOLDER_URL,), "robots": False}
     if "bad_html" in given.get("logs", ()):
         implied["check_html"] = True
+    if given.get("check_external_anchors"):
+        implied["check_external"] = True
     if token := vocabulary.product_token(given.get("user_agent", "")):
         implied["robots_agent"] = token
     return implied
+
+
+def _idle_options(values: Mapping[str, Any]) -> tuple[str, ...]:
+    """No error, so that one profile can serve jobs with and without `check_external`."""
+    return tuple(
+        f"{name} has no effect without {needed}"
+        for name, needed in _NEEDS
+        if values.get(name) and not values.get(needed, Options.model_fields[needed].default)
+    )
 
 
 def _carry_on(stored: Mapping[str, Any], given: dict[str, Any], notices: tuple[str, ...]) -> Options:
@@ -118,6 +141,9 @@ def _check_together(options: Options, need_url: bool) -> None:
         raise OptionError("crawl_id: it is needed with redis_url, to name the crawl that processes share")
     if options.crawl_id and not options.redis_url:
         raise OptionError(f"redis_url: it is needed with crawl_id {shown(options.crawl_id)}")
+    for name in ("external_grace", "external_cache_age"):
+        if getattr(options, name) != Options.model_fields[name].default and not options.external_cache:
+            raise OptionError(f"{name}: it needs an external_cache, the file that remembers earlier runs")
     if need_url and not (options.url or options.urls_file or options.redis_url):
         raise OptionError("url: a start URL is required, such as https://example.com/ (or urls_file or folder)")
 

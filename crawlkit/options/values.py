@@ -9,6 +9,7 @@ import math
 import os
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
+from datetime import timedelta
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar
@@ -21,6 +22,11 @@ BOOLEANS = {
 }
 
 _UNITS = {"b": 1, "kb": 10**3, "mb": 10**6, "gb": 10**9, "kib": 2**10, "mib": 2**20, "gib": 2**30}
+_DAYS_IN = {
+    name: days
+    for unit, days in {"second": 1 / 86400, "minute": 1 / 1440, "hour": 1 / 24, "day": 1, "week": 7}.items()
+    for name in (unit[0], unit, unit + "s")
+} | {"": 1}
 _SIZE = re.compile(r"(\d+(?:\.\d+)?)\s*([a-z]*)")
 _LARGEST = 10**15  # exact as a float, and fits SQLite and JSON readers
 _MEANT_AS_JSON_LIST = re.compile(r"""\[\s*["'].*["']\s*,?\s*\]""", re.DOTALL)
@@ -96,6 +102,17 @@ def size(value: object) -> int:
     if amount < 1:
         raise ValueError(f"{shown(value)} is not a size of a byte or more, such as 500000 or 10MB")
     return round(min(amount, _LARGEST))
+
+
+def age(value: object) -> float:
+    """In days. A bare number is days too."""
+    if isinstance(value, timedelta):
+        value = value / timedelta(days=1)
+    amount, unit = re.split(r"\s*(?=[a-z]*$)", str(value).strip().lower(), maxsplit=1)
+    days = _finite(amount)
+    if days is None or days < 0 or unit not in _DAYS_IN:
+        raise ValueError(f"{shown(value)} is not a time such as 7d, 12h or 30m")
+    return days * _DAYS_IN[unit]
 
 
 def text(value: object) -> str:

@@ -114,7 +114,8 @@ class Comparison:
 
     @cached_property
     def _with_findings(self) -> sqlite3.Connection:
-        findings = self._old.execute("SELECT kind, url, id FROM finding")
+        # What was in grace has not failed a crawl yet, and would never do so if it became known.
+        findings = self._old.execute("SELECT kind, url, id FROM finding WHERE NOT in_grace")
         self._fill("old_finding VALUES (?, ?, ?)", ((kind, self._key(url), id) for kind, url, id in findings))
         referrers = self._old.execute(
             """SELECT finding_id, coalesce(u.url, s.url) FROM referrer

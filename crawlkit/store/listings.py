@@ -28,9 +28,10 @@ class Listings:
     def referrers_new_first(self, finding_id: int) -> Iterator[Referrer]:
         return chain(self.referrers(finding_id, new=True), self.referrers(finding_id, new=False))
 
-    def finding_groups(self) -> list[tuple[str, bool, bool, int]]:
-        """Kind, whether in scope, whether new, and how many findings are all three."""
-        return self._execute("SELECT kind, internal, is_new, count(*) FROM finding GROUP BY 1, 2, 3").fetchall()
+    def finding_groups(self) -> list[tuple[str, bool, bool, bool, int]]:
+        """Kind, whether in scope, whether new, whether in grace, and how many findings are all four."""
+        query = "SELECT kind, internal, is_new, in_grace, count(*) FROM finding GROUP BY 1, 2, 3, 4"
+        return self._execute(query).fetchall()
 
     def urls(self) -> Iterator[tuple[Any, ...]]:
         """`URL_COLUMNS` for every URL that was met, requested or not."""

@@ -50,6 +50,7 @@ class Finding:
     suggestion: str | None
     internal: bool
     is_new: bool
+    in_grace: bool = False
 
 
 class Results:
@@ -137,8 +138,8 @@ class Results:
         return dict(self._execute("SELECT kind, count(*) FROM finding GROUP BY 1 ORDER BY 1"))
 
     def new_kinds(self) -> Iterator[tuple[str, bool]]:
-        """Kind and whether it is in scope, of the findings that the baseline, if any, does not have."""
-        return self._execute("SELECT DISTINCT kind, internal FROM finding WHERE is_new")
+        """Kind and whether it is in scope, of the findings that are neither in the baseline nor in grace."""
+        return self._execute("SELECT DISTINCT kind, internal FROM finding WHERE is_new AND NOT in_grace")
 
     def findings(self, kind: str | None = None, referrers: int = FOUND_ON_LIMIT) -> Iterator[Finding]:
         """By kind and then by URL, each with its first `referrers` referrers."""
@@ -150,10 +151,10 @@ class Results:
 
 def bare_findings(database: Database, kind: str | None) -> Iterator[tuple[int, Finding]]:
     """By kind and then by URL, each with the id that `referrers_of` takes. `found_on` is left empty."""
-    query = """SELECT id, kind, url, message, found_on_count, suggestion, internal, is_new FROM finding
+    query = """SELECT id, kind, url, message, found_on_count, suggestion, internal, is_new, in_grace FROM finding
                WHERE :kind ISNULL OR kind = :kind ORDER BY id"""
-    for id, found, url, message, count, suggestion, internal, new in database.execute(query, {"kind": kind}):
-        yield id, Finding(found, url, message, [], count, suggestion, bool(internal), bool(new))
+    for id, found, url, message, count, suggestion, *flags in database.execute(query, {"kind": kind}):
+        yield id, Finding(found, url, message, [], count, suggestion, *map(bool, flags))
 
 
 def referrers_of(database: Database, finding_id: int, new: bool | None = None) -> Iterator[Referrer]:

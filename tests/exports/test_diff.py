@@ -52,6 +52,7 @@ def test_json(changed, cli):
         "found_on_count": 1,
         "suggestion": None,
         "internal": True,
+        "in_grace": False,
     }
     assert [finding["url"] for finding in diff["fixed_findings"]] == [site / "mended"]
     assert diff["pages_added"] == [{"url": site / "added", "old_status": None, "new_status": 200}]

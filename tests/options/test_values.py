@@ -145,3 +145,13 @@ def test_any_value_is_read_or_refused_cleanly(value):
     for name in DECLARED:
         with suppress(OptionError):
             resolve({name: value}, need_url=False).stored()
+
+
+@pytest.mark.parametrize(("text", "days"), [(30, 30), ("0", 0), ("7d", 7), ("12H", 0.5), ("2 weeks", 14), ("0.5", 0.5)])
+def test_an_age_is_in_days(text, days):
+    assert resolve({"url": "a.test", "external_cache": "cache", "external_cache_age": text}).external_cache_age == days
+
+
+@pytest.mark.parametrize("text", ["", "-1d", "1 month", "d", "inf"])
+def test_a_bad_age(text, refusal):
+    assert "is not a time such as 7d" in refusal(resolve, {"external_cache_age": text})

@@ -161,8 +161,12 @@ def test_a_link_knows_the_regions_that_it_is_in():
         <article><footer><a href=byline></a></footer></article><footer><a href=legal rel=license></a></footer>
         <a href=own data-proofer-ignore></a><div data-crawlkit-ignore><p><a href=within></a></div>"""
     assert {link.written: link.flags & ~CLICKABLE for link in scan(html).document.links} == {
-        "menu": IN_HEADER | IN_NAV, "side": IN_ASIDE, "byline": 0, "legal": IN_FOOTER,
-        "own": EXEMPT, "within": EXEMPT,
+        "menu": IN_HEADER | IN_NAV,
+        "side": IN_ASIDE,
+        "byline": 0,
+        "legal": IN_FOOTER,
+        "own": EXEMPT,
+        "within": EXEMPT,
     }
 
 

@@ -4,7 +4,7 @@ from operator import itemgetter
 
 from crawlkit.checks.check import Check, Problem
 from crawlkit.checks.context import CheckContext, by_text
-from crawlkit.links.anchors import is_missing
+from crawlkit.links.anchors import is_missing, is_missing_elsewhere
 
 
 @Check(
@@ -18,17 +18,19 @@ from crawlkit.links.anchors import is_missing
     option="check_anchors",
 )
 def missing_anchor(context: CheckContext) -> Iterator[Problem]:
-    """A page in scope has no such `id` or `<a name>`. `#`, `#top`, `#!…`, `#/…` and `#:~:text=…` need none. `url` is
-    the link's URL with its fragment.
+    """A page has no such `id` or `<a name>`. `#`, `#top`, `#!…`, `#/…` and `#:~:text=…` need none. `url` is the link's
+    URL with its fragment. Pages out of scope need [`check_external_anchors`](ci.md#anchors-on-other-sites).
     """
     overriding = context.reader.redirects_naming_a_fragment()
     for target_id, rows in groupby(context.reader.links_with_fragment(), itemgetter(0)):
         chain, _ = context.topology.chain(target_id)
         page = context.reader.answer(chain[-1])
-        if not page.is_html or not overriding.isdisjoint(chain):
+        if (page.internal and not page.is_html) or not overriding.isdisjoint(chain):
             continue
-        anchors = context.reader.anchors(page.id)
-        missing = ((link_id, fragment) for _, link_id, fragment in rows if is_missing(fragment, anchors))
+        anchors, lacks = context.reader.anchors(page.id), is_missing if page.internal else is_missing_elsewhere
+        missing = ((link_id, fragment) for _, link_id, fragment in rows if lacks(fragment, anchors))
         for fragment, link_ids in by_text(missing).items():
             message = f"no id or name {fragment!r} in {page.url if chain[1:] else 'the page'}"
-            yield Problem(f"{context.topology.url(target_id)}#{fragment}", message, link_ids=link_ids)
+            yield Problem(
+                f"{context.topology.url(target_id)}#{fragment}", message, bool(page.internal), link_ids=link_ids
+            )

@@ -7,3 +7,4 @@ ALTER TABLE reach RENAME form_id TO link_id;
 ALTER TABLE referrer RENAME form_id TO link_id;
 ALTER TABLE url RENAME ticket TO queued;
 ALTER TABLE queue RENAME subject TO row_id;
+ALTER TABLE finding ADD in_grace INTEGER NOT NULL DEFAULT 0;  -- it has failed in fewer runs than external_grace

@@ -43,7 +43,7 @@ WHERE NOT f.flags & 8;
 
 DROP VIEW IF EXISTS findings;
 CREATE VIEW findings AS
-SELECT kind, url, message, internal, suggestion, found_on_count, is_new FROM finding;
+SELECT kind, url, message, internal, suggestion, found_on_count, is_new, in_grace FROM finding;
 
 DROP VIEW IF EXISTS referrers;
 CREATE VIEW referrers AS
