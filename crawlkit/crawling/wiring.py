@@ -47,7 +47,7 @@ def wire(settings: BaseSettings, options: Options, plain_requests: bool) -> None
         for path, priority in getattr(project, name).items():
             if priority is not None:
                 settings[f"{name}_BASE"][global_object_name(load_object(path))] = priority
-    settings["DOWNLOADER_MIDDLEWARES_BASE"]["crawlkit.crawling.cookies.CookiesMiddleware"] = 700
+    settings["DOWNLOADER_MIDDLEWARES_BASE"]["crawlkit.downloadermiddlewares.cookies.CookiesMiddleware"] = 700
     settings["DOWNLOADER_MIDDLEWARES_BASE"]["crawlkit.crawling.shortcuts.DownloaderStats"] = 850
     settings["SPIDER_MIDDLEWARES_BASE"]["crawlkit.spidermiddlewares.recorder.RecorderMiddleware"] = (
         _last_verdict(settings) - 1

@@ -8,10 +8,10 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse, Response
 
-from crawlkit.crawling.cookies import CookiesMiddleware
 from crawlkit.crawling.downloader import StoppedError
 from crawlkit.crawling.pacing import Pacing
 from crawlkit.crawling.shared import session_of, shared
+from crawlkit.downloadermiddlewares.cookies import CookiesMiddleware
 from crawlkit.downloadhandlers.browser.chromium import Chromium, LaunchError, first_line
 from crawlkit.downloadhandlers.browser.downloads import Downloads
 from crawlkit.downloadhandlers.browser.gate import Gate
