@@ -11,13 +11,19 @@ class Fault(StrEnum):
     """Why a requested URL has no usable answer."""
 
     DNS = auto()  # the host has no address
+    DNS_TEMPORARY = auto()  # the name server would not say whether it has one
     CONNECT = auto()  # it takes no connection
+    UNREACHABLE = auto()  # a proxy reports that it has no address or takes no connection
     TLS = auto()
+    TLS_CHAIN = auto()  # the certificate's issuer is missing, which a browser may make up for
     TIMEOUT = auto()
+    HUNG_UP = auto()  # the connection ended without a byte of an answer
     CUT_OFF = auto()  # the connection ended before the answer did
     DECODING = auto()  # the body cannot be decompressed
-    PROTOCOL = auto()  # the answer is not HTTP
-    PROXY = auto()
+    BAD_HEAD = auto()  # libcurl cannot parse the status line or a header, which a browser might
+    PROTOCOL = auto()  # the request cannot be sent, or the body's framing is malformed
+    PROXY = auto()  # the proxy refuses us or cannot be reached
+    LOCAL = auto()  # trouble on this machine, such as too many open files or no network
     TOO_LARGE = auto()  # the body is over `max_bytes`
     PRIVATE = auto()  # the address is one that `private_hosts` rules out
     ROBOTS = auto()  # robots.txt would not say whether the URL may be requested

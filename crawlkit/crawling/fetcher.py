@@ -10,8 +10,8 @@ from pathlib import Path
 from urllib.request import getproxies, proxy_bypass
 
 from crawlkit.crawling.credentials import Credentials
+from crawlkit.downloadhandlers.curl.client import Client
 from crawlkit.downloadhandlers.folder.site import Folder
-from crawlkit.downloadhandlers.http.client import Client
 from crawlkit.downloadhandlers.messages import FetchRequest, FetchResponse
 from crawlkit.links import urls
 from crawlkit.options import Options

@@ -16,7 +16,7 @@ from crawlkit.crawling import meta
 from crawlkit.crawling.engine_hooks import wake
 from crawlkit.crawling.pacing import Pacing
 from crawlkit.crawling.shared import session_of, shared
-from crawlkit.downloadhandlers.http.pool import MAX_IDLE
+from crawlkit.downloadhandlers.curl.client import MAX_IDLE
 from crawlkit.errors import StorageError
 from crawlkit.links import urls
 from crawlkit.store.queued_url import QueuedUrl

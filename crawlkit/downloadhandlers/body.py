@@ -1,101 +1,143 @@
-"""Decide whether a body is wanted, and collect it within its size limit."""
+"""Decide whether a body is wanted, collect it within its size limit, and decompress it."""
 
-from crawlkit.downloadhandlers.http.decoding import Decoder, too_large
-from crawlkit.downloadhandlers.http.head import tokens
+import zlib
+from io import BytesIO
+
 from crawlkit.downloadhandlers.messages import FetchRequest, FetchResponse, Read
 from crawlkit.outcomes import Fault, FetchError
 from crawlkit.parsing.media import HTML_TYPES, looks_like_html, media_type
 
 _SNIFF_BYTES = 1024
+_CODINGS = (b"gzip", b"x-gzip", b"deflate", b"br", b"zstd")
+_MAX_CODINGS = 5
+_BLOCK = 64 * 1024
 
 
 class Body:
-    """Fills in an answer's body. Call `feed` while `wanted` holds, then `end` or `end_early`."""
+    """Fills in a response's body and size. Call `feed` while `wanted` holds, then `end` or `end_early`."""
 
-    __slots__ = ("_answer", "_ask", "_decoder", "_pieces", "_size", "_sniffing", "wanted")
+    __slots__ = ("_codings", "_limit", "_pieces", "_received", "_request", "_response", "_sniff_at", "wanted")
 
-    def __init__(self, ask: FetchRequest, answer: FetchResponse) -> None:
-        self._ask = ask
-        self._answer = answer
+    def __init__(self, request: FetchRequest, response: FetchResponse) -> None:
+        self._request, self._response = request, response
         self._pieces: list[bytes] = []
-        self._size = 0
-        self._sniffing = False
-        self._decoder: Decoder | None = None
-        read = ask.read
-        if read is Read.NOTHING or not 200 <= answer.status < 300:
+        self._received = 0
+        self._sniff_at = 0  # how many bytes to wait for, if the type has to be sniffed
+        self._codings: list[bytes] = []  # those to undo, in that order
+        self._limit = request.max_bytes
+        read, headers = request.read, response.headers
+        if read is Read.NOTHING or not 200 <= response.status < 300:
             self.wanted = read is Read.EVERYTHING
         elif read is Read.PAGES or read is Read.MARKUP:
-            values = answer.headers.get(b"Content-Type")
-            media = media_type(values[-1] if values else None)
-            self._sniffing = media is None
-            self.wanted = self._sniffing or media in HTML_TYPES or (media == "text/css" and read is Read.PAGES)
+            media = media_type(headers.get(b"Content-Type", (None,))[-1])
+            self._sniff_at = 0 if media else _SNIFF_BYTES
+            self.wanted = not media or media in HTML_TYPES or (media == "text/css" and read is Read.PAGES)
         else:
             self.wanted = True
-        if self.wanted and (codings := answer.headers.get(b"Content-Encoding")):
-            self._decoder = Decoder(tokens(codings), ask.max_bytes)
+        if self.wanted and b"Content-Encoding" in headers:
+            self._choose_codings()
+        length = headers.get(b"Content-Length", (b"",))[0]
+        response.size = int(length) if length.isdigit() and len(length) < 19 else None
 
-    def expect(self, length: int) -> None:
-        """Give up at once on a body that is announced as too large."""
-        ask = self._ask
-        if 0 < ask.max_bytes < length and self.wanted and not (self._sniffing or self._decoder or ask.truncate):
-            raise too_large(ask.max_bytes)
+    def check_announced_size(self) -> None:
+        too_large = 0 < self._limit < (self._response.size or 0)
+        if too_large and self.wanted and not (self._sniff_at or self._request.truncate):
+            raise self._too_large()
 
     def feed(self, data: bytes) -> None:
-        max_bytes = self._ask.max_bytes
-        for piece in self._decoder.decode(data) if self._decoder else (data,):
-            self._pieces.append(piece)
-            self._size += len(piece)
-            if self._sniffing:
-                if self._size < _SNIFF_BYTES:
-                    continue
-                self._sniff()
-                if not self.wanted:
-                    return
-            if 0 < max_bytes < self._size:
-                raise too_large(max_bytes)
+        self._pieces.append(data)
+        self._received += len(data)
+        if 0 < self._sniff_at <= self._received:
+            self._sniff()
+        if 0 < self._limit < self._received and self.wanted and not self._sniff_at:
+            raise self._too_large()
 
     def end(self) -> None:
-        """The server has sent all it meant to. What this raises goes to `end_early`."""
-        if self.wanted and self._decoder:
-            self._decoder.check_whole()
-        if self._sniffing:
-            self._sniff()
-        if self.wanted:
-            if 0 < self._ask.max_bytes < self._size:
-                raise too_large(self._ask.max_bytes)
-            self._deliver()
+        """The server has sent all it meant to."""
+        self.end_early(None)
 
-    def end_early(self, error: FetchError) -> None:
-        """Settle for what has come if the asker can use it, else raise the error."""
-        if self._sniffing and self._size:
+    def end_early(self, error: FetchError | None) -> None:
+        """Settle for what has come if the request allows that, else raise the error."""
+        if self._sniff_at and (self._received or not error):
             self._sniff()
         if not self.wanted:
             return
-        if 200 <= self._answer.status < 300 and not self._tolerates(error.kind):
-            error.status = self._answer.status
-            raise error
-        self._answer.partial = True
-        self._deliver()
+        response, max_bytes = self._response, self._request.max_bytes
+        body, problem = self._decoded(self._limit)
+        if 0 < max_bytes < len(body):
+            body, problem = body[:max_bytes], self._too_large()
+        if error := error or problem:
+            if 200 <= response.status < 300 and not self._tolerates(error.kind, body):
+                error.status = response.status
+                raise error
+            response.partial = True
+        else:
+            response.size = len(body)
+        response.body, response.body_read = body, True
 
-    def _tolerates(self, fault: Fault) -> bool:
-        if fault is Fault.TOO_LARGE:
-            return self._ask.truncate
-        if fault is Fault.CUT_OFF or (fault in (Fault.DECODING, Fault.PROTOCOL) and self._size):
-            return self._ask.keep_partial
-        return False
+    def _choose_codings(self) -> None:
+        """Codings are undone from the last to the first, as far as they are known. The rest stay in the header."""
+        headers = self._response.headers
+        left = [coding for coding in tokens(headers.pop(b"Content-Encoding")) if coding != b"identity"]
+        while left and left[-1] in _CODINGS and len(self._codings) < _MAX_CODINGS:
+            self._codings.append(left.pop())
+        if left:
+            headers[b"Content-Encoding"] = [b", ".join(left)]
+        if self._codings:  # compressed data can be longer than its content, and gives nothing until a block is whole
+            self._limit += _BLOCK if self._limit else 0
+            self._sniff_at += 2 * _BLOCK if self._sniff_at else 0
+
+    def _decoded(self, limit: int) -> tuple[bytes, FetchError | None]:
+        data, problem = b"".join(self._pieces), None
+        for coding in self._codings if data else ():
+            data, valid = _decompress(data, coding.decode(), limit)
+            if not valid:
+                problem = problem or FetchError(Fault.DECODING, f"the body is not valid {coding.decode()} data")
+            elif 0 < limit < len(data):
+                problem = problem or self._too_large()
+        return data, problem
 
     def _sniff(self) -> None:
-        self._sniffing = False
-        self.wanted = looks_like_html(b"".join(self._pieces)[:_SNIFF_BYTES])
+        self._sniff_at = 0
+        self.wanted = looks_like_html(self._decoded(_SNIFF_BYTES)[0])
 
-    def _deliver(self) -> None:
-        answer = self._answer
-        answer.body = b"".join(self._pieces)
-        self._pieces.clear()
-        if 0 < self._ask.max_bytes < self._size:
-            answer.body = answer.body[: self._ask.max_bytes]
-        answer.body_read = True
-        if self._decoder:
-            del answer.headers[b"Content-Encoding"]
-            if self._decoder.left:
-                answer.headers[b"Content-Encoding"] = [b", ".join(self._decoder.left)]
+    def _tolerates(self, fault: Fault, body: bytes) -> bool:
+        if fault is Fault.TOO_LARGE:
+            return self._request.truncate
+        salvageable = fault is Fault.CUT_OFF or (fault in (Fault.DECODING, Fault.PROTOCOL) and bool(body))
+        return salvageable and self._request.keep_partial
+
+    def _too_large(self) -> FetchError:
+        return FetchError(Fault.TOO_LARGE, f"the body is larger than {self._request.max_bytes:,} bytes")
+
+
+def tokens(values: list[bytes]) -> list[bytes]:
+    """The lower-cased members of a comma-separated header that may be repeated."""
+    return [token for member in b",".join(values).lower().split(b",") if (token := member.strip())]
+
+
+def _decompress(data: bytes, coding: str, limit: int) -> tuple[bytes, bool]:
+    """The content, up to a block past `limit`, and whether the data was valid that far.
+
+    This is urllib3's job because libcurl fails a transfer whose coding it does not know, such as `utf-8`.
+    """
+    from urllib3 import HTTPResponse
+    from urllib3.exceptions import DecodeError
+
+    stream, content = HTTPResponse(BytesIO(data), {"content-encoding": coding}, preload_content=False), BytesIO()
+    try:
+        while not 0 < limit < content.tell() and (block := stream.read(_BLOCK, decode_content=True)):
+            content.write(block)
+    except DecodeError:
+        return content.getvalue(), False
+    size = content.tell()
+    return content.getvalue(), "gzip" not in coding or 0 < limit < size or _gzip_is_whole(data, size)
+
+
+def _gzip_is_whole(data: bytes, size: int) -> bool:
+    """urllib3 takes half a stream for a whole one. A whole one usually ends in the size of its content."""
+    if int.from_bytes(data[-4:], "little") == size:
+        return True
+    stream = zlib.decompressobj(16 + zlib.MAX_WBITS)
+    stream.decompress(data)
+    return stream.eof

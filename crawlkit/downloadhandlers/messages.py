@@ -26,7 +26,7 @@ class FetchRequest:
     body: bytes = b""
     read: Read = Read.EVERYTHING
     timeout: float = 30.0
-    """Seconds for the whole response, connecting included."""
+    """Seconds for the whole response, connecting included. 0 is no limit."""
     max_bytes: int = 0
     """Counted after decompression. 0 is no limit."""
     truncate: bool = False
@@ -34,12 +34,13 @@ class FetchRequest:
     keep_partial: bool = False
     """Give what came of a cut-off body instead of failing."""
     proxy: str | None = None
+    """None leaves the choice to the client. An empty string asks for a direct connection."""
     fresh: bool = False
     """Use a new connection."""
     resend: bool = False
     """Send once more if a reused connection dies before the first byte of the answer."""
     on_sent: Callable[[], None] | None = None
-    """Called each time the request has been written."""
+    """Called each time the request leaves."""
 
 
 @dataclass(slots=True)
@@ -54,3 +55,9 @@ class FetchResponse:
     seconds: float = 0.0
     ip: str | None = None
     """The address connected to, which is the proxy's if there is one."""
+    protocol: str | None = None
+    """As the status line has it: `HTTP/1.1`, `HTTP/2`."""
+    size: int | None = None
+    """The body's length after decompression, or its Content-Length if it was not read."""
+    certificate_expires: float | None = None
+    """In seconds since the epoch."""

@@ -1,9 +1,11 @@
 import asyncio
+import os
+import socket
 
 import pytest
 
-from crawlkit.downloadhandlers.http import resolver
-from crawlkit.downloadhandlers.http.client import Client
+from crawlkit.downloadhandlers.curl import resolver
+from crawlkit.downloadhandlers.curl.client import Client
 from crawlkit.downloadhandlers.messages import FetchRequest
 from crawlkit.outcomes import FetchError
 from tests.net.wire import Server
@@ -40,7 +42,9 @@ class Harness:
 
 
 @pytest.fixture(params=["asyncio", "uvloop"])
-def net(request):
+def net(request, monkeypatch):
+    for name in [name for name in os.environ if name.upper().endswith(("_PROXY", "_CA_BUNDLE")) or "SSL_CERT" in name]:
+        monkeypatch.delenv(name)
     factory = pytest.importorskip("uvloop").new_event_loop if request.param == "uvloop" else None
     unhandled = []
     with asyncio.Runner(loop_factory=factory) as runner:
@@ -73,11 +77,10 @@ def names(monkeypatch):
 
     def look_up(host):
         if host not in table:
-            raise OSError("unknown host")
-        return table[host]() if callable(table[host]) else table[host]
+            raise socket.gaierror(socket.EAI_NONAME, "unknown host")
+        return tuple(table[host]() if callable(table[host]) else table[host])
 
     monkeypatch.setattr(resolver, "look_up", look_up)
-    monkeypatch.setattr("crawlkit.downloadhandlers.http.source.look_up", look_up)
     return table
 
 

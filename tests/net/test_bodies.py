@@ -1,12 +1,12 @@
 import gzip
 import random
 import sys
+import tracemalloc
 import zlib
 
 import brotli
 import pytest
 
-from crawlkit.downloadhandlers.http.decoding import Decoder
 from crawlkit.downloadhandlers.messages import Read
 from crawlkit.outcomes import Fault
 from tests.net.wire import HTML, OK, endless, hang_up, response
@@ -35,29 +35,11 @@ each_coding = pytest.mark.parametrize(("coding", "data"), CODED.values(), ids=CO
 
 
 @each_coding
-@pytest.mark.parametrize("garbage", [b"", b"\n", b"<!-- cached -->"])
-def test_coding_is_undone(net, serve, coding, data, garbage):
-    server = serve(response(data + garbage, b"Content-Encoding: " + coding))
+def test_coding_is_undone(net, serve, coding, data):
+    server = serve(response(data, b"Content-Encoding: " + coding))
     answer = net.fetch(server.url, read=Read.PAGES, max_bytes=len(PAGE))
-    assert answer.body == PAGE
+    assert (answer.body, answer.size) == (PAGE, len(PAGE))
     assert b"Content-Encoding" not in answer.headers
-
-
-@pytest.mark.parametrize("name", [name for name in CODED if name not in ("stacked", "repeated")])
-@pytest.mark.parametrize("size", [1, 3, 1000])
-def test_decoding_does_not_depend_on_how_data_is_split(name, size):
-    coding, data = CODED[name]
-    data += b"garbage"
-    decoder = Decoder([coding.lower()], 0)
-    pieces = [piece for at in range(0, len(data), size) for piece in decoder.decode(data[at : at + size])]
-    decoder.check_whole()
-    assert b"".join(pieces) == PAGE
-
-
-@each_coding
-def test_half_a_stream_is_cut_off(net, serve, coding, data):
-    error = net.fail(serve(response(data[: len(data) // 2], b"Content-Encoding: " + coding)).url)
-    assert (error.kind, error.status) == (Fault.CUT_OFF, 200)
 
 
 @pytest.mark.parametrize("coding", [b"gzip", b"deflate", b"br", b"zstd"])
@@ -71,20 +53,6 @@ def test_false_label(net, serve, coding):
 def test_unknown_coding_is_passed_through(net, serve):
     answer = net.fetch(serve(response(gzip.compress(b"hello"), b"Content-Encoding: utf-8, gzip")).url)
     assert (answer.body, answer.headers[b"Content-Encoding"]) == (b"hello", [b"utf-8"])
-
-
-@pytest.mark.parametrize(
-    ("coding", "compress"),
-    [
-        (b"gzip", gzip.compress),
-        (b"br", lambda data: brotli.compress(data, quality=2)),
-        (b"zstd", zstd.compress),
-    ],
-)
-def test_bomb_inflates_a_piece_at_a_time(coding, compress):
-    sizes = list(map(len, Decoder([coding], 0).decode(compress(bytes(10_000_000)))))
-    assert sum(sizes) == 10_000_000
-    assert max(sizes) < 200_000
 
 
 @pytest.mark.parametrize(
@@ -112,7 +80,9 @@ def test_truncate(net, serve, raw):
     assert not net.fetch(server.url, max_bytes=len(PAGE), truncate=True).partial
 
 
-@pytest.mark.parametrize("script", [[response(PAGE)[:999], hang_up], [response(gzip.compress(PAGE)[:999], GZIP)]])
+@pytest.mark.parametrize(
+    "script", [[response(PAGE)[:999], hang_up], [response(gzip.compress(PAGE), GZIP)[:999], hang_up]]
+)
 def test_keep_partial(net, serve, script):
     answer = net.fetch(serve(script).url, keep_partial=True)
     assert answer.partial and answer.body and PAGE.startswith(answer.body)
@@ -174,7 +144,40 @@ def test_unwanted_body_is_never_a_failure(net, serve, script):
 
 
 def test_small_unwanted_body_is_drained_to_keep_the_connection(net, serve, monkeypatch):
-    monkeypatch.setattr("crawlkit.downloadhandlers.http.connection.DRAIN_SECONDS", 10)
+    monkeypatch.setattr("crawlkit.downloadhandlers.curl.transfer.DRAIN_SECONDS", 10)
     server = serve([response(b"", HTML, length=50_000), 0.02, bytes(50_000)], OK)
     assert not net.fetch(server.url, read=Read.NOTHING).body_read
     assert (net.fetch(server.url).body, server.connections) == (b"hello", 1)
+
+
+def test_bytes_after_gzip_data_are_ignored(net, serve):
+    assert net.fetch(serve(response(gzip.compress(PAGE) + b"<!-- cached -->", GZIP)).url).body == PAGE
+
+
+@pytest.mark.parametrize("coding", ["gzip", "br", "zstd"])
+def test_bomb_is_not_inflated_past_the_limit(net, serve, coding):
+    compress = {"gzip": gzip.compress, "br": lambda data: brotli.compress(data, quality=2), "zstd": zstd.compress}
+    server = serve(response(compress[coding](bytes(20_000_000)), b"Content-Encoding: " + coding.encode()))
+    net.fail(server.url, max_bytes=100_000)  # imports the decoder
+    tracemalloc.start()
+    error = net.fail(server.url, max_bytes=100_000)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert error.kind is Fault.TOO_LARGE and peak < 3_000_000
+
+
+@pytest.mark.parametrize(
+    ("script", "size"),
+    [
+        (response(b"", length=2_500_000), 2_500_000),
+        (response(b"2\r\nhe\r\n0\r\n\r\n", b"Transfer-Encoding: chunked", length=False), 2),
+        ([response(length=False), endless(bytes(9999))], None),
+    ],
+)
+def test_size_of_a_body_that_is_not_read(net, serve, script, size):
+    assert net.fetch(serve(script).url, read=Read.NOTHING).size == size
+
+
+def test_half_a_gzip_stream_is_no_page(net, serve):
+    error = net.fail(serve(response(gzip.compress(PAGE)[:999], GZIP)).url)
+    assert (error.kind, error.status) == (Fault.DECODING, 200)

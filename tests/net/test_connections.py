@@ -1,15 +1,17 @@
 import asyncio
+import errno
+import gc
 import socket
 import subprocess
 import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 
 import pytest
 
-from crawlkit.downloadhandlers.http import pool
-from crawlkit.downloadhandlers.http.client import Client
+from crawlkit.downloadhandlers.curl.client import Client
 from crawlkit.downloadhandlers.messages import FetchRequest
 from crawlkit.errors import OptionError
 from crawlkit.links.addresses import is_private_address, is_private_host
@@ -34,12 +36,12 @@ def test_fresh_takes_a_new_connection(net, serve):
 def test_request_is_sent_again_only_when_asked(net, serve, death):
     server = serve(OK, death, OK, death, OK)
     net.fetch(server.url)
-    assert (net.fail(server.url).kind, len(server.requests)) == (Fault.CUT_OFF, 2)
+    assert (net.fail(server.url).kind, len(server.requests)) == (Fault.HUNG_UP, 2)
     net.fetch(server.url)
     assert (net.fetch(server.url, resend=True).body, len(server.requests)) == (b"hello", 5)
 
 
-@pytest.mark.parametrize(("script", "requests"), [(hang_up, 3), ([b"HT", hang_up], 2), ([], 2)])
+@pytest.mark.parametrize(("script", "requests"), [(hang_up, 3), ([OK[:20], hang_up], 2), ([], 2)])
 def test_resend_is_once_and_only_after_a_silent_death(net, serve, script, requests):
     server = serve(OK, script)
     net.fetch(server.url)
@@ -60,16 +62,6 @@ def test_connection_spoilt_while_the_loop_was_busy_is_not_used(net, serve, after
         return await net.client.fetch(FetchRequest(server.url))
 
     assert net.run(twice()).body == b"hello"
-
-
-def test_idle_connections_are_bounded_and_expire(net, serve, monkeypatch):
-    monkeypatch.setattr(pool, "MAX_IDLE", 2)
-    monkeypatch.setattr(pool, "IDLE_SECONDS", 0.5)
-    server = serve(OK)
-    net.run(fetch_all(net.client, [server.url] * 5))
-    net.run(fetch_all(net.client, [server.url] * 5))
-    assert server.connections == 8
-    net.until(lambda: server.ended == 8)
 
 
 def test_cancelling_closes_the_connection(net, serve):
@@ -133,7 +125,7 @@ def test_stuck_look_up_holds_up_no_other_host(net, serve, names):
     release = threading.Event()
     names.update({"stuck.test": lambda: release.wait(30) and ["127.0.0.1"], "site.test": ["127.0.0.1"]})
     port = serve(OK).port
-    assert net.fail(f"http://stuck.test:{port}/", timeout=0.05).kind is Fault.TIMEOUT
+    assert net.fail(f"http://stuck.test:{port}/", timeout=0.05).kind is Fault.DNS_TEMPORARY
     assert net.fetch(f"http://site.test:{port}/").status == 200
     release.set()
     assert net.fetch(f"http://stuck.test:{port}/").status == 200
@@ -142,13 +134,13 @@ def test_stuck_look_up_holds_up_no_other_host(net, serve, names):
 def test_stuck_look_up_does_not_hold_up_exit():
     program = """
 import asyncio, socket, time
-from crawlkit.downloadhandlers.http.client import Client
+from crawlkit.downloadhandlers.curl.client import Client
 from crawlkit.downloadhandlers.messages import FetchRequest
 socket.getaddrinfo = lambda *args, **options: time.sleep(600)
 asyncio.run(Client().fetch(FetchRequest("http://stuck.test/", timeout=0.05)))
 """
     ended = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=60)
-    assert b"no answer within 0.05 s" in ended.stderr
+    assert b"the name server gave no answer" in ended.stderr
 
 
 @pytest.mark.parametrize("host", ["localhost", "a.b.localhost", "LocalHost."])
@@ -222,9 +214,10 @@ def test_is_private(net, names, host, direct, proxied):
 
 
 @linux_only
-@pytest.mark.parametrize(("bind", "peer"), [("127.0.0.7", "127.0.0.7"), ("me.test", "127.0.0.8"), ("lo", "127.0.0.1")])
-def test_bind(net, serve, names, bind, peer):
-    names["me.test"] = ["127.0.0.8"]
+@pytest.mark.parametrize(
+    ("bind", "peer"), [("127.0.0.7", "127.0.0.7"), ("localhost", "127.0.0.1"), ("lo", "127.0.0.1")]
+)
+def test_bind(net, serve, bind, peer):
     server = serve(OK)
     net.use(bind=bind)
     net.fetch(server.url)
@@ -235,3 +228,55 @@ def test_bind(net, serve, names, bind, peer):
 def test_unusable_bind(bind, why):
     with pytest.raises(OptionError, match=f"bind: .*{why}"):
         Client(bind=bind)
+
+
+@pytest.mark.parametrize(
+    ("error", "fault"),
+    [
+        (socket.gaierror(socket.EAI_AGAIN, "try again"), Fault.DNS_TEMPORARY),
+        (OSError(errno.EMFILE, "Too many open files"), Fault.LOCAL),
+    ],
+)
+def test_failed_look_up_is_not_an_unknown_name(net, names, error, fault):
+    names["site.test"] = Mock(side_effect=error)
+    assert net.fail("http://site.test/").kind is fault
+
+
+@linux_only
+@pytest.mark.parametrize("spare", [0, 1])
+def test_too_many_open_files_is_our_trouble(net, serve, spare):
+    import resource
+
+    server, limits = serve(OK), resource.getrlimit(resource.RLIMIT_NOFILE)
+    net.fetch(server.url)
+
+    async def starved():
+        gc.collect()
+        with socket.socket() as first, socket.socket() as second:
+            lowest_free = (first.fileno(), second.fileno())
+        resource.setrlimit(resource.RLIMIT_NOFILE, (lowest_free[spare], limits[1]))
+        try:
+            await net.client.fetch(FetchRequest(server.url, fresh=True))
+        finally:
+            resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+
+    with pytest.raises(FetchError, match="this machine could not connect: too many open files") as caught:
+        net.run(starved())
+    assert caught.value.kind is Fault.LOCAL
+
+
+def test_private_address_among_others_is_not_connected_to(net, serve, names, monkeypatch):
+    private, public = serve(OK), "127.0.0.2"
+    for module in ("route", "transfer"):
+        monkeypatch.setattr(f"crawlkit.downloadhandlers.curl.{module}.is_private_address", public.__ne__)
+    names["site.test"] = ["127.0.0.1", public]
+    net.use(private_hosts=False)
+    assert (net.fail(f"http://site.test:{private.port}/").kind, private.connections) == (Fault.CONNECT, 0)
+
+
+def test_resolve_takes_the_place_of_a_look_up(net, serve):
+    server = serve(OK)
+    net.use(resolve={("live.test", server.port): ["127.0.0.1"]}, private_hosts=False)
+    assert net.fetch(f"http://live.test:{server.port}/").ip == "127.0.0.1"
+    assert b"Host: live.test:" in server.requests[0]
+    assert net.fail("http://live.test:1/").kind is Fault.DNS

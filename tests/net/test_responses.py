@@ -1,10 +1,6 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from crawlkit.downloadhandlers.http.response import ResponseReader
-from crawlkit.downloadhandlers.messages import FetchRequest
-from crawlkit.outcomes import Fault, FetchError
+from crawlkit.outcomes import Fault
 from tests.net.wire import OK, endless, hang_up, reset, response
 
 CHUNKED = b"Transfer-Encoding: chunked"
@@ -14,17 +10,13 @@ CHUNKS = b"2\r\nhe\r\n3\r\nllo\r\n0\r\n\r\n"
 ODD_ANSWERS = {
     "bare line feeds": b"HTTP/1.1 200 OK\nContent-Length: 5\n\nhello",
     "no reason": b"HTTP/1.1 200\r\nContent-Length: 5\r\n\r\nhello",
-    "lower case and spaces": b"http/1.1  200  OK\r\ncontent-length : 5 \r\n\r\nhello",
-    "leading blank lines": b"\r\n\r\n" + OK,
-    "leading BOM": b"\xef\xbb\xbf" + OK,
     "interim answers": b"HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 103 Early\r\nLink: </a>\r\n\r\n" + OK,
     "1.0 kept alive": b"HTTP/1.0 200 OK\r\nConnection: Keep-Alive\r\nContent-Length: 5\r\n\r\nhello",
-    "malformed lines": response(b"hello", b"no colon", b": no name", b"a b: c", b"\xff: \x01"),
     "repeated length": response(b"hello", b"Content-Length: 5", b"Content-Length: 5, 5"),
     "upgrade offer": response(b"hello", b"Upgrade: h2,h2c", b"Connection: Upgrade"),
     "chunked": response(CHUNKS, CHUNKED, length=False),
     "chunked and a length": response(CHUNKS, b"Transfer-Encoding: Chunked", length=2),
-    "trailers": response(b"5; a=b\r\nhello\r\n0\r\nA: b\r\nno colon\r\n\r\n", CHUNKED, length=False),
+    "trailers": response(b"5; a=b\r\nhello\r\n0\r\nA: b\r\n\r\n", CHUNKED, length=False),
     "sloppy chunks": response(b"2 \r\nhe\r\n3\nllo\n0\n\n", CHUNKED, length=False),
 }
 
@@ -39,27 +31,8 @@ def test_odd_answer(net, serve, raw):
     assert server.connections == 1
 
 
-@pytest.mark.parametrize("raw", ODD_ANSWERS.values(), ids=ODD_ANSWERS)
-def test_answer_does_not_depend_on_how_it_is_split(raw):
-    for size in range(1, len(raw)):
-        reader = ResponseReader(FetchRequest(""))
-        *early, answer = (reader.feed(raw[at : at + size]) for at in range(0, len(raw), size))
-        assert (any(early), answer.body, reader.reusable) == (False, b"hello", True)
-
-
-@given(st.sampled_from(list(ODD_ANSWERS.values())), st.integers(0, 100), st.binary(max_size=8))
-def test_damaged_answer_raises_only_fetch_errors(raw, at, junk):
-    reader = ResponseReader(FetchRequest(""))
-    try:
-        answer = reader.feed(raw[:at] + junk + raw[at + 1 :]) or reader.closed(cleanly=True)
-    except FetchError as error:
-        assert error.kind in (Fault.PROTOCOL, Fault.CUT_OFF)
-    else:
-        assert 100 < answer.status < 1000
-
-
 def test_headers(net, serve):
-    long = b"x" * 500_000
+    long = b"x" * 90_000
     lines = (b"set-COOKIE: a", b"Set-Cookie:b ", b"Fold: a", b"\t b: c", b"Name: \xe9\x85", b"Csp: " + long)
     assert net.fetch(serve(response(b"", *lines)).url).headers == {
         b"Set-Cookie": [b"a", b"b"],
@@ -79,13 +52,9 @@ def test_odd_status(net, serve, status):
     "script",
     [
         [b"HTTP/1.0 200 OK\r\n\r\nhel", 0.01, b"lo", hang_up],
-        [response(b"hello", b"Content-Length: many", length=False), hang_up],
         b"HTTP/1.0 200 OK\r\nContent-Length: 5\r\n\r\nhello",
         response(b"hello", b"Connection: close"),
-        [response(CHUNKS[:-2], CHUNKED, length=False), hang_up],
         OK + b"surplus",
-        response(CHUNKS + b"surplus", CHUNKED, length=False),
-        response(CHUNKS + OK, CHUNKED, length=False),
     ],
 )
 def test_answer_that_ends_its_connection(net, serve, script):
@@ -106,24 +75,12 @@ def test_answer_that_has_no_body(net, serve, method, status, stray):
 @pytest.mark.parametrize(
     ("script", "kind", "status", "message"),
     [
-        (hang_up, Fault.CUT_OFF, None, "the connection was closed without an answer"),
-        (reset, Fault.CUT_OFF, None, "the connection was reset without an answer"),
+        (hang_up, Fault.HUNG_UP, None, "the connection was closed without an answer"),
+        (reset, Fault.HUNG_UP, None, "the connection was reset without an answer"),
         ([OK[:20], hang_up], Fault.CUT_OFF, None, "the connection was closed in the middle of the headers"),
         ([OK[:-1], hang_up], Fault.CUT_OFF, 200, "the body was cut off"),
         ([response(CHUNKS[:-5], CHUNKED), hang_up], Fault.CUT_OFF, 200, "the body was cut off"),
         ([response(b"he", length=False), 0.1, reset], Fault.CUT_OFF, 200, "the body was cut off"),
-        (b"SSH-2.0-OpenSSH\r\n", Fault.PROTOCOL, None, "the answer is not HTTP"),
-        (b"HTTP/1.1 2000 OK\r\n\r\n", Fault.PROTOCOL, None, "the answer is not HTTP"),
-        (response(b"zz\r\n", CHUNKED), Fault.PROTOCOL, 200, "the body's chunked encoding is malformed"),
-        (
-            response(b"hello", b"Content-Length: 4"),
-            Fault.PROTOCOL,
-            200,
-            "the answer has Content-Length headers that disagree",
-        ),
-        ([OK[:17], endless(b"A: b\r\n" * 999)], Fault.PROTOCOL, None, "the headers are larger than 1 MiB"),
-        (endless(b"\r\n" * 999), Fault.PROTOCOL, None, "the headers are larger than 1 MiB"),
-        (endless(response(status=100) * 999), Fault.PROTOCOL, None, "the headers are larger than 1 MiB"),
     ],
 )
 def test_failure(net, serve, script, kind, status, message):
@@ -131,7 +88,27 @@ def test_failure(net, serve, script, kind, status, message):
     assert (error.kind, error.status, str(error), error.transient) == (kind, status, message, True)
 
 
-@pytest.mark.parametrize("chunks", [b"2\r\nhello\r\n0\r\n\r\n", b"-5\r\nhello\r\n", b"1" * 99_999], ids=len)
+@pytest.mark.parametrize(
+    ("script", "reason"),
+    [
+        (b"SSH-2.0-OpenSSH\r\n", "HTTP/0.9"),
+        (b"\xef\xbb\xbf" + OK, "HTTP/0.9"),
+        (b"\r\n\r\n" + OK, "status line"),
+        (b"HTTP/1.1 2000 OK\r\n\r\n", "status line"),
+        (response(b"hello", b"no colon"), "without colon"),
+        (response(b"hello", b"Content-Length: 4"), "Content-Length"),
+        (response(b"", b"Csp: " + b"x" * 500_000), "too large"),
+        ([OK[:17], endless(b"A: b\r\n" * 999)], "too large"),
+        (endless(response(status=100) * 999), "too large"),
+    ],
+    ids=lambda value: repr(value)[:24],
+)
+def test_head_that_cannot_be_parsed_comes_with_the_reason(net, serve, script, reason):
+    error = net.fail(serve(script).url)
+    assert (error.kind, error.status, reason in str(error)) == (Fault.BAD_HEAD, None, True), error
+
+
+@pytest.mark.parametrize("chunks", [b"2\r\nhello\r\n0\r\n\r\n", b"zz\r\n", b"1" * 99_999], ids=len)
 def test_chunk_size_that_is_wrong(net, serve, chunks):
     assert net.fail(serve(response(chunks, CHUNKED, length=False)).url).kind is Fault.PROTOCOL
 

@@ -6,9 +6,8 @@ from pathlib import Path
 from time import monotonic
 from urllib.parse import quote, unquote_to_bytes
 
-from crawlkit.downloadhandlers.body import Body
+from crawlkit.downloadhandlers.body import Body, tokens
 from crawlkit.downloadhandlers.folder.file_types import content_type
-from crawlkit.downloadhandlers.http.head import tokens
 from crawlkit.downloadhandlers.messages import FetchRequest, FetchResponse
 from crawlkit.errors import OptionError
 from crawlkit.links import urls
@@ -148,11 +147,12 @@ def _serve(file: Path, ask: FetchRequest) -> FetchResponse:
             return _bodiless(ask, answer)
         body = Body(ask, answer)
         try:
-            body.expect(facts.st_size)
+            body.check_announced_size()
             while body.wanted and (block := stream.read(_BLOCK)):
                 answer.wire_bytes += len(block)
                 body.feed(block)
-            body.end()
         except FetchError as error:
             body.end_early(error)
+        else:
+            body.end()
         return answer

@@ -1,0 +1,64 @@
+"""A libcurl handle, which carries one transfer at a time and is used again for the next."""
+
+import pycurl
+
+from crawlkit.downloadhandlers.curl.request import checked_method, header_lines
+from crawlkit.downloadhandlers.curl.route import Route
+from crawlkit.downloadhandlers.curl.tls import CurlOptions
+from crawlkit.downloadhandlers.curl.transfer import Transfer
+from crawlkit.downloadhandlers.messages import FetchRequest
+
+_METHODS_WITH_BODY = ("POST", "PUT", "PATCH")
+_LONGEST_MS = 2**31 - 1
+
+
+class Handle:
+    """The route, the headers and the method are set only when they differ from the last request's."""
+
+    transfer: Transfer
+
+    def __init__(self, options: CurlOptions) -> None:
+        self.curl = pycurl.Curl()
+        self._route: Route | None = None
+        self._headers: list[tuple[bytes, bytes]] | None = None
+        self._plain_get = True
+        callbacks = {
+            pycurl.OPENSOCKETFUNCTION: lambda _purpose, address: self.transfer.open_socket(address),
+            pycurl.SOCKOPTFUNCTION: lambda fd, _purpose: self.transfer.socket_opened(fd),
+            pycurl.PREREQFUNCTION: lambda ip, _own_ip, _port, own_port: self.transfer.about_to_send(ip, own_port),
+            pycurl.HEADERFUNCTION: lambda line: self.transfer.header_line(line),
+            pycurl.WRITEFUNCTION: lambda data: self.transfer.data(data),
+        }
+        self._apply(options | callbacks)
+
+    def prepare(self, request: FetchRequest, route: Route, target: str, timeout: float, fresh: bool) -> None:
+        curl = self.curl
+        if route is not self._route or request.headers != self._headers:
+            self._headers = None
+            for_site, for_proxy = header_lines(request.headers, tunnelled=not route.target_prefix)
+            curl.setopt(pycurl.HTTPHEADER, for_site)
+            if route.proxy:
+                curl.setopt(pycurl.PROXYHEADER, for_proxy or None)
+            self._headers = request.headers.copy()
+        if route is not self._route:
+            self._route = None
+            self._apply(route.options)
+            self._route = route
+        if request.method != "GET" or request.body or not self._plain_get:
+            self._set_method(request)
+        curl.setopt(pycurl.REQUEST_TARGET, route.target_prefix + target)
+        curl.setopt(pycurl.TIMEOUT_MS, min(int(timeout * 1000) + 1, _LONGEST_MS) if timeout else 0)
+        curl.setopt(pycurl.FRESH_CONNECT, fresh)
+
+    def _set_method(self, request: FetchRequest) -> None:
+        method = checked_method(request.method)
+        self._plain_get = method == "GET" and not request.body
+        self._apply({pycurl.HTTPGET: True, pycurl.CUSTOMREQUEST: None if self._plain_get else method})
+        if method == "HEAD":
+            self.curl.setopt(pycurl.NOBODY, True)
+        elif request.body or method in _METHODS_WITH_BODY:
+            self.curl.setopt(pycurl.POSTFIELDS, request.body)
+
+    def _apply(self, options: CurlOptions) -> None:
+        for option, value in options.items():
+            self.curl.setopt(option, value)
