@@ -31,6 +31,11 @@ class Fault(StrEnum):
     OTHER = auto()
 
 
+OUR_FAULTS = frozenset({Fault.DNS_TEMPORARY, Fault.PROXY, Fault.LOCAL})  # they say nothing about the site
+# A visitor may well get the page. A site's owner can mend these, so they count as broken in scope.
+DOUBTFUL_FAULTS = frozenset({Fault.TIMEOUT, Fault.BAD_HEAD, Fault.TLS_CHAIN})
+
+
 class FetchError(OSError):
     """No usable answer came. The message is for the site's owner, and the same from run to run.
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import orjson
 
 from crawlkit.links.link import CLICKABLE, LOADED, MALFORMED, REDIRECT
-from crawlkit.outcomes import Fault
+from crawlkit.outcomes import DOUBTFUL_FAULTS, OUR_FAULTS, Fault
 from crawlkit.store.database import Database
 from crawlkit.text import status_text
 
@@ -39,9 +39,9 @@ class Answer(NamedTuple):
 
     def is_unverified(self) -> bool:
         """Whether the server would not say if the URL works."""
-        timed_out_elsewhere = self.fault == Fault.TIMEOUT and not self.internal
+        in_doubt = self.fault in OUR_FAULTS or (self.fault in DOUBTFUL_FAULTS and not self.internal)
         refused = self.status in (401, 403, 407, 429, 999)
-        return refused or timed_out_elsewhere or self.fault in (Fault.ROBOTS, Fault.UNREADABLE)
+        return refused or in_doubt or self.fault in (Fault.ROBOTS, Fault.UNREADABLE)
 
 
 _ANSWERS = """SELECT id, url, status, content_type, internal, fault, error, is_html, noindex, canonical, skipped
