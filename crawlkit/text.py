@@ -25,3 +25,8 @@ def status_text(status: int) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(items: list[str], separator: str = ", ", most: int = 3) -> str:
+    """The first few, and how many more there are."""
+    return separator.join(items[:most] + ([f"and {len(items) - most:,} more"] if items[most:] else []))

@@ -1,62 +1,34 @@
 """Running every check over a crawl and storing what they conclude."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator
-from operator import attrgetter
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from crawlkit.checks.check import Problem
-from crawlkit.checks.context import CheckContext, CheckOptions
+from crawlkit.checks.check import Check
+from crawlkit.checks.context import CheckContext
+from crawlkit.checks.findings import store_findings
 from crawlkit.checks.kinds import KINDS
 from crawlkit.checks.kinds.soft_404 import not_found_pages
-from crawlkit.checks.referrers import referrer_rows
-from crawlkit.links.suggest import suggest
+from crawlkit.checks.page_facts import store_page_facts
 from crawlkit.outcomes import Reason
 from crawlkit.parsing import media
-from crawlkit.store.results import Results
 from crawlkit.store.walk import UNREACHED
 
-_MOST_SUGGESTIONS = 5000
 
-
-def analyse(results: Results, options: CheckOptions, complete: bool, is_ignored: Callable[[str], bool]) -> str | None:
+def analyse(context: CheckContext, checks: Mapping[str, Check], is_ignored: Callable[[str], bool]) -> str | None:
     """Fill the derived tables. Returns why no start URL gave a 2xx, if none did."""
-    context, database = CheckContext(results.topology, options, complete), results.database
+    database = context.database
     context.soft_404s = not_found_pages(context)
+    context.limits = {kind: check.limit for kind, check in {**KINDS, **checks}.items()}
     with database.transaction():
         database.replace_rows("reach", _reach_rows(context))
-        found = [
-            (kind, problem)
-            for kind, check in sorted(KINDS.items())
-            if not check.option or getattr(options, check.option)
-            for problem in sorted(check.find(context), key=attrgetter("url"))
-        ]
-        _store_findings(context, found, is_ignored)
+        store_page_facts(context)
+        store_findings(context, checks, is_ignored)
+        for kind, check in KINDS.items():
+            if check.notice and kind not in checks and any(check.find(context)):
+                database.add_notice(check.notice)
+        custom = [check.description() for kind, check in checks.items() if kind not in KINDS]
+        database.set(checked=sorted(checks), custom_checks=custom)
     return _start_failure(context)
-
-
-def _store_findings(context: CheckContext, found: list[tuple[str, Problem]], is_ignored: Callable[[str], bool]) -> None:
-    problems, counts = [problem for _, problem in found], [0] * len(found)
-    ignored = {number for number, problem in enumerate(problems) if is_ignored(problem.url)}
-    _suggest(context, [problem for number, problem in enumerate(problems) if number not in ignored])
-    exempted, starts = set[int](), set(context.topology.starts)
-    referrers = referrer_rows(context.topology, problems, counts, exempted)
-    context.database.replace_rows("referrer", (row for row in referrers if row[0] not in ignored))
-    rows, ignored_counts = [], Counter[str]()
-    for number, (kind, problem) in enumerate(found):
-        needs_link = problem.link_ids or problem.needs_referrer
-        if not counts[number] and number in exempted:
-            if needs_link or (KINDS[kind].place == "link" and starts.isdisjoint(problem.targets)):
-                ignored.add(number)
-        elif not counts[number] and needs_link:
-            continue
-        if number in ignored:
-            ignored_counts[kind] += 1
-        else:
-            facts = (problem.url, problem.message, problem.internal, problem.suggestion)
-            rows.append((number, kind, *facts, counts[number], True, False))
-    context.database.replace_rows("finding", rows)
-    context.database.set(ignored_counts=ignored_counts)
 
 
 def _reach_rows(context: CheckContext) -> Iterator[tuple[Any, ...]]:
@@ -89,16 +61,6 @@ def _wanted_in_sitemap(context: CheckContext) -> bytearray:
     for end, sources in context.redirected_from.items():
         wanted[end] = wanted[end] or any(wanted[source] for source in sources)
     return wanted
-
-
-def _suggest(context: CheckContext, problems: list[Problem]) -> None:
-    if dead := [problem for problem in problems if problem.wants_suggestion][:_MOST_SUGGESTIONS]:
-        soft = set(context.soft_404s.values())
-        nearest = suggest([problem.url for problem in dead], (u for u in context.reader.live_urls() if u not in soft))
-        for problem in dead:
-            if problem.url in nearest:
-                problem.suggestion = nearest[problem.url]
-                problem.message += f"; did you mean {problem.suggestion}?"
 
 
 def _start_failure(context: CheckContext) -> str | None:

@@ -2,14 +2,22 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import compress, count
-from typing import Protocol
+from itertools import compress, count, groupby
+from operator import itemgetter
+from typing import Any, Protocol
 
+import orjson
+
+from crawlkit.links import urls
 from crawlkit.links.accept import AcceptRules
 from crawlkit.links.scope import ScopeOptions
+from crawlkit.outcomes import Reason
+from crawlkit.store.earlier import EarlierCrawl
+from crawlkit.store.link_graph import LinkGraph
 from crawlkit.store.reader import Answer, CrawlReader
 from crawlkit.store.topology import Topology
 from crawlkit.store.walk import Walk
+from crawlkit.text import counted
 
 
 class CheckOptions(ScopeOptions, Protocol):
@@ -20,6 +28,8 @@ class CheckOptions(ScopeOptions, Protocol):
 
 
 class CheckContext:
+    """A crawl that has ended. Only `query`, `home` and `limits` are public."""
+
     def __init__(self, topology: Topology, options: CheckOptions, complete: bool) -> None:
         self.database = topology.database
         self.topology = topology
@@ -31,6 +41,25 @@ class CheckContext:
         self.accepted = AcceptRules(options.accept)
         self.soft_404s: dict[int, str] = {}  # id -> URL. This and `indexable` are filled before any check runs
         self.indexable = bytearray(topology.url_count + 1)
+        self.limits: dict[str, Any] = {}  # by kind
+        self.earlier: EarlierCrawl | None = None  # the baseline
+        base_url = self.database.get("base_url", "")
+        self.home: str = self.database.get("moved", {}).get(base_url, base_url)  # where the first start URL leads
+
+    def query(self, sql: str, *parameters: Any) -> Iterator[tuple[Any, ...]]:
+        """The rows of a query on crawl.db."""
+        return self.database.execute(sql, parameters)
+
+    @cached_property
+    def link_graph(self) -> LinkGraph:
+        """The links that search engines follow, between the pages of `reader.pages`."""
+        return LinkGraph(self.topology, (url_id for url_id, _ in self.reader.pages()), with_nofollow=False)
+
+    @cached_property
+    def forbidden(self) -> dict[int, str]:
+        """Id -> URL of what a rule in robots.txt forbids, rather than a failure to serve that file."""
+        failed = set(self.database.get("robots_failed", ()))
+        return {url_id: url for url_id, url in self.reader.skipped(Reason.ROBOTS) if urls.origin(url) not in failed}
 
     @cached_property
     def redirected_from(self) -> dict[int, list[int]]:
@@ -65,6 +94,34 @@ class CheckContext:
 
     def answers_of(self, marked: bytearray) -> Iterator[Answer]:
         return map(self.reader.answer, compress(count(), marked))
+
+    def sharing(self, fact: str) -> Iterator[tuple[str, int, str, str]]:
+        """Each indexable page that has this fact in common with others: its value, id and URL, and who they are."""
+        rows = self.reader.pages(f"indexable AND {fact} NOTNULL", fact, order=f"{fact}, url")
+        for value, group in groupby(rows, itemgetter(2)):
+            pages = [(url_id, url) for url_id, url, _ in group]
+            more = f" and {counted(len(pages) - 2, 'other page')}" if pages[2:] else ""
+            for url_id, url in pages if pages[1:] else ():
+                yield value, url_id, url, pages[url == pages[0][1]][1] + more
+
+    def elements(self, fact: str, tag: str, condition: str) -> Iterator[tuple[str, list[str], int, list[int]]]:
+        """For a fact that lists links without text, as written: each page's URL, its list, its id and their ids."""
+        query = "SELECT id, written FROM link WHERE tag = ? AND text = ''"
+        textless: dict[int, str] = dict(self.database.execute(query, (tag,)))
+        for url_id, url, found in self.reader.pages(f"{fact} NOTNULL AND {condition}", fact):
+            written = dict.fromkeys(orjson.loads(found))
+            on_page = textless.keys() & self.topology.link_ids_on(url_id)
+            yield url, list(written), url_id, [link_id for link_id in on_page if textless[link_id] in written]
+
+    def first_of_each_host(self, condition: str, columns: str) -> Iterator[tuple[Any, ...]]:
+        """The URL and columns of each host's answer in scope that is nearest to the start."""
+        query = f"""SELECT url, {columns} FROM answer JOIN reach USING (url_id) JOIN url ON id = url_id
+                    WHERE internal AND {condition} ORDER BY url != ?, depth ISNULL, depth, length(url), url"""
+        seen = set()
+        for row in self.query(query, self.home):
+            if (site := urls.site(row[0])) not in seen:
+                seen.add(site)
+                yield row
 
 
 def by_text(rows: Iterable[tuple[int, str]]) -> dict[str, list[int]]:

@@ -30,10 +30,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from crawlkit.exporters.diff import WRITERS, Diff
     from crawlkit.exporters.outputs import fails, open_source
-    from crawlkit.options.vocabulary import finding_kinds
+    from crawlkit.options.checks import known_name, read_fail_on
 
     try:
-        kinds = tuple(kind for value in args.fail_on for kind in finding_kinds(value))
+        kinds = tuple(kind for value in args.fail_on for kind in read_fail_on(value))
     except ValueError as error:
         raise OptionError(f"--fail-on: {error}") from None
     with ExitStack() as stack:
@@ -41,6 +41,8 @@ def run(args: argparse.Namespace) -> int:
         for path in (args.old, args.new) if args.new else _kept_in(args.old):
             sources.append(open_source(path))
             stack.enter_context(sources[-1].database)
+        for kind in kinds:
+            known_name("--fail-on", kind.removesuffix(":internal"), sources[-1].kinds)
         diff = stack.enter_context(closing(Diff(*sources)))
         WRITERS[args.format](diff, sys.stdout.buffer)
         sys.stdout.buffer.flush()

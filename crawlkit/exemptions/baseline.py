@@ -1,5 +1,7 @@
 """Marking the findings that the baseline has, be it a crawl or a text file."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from crawlkit.checks.kinds import KINDS
@@ -9,6 +11,7 @@ from crawlkit.options.baseline_file import is_baseline_file, read_baseline_file,
 from crawlkit.options.model import PREVIOUS
 from crawlkit.store.comparison import mark_known, moved_origins, start_origins
 from crawlkit.store.database import PREVIOUS_NAME, Database
+from crawlkit.store.earlier import EarlierCrawl
 
 
 def apply_baseline(database: Database, options: Options, complete: bool) -> None:
@@ -16,10 +19,21 @@ def apply_baseline(database: Database, options: Options, complete: bool) -> None
     if not path.exists():
         database.add_notice("there is no earlier crawl to serve as the baseline, so every finding is new")
     elif is_baseline_file(path):
-        _apply_file(database, options, path, complete)
+        _apply_file(database, path, complete)
     else:
         with Database.open(path) as baseline:
             mark_known(database, baseline)
+
+
+@contextmanager
+def baseline_crawl(database: Database, options: Options) -> Iterator[EarlierCrawl | None]:
+    """None if the baseline is a text file, or does not exist yet."""
+    path = baseline_path(database, options)
+    if path.exists() and not is_baseline_file(path):
+        with Database.open(path) as baseline:
+            yield EarlierCrawl(baseline, database)
+    else:
+        yield None
 
 
 def baseline_path(database: Database, options: Options) -> Path:
@@ -29,7 +43,7 @@ def baseline_path(database: Database, options: Options) -> Path:
     return database.path.with_name(PREVIOUS_NAME) if is_previous else path
 
 
-def _apply_file(database: Database, options: Options, path: Path, complete: bool) -> None:
+def _apply_file(database: Database, path: Path, complete: bool) -> None:
     try:
         file = read_baseline_file(path)
     except ValueError as error:  # it has changed since the crawl began
@@ -44,18 +58,14 @@ def _apply_file(database: Database, options: Options, path: Path, complete: bool
         database.write("UPDATE referrer SET is_new = 0 WHERE finding_id = ?", known)
     if complete and (unmatched := lines.keys() - findings.values()):
         unchecked = {url.partition("#")[0] for _, url in unmatched}.intersection(unchecked_urls(database))
+        off = KINDS.keys() - database.get("checked")
         stale = {
             lines[kind, url]: f"{kind} {url}"
             for kind, url in unmatched
-            if url.partition("#")[0] not in unchecked and not _is_off(kind, options)
+            if url.partition("#")[0] not in unchecked and kind not in off
         }
         note_stale_lines(database, path, stale)
 
 
 def _on_new_origin(url: str, moved: dict[str, str]) -> str:
     return next((new + url.removeprefix(old) for old, new in moved.items() if url.startswith(old + "/")), url)
-
-
-def _is_off(kind: str, options: Options) -> bool:
-    switch = KINDS[kind].option if kind in KINDS else None
-    return bool(switch and not getattr(options, switch))

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator
 from enum import Enum
 
-from crawlkit.checks.kinds import KINDS
 from crawlkit.exporters.outputs import fails
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.store.database import State
@@ -24,19 +23,20 @@ class Verdict(Enum):
 class Gate:
     def __init__(self, source: StoredCrawl) -> None:
         self.listings = Listings(source.database)
+        self.kinds, self._checked = source.kinds, source.checked
         self._options = source.options.model_copy(update={"fail_on": source.options.fail_on or USUAL_FAILURES})
         self.counts: Counter[tuple[str, Verdict]] = Counter()
         for kind, internal, is_new, in_grace, count in self.listings.finding_groups():
             self.counts[kind, self._verdict(kind, internal, is_new, in_grace)] += count
 
     def total(self, verdict: Verdict) -> int:
-        return sum(self.counts[kind, verdict] for kind in KINDS)
+        return sum(self.counts[kind, verdict] for kind in self.kinds)
 
     def count(self, kind: str) -> int:
         return sum(self.counts[kind, verdict] for verdict in Verdict)
 
     def watches(self, kind: str) -> bool:
-        return fails(self._options, kind, True)
+        return kind in self._checked and fails(self._options, kind, True)
 
     def findings(self, kind: str, verdict: Verdict) -> Iterator[tuple[int, Finding]]:
         if self.counts[kind, verdict]:
@@ -45,7 +45,7 @@ class Gate:
                     yield finding_id, finding
 
     def with_verdict(self, verdict: Verdict) -> Iterator[tuple[int, Finding]]:
-        return (found for kind in KINDS for found in self.findings(kind, verdict))
+        return (found for kind in self.kinds for found in self.findings(kind, verdict))
 
     def _verdict(self, kind: str, internal: bool, is_new: bool, in_grace: bool) -> Verdict:
         if not is_new:

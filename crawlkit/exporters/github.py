@@ -37,7 +37,7 @@ def _first_spots_first(gate: Gate, places: Places, verdict: Verdict) -> Iterator
     """GitHub shows ten annotations of a level, and a dead link in a menu must not use them up."""
     for start, stop in ((0, 1), (1, None)):
         for finding_id, finding in gate.with_verdict(verdict):
-            new = takewhile(attrgetter("is_new"), spots(gate.listings, places, finding_id, finding))
+            new = takewhile(attrgetter("is_new"), spots(gate, places, finding_id, finding))
             yield from ((finding, spot) for spot in islice(new, start, stop))
 
 

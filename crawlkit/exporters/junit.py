@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import BinaryIO
 
-from crawlkit.checks.kinds import KINDS
 from crawlkit.exporters.escaping import xml_attribute, xml_text
 from crawlkit.exporters.gate import Gate, Verdict, why_unfinished
 from crawlkit.exporters.places import Places, link_words
@@ -23,7 +22,7 @@ def write(source: StoredCrawl, file: BinaryIO) -> None:
 def _lines(source: StoredCrawl) -> Iterator[str]:
     gate, places, unfinished = Gate(source), Places(source), why_unfinished(source)
     # A kind with no findings passes only if the whole site was seen.
-    kinds = [kind for kind in KINDS if gate.count(kind) or (gate.watches(kind) and not unfinished)]
+    kinds = [kind for kind in gate.kinds if gate.count(kind) or (gate.watches(kind) and not unfinished)]
     errors = int(bool(unfinished))
     yield '<?xml version="1.0" encoding="UTF-8"?>'
     yield _open(
@@ -65,7 +64,7 @@ def _suite(gate: Gate, places: Places, kind: str) -> Iterator[str]:
 
 def _details(gate: Gate, places: Places, finding_id: int, finding: Finding) -> Iterator[str]:
     yield f"{finding.url}: {finding.message}"
-    if KINDS[finding.kind].place != "link" and places.file_for(finding.url):
+    if gate.kinds[finding.kind].place != "link" and places.file_for(finding.url):
         yield f"in {places.name(finding.url)}"
     for link in islice(gate.listings.referrers_new_first(finding_id), REFERRERS_SHOWN):
         yield f"found on {places.name(link.url, link.line)} ({link_words(link)})"

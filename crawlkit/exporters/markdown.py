@@ -2,12 +2,11 @@
 
 from typing import BinaryIO
 
-from crawlkit.checks.kinds import KINDS
 from crawlkit.exporters.digest import Digest, code, finding_item
 from crawlkit.exporters.gate import Gate, Verdict, why_unfinished
 from crawlkit.exporters.places import Places
 from crawlkit.exporters.source import StoredCrawl
-from crawlkit.text import counted
+from crawlkit.text import counted, printable
 
 
 def write(source: StoredCrawl, file: BinaryIO) -> None:
@@ -19,7 +18,7 @@ def write(source: StoredCrawl, file: BinaryIO) -> None:
     if gate.counts:
         digest.add(_table(gate, with_known=bool(source.options.baseline)))
     for verdict, title in ((Verdict.FAILING, "To fix"), (Verdict.OTHER, "To look at")):
-        for kind in KINDS:
+        for kind in gate.kinds:
             if count := gate.counts[kind, verdict]:
                 items = (
                     finding_item(finding, gate.listings.referrers_new_first(finding_id), places.name)
@@ -45,6 +44,12 @@ def _table(gate: Gate, with_known: bool) -> str:
     if with_known:
         columns[Verdict.KNOWN] = "Known"
     rows = [["Kind", *columns.values(), "Meaning"], ["---", *["---:"] * len(columns), "---"]]
-    for kind in filter(gate.count, KINDS):
-        rows.append([f"`{kind}`", *(f"{gate.counts[kind, verdict]:,}" for verdict in columns), KINDS[kind].meaning])
+    for kind in filter(gate.count, gate.kinds):
+        rows.append(
+            [
+                f"`{kind}`",
+                *(f"{gate.counts[kind, verdict]:,}" for verdict in columns),
+                printable(gate.kinds[kind].meaning).replace("|", r"\|"),
+            ]
+        )
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)

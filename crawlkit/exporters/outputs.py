@@ -2,19 +2,24 @@
 
 import sys
 from collections.abc import Callable, Collection, Iterator
+from contextlib import nullcontext
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import BinaryIO
 
+from crawlkit.checks import CheckContext
 from crawlkit.checks.analysis import analyse
+from crawlkit.checks.kinds import KINDS
+from crawlkit.checks.page_facts import store_page_facts
 from crawlkit.errors import StorageError
-from crawlkit.exemptions.baseline import apply_baseline
+from crawlkit.exemptions.baseline import apply_baseline, baseline_crawl
 from crawlkit.exemptions.external import update_cache
 from crawlkit.exemptions.ignored import IgnoreRules
 from crawlkit.exporters import graph, html, jsonl, redirects, sitemap, summary
 from crawlkit.exporters.files import Manifest, atomic
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.options import Options
+from crawlkit.options.checks import chosen_checks
 from crawlkit.store.database import Database, State
 from crawlkit.store.external_cache import ExternalCache
 from crawlkit.store.lock import lock_folder
@@ -33,15 +38,24 @@ def now() -> str:
 
 def fails(options: Options, kind: str, internal: bool) -> bool:
     """Whether `fail_on` names such a finding."""
-    names = {kind, "all"} | ({f"{kind}:internal", "all:internal"} if internal else set())
-    return not names.isdisjoint(options.fail_on)
+    names = filter(None, (kind, "all", kind in KINDS and KINDS[kind].group))
+    return any(name in options.fail_on or (internal and f"{name}:internal" in options.fail_on) for name in names)
 
 
 def conclude(source: StoredCrawl, reason: str) -> None:
     """Analyse a crawl that ended for `reason`, and store its state and exit code."""
     database, options = source.database, source.options
     complete, ignored = reason == FINISHED, IgnoreRules(database, options)
-    failure = analyse(source.results, options, complete, ignored.matches)
+    # Reading a killed crawl must not run code that its database names.
+    checks = chosen_checks(options, with_custom=reason != KILLED)
+    context = CheckContext(source.results.topology, options, complete)
+    changes = [kind for kind, check in checks.items() if check.requires == "baseline"]
+    with baseline_crawl(database, options) if changes else nullcontext() as context.earlier:
+        if changes and not context.earlier:
+            database.add_notice(f"not checked, since the baseline is no earlier crawl: {', '.join(changes)}")
+            checks = {kind: check for kind, check in checks.items() if kind not in changes}
+        failure = analyse(context, checks, ignored.matches)
+    del context  # its arrays are large
     if saw_the_site := complete and not failure:
         ignored.note_stale_lines()
     if options.baseline:
@@ -67,6 +81,9 @@ def open_source(path: Path) -> StoredCrawl:
             conclude(source, KILLED)
         finally:
             lock.release()
+    elif source.database.get("first_format") == 1 and not source.database.get("checked"):
+        with source.database.transaction():  # in the private copy; the verdicts stay as they were stored
+            store_page_facts(CheckContext(source.results.topology, source.options, complete=True))
     return source
 
 

@@ -12,7 +12,6 @@ from urllib.parse import quote
 import orjson
 
 from crawlkit import __version__
-from crawlkit.checks.kinds import KINDS
 from crawlkit.exporters.gate import Gate, Verdict, why_unfinished
 from crawlkit.exporters.places import Places
 from crawlkit.exporters.source import StoredCrawl
@@ -51,7 +50,7 @@ class _Run:
             for verdict in Verdict
             for id, finding in self._gate.with_verdict(verdict)
         ]
-        self._rule_index = {kind: index for index, kind in enumerate(KINDS)}
+        self._rule_index = {kind: index for index, kind in enumerate(source.kinds)}
 
     def as_json(self) -> Json:
         return {
@@ -61,7 +60,7 @@ class _Run:
         }
 
     def _spots(self, finding_id: int, finding: Finding) -> Iterator[Spot]:
-        return spots(self._gate.listings, self._places, finding_id, finding)
+        return spots(self._gate, self._places, finding_id, finding)
 
     def _rules(self) -> list[Json]:
         return [
@@ -69,11 +68,11 @@ class _Run:
                 "id": kind,
                 "name": kind.title().replace("_", ""),
                 "shortDescription": {"text": f"{check.meaning}."},
-                "fullDescription": {"text": f"{check.meaning}. {check.reason}."},
-                "help": {"text": f"{check.advice}."},
+                "fullDescription": {"text": " ".join(f"{text}." for text in (check.meaning, check.reason) if text)},
+                "help": {"text": f"{check.advice or check.meaning}."},
                 "defaultConfiguration": {"level": "error" if self._gate.watches(kind) else "warning"},
             }
-            for kind, check in KINDS.items()
+            for kind, check in self._source.kinds.items()
         ]
 
     def _invocation(self) -> Json:

@@ -3,8 +3,11 @@
 from functools import cached_property
 from pathlib import Path
 
+from crawlkit.checks import Check
+from crawlkit.checks.kinds import KINDS
 from crawlkit.exporters.adjacency import Adjacency
 from crawlkit.options import Options
+from crawlkit.options.checks import chosen_checks
 from crawlkit.store.database import Database, State
 from crawlkit.store.results import Results
 
@@ -17,6 +20,11 @@ class StoredCrawl:
         self.results = Results(database)
         self.options = options or Options.from_stored(database.get("options"))
         self.notices: list[str] = []  # what the reports have to say; the crawl's own are in the database
+        if database.get("first_format") == 1:
+            later = ", ".join(sorted(kind for kind, check in KINDS.items() if check.group and not check.option))
+            self.notices.append(
+                f"an earlier crawlkit stored this crawl; word counts and these checks need a new one: {later}"
+            )
 
     @property
     def folder(self) -> Path:
@@ -35,6 +43,17 @@ class StoredCrawl:
     def home_url(self) -> str:
         """Where the first start URL's redirects end."""
         return str(self.database.get("moved", {}).get(self.base_url, self.base_url))
+
+    @cached_property
+    def kinds(self) -> dict[str, Check]:
+        """Every kind, in the order of reports. A user's own is described in crawl.db, so its code is not needed."""
+        custom = (Check(**description) for description in self.database.get("custom_checks", ()))
+        return {check.kind: check for check in sorted([*KINDS.values(), *custom], key=Check.order)}
+
+    @cached_property
+    def checked(self) -> frozenset[str]:
+        """The kinds that were looked for."""
+        return frozenset(self.database.get("checked") or chosen_checks(self.options, with_custom=False))
 
     @cached_property
     def adjacency(self) -> Adjacency:

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from crawlkit.checks.kinds import KINDS
+from crawlkit.exporters.gate import Gate
 from crawlkit.exporters.places import Places, at_line, link_words
-from crawlkit.store.listings import Listings
 from crawlkit.store.results import Finding
 
 
@@ -23,13 +22,13 @@ class Spot(NamedTuple):
         return f"{self.file.as_posix()}:{self.line}" if self.line else self.file.as_posix()
 
 
-def spots(listings: Listings, places: Places, finding_id: int, finding: Finding) -> Iterator[Spot]:
+def spots(gate: Gate, places: Places, finding_id: int, finding: Finding) -> Iterator[Spot]:
     """At least one, and those that the baseline lacks first."""
-    own_file = places.file_for(finding.url)
+    listings, own_file = gate.listings, places.file_for(finding.url)
     if finding.kind == "bad_html":
         for line, message in listings.markup_errors(finding.url):
             yield Spot(finding.url, own_file, line, message, finding.is_new)
-    elif KINDS[finding.kind].place != "link" or not finding.found_on_count:
+    elif gate.kinds[finding.kind].place != "link" or not finding.found_on_count:
         yield Spot(finding.url, own_file, None, finding.message, finding.is_new)
     else:
         for is_new in (True, False):

@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict
 
 from crawlkit import __version__
 from crawlkit.options import addresses, credentials, values, vocabulary
+from crawlkit.options.checks import read_checks, read_fail_on, read_limits, read_names
 from crawlkit.options.declaration import BOOLEAN, FILE, FOLDER, SECONDS, Group, Option, ValueType, choice, count, many
 
 START = Group("Start and finish")
@@ -66,8 +67,8 @@ class Fields(BaseModel):
     incremental: bool = START.option(False, BOOLEAN, "Ask only for what changed since the previous crawl in `out`")
     fail_on: tuple[str, ...] = START.option(
         (),
-        many(vocabulary.finding_kinds, "KIND"),
-        "Finding kinds that give exit 1, or `all`. `KIND:internal` counts only URLs in scope",
+        many(read_fail_on, "KIND"),
+        "Kinds or groups of findings that give exit 1, or `all` that are on. `KIND:internal` counts only URLs in scope",
     )
     baseline: str | None = START.option(
         None,
@@ -311,6 +312,16 @@ class Fields(BaseModel):
         ",", ValueType(vocabulary.separator, "CHAR"), "Separator in CSV logs: one character, or `tab`"
     )
 
+    checks: tuple[Any, ...] = CHECKS.option(
+        (),
+        many(read_checks, "NAME"),
+        "More checks: `all`, kinds, the groups `indexing`, `content`, `links`, `delivery` and `changes`, "
+        "or the import path of your own",
+    )
+    skip_checks: tuple[str, ...] = CHECKS.option((), many(read_names, "NAME"), "Kinds or groups to leave out")
+    check_limits: dict[str, str] = CHECKS.option(
+        {}, many(read_limits, "KIND=LIMIT"), "Other limits for checks, such as `thin_content=100`", on_resume="free"
+    )
     check_anchors: bool = CHECKS.option(True, BOOLEAN, "Report links to a missing `#fragment`")
     check_html: bool = CHECKS.option(False, BOOLEAN, "Report unclosed and stray tags. The `bad_html` log turns it on")
     check_soft_404: bool = CHECKS.option(False, BOOLEAN, "Report pages that answer 200 with the site's not-found page")

@@ -87,7 +87,7 @@ def _public(name: str, value: Any) -> Any:
         return value
     if DECLARED[name].secret:
         return None
-    if DECLARED[name].group == EXTENSIONS:
+    if DECLARED[name].group == EXTENSIONS or name == "checks":
         return tuple(member for member in value if isinstance(member, str))
     return without_password(value) if name == "redis_url" else value
 

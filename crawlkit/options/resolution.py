@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from crawlkit.errors import OptionError
-from crawlkit.options import addresses, credentials, vocabulary
+from crawlkit.options import addresses, checks, credentials, vocabulary
 from crawlkit.options.baseline_file import is_baseline_file, read_baseline_file
 from crawlkit.options.fields import DECLARED
 from crawlkit.options.ignore_file import read_ignore_file
@@ -53,7 +53,8 @@ def resolve(
             ExternalCache.read(Path(options.external_cache))
         except ValueError as error:
             raise OptionError(f"external_cache: {error}") from None
-    return options
+    notices = tuple(dict.fromkeys([*options.notices, *checks.verify(options)]))
+    return Options.assemble(dict(options), options.model_fields_set, notices)
 
 
 def _merge(arguments: Layer, settings: Layer, resuming: bool) -> tuple[dict[str, Any], tuple[str, ...]]:
@@ -82,7 +83,7 @@ def _merge(arguments: Layer, settings: Layer, resuming: bool) -> tuple[dict[str,
 
 def _implied(given: Mapping[str, Any]) -> dict[str, Any]:
     """The defaults that depend on other options."""
-    implied: dict[str, Any] = {}
+    implied: dict[str, Any] = checks.switches_implied(given.get("checks", ()), given.get("skip_checks", ()))
     if given.get("folder"):
         implied |= {"url": (FOLDER_URL,), "robots": False}
     if "bad_html" in given.get("logs", ()):
@@ -108,7 +109,11 @@ def _carry_on(stored: Mapping[str, Any], given: dict[str, Any], notices: tuple[s
     kept = {name: getattr(before, name) for name, option in DECLARED.items() if option.on_resume != "reset"}
     if not notices and "verify_tls" not in given:
         notices = before.notices
+    is_format_1 = "checks" not in stored
+    if is_format_1 and given.pop("checks", None):  # a profile such as `audit` has gained them since
+        notices += ("checks: they need a new crawl, since an earlier crawlkit started this one",)
     options = Options.assemble(kept | given, (before.model_fields_set & set(kept)) | set(given), notices)
+    checks.verify_resumed(options, before, is_format_1)
 
     old, new = before.stored(), options.stored()
     withheld = stored.get(WITHHELD, ())

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from os import PathLike
 from typing import Any
 
-from crawlkit.checks.kinds import KINDS
 from crawlkit.links.accept import AcceptRules
 from crawlkit.links.rules import UrlRule
 from crawlkit.links.sitemap_tags import TagRule
@@ -75,16 +74,6 @@ def header_names(value: object) -> tuple[str, ...]:
         if not TOKEN.fullmatch(name):
             raise ValueError(f"{shown(name)} is not a header name, such as Content-Location")
     return names
-
-
-def finding_kinds(value: object) -> tuple[str, ...]:
-    kinds = []
-    for word in values.words(value):
-        name, colon, narrowing = word.partition(":")
-        kind = values.one_of(name, [*KINDS, "all"])
-        suffix = ":" + values.one_of(narrowing, ["internal"]) if colon else ""
-        kinds += [each + suffix for each in (KINDS if kind == "all" else [kind])]
-    return tuple(dict.fromkeys(kinds))
 
 
 def logs(value: object) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ _DESCRIPTORS = re.compile(r"(?:[^,(]|\([^)]*\)?)*")
 _REFRESH = re.compile(r"\s*[\d.]+(?=[\s;,])\s*[;,]?\s*(?:url\s*=\s*)?(.*)", re.IGNORECASE | re.DOTALL)
 _LINK_VALUE = re.compile(r'<([^<>]*)>((?:[^,"<]|"[^"]*")*)')
 _REL = re.compile(r';\s*rel\s*=\s*(?:"([^"]*)"|([^\s;]*))', re.IGNORECASE)
+_HREFLANG = re.compile(r';\s*hreflang\s*=\s*"?([^\s;"]*)', re.IGNORECASE)
 _LONGEST_DIRECTIVES = 1000
 _TAKE_A_VALUE = ("max-snippet", "max-image-preview", "max-video-preview", "unavailable_after")
 
@@ -54,10 +55,13 @@ def robots_directives(value: str, agent: str) -> set[str]:
     return words | {"noindex", "nofollow"} if "none" in words else words
 
 
-def canonical_in(link_header: str) -> str | None:
-    """RFC 8288: the target of the first link whose `rel` includes canonical."""
+def links_in_header(link_header: str, rel: str) -> Iterator[tuple[str, list[str]]]:
+    """RFC 8288: the target and the hreflang codes of each link whose `rel` includes this one."""
     for target, parameters in _LINK_VALUE.findall(link_header):
-        rel = _REL.search(parameters)
-        if rel and "canonical" in (rel[1] or rel[2] or "").lower().split():
-            return str(target)
-    return None
+        found = _REL.search(parameters)
+        if found and rel in (found[1] or found[2] or "").lower().split():
+            yield target, _HREFLANG.findall(parameters)
+
+
+def canonical_in(link_header: str) -> str | None:
+    return next((target for target, _ in links_in_header(link_header, "canonical")), None)

@@ -27,6 +27,16 @@ class Document:
     fields: dict[str, Any] | None = None
     markup_errors: list[tuple[int, str]] | None = None
     sketch: str | None = None
+    words: int | None = None  # in the main text
+    # The rest is read only if a check that is on needs it.
+    text_signature: str | None = None
+    canonical_fault: str | None = None
+    absent: list[str] | None = None  # which of h1, lang, viewport and csp the markup lacks
+    absent_headers: list[str] | None = None  # which security headers the answer lacks
+    alternates: list[list[str]] | None = None  # hreflang code and URL
+    images_without_alt: list[str] | None = None  # as written, like `empty_links`
+    empty_links: list[str] | None = None
+    json_ld_faults: list[str] | None = None
 
 
 FACTS = tuple(each.name for each in fields(Document) if each.name not in ("links", "anchors"))  # those have tables

@@ -8,10 +8,12 @@ from dataclasses import dataclass
 from crawlkit.links import urls
 from crawlkit.links.link import LOADED, NOFOLLOW, Link
 from crawlkit.parsing import charsets, media
+from crawlkit.parsing.audit import SECURITY_HEADERS, read_audit_facts
 from crawlkit.parsing.css import css_urls
 from crawlkit.parsing.directives import canonical_in, header_text, refresh_url, robots_directives
 from crawlkit.parsing.document import Document
 from crawlkit.parsing.html.elements import Elements
+from crawlkit.parsing.html.main_text import count_words, main_words
 from crawlkit.parsing.html.trees import Tree, parse, xhtml_as_html
 from crawlkit.parsing.tags import Pair, TagSet
 
@@ -36,6 +38,11 @@ class Scan:
     def text(self) -> str:
         return charsets.text_in(self.body, self.document.charset or "utf-8")
 
+    def resolve(self, written: str) -> str | None:
+        with suppress(ValueError):
+            return urls.resolve(written, self.base, self.codec).url
+        return None
+
 
 def type_of(headers: Headers, body: bytes) -> str | None:
     declared = media.media_type(headers.get(b"Content-Type", [None])[-1])
@@ -50,6 +57,7 @@ class Scanner:
     base_headers: tuple[bytes, ...] = ()  # in title case, highest priority first
     agent: str = "crawlkit"  # in lower case
     anchors: bool = False
+    facts: frozenset[str] = frozenset()  # the `reads` of the checks that are on
 
     def scan(self, url: str, headers: Headers, body: bytes) -> Scan:
         """Read a 2xx response."""
@@ -68,6 +76,9 @@ class Scanner:
                 scan.document.links = [Link(u, "", "css", line, u, LOADED, "", column) for u, line, column in found]
         if scan.document.header_digest:
             self._headers(scan, headers)
+        if "markup" in self.facts:
+            alternates = read_audit_facts(scan.document, url, headers, scan.tree, scan.resolve)
+            scan.document.links += alternates if self.tags.assets else ()
         if scan.nofollow:
             for link in scan.document.links:
                 link.flags |= NOFOLLOW
@@ -75,7 +86,8 @@ class Scanner:
 
     def header_digest(self, headers: Headers) -> int:
         """Of the headers that `scan` reads, Content-Type aside. 0 if there are none."""
-        read = [(name, headers[name]) for name in (_ROBOTS, _LINK, _REFRESH, *self.base_headers) if name in headers]
+        names = (_ROBOTS, _LINK, _REFRESH, *self.base_headers, *(SECURITY_HEADERS if "markup" in self.facts else ()))
+        read = [(name, headers[name]) for name in names if name in headers]
         return zlib.crc32(repr(read).encode()) + 1 if read else 0
 
     def links_in(self, html: str, nesting: int = 0) -> list[Link]:
@@ -100,8 +112,13 @@ class Scanner:
             elif name in ("robots", self.agent):
                 self._obey(scan, content)
         if elements.canonical:
-            with suppress(ValueError):
-                document.canonical = urls.resolve(elements.canonical, scan.base, scan.codec).url
+            document.canonical = scan.resolve(elements.canonical)
+        words = main_words(tree)
+        document.words = count_words(words)
+        if "text" in self.facts and document.words:
+            from crawlkit.parsing.minhash import signature
+
+            document.text_signature = signature(words)
 
     def _inner_links(self, elements: Elements, nesting: int) -> list[Link]:
         links = []

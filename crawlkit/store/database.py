@@ -135,8 +135,11 @@ class Database:
         self._connection.executemany(statement, rows)
 
     def replace_rows(self, table: str, rows: Iterable[Sequence[Any]]) -> None:
-        """Empty a table and fill it with rows that have all its columns."""
         self.execute(f"DELETE FROM {table}")
+        self.add_rows(table, rows)
+
+    def add_rows(self, table: str, rows: Iterable[Sequence[Any]]) -> None:
+        """Each row has all the table's columns."""
         width = self.value("SELECT count(*) FROM pragma_table_info(?)", table)
         self.write(f"INSERT INTO {table} VALUES ({', '.join('?' * width)})", rows)
 

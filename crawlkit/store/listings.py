@@ -5,12 +5,12 @@ from itertools import chain
 from typing import Any
 
 from crawlkit.store.database import Database
-from crawlkit.store.results import Finding, Referrer, bare_findings, referrers_of
+from crawlkit.store.results import PAGE_FACTS, Finding, Referrer, bare_findings, referrers_of
 
 URL_COLUMNS = (
     *("url", "fate", "reason", "status_code", "error", "depth", "content_type", "redirects_to", "internal"),
     *("times_linked", "parent", "seconds", "size", "title", "description", "h1", "canonical", "indexable"),
-    "in_sitemap",
+    *("in_sitemap", *PAGE_FACTS),
 )
 
 
@@ -41,8 +41,10 @@ class Listings:
                            WHEN u.skipped NOTNULL THEN 'skipped' ELSE 'pending' END,
                       u.skipped, status, error, depth, content_type, t.url, internal, times_linked, p.url,
                       round(seconds, 4), size, title, description, h1, canonical,
-                      CASE WHEN status NOTNULL THEN indexable END, publish
+                      CASE WHEN status NOTNULL THEN indexable END, publish,
+                      why_not_indexable, words, linking_pages, link_score
                FROM url u LEFT JOIN answer a ON a.url_id = u.id LEFT JOIN reach r ON r.url_id = u.id
+               LEFT JOIN page_fact f ON f.url_id = u.id
                LEFT JOIN url t ON t.id = redirect_id LEFT JOIN url p ON p.id = parent_id ORDER BY u.url"""
         )
 

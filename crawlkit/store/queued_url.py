@@ -12,6 +12,7 @@ class Role(StrEnum):
     PAGE = "page"
     SITEMAP = "sitemap"
     PROBE = "probe"  # a URL that cannot exist, to learn the site's not-found page
+    FORMER = "former"  # a page of the baseline that this crawl did not meet
     FOLDER = "folder"  # the list of a folder's files; never requested
 
 

@@ -1,13 +1,13 @@
 """The queries that the checks and the exporters ask of a crawl's record."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
 import orjson
 
-from crawlkit.links.link import CLICKABLE, LOADED, MALFORMED, REDIRECT
+from crawlkit.links.link import CLICKABLE, LOADED, MALFORMED, NO_TARGET, REDIRECT
 from crawlkit.outcomes import DOUBTFUL_FAULTS, OUR_FAULTS, Fault
-from crawlkit.store.database import Database
+from crawlkit.store.database import Database, dumps
 from crawlkit.text import status_text
 
 
@@ -131,11 +131,24 @@ class CrawlReader:
         query = "SELECT 1 FROM url JOIN answer ON url_id = id WHERE url GLOB 'https:*' AND internal"
         return bool(self._database.value(query))
 
-    def titles(self) -> Iterator[tuple[str, int, str]]:
-        """Title ('' if none), id and URL of every HTML page, by title and then by URL."""
-        return self._execute(
-            "SELECT coalesce(title, ''), id, url FROM answer JOIN url ON id = url_id WHERE is_html ORDER BY 1, 3"
-        )
+    def pages(
+        self, condition: str = "TRUE", columns: str = "", *parameters: object, order: str = "url"
+    ) -> Iterator[tuple[Any, ...]]:
+        """Id, URL and any columns of `answer`, `reach` and `page_fact`, for the HTML pages that meet the condition."""
+        query = f"""SELECT id, url{columns and ", " + columns} FROM url CROSS JOIN answer a ON a.url_id = id
+                    CROSS JOIN reach r ON r.url_id = id LEFT JOIN page_fact f ON f.url_id = id
+                    WHERE is_html AND {condition} ORDER BY {order}"""
+        return self._execute(query, parameters)
+
+    def pages_without(self, name: str) -> Iterator[tuple[Any, ...]]:
+        """The indexable pages that have this in `Document.absent`."""
+        return self.pages("indexable AND instr(absent, ?)", "", f'"{name}"')
+
+    def links_to(self, url_ids: Iterable[int]) -> Iterator[tuple[int, int, str, int]]:
+        """Id, target, tag and flags of the links to these URLs, redirects aside."""
+        query = """SELECT id, target_id, tag, flags FROM link
+                   WHERE target_id IN (SELECT value FROM json_each(?)) AND NOT flags & ?"""
+        return self._execute(query, (dumps(list(url_ids)), NO_TARGET | REDIRECT))
 
     def markup_errors(self) -> Iterator[tuple[int, str, list[tuple[int, str]]]]:
         query = "SELECT id, url, markup_errors FROM answer JOIN url ON id = url_id WHERE markup_errors NOTNULL"

@@ -13,6 +13,8 @@ from crawlkit.store.database import Database
 from crawlkit.store.topology import Topology
 
 FOUND_ON_LIMIT = 1000
+PAGE_FACTS = ("why_not_indexable", "words", "linking_pages", "link_score")
+_PAGE_COLUMNS = ("url", "title", "description", "h1", "canonical", "indexable", *PAGE_FACTS)
 
 
 class Resource(NamedTuple):
@@ -119,12 +121,12 @@ class Results:
 
     def pages(self) -> Iterator[dict[str, Any]]:
         """The rows of pages.jsonl."""
-        query = """SELECT url, title, description, h1, canonical, indexable, fields
-                   FROM url CROSS JOIN answer a ON a.url_id = id CROSS JOIN reach r ON r.url_id = id
-                   WHERE is_html ORDER BY url"""
-        for url, title, description, h1, canonical, indexable, fields in self._execute(query):
-            row = {"url": url, "title": title, "description": description, "h1": h1, "canonical": canonical}
-            row["indexable"] = bool(indexable)
+        query = f"""SELECT {", ".join(_PAGE_COLUMNS)}, fields
+                    FROM url CROSS JOIN answer a ON a.url_id = id CROSS JOIN reach r ON r.url_id = id
+                    LEFT JOIN page_fact f ON f.url_id = id WHERE is_html ORDER BY url"""
+        for *values, fields in self._execute(query):
+            row = dict(zip(_PAGE_COLUMNS, values, strict=True))
+            row["indexable"] = bool(row["indexable"])
             yield row | orjson.loads(fields) if fields else row
 
     def to_publish(self) -> Iterator[tuple[str, str | None]]:

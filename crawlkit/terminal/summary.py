@@ -6,7 +6,6 @@ from itertools import islice
 from pathlib import Path
 from textwrap import wrap
 
-from crawlkit.checks.kinds import KINDS
 from crawlkit.exporters.outputs import MAX_PAGES, fails
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.store.database import State
@@ -57,8 +56,8 @@ def closing_lines(source: StoredCrawl, paths: list[Path], seconds: float, colour
 
 
 def _findings(source: StoredCrawl, counts: dict[str, int], paint: Paint) -> Iterator[str]:
-    present = [kind for kind in KINDS if kind in counts]
-    listed = [kind for kind in present if KINDS[kind].severity == "error" or fails(source.options, kind, True)]
+    present = [kind for kind in source.kinds if kind in counts]
+    listed = [kind for kind in present if source.kinds[kind].severity == "error" or fails(source.options, kind, True)]
     listings = Listings(source.database)
     for kind in listed:
         new = ((finding_id, finding) for finding_id, finding in listings.findings(kind) if finding.is_new)

@@ -17,7 +17,7 @@ def places(finding):
 
 def test_a_sound_site_has_no_findings(serve, quick_crawl):
     site = serve({"/": "<title>Home</title>" + links("/a#x"), "/a": '<title>A</title><p id="x">'})
-    run = quick_crawl(site, profile="audit", fail_on="all")
+    run = quick_crawl(site, profile="audit", skip_checks="content,delivery", fail_on="all")
     assert (run.code, run.findings) == (0, [])
 
 

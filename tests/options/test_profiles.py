@@ -32,6 +32,7 @@ def test_the_shipped_profiles():
     assert changed(load("audit")) == {
         **dict.fromkeys(["check_html", "check_soft_404", "check_seo", "check_external"], True),
         "sitemap_sources": ("robots", "hierarchical"),
+        "checks": ("all",),
         "sitemap_depth": 0,
         "max_variants": 10000,
     }

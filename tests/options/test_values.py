@@ -6,7 +6,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from crawlkit.checks.kinds import KINDS
 from crawlkit.errors import OptionError
 from crawlkit.options import Options, resolve
 from crawlkit.options.fields import DECLARED
@@ -57,7 +56,7 @@ def read(name, value):
         ("drop_params", "[a-z]id,ref", ("[a-z]id", "ref")),
         ("fail_on", "none", ()),
         ("fail_on", "broken,Unverified:internal", ("broken", "unverified:internal")),
-        ("fail_on", "all", tuple(KINDS)),
+        ("fail_on", "all", ("all",)),
         ("logs", "all", LOGS),
         ("ignore", "[a-z]+,x{1,2}", ("[a-z]+,x{1,2}",)),
         ("ignore", "[12]", ("[12]",)),

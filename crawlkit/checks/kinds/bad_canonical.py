@@ -8,20 +8,34 @@ from crawlkit.checks.context import CheckContext
     title="Bad canonicals",
     severity="warning",
     place="page",
-    meaning="The canonical URL is dead, redirects or is noindex",
+    meaning="The page does not name one sound canonical URL",
     reason="Search engines may drop the page, or list the wrong copy",
     advice="Name one indexable URL that answers 200 as the canonical, in the head",
     rank=11,
+    group="indexing",
+    reads="markup",
     option="check_seo",
 )
 def bad_canonical(context: CheckContext) -> Iterator[Problem]:
-    """The canonical URL is dead, redirects or is `noindex`."""
-    for page in context.reader.answers():
-        if page.status != 200 or page.noindex or page.canonical is None or page.canonical == page.url:
-            continue
-        target_id = context.topology.id_of(page.canonical)
-        target = context.reader.answer(target_id) if target_id else None
-        if target is None or target.status is None or (target.status == 200 and not target.noindex):
-            continue
-        fault = "redirects" if target_id in context.topology.redirects else target.why_not_indexable()
-        yield Problem(page.url, f"its canonical URL is {page.canonical}: {fault}", targets=context.ways_to(page.id))
+    """The canonical URL is dead, redirects, is `noindex`, is forbidden by robots.txt, or names another canonical in
+    turn. Or the page names two that differ, or one outside its head.
+    """
+    query = """SELECT id, url, canonical, canonical_fault FROM answer CROSS JOIN url ON id = url_id
+               WHERE status = 200 AND NOT noindex AND (canonical != url OR canonical_fault NOTNULL)"""
+    for url_id, url, canonical, fault in context.query(query):
+        target_fault = canonical and canonical != url and _fault_of(context, canonical, url)
+        if faults := list(filter(None, [target_fault and f"its canonical URL is {canonical}: {target_fault}", fault])):
+            yield Problem(url, "; ".join(faults), targets=context.ways_to(url_id))
+
+
+def _fault_of(context: CheckContext, canonical: str, url: str) -> str | None:
+    if not (target_id := context.topology.id_of(canonical)):
+        return None
+    if target_id in context.forbidden:
+        return "robots.txt forbids it"
+    if target_id in context.topology.redirects:
+        return "redirects"
+    target = context.reader.answer(target_id)
+    if target.canonical == url and not target.noindex:
+        return "that names this page in turn, in a loop"
+    return None if target.status is None else target.why_not_indexable()

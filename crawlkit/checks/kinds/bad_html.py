@@ -2,8 +2,7 @@ from collections.abc import Iterator
 
 from crawlkit.checks.check import Check, Problem
 from crawlkit.checks.context import CheckContext
-
-_ERRORS_SHOWN = 3
+from crawlkit.text import listed
 
 
 @Check(
@@ -19,6 +18,5 @@ _ERRORS_SHOWN = 3
 def bad_html(context: CheckContext) -> Iterator[Problem]:
     """Unclosed or stray tags. Optional end tags may be left out."""
     for url_id, url, errors in context.reader.markup_errors():
-        shown = [f"line {line}: {message}" for line, message in errors[:_ERRORS_SHOWN]]
-        more = [f"and {len(errors) - len(shown)} more"] if errors[_ERRORS_SHOWN:] else []
-        yield Problem(url, "; ".join(shown + more), targets=context.ways_to(url_id))
+        message = listed([f"line {line}: {message}" for line, message in errors], "; ")
+        yield Problem(url, message, targets=context.ways_to(url_id))

@@ -1,10 +1,7 @@
 from collections.abc import Iterator
-from itertools import groupby
-from operator import itemgetter
 
 from crawlkit.checks.check import Check, Problem
 from crawlkit.checks.context import CheckContext
-from crawlkit.text import counted
 
 
 @Check(
@@ -19,9 +16,5 @@ from crawlkit.text import counted
 )
 def duplicate_title(context: CheckContext) -> Iterator[Problem]:
     """An indexable page has the title of another."""
-    for title, rows in groupby(context.reader.titles(), itemgetter(0)):
-        pages = [(url_id, url) for _, url_id, url in rows if context.indexable[url_id]]
-        for url_id, url in pages if title and pages[1:] else ():
-            other = pages[url == pages[0][1]][1]
-            more = f" and {counted(len(pages) - 2, 'other page')}" if pages[2:] else ""
-            yield Problem(url, f"{title!r} is also the title of {other}{more}", targets=context.ways_to(url_id))
+    for title, url_id, url, others in context.sharing("title"):
+        yield Problem(url, f"{title!r} is also the title of {others}", targets=context.ways_to(url_id))

@@ -16,6 +16,5 @@ from crawlkit.checks.context import CheckContext
 )
 def missing_title(context: CheckContext) -> Iterator[Problem]:
     """An indexable page has no title."""
-    for title, url_id, url in context.reader.titles():
-        if not title and context.indexable[url_id]:
-            yield Problem(url, "the page has no title", targets=context.ways_to(url_id))
+    for url_id, url in context.reader.pages("indexable AND title ISNULL"):
+        yield Problem(url, "the page has no title", targets=context.ways_to(url_id))

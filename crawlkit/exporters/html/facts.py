@@ -5,7 +5,6 @@ from itertools import accumulate
 from typing import Any
 
 from crawlkit import __version__
-from crawlkit.checks.kinds import KINDS
 from crawlkit.exporters.html import limits
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.store.overview import Overview, Totals
@@ -39,7 +38,7 @@ def gather(source: StoredCrawl, overview: Overview, totals: Totals) -> dict[str,
         "kinds": [
             {"name": kind, "count": by_kind[kind][0], "fresh": by_kind[kind][1]}
             | {key: getattr(check, key) for key in ("title", "severity", "place", "meaning", "reason", "advice")}
-            for kind, check in KINDS.items()
+            for kind, check in source.kinds.items()
             if kind in by_kind
         ],
         "notices": notices[: limits.NOTICES],

@@ -5,7 +5,6 @@ from typing import Any
 
 import orjson
 
-from crawlkit.checks.kinds import KINDS
 from crawlkit.exporters.html import limits
 from crawlkit.exporters.html.rows import LEFT_OUT, Rows
 from crawlkit.store.overview import Overview, Place
@@ -13,7 +12,7 @@ from crawlkit.store.overview import Overview, Place
 _REFERRER_STEPS = (10_000, 3000, 1000, 300, 100, 30, 10)  # for each finding: the most that all can have
 
 
-def batches(overview: Overview, rows: Rows) -> Iterator[dict[str, Any]]:
+def batches(overview: Overview, rows: Rows, kinds: Iterable[str]) -> Iterator[dict[str, Any]]:
     """One for each kind. A finding is its URL, message, suggestion, referrer count, newness and referrers."""
     present = overview.count_by_kind()
     room, bytes_left = limits.FINDINGS, limits.FINDING_BYTES
@@ -21,7 +20,7 @@ def batches(overview: Overview, rows: Rows) -> Iterator[dict[str, Any]]:
         (step for step in _REFERRER_STEPS if overview.referrer_count(step) <= limits.REFERRERS),
         limits.FEWEST_REFERRERS,
     )
-    for kind in filter(present.__contains__, KINDS):
+    for kind in filter(present.__contains__, kinds):
         kept: list[orjson.Fragment] = []
         for finding_id, *fields in overview.findings(kind, max(room, limits.FINDINGS_OF_EVERY_KIND)):
             if bytes_left <= 0 and len(kept) >= limits.FINDINGS_OF_EVERY_KIND:

@@ -8,3 +8,28 @@ ALTER TABLE referrer RENAME form_id TO link_id;
 ALTER TABLE url RENAME ticket TO queued;
 ALTER TABLE queue RENAME subject TO row_id;
 ALTER TABLE finding ADD in_grace INTEGER NOT NULL DEFAULT 0;  -- it has failed in fewer runs than external_grace
+
+INSERT INTO meta SELECT 'first_format', '1' WHERE EXISTS (SELECT 1 FROM meta);  -- a new database has no rows yet
+
+ALTER TABLE answer ADD words INTEGER;
+ALTER TABLE answer ADD text_signature TEXT;
+ALTER TABLE answer ADD canonical_fault TEXT;
+ALTER TABLE answer ADD absent TEXT;  -- this and the next five are JSON arrays
+ALTER TABLE answer ADD absent_headers TEXT;
+ALTER TABLE answer ADD alternates TEXT;
+ALTER TABLE answer ADD images_without_alt TEXT;
+ALTER TABLE answer ADD empty_links TEXT;
+ALTER TABLE answer ADD json_ld_faults TEXT;
+ALTER TABLE answer ADD content_length INTEGER;
+ALTER TABLE answer ADD certificate_expiry REAL;  -- seconds since the epoch
+
+-- The language versions that sitemaps give for a URL.
+CREATE TABLE sitemap_alternate (url TEXT, code TEXT, target TEXT, PRIMARY KEY (url, code, target)) WITHOUT ROWID;
+
+-- For each HTML page, derived when the crawl ends.
+CREATE TABLE page_fact (
+    url_id INTEGER PRIMARY KEY,
+    why_not_indexable TEXT,
+    linking_pages INTEGER NOT NULL,
+    link_score INTEGER NOT NULL
+);

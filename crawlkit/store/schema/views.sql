@@ -24,10 +24,12 @@ LEFT JOIN url t ON t.id = a.redirect_id;
 
 DROP VIEW IF EXISTS pages;
 CREATE VIEW pages AS
-SELECT u.url, a.title, a.description, a.h1, a.canonical, r.indexable, r.publish AS in_sitemap, a.charset, a.fields
+SELECT u.url, a.title, a.description, a.h1, a.canonical, r.indexable, r.publish AS in_sitemap, a.charset, a.fields,
+       f.why_not_indexable, a.words, f.linking_pages, f.link_score
 FROM answer a
 JOIN url u ON u.id = a.url_id
 LEFT JOIN reach r ON r.url_id = u.id
+LEFT JOIN page_fact f ON f.url_id = u.id
 WHERE a.is_html;
 
 DROP VIEW IF EXISTS links;

@@ -1,0 +1,90 @@
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
+
+from crawlkit.checks.check import Check, Problem
+from crawlkit.checks.context import CheckContext
+from crawlkit.links import urls
+from crawlkit.store.reader import Answer
+from crawlkit.text import listed
+
+_CODE = re.compile("([a-z]{2,3})(?:-([a-z]{4}))?(?:-([a-z]{2}|[0-9]{3}))?")
+_LATIN_AMERICA = "419"
+_GATHER = (
+    "CREATE TEMP TABLE alternate (url_id, target, code, PRIMARY KEY (url_id, target, code)) WITHOUT ROWID",
+    """INSERT OR IGNORE INTO alternate
+       SELECT url_id, json_extract(value, '$[1]'), json_extract(value, '$[0]') FROM answer, json_each(alternates)
+       UNION ALL SELECT id, target, code FROM sitemap_alternate JOIN url USING (url)""",
+)
+_PAIRS = """SELECT url_id, page.url, code, target, t.id,
+                   EXISTS (SELECT 1 FROM alternate back WHERE back.url_id = t.id AND back.target = page.url)
+            FROM alternate CROSS JOIN url page ON page.id = url_id LEFT JOIN url t ON t.url = target
+            ORDER BY url_id, target, code"""
+
+
+@Check(
+    title="Bad hreflang",
+    severity="warning",
+    place="page",
+    meaning="The page's language versions are wrongly declared",
+    reason="Search engines ignore the declaration, and show visitors the wrong language",
+    advice="Give every version the same list of valid codes and indexable URLs, itself included",
+    group="indexing",
+    rank=13,
+    reads="markup",
+)
+def bad_hreflang(context: CheckContext) -> Iterator[Problem]:
+    """In an indexable page's tags, headers or sitemap entry: an invalid code, no link to the page itself, no link back
+    from a version that was read, or a target that is not an indexable 200.
+    """
+    for statement in _GATHER:
+        context.query(statement)
+    for (url_id, url), rows in groupby(context.query(_PAIRS), itemgetter(0, 1)):
+        if context.indexable[url_id] and (faults := list(dict.fromkeys(_faults(context, url, rows)))):
+            yield Problem(url, listed(faults, "; "))
+    context.query("DROP TABLE temp.alternate")
+
+
+def _faults(context: CheckContext, url: str, rows: Iterator[tuple[Any, ...]]) -> Iterator[str]:
+    names_itself = False
+    for _, _, code, target, target_id, names_back in rows:
+        names_itself |= target == url
+        if not _is_valid(code):
+            yield f"{code!r} is not a valid hreflang code"
+        if not target_id and not urls.identity(target):
+            yield f"{target!r} is not a valid URL"
+        elif target_id and not (names_back and context.indexable[target_id]):
+            yield from _faults_of_target(context, context.reader.answer(target_id))
+    if not names_itself:
+        yield "it does not name itself"
+
+
+def _faults_of_target(context: CheckContext, target: Answer) -> Iterator[str]:
+    if target.id in context.forbidden and target.url in context.scope:
+        yield f"{target.url} is forbidden by robots.txt"
+    elif target.status is None or target.is_unverified():
+        return
+    elif not context.indexable[target.id]:
+        yield f"{target.url} is not indexable: {target.why_not_indexable() or 'a soft 404'}"
+    elif target.internal:
+        yield f"{target.url} does not name it back"
+
+
+@lru_cache(1024)
+def _is_valid(code: str) -> bool:
+    """A language, then perhaps a script and a region, as BCP 47 writes them."""
+    import pycountry
+
+    if not (parts := _CODE.fullmatch(code.strip().lower())):
+        return code.strip().lower() == "x-default"
+    name, script, region = parts.groups()
+    language = pycountry.languages.get(alpha_2=name) or pycountry.languages.get(alpha_3=name)
+    return bool(
+        language
+        and getattr(language, "alpha_2", name) == name  # three letters are for languages that have no two
+        and (not script or pycountry.scripts.get(alpha_4=script))
+        and (not region or region == _LATIN_AMERICA or pycountry.countries.get(alpha_2=region))
+    )

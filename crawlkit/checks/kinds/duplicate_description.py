@@ -1,0 +1,20 @@
+from collections.abc import Iterator
+
+from crawlkit.checks.check import Check, Problem
+from crawlkit.checks.context import CheckContext
+
+
+@Check(
+    title="Duplicate descriptions",
+    severity="info",
+    place="page",
+    meaning="Another indexable page has the same description",
+    reason="The pages look alike in search results",
+    advice="Describe each page on its own, or leave the description out",
+    group="content",
+    rank=21,
+)
+def duplicate_description(context: CheckContext) -> Iterator[Problem]:
+    """Another page has the same description."""
+    for description, _, url, others in context.sharing("description"):
+        yield Problem(url, f"{description!r} is also the description of {others}")

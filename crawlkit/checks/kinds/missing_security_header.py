@@ -1,0 +1,32 @@
+from collections.abc import Iterator
+
+import orjson
+
+from crawlkit.checks.check import Check, Problem
+from crawlkit.checks.context import CheckContext
+from crawlkit.links import urls
+
+
+@Check(
+    title="Missing security headers",
+    severity="info",
+    place="host",
+    meaning="The host does not send HSTS, a content security policy or nosniff",
+    reason="Browsers then do less to protect visitors from interception and injected scripts",
+    advice="Add the headers in the server's or the CDN's settings",
+    group="delivery",
+    rank=31,
+    reads="markup",
+)
+def missing_security_header(context: CheckContext) -> Iterator[Problem]:
+    """A host's first page lacks `Strict-Transport-Security` (over https), `Content-Security-Policy` (a meta tag counts)
+    or `X-Content-Type-Options: nosniff`. Not for `folder`.
+    """
+    if context.options.folder:
+        return
+    for url, missing, absent in context.first_of_each_host("is_html", "absent_headers, absent"):
+        names = orjson.loads(missing or "[]")
+        if "csp" not in orjson.loads(absent or "[]"):
+            names = [name for name in names if name != "Content-Security-Policy"]
+        if names:
+            yield Problem(url, f"{urls.site(url)} does not send {', '.join(names)}")

@@ -1,0 +1,23 @@
+from collections.abc import Iterator
+
+from crawlkit.checks.check import Check, Problem
+from crawlkit.checks.context import CheckContext
+from crawlkit.text import counted
+
+
+@Check(
+    title="Thin content",
+    severity="info",
+    place="page",
+    meaning="The page has little text of its own",
+    reason="Search engines seldom show a page that says so little",
+    advice="Add to it, merge it with another page, or mark it noindex",
+    group="content",
+    rank=23,
+    limit=200,
+    unit="words",
+)
+def thin_content(context: CheckContext) -> Iterator[Problem]:
+    """The [main text](#facts-about-pages) has fewer words than this."""
+    for _, url, words in context.reader.pages("indexable AND words < ?", "words", context.limits["thin_content"]):
+        yield Problem(url, f"the main text has {counted(words, 'word')}")

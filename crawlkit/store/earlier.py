@@ -1,0 +1,46 @@
+"""What the baseline's crawl published, for the checks that look at what a release took away."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from crawlkit.links import urls
+from crawlkit.store.comparison import moved_origins, start_origins
+from crawlkit.store.database import Database
+from crawlkit.store.reader import CrawlReader
+
+
+class EarlierPage(NamedTuple):
+    id: int  # in the earlier crawl
+    url: str  # where this crawl would find it
+    title: str | None
+    depth: int | None
+    is_html: bool
+
+
+class EarlierCrawl:
+    """URLs on a start origin that only the earlier crawl has are read as if on this crawl's."""
+
+    def __init__(self, earlier: Database, current: Database) -> None:
+        self.database = earlier
+        self.reader = CrawlReader(earlier)
+        self._origins = moved_origins(start_origins(earlier), start_origins(current))
+        self._earlier_origins = {now: then for then, now in self._origins.items()}
+
+    def published(self) -> Iterator[EarlierPage]:
+        """The pages and documents that it found fit for a sitemap."""
+        query = """SELECT id, url, title, depth, is_html FROM reach JOIN answer USING (url_id) JOIN url ON id = url_id
+                   WHERE publish ORDER BY url"""
+        for url_id, url, *rest in self.database.execute(query):
+            yield EarlierPage(url_id, _on_other_origin(url, self._origins), *rest)
+
+    def url_then(self, url: str) -> str:
+        return _on_other_origin(url, self._earlier_origins)
+
+    def had(self, url: str) -> bool:
+        """Whether a URL of this crawl answered 200 then."""
+        return bool(self.database.value("SELECT status_code = 200 FROM resources WHERE url = ?", self.url_then(url)))
+
+
+def _on_other_origin(url: str, origins: dict[str, str]) -> str:
+    origin = urls.origin(url)
+    return origins.get(origin, origin) + url[len(origin) :]
