@@ -16,6 +16,7 @@ from crawlkit.errors import CrawlkitError, OptionError, StorageError
 NAME = "crawl.db"
 PREVIOUS_NAME = "previous.db"
 FORMAT = 2
+LEAST_SQLITE = (3, 35)  # for AS MATERIALIZED
 APPLICATION_ID = int.from_bytes(b"ckit")
 
 
@@ -200,6 +201,9 @@ def _migration_from(version: int) -> str:
 
 
 def _connect(path: Path | str) -> sqlite3.Connection:
+    if sqlite3.sqlite_version_info < LEAST_SQLITE:
+        least = ".".join(map(str, LEAST_SQLITE))
+        raise CrawlkitError(f"crawlkit needs SQLite {least} or later, and this Python has {sqlite3.sqlite_version}")
     connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
     connection.execute("PRAGMA cache_size = -32000")
     return connection
