@@ -5,6 +5,9 @@ from enum import StrEnum, auto
 
 NO_ANSWER = -1  # the status of a URL that has a fault
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
+# The server turns us away, which does not show that a visitor would be. 511 is a network's login page.
+REFUSALS = frozenset({401, 403, 407, 429, 511, 999})
+REFUSALS_OF_BOTS = frozenset({400, 405, 406, 451})  # on the site itself, these are faults for its owner to mend
 
 
 class Fault(StrEnum):
@@ -27,6 +30,7 @@ class Fault(StrEnum):
     TOO_LARGE = auto()  # the body is over `max_bytes`
     PRIVATE = auto()  # the address is one that `private_hosts` rules out
     ROBOTS = auto()  # robots.txt would not say whether the URL may be requested
+    CHALLENGE = auto()  # a firewall's bot challenge came in place of the page; its status is kept
     UNREADABLE = auto()  # the page came, but defeated a parser
     OTHER = auto()
 
@@ -65,6 +69,7 @@ class Outcome:
     size: int = 0
     etag: str | None = None
     last_modified: str | None = None
+    modified_is_clock: bool = False  # Last-Modified only repeats the time of the answer, or is later
 
 
 class Reason(StrEnum):

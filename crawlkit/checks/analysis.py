@@ -9,8 +9,7 @@ from crawlkit.checks.findings import store_findings
 from crawlkit.checks.kinds import KINDS
 from crawlkit.checks.kinds.soft_404 import not_found_pages
 from crawlkit.checks.page_facts import store_page_facts
-from crawlkit.outcomes import Reason
-from crawlkit.parsing import media
+from crawlkit.checks.sitemap_pages import sitemap_pages
 from crawlkit.store.walk import UNREACHED
 
 
@@ -32,35 +31,18 @@ def analyse(context: CheckContext, checks: Mapping[str, Check], is_ignored: Call
 
 
 def _reach_rows(context: CheckContext) -> Iterator[tuple[Any, ...]]:
-    walk, indexable, folder_mode = context.walk, context.indexable, bool(context.options.folder)
-    wanted = _wanted_in_sitemap(context)
+    walk, indexable = context.walk, context.indexable
     for answer in context.reader.answers():
-        url_id, depth = answer.id, walk.depth[answer.id]
         if answer.status == 200:
-            indexable[url_id] = url_id not in context.soft_404s and not answer.why_not_indexable()
-            fit = indexable[url_id] and answer.internal and media.is_document(answer.content_type)
-        else:
-            fit = answer.skipped == Reason.LISTED
-        unlinked_file = folder_mode and depth == UNREACHED and not walk.listed[url_id]
+            indexable[answer.id] = answer.id not in context.soft_404s and not answer.why_not_indexable()
+    published = sitemap_pages(context)
+    for url_id in range(1, len(indexable)):
+        depth = walk.depth[url_id]
         yield (
             *(url_id, None if depth == UNREACHED else depth, walk.parent[url_id] or None),
             *(walk.parent_link[url_id] or None, walk.times_linked[url_id], walk.listed[url_id]),
-            *(indexable[url_id], 1 if fit and wanted[url_id] and not unlinked_file else 0),
+            *(indexable[url_id], published[url_id]),
         )
-
-
-def _wanted_in_sitemap(context: CheckContext) -> bytearray:
-    """By URL id: whether the way in which it is reached earns it a place, should it be fit for one."""
-    walk = context.walk
-    if context.database.get("chooses_pages"):
-        wanted = bytearray(len(walk.clicked))
-        for url_id in context.reader.chosen():
-            wanted[url_id] = 1
-    else:
-        wanted = bytearray(clicked or listed for clicked, listed in zip(walk.clicked, walk.listed, strict=True))
-    for end, sources in context.redirected_from.items():
-        wanted[end] = wanted[end] or any(wanted[source] for source in sources)
-    return wanted
 
 
 def _start_failure(context: CheckContext) -> str | None:
@@ -69,7 +51,8 @@ def _start_failure(context: CheckContext) -> str | None:
     for url_id in context.topology.starts:
         chain, loops = context.topology.chain(url_id)
         end = context.reader.answer(chain[-1])
-        if (end.status and 200 <= end.status < 300) or (end.status is None and not end.skipped):  # or `max_pages`
+        answered = end.status and 200 <= end.status < 300 and not end.fault
+        if answered or (end.status is None and not end.skipped):  # or `max_pages`
             return None
         reasons.append(f"{end.url}: {'redirect loop' if loops else refusals.get(end.url) or end.describe()}")
     more = f" (and {len(reasons) - 1:,} more)" if reasons[1:] else ""

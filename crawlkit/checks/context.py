@@ -63,10 +63,10 @@ class CheckContext:
 
     @cached_property
     def redirected_from(self) -> dict[int, list[int]]:
-        """The end of each chain -> the URLs that redirect to it, directly or not."""
+        """The end of each chain -> the URLs that redirect or refresh to it, directly or not."""
         sources: dict[int, list[int]] = {}
-        for url_id in self.topology.redirects:
-            chain, loops = self.topology.chain(url_id)
+        for url_id in self.topology.forwards:
+            chain, loops = self.topology.route(url_id)
             if not loops:
                 sources.setdefault(chain[-1], []).append(url_id)
         return sources
@@ -84,13 +84,13 @@ class CheckContext:
                 yield answer, rest
 
     def _is_accepted(self, url_id: int, status: int | None) -> bool:
-        hops = map(self.topology.url, self.topology.chain(url_id)[0] if self.accepted else ())
+        hops = map(self.topology.url, self.topology.route(url_id)[0] if self.accepted else ())
         return any(self.accepted.accepts(url, status) for url in hops)
 
     def chains(self) -> Iterator[tuple[Answer, list[int], bool]]:
         """The first answer of each redirect chain, the chain's ids, and whether it loops."""
-        for url_id in filter(self.walk.begins_a_chain, self.topology.redirects):
-            yield self.reader.answer(url_id), *self.topology.chain(url_id)
+        for url_id in filter(self.walk.begins_a_chain, self.topology.forwards):
+            yield self.reader.answer(url_id), *self.topology.route(url_id)
 
     def answers_of(self, marked: bytearray) -> Iterator[Answer]:
         return map(self.reader.answer, compress(count(), marked))

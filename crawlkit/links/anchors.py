@@ -9,6 +9,8 @@ _FOR_SCRIPTS = re.compile(
     r".*[=/?&].*|L\d+(C\d+)?(-L?\d+(C\d+)?)?|readme|.*-ov-file|diff-[0-9a-f]{32}.*"
     r"|(issue|event|pullrequestreview|note|(issue|commit|discussion|gist)comment)[-_]\d+|(discussion_)?r\d+"
 )
+# Source viewers give each line an id, and a script of theirs marks a range: L10-L20, L10C2-L20C5, n10-20, 10-20.
+_LINE_RANGE = re.compile(r"(|[Lln]|lines?-?)(\d+)(?:C\d+)?[-:]\1?(\d+)(?:C\d+)?")
 
 
 def is_missing(fragment: str, anchors: Container[str]) -> bool:
@@ -17,7 +19,10 @@ def is_missing(fragment: str, anchors: Container[str]) -> bool:
     name = fragment.partition(":~:")[0]  # what follows is a text directive
     decoded = unquote(name)
     needs_none = not name or name.startswith(("!", "/")) or decoded.lower() == "top"
-    return not (needs_none or name in anchors or decoded in anchors)
+    if needs_none or name in anchors or decoded in anchors:
+        return False
+    lines = _LINE_RANGE.fullmatch(decoded)
+    return not (lines and lines[1] + lines[2] in anchors and lines[1] + lines[3] in anchors)
 
 
 def is_missing_elsewhere(fragment: str, anchors: Collection[str]) -> bool:

@@ -11,6 +11,10 @@ MALFORMED = 16
 REDIRECT = 32
 IN_HEADER, IN_NAV, IN_FOOTER, IN_ASIDE = 64, 128, 256, 512  # the landmarks of the page around it
 EXEMPT = 1024  # the page asks that it not be checked
+ASSET = 2048  # an image, a script, a stylesheet or a font: a web page will not do in its place
+REFRESH = 4096  # the instant refresh that sends every visitor on
+UPGRADED = 8192  # loaded over https, wherever it redirects, by upgrade-insecure-requests
+NO_REFERRER = 16384  # the page does not want other sites to be told of it
 
 NO_TARGET = SAME_PAGE | MALFORMED
 

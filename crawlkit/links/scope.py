@@ -9,6 +9,9 @@ from ada_url import idna_to_unicode
 
 from crawlkit.links import urls
 
+# A start URL such as /docs or /v1.2, whose folder would be the whole host, stands for itself and what is below it.
+_SECTION = re.compile(r"/(?![^/]*\.[A-Za-z]\w*$)[^/]+")
+
 
 class Scope:
     """The start URLs' hosts and ports, over http and https, as the options widen or narrow them."""
@@ -56,7 +59,10 @@ class Scope:
     def _count(self, start: str, change: int) -> None:
         end = self.moved.get(start, start)
         for url in (end,) if urls.site(end) == urls.site(start) else (start, end):
-            self._folders.setdefault(urls.site(url), Counter())[urls.path(urls.folder(url))] += change
+            folders, path = self._folders.setdefault(urls.site(url), Counter()), urls.path(url)
+            is_section = _SECTION.fullmatch(urls.path(start)) and _SECTION.fullmatch(path)
+            for folder in (path, f"{path}/") if is_section else (urls.path(urls.folder(url)),):
+                folders[folder] += change
             if self._subdomains:
                 self._roots.add(_without_www(urls.site(url)))
 
@@ -81,7 +87,8 @@ def scope_of(
 
 def _folders_of(url: str) -> Iterator[str]:
     path = urls.path(url)
-    return (path[: slash.end()] for slash in re.finditer("/", path))
+    yield from (path[: slash.end()] for slash in re.finditer("/", path))
+    yield path  # it may be a section
 
 
 def _without_www(site: str) -> str:

@@ -24,6 +24,7 @@ _SCHEME = re.compile("([A-Za-z][A-Za-z0-9+.-]*):")
 _NON_ASCII = re.compile("[^\x00-\x7f]+")
 _HOST_AND_PORT = re.compile(r"[^:/]+:\d+(?:[/?#]|$)")
 _LOGIN = re.compile(r"^(\s*(?:https?:)?[/\\]{2,})[^/\\?#]*@", re.IGNORECASE)
+_INDEX_FILE = re.compile(r"(?:index|default)\.(?:[sx]?html?|php|aspx?|jsp|cfm)", re.IGNORECASE)
 _C0_AND_SPACE = "".join(map(chr, range(0x21)))
 _TABS_AND_BREAKS = dict.fromkeys(b"\t\n\r")
 _QUERY_SAFE = "!$%&()*+,/:;=?@[\\]^`{|}"
@@ -138,17 +139,31 @@ def folder(url: str) -> str:
     return bare[: bare.rindex("/") + 1]
 
 
+def without_index(url: str) -> str:
+    """The folder's own URL, if this one names the file that servers commonly answer it with."""
+    bare, mark, query = url.partition("?")
+    parent, _, name = bare.rpartition("/")
+    return f"{parent}/{mark}{query}" if _INDEX_FILE.fullmatch(name) else url
+
+
 def is_path_relative(reference: str) -> bool:
     """Whether the reference's target depends on the path of the page that holds it, as `?page=2` does too."""
     reference = trim(reference)
     return reference[:1] not in "/\\#" and not _SCHEME.match(reference)
 
 
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return host == "localhost" or host.endswith(".localhost")
+
+
 def _is_local_or_numeric(host: str) -> bool:
     try:
         ipaddress.ip_address(host.strip("[]"))
     except ValueError:
-        return host == "localhost" or host.endswith(".localhost")
+        return is_loopback(host)
     return True
 
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Mapping
 
 from crawlkit.links import urls
-from crawlkit.links.link import Link
 from crawlkit.parsing.directives import header_text, links_in_header
 from crawlkit.parsing.document import Document
 from crawlkit.parsing.html.audit import alternates_in, canonicals_in, read_markup_facts
@@ -26,16 +25,16 @@ def read_audit_facts(
     headers: Mapping[bytes, list[bytes]],
     tree: Tree | None,
     resolve: Callable[[str], str | None],
-) -> list[Link]:
-    """`resolve` takes a URL as the markup has it. Returns the links to the versions that the headers name."""
-    link_header = ", ".join(map(header_text, headers.get(b"Link", ())))
+) -> None:
+    """`resolve` takes a URL as the markup has it."""
+    related = list(links_in_header(", ".join(map(header_text, headers.get(b"Link", ())))))
     alternates = [
         [code, urls.identity(written, url) or written]
-        for written, codes in links_in_header(link_header, "alternate")
+        for written, rel, codes in related
+        if "alternate" in rel
         for code in codes
     ]
-    links = [Link(target, "", "header", None, target, 0) for target in dict.fromkeys(each[1] for each in alternates)]
-    canonicals = [urls.identity(written, url) for written, _ in links_in_header(link_header, "canonical")]
+    canonicals = [urls.identity(written, url) for written, rel, _ in related if "canonical" in rel]
     if tree:
         read_markup_facts(tree, document)
         document.absent_headers = [
@@ -52,4 +51,3 @@ def read_audit_facts(
     if len(different := list(dict.fromkeys(filter(None, canonicals)))) > 1:
         document.canonical_fault = f"it names two canonical URLs, {different[0]} and {different[1]}"
     document.alternates = alternates[:_MOST_ALTERNATES]
-    return links

@@ -17,6 +17,9 @@ class Document:
     is_html: bool = False
     charset: str | None = None
     noindex: bool = False
+    refreshes: bool = False  # at once, to another URL: that of the link flagged REFRESH
+    is_markup: bool = False  # the body begins with a tag, whatever its type says
+    index_digest: int | None = None  # of what a folder's URL or an index file shows, to tell if they are one page
     canonical: str | None = None
     title: str | None = None
     description: str | None = None

@@ -15,6 +15,7 @@ _HTML_START = re.compile(
     r"|h[1-6]|div|font|table|a|b|br|p|img|ul|nav|main|header|frameset)[\s/>])",
     re.IGNORECASE,
 )
+_TAG_START = re.compile(rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\0]*<")
 _DOCUMENT_TYPES = HTML_TYPES | {
     "application/epub+zip",
     "application/msword",
@@ -43,6 +44,11 @@ def looks_like_html(start: bytes) -> bool:
     """WHATWG MIME Sniffing 7.1, widened to BOMs and a few more tags that pages begin with."""
     wide = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     return bool(_HTML_START.match(start[:1024].decode("utf-16" if wide else "utf-8-sig", "replace")))
+
+
+def begins_with_a_tag(body: bytes) -> bool:
+    """As no script, stylesheet or bitmap does, whatever type a server gives it."""
+    return bool(_TAG_START.match(body, 0, 4096))
 
 
 def is_document(content_type: str | None) -> bool:

@@ -6,11 +6,20 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from crawlkit.links import urls
-from crawlkit.links.link import LOADED, NOFOLLOW, Link
+from crawlkit.links.link import ASSET, CLICKABLE, LOADED, NO_REFERRER, NOFOLLOW, REFRESH, Link
+from crawlkit.links.upgrade import upgrade
 from crawlkit.parsing import charsets, media
 from crawlkit.parsing.audit import SECURITY_HEADERS, read_audit_facts
 from crawlkit.parsing.css import css_urls
-from crawlkit.parsing.directives import canonical_in, header_text, refresh_url, robots_directives
+from crawlkit.parsing.directives import (
+    header_text,
+    hides_referrer,
+    links_in_header,
+    names_a_page,
+    parse_refresh,
+    robots_directives,
+    upgrades_requests,
+)
 from crawlkit.parsing.document import Document
 from crawlkit.parsing.html.elements import Elements
 from crawlkit.parsing.html.main_text import count_words, main_words
@@ -22,6 +31,10 @@ Headers = Mapping[bytes, list[bytes]]
 _MAX_FACT = 1000
 _MAX_SRCDOC_NESTING = 5
 _ROBOTS, _LINK, _REFRESH = b"X-Robots-Tag", b"Link", b"Refresh"
+_POLICY, _REFERRER = b"Content-Security-Policy", b"Referrer-Policy"
+_SEARCH_ENGINES = ("googlebot", "bingbot", "msnbot")
+# Cloudflare's stand-in for `mailto:`, which its script turns back, and the hidden links of its maze for bots.
+_NEVER_VISITED = ("/cdn-cgi/l/email-protection", "/cdn-cgi/content?id=")
 
 
 @dataclass(slots=True)
@@ -31,7 +44,8 @@ class Scan:
     document: Document
     body: bytes = b""  # of a page or a stylesheet
     codec: str = "utf-8"
-    nofollow: bool = False
+    link_flags: int = 0  # those that the page gives to all its links
+    upgrades_requests: bool = False
     tree: Tree | None = None  # of a page; it is some twenty times the size of the body, so do not keep it
 
     @property
@@ -73,21 +87,24 @@ class Scanner:
                 self._html(scan, parse(xhtml_as_html(scan.text) if content_type == media.XHTML else body, charset))
             else:
                 found = css_urls(scan.text)
-                scan.document.links = [Link(u, "", "css", line, u, LOADED, "", column) for u, line, column in found]
+                scan.document.links = [
+                    Link(u, "", "css", line, u, LOADED | ASSET, "", column) for u, line, column in found
+                ]
         if scan.document.header_digest:
             self._headers(scan, headers)
         if "markup" in self.facts:
-            alternates = read_audit_facts(scan.document, url, headers, scan.tree, scan.resolve)
-            scan.document.links += alternates if self.tags.assets else ()
-        if scan.nofollow:
-            for link in scan.document.links:
-                link.flags |= NOFOLLOW
+            read_audit_facts(scan.document, url, headers, scan.tree, scan.resolve)
+        _apply_policies(scan)
+        _note_what_it_is(scan)
         return scan
 
     def header_digest(self, headers: Headers) -> int:
         """Of the headers that `scan` reads, Content-Type aside. 0 if there are none."""
-        names = (_ROBOTS, _LINK, _REFRESH, *self.base_headers, *(SECURITY_HEADERS if "markup" in self.facts else ()))
+        names = [_ROBOTS, _LINK, _REFRESH, _REFERRER, *self.base_headers]
+        names += SECURITY_HEADERS if "markup" in self.facts else ()
         read = [(name, headers[name]) for name in names if name in headers]
+        if _POLICY in headers and upgrades_requests(_joined(headers, _POLICY)):
+            read.append((_POLICY, []))  # the rest of it may hold a nonce
         return zlib.crc32(repr(read).encode()) + 1 if read else 0
 
     def links_in(self, html: str, nesting: int = 0) -> list[Link]:
@@ -105,16 +122,27 @@ class Scanner:
         own_places = {f"#{name}" for name in document.anchors} if scan.base == scan.url else ()
         elements = Elements(tree, self.tags, self.base_tag, own_places)
         document.links = elements.links + self._inner_links(elements, 0)
+        if b"/cdn-cgi/" in scan.body:
+            document.links = [link for link in document.links if not any(path in link.url for path in _NEVER_VISITED)]
+        scan.upgrades_requests = elements.upgrades_requests
         scan.base = _rebased(scan.base, elements.bases[::-1] if self.last_base else elements.bases)
         for name, content in elements.metas:
             if name == "description":
                 document.description = document.description or _tidy(content)
             elif name in ("robots", self.agent):
                 self._obey(scan, content)
+            elif name in _SEARCH_ENGINES:
+                document.noindex |= "noindex" in robots_directives(content, _SEARCH_ENGINES)
+            elif name == "referrer" and hides_referrer(content):
+                scan.link_flags |= NO_REFERRER
         if elements.canonical:
             document.canonical = scan.resolve(elements.canonical)
         words = main_words(tree)
         document.words = count_words(words)
+        if urls.without_index(scan.url).partition("?")[0].endswith("/"):
+            # Not of the bytes: a token in an attribute, or the canonical, may differ between two copies.
+            targets = [link.written for link in document.links if link.tag in ("a", "frame", "iframe", "img")]
+            document.index_digest = zlib.crc32(words, zlib.crc32(ascii([document.title, targets]).encode()))
         if "text" in self.facts and document.words:
             from crawlkit.parsing.minhash import signature
 
@@ -125,6 +153,7 @@ class Scanner:
         for html, (line, column) in elements.inner_pages if nesting < _MAX_SRCDOC_NESTING else ():
             for link in self.links_in(html, nesting + 1):
                 if not link.url.strip().startswith("#"):
+                    link.flags &= ~REFRESH
                     link.column = column if link.line == 1 else None
                     link.line = line and link.line and line + link.line - 1
                     links.append(link)
@@ -134,18 +163,45 @@ class Scanner:
         document = scan.document
         for value in headers.get(_ROBOTS, ()):
             self._obey(scan, header_text(value))
-        canonical = canonical_in(", ".join(map(header_text, headers.get(_LINK, ()))))
+        scan.upgrades_requests |= upgrades_requests(_joined(headers, _POLICY))
+        scan.link_flags |= NO_REFERRER if hides_referrer(_joined(headers, _REFERRER)) else 0
+        related = links_in_header(_joined(headers, _LINK))
+        pages = [(target, rel) for target, rel, codes in related if names_a_page(rel, bool(codes))]
+        canonical = next((target for target, rel in pages if "canonical" in rel), None)
         if canonical and document.canonical in (None, scan.url):
             document.canonical = urls.identity(canonical, scan.url) or document.canonical
-        refresh = refresh_url(header_text(headers.get(_REFRESH, [b""])[0]))
-        for written in filter(None, (canonical, refresh)) if self.tags.refresh else ():
-            # A header is read before any base element is.
-            document.links.append(Link(_rebased(scan.url, [written], written), "", "header", None, written))
+        found = [(target, CLICKABLE) for target, _ in pages]
+        if refresh := parse_refresh(header_text(headers.get(_REFRESH, [b""])[0])):
+            for link in document.links:  # it comes before any `meta`
+                link.flags &= ~REFRESH
+            found.append((refresh.url, CLICKABLE | (REFRESH if refresh.is_instant else 0)))
+        for written, flags in found if self.tags.refresh else ():
+            if written:  # A header is read before any base element is.
+                document.links.append(Link(_rebased(scan.url, [written], written), "", "header", None, written, flags))
 
     def _obey(self, scan: Scan, directives: str) -> None:
-        words = robots_directives(directives, self.agent)
-        scan.document.noindex |= "noindex" in words
-        scan.nofollow |= "nofollow" in words
+        """A sitemap is for search engines, so their `noindex` counts too. Their `nofollow` is not meant for us."""
+        scan.document.noindex |= "noindex" in robots_directives(directives, (self.agent, *_SEARCH_ENGINES))
+        scan.link_flags |= NOFOLLOW if "nofollow" in robots_directives(directives, (self.agent,)) else 0
+
+
+def _apply_policies(scan: Scan) -> None:
+    if scan.link_flags:
+        for link in scan.document.links:
+            link.flags |= scan.link_flags
+    if scan.upgrades_requests:
+        upgrade(scan.document.links, scan.url, scan.base, scan.codec)
+
+
+def _note_what_it_is(scan: Scan) -> None:
+    document = scan.document
+    document.is_markup = media.begins_with_a_tag(scan.body)
+    if refresh := next((link for link in document.links if link.flags & REFRESH), None):
+        document.refreshes = urls.identity(refresh.url, scan.base) not in (None, scan.url)
+
+
+def _joined(headers: Headers, name: bytes) -> str:
+    return ", ".join(map(header_text, headers.get(name, ())))
 
 
 def _rebased(base: str, candidates: list[str], otherwise: str | None = None) -> str:

@@ -21,6 +21,12 @@ LOADED = _pairs("""
     script:src script:xlink:href source:src source:srcset table:background td:background th:background
     tr:background track:src use:href use:xlink:href video:poster video:src
 """)
+# Of those, what can only be an image or a script. Players turn a `video` or `source` that names a page into a frame.
+ASSETS = _pairs("""
+    body:background feimage:href feimage:xlink:href image:href image:xlink:href img:src img:srcset
+    link:imagesrcset script:href script:src script:xlink:href source:srcset table:background td:background
+    th:background tr:background use:href use:xlink:href video:poster
+""")
 MENTIONED = _pairs("""
     blockquote:cite del:cite frame:longdesc iframe:longdesc img:longdesc ins:cite link:href q:cite
 """)
@@ -29,8 +35,8 @@ MENTIONED = _pairs("""
 @dataclass(frozen=True)
 class TagSet:
     pairs: frozenset[Pair] = frozenset()
-    refresh: bool = False  # meta refresh, the Refresh header and srcdoc: the rest of `links`
-    assets: bool = False  # CSS and preview images: the rest of `all`
+    refresh: bool = False  # meta refresh, the Refresh header, srcdoc, and `link` to pages: the rest of `links`
+    assets: bool = False  # CSS, import maps and preview images: the rest of `all`
 
     @classmethod
     def parse(cls, words: Iterable[str]) -> "TagSet":

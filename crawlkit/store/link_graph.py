@@ -25,8 +25,8 @@ class LinkGraph:
         number = array("i", [outside]) * (topology.url_count + 1)
         for page, url_id in enumerate(self.page_ids):
             number[url_id] = page
-        for url_id in topology.redirects:
-            number[url_id] = number[topology.chain(url_id)[0][-1]]
+        for url_id in topology.forwards:
+            number[url_id] = number[topology.route(url_id)[0][-1]]
         judged = CLICKABLE | NO_TARGET | REDIRECT | (0 if with_nofollow else NOFOLLOW)
         links = zip(topology.link_target, topology.link_flags, strict=True)
         target_of = array("i", (number[to] if flags & judged == CLICKABLE else outside for to, flags in links))

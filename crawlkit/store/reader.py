@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from crawlkit.links.link import CLICKABLE, LOADED, MALFORMED, NO_TARGET, REDIRECT
-from crawlkit.outcomes import DOUBTFUL_FAULTS, OUR_FAULTS, Fault
+from crawlkit.links import urls
+from crawlkit.links.link import ASSET, CLICKABLE, LOADED, MALFORMED, NO_TARGET, REDIRECT, UPGRADED
+from crawlkit.outcomes import DOUBTFUL_FAULTS, OUR_FAULTS, REFUSALS, REFUSALS_OF_BOTS, Fault
 from crawlkit.store.database import Database, dumps
 from crawlkit.text import status_text
 
@@ -23,6 +24,7 @@ class Answer(NamedTuple):
     noindex: bool
     canonical: str | None
     skipped: str | None
+    refreshes: bool
 
     def describe(self) -> str:
         """How the URL answered, in a few words."""
@@ -31,20 +33,23 @@ class Answer(NamedTuple):
         return self.error or status_text(self.status)
 
     def why_not_indexable(self) -> str | None:
-        if self.status != 200:
+        if self.status != 200 or self.fault:
             return self.describe()
+        if self.refreshes:
+            return "refreshes at once to another URL"
         if self.noindex:
             return "marked noindex"
         return f"canonical to {self.canonical}" if self.canonical not in (None, self.url) else None
 
     def is_unverified(self) -> bool:
-        """Whether the server would not say if the URL works."""
-        in_doubt = self.fault in OUR_FAULTS or (self.fault in DOUBTFUL_FAULTS and not self.internal)
-        refused = self.status in (401, 403, 407, 429, 999)
-        return refused or in_doubt or self.fault in (Fault.ROBOTS, Fault.UNREADABLE)
+        """Whether the answer, or the lack of one, leaves open if the URL works for a visitor."""
+        if self.status in REFUSALS or self.fault in (*OUR_FAULTS, Fault.CHALLENGE, Fault.ROBOTS, Fault.UNREADABLE):
+            return True
+        return not self.internal and (self.status in REFUSALS_OF_BOTS or self.fault in DOUBTFUL_FAULTS)
 
 
-_ANSWERS = """SELECT id, url, status, content_type, internal, fault, error, is_html, noindex, canonical, skipped
+_ANSWERS = """SELECT id, url, status, content_type, internal, fault, error, is_html, noindex, canonical, skipped,
+                     refreshes
               FROM url LEFT JOIN answer ON url_id = id"""
 
 
@@ -72,8 +77,8 @@ class CrawlReader:
         return bool(self._database.value("SELECT is_html FROM url JOIN answer ON url_id = id WHERE url = ?", url))
 
     def unsuccessful(self) -> Iterator[Answer]:
-        """Answers that are neither a 2xx nor a redirect that leads somewhere."""
-        condition = "status NOT BETWEEN 200 AND 299 AND redirect_id IS NULL"
+        """Answers that are neither the site's own 2xx nor a redirect that leads somewhere."""
+        condition = "(status NOT BETWEEN 200 AND 299 OR fault NOTNULL) AND redirect_id IS NULL"
         return map(Answer._make, self._execute(f"{_ANSWERS} WHERE {condition}"))
 
     def skipped(self, reason: str) -> Iterator[tuple[int, str]]:
@@ -87,7 +92,7 @@ class CrawlReader:
         return (url_id for (url_id,) in self._execute("SELECT url_id FROM chosen"))
 
     def live_urls(self) -> Iterator[str]:
-        query = "SELECT url FROM answer JOIN url ON id = url_id WHERE status = 200 AND internal"
+        query = "SELECT url FROM answer JOIN url ON id = url_id WHERE status = 200 AND internal AND fault ISNULL"
         return (url for (url,) in self._execute(query))
 
     def starts(self) -> dict[str, str | None]:
@@ -124,8 +129,34 @@ class CrawlReader:
         """Link id and target of the https assets that redirect."""
         query = """SELECT link.id, target_id FROM link CROSS JOIN answer ON url_id = target_id
                    CROSS JOIN url ON url.id = target_id
-                   WHERE flags & ? AND redirect_id NOTNULL AND url GLOB 'https:*'"""
-        return self._execute(query, (LOADED,))
+                   WHERE flags & ? = ? AND redirect_id NOTNULL AND url GLOB 'https:*'"""
+        return self._execute(query, (LOADED | UPGRADED, LOADED))
+
+    def asset_links(self) -> Iterator[tuple[int, int]]:
+        """Link id and target of the images, scripts and stylesheets that redirect or answer as HTML."""
+        query = """SELECT link.id, target_id FROM link CROSS JOIN answer ON url_id = target_id
+                   WHERE flags & ? = ? AND (redirect_id NOTNULL OR content_type LIKE '%html%')"""
+        return self._execute(query, (ASSET | NO_TARGET, ASSET))
+
+    def is_web_page(self, url_id: int) -> bool:
+        """Browsers do run a script, and show an image, that is only labelled as HTML.
+
+        Another site's body is not read, so there any content counts.
+        """
+        query = """SELECT iif(internal, is_markup, content_length IS NOT 0) FROM answer WHERE url_id = ?
+                   AND status = 200 AND fault ISNULL AND content_type IN ('text/html', 'application/xhtml+xml')"""
+        return bool(self._database.value(query, url_id))
+
+    def names_a_fragment(self, link_id: int) -> bool:
+        return bool(self._database.value("SELECT fragment FROM link WHERE id = ?", link_id))
+
+    def index_copies(self) -> Iterator[tuple[int, int]]:
+        """The id of each index file that shows what its folder's URL does, and the id of that URL."""
+        query = "SELECT id, url, index_digest FROM answer JOIN url ON id = url_id WHERE index_digest NOTNULL"
+        same = "SELECT id FROM url JOIN answer ON url_id = id WHERE url = ? AND index_digest = ?"
+        for url_id, url, digest in self._execute(query):
+            if (folder := urls.without_index(url)) != url and (folder_id := self._database.value(same, folder, digest)):
+                yield url_id, folder_id
 
     def has_https_page(self) -> bool:
         query = "SELECT 1 FROM url JOIN answer ON url_id = id WHERE url GLOB 'https:*' AND internal"

@@ -132,9 +132,12 @@ class Results:
     def to_publish(self) -> Iterator[tuple[str, str | None]]:
         """URL and Last-Modified header of what belongs in a sitemap, on every host."""
         return self._execute(
-            """SELECT url, last_modified FROM url CROSS JOIN reach r ON r.url_id = id
+            """SELECT url, iif(modified_is_clock, NULL, last_modified) FROM url CROSS JOIN reach r ON r.url_id = id
                LEFT JOIN answer a ON a.url_id = id WHERE publish ORDER BY url"""
         )
+
+    def is_published(self, url: str) -> bool:
+        return bool(self.database.value("SELECT publish FROM url JOIN reach ON url_id = id WHERE url = ?", url))
 
     def count_by_kind(self) -> dict[str, int]:
         return dict(self._execute("SELECT kind, count(*) FROM finding GROUP BY 1 ORDER BY 1"))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import orjson
 
+from crawlkit.links.link import REFRESH
 from crawlkit.links.scope import Scope, ScopeOptions, scope_of
 from crawlkit.store.database import Database
 from crawlkit.store.queued_url import Role
@@ -51,6 +52,22 @@ class Topology:
             rank[url_id] = place
         return rank
 
+    @cached_property
+    def refresh_links(self) -> dict[int, int]:
+        """Page -> the link that it follows at once, by a refresh."""
+        pages = self.database.execute("SELECT url_id FROM answer WHERE refreshes AND status = 200").fetchall()
+        links = ((page, link_id) for (page,) in pages for link_id in self.link_ids_on(page))
+        return {
+            page: link_id
+            for page, link_id in links
+            if self.link_flags[link_id] & REFRESH and self.link_target[link_id] not in (0, page)
+        }
+
+    @cached_property
+    def forwards(self) -> dict[int, int]:
+        """Where a browser goes from each URL that it does not stay on: `redirects`, and instant refreshes."""
+        return self.redirects | {page: self.link_target[link_id] for page, link_id in self.refresh_links.items()}
+
     def scope(self, options: ScopeOptions) -> Scope:
         """The crawl's scope, as it was when the crawl ended."""
         get = self.database.get
@@ -65,13 +82,11 @@ class Topology:
 
     def chain(self, url_id: int) -> tuple[list[int], bool]:
         """The URL and those it redirects to, and whether they loop. A loop ends with the URL met twice."""
-        chain, seen = [url_id], {url_id}
-        while url_id := self.redirects.get(url_id, 0):
-            chain.append(url_id)
-            if url_id in seen:
-                return chain, True
-            seen.add(url_id)
-        return chain, False
+        return _follow(url_id, self.redirects)
+
+    def route(self, url_id: int) -> tuple[list[int], bool]:
+        """Like `chain`, but through instant refreshes too."""
+        return _follow(url_id, self.forwards)
 
     def link_ids_on(self, url_id: int) -> list[int]:
         row = self.database.execute("SELECT link_ids FROM link_list WHERE url_id = ?", (url_id,)).fetchone()
@@ -90,3 +105,13 @@ class Topology:
                    WHERE ? OR role != ? ORDER BY url, entry_list.rowid"""
         for side_id, url, link_ids, lines in self.database.execute(query, (with_folder, Role.FOLDER)):
             yield LinkList(-side_id, url, orjson.loads(link_ids), lines)
+
+
+def _follow(url_id: int, hops: dict[int, int]) -> tuple[list[int], bool]:
+    chain, seen = [url_id], {url_id}
+    while url_id := hops.get(url_id, 0):
+        chain.append(url_id)
+        if url_id in seen:
+            return chain, True
+        seen.add(url_id)
+    return chain, False

@@ -2,7 +2,7 @@
 
 import pytest
 
-from crawlkit.links.link import CLICKABLE, EXEMPT, IN_ASIDE, IN_FOOTER, IN_HEADER, IN_NAV, LOADED
+from crawlkit.links.link import ASSET, CLICKABLE, EXEMPT, IN_ASIDE, IN_FOOTER, IN_HEADER, IN_NAV, LOADED
 from crawlkit.parsing.html import trees
 from crawlkit.parsing.scanner import Scanner
 from crawlkit.parsing.tags import TagSet
@@ -102,7 +102,7 @@ def test_a_body_with_no_type_is_sniffed(body, links):
 def test_only_what_a_person_can_follow_is_clickable_and_only_what_a_browser_fetches_is_loaded():
     html = "<link rel=icon href=i><link rel=author href=w><a href=a></a><iframe src=f></iframe><del cite=c></del>"
     flags = {link.written: link.flags for link in scan(html).document.links}
-    assert flags == {"i": LOADED, "w": 0, "a": CLICKABLE, "f": CLICKABLE | LOADED, "c": 0}
+    assert flags == {"i": LOADED | ASSET, "w": 0, "a": CLICKABLE, "f": CLICKABLE | LOADED, "c": 0}
 
 
 def test_text_falls_back_on_what_a_screen_reader_would_say():
@@ -215,6 +215,9 @@ def test_links_in_headers_ignore_the_base_element():
         ("<meta name=otherbot content=noindex>", "", False, False),
         ("<meta name=robots content='max-image-preview: none, max-snippet:0'>", "", False, False),
         ("", "otherbot: noindex, nofollow", False, False),
+        ("<meta name=Googlebot content='noindex, nofollow'>", "", True, False),
+        ("<meta name=googlebot-news content=noindex>", "", False, False),
+        ("", "bingbot: none", True, False),
         ("", "otherbot: noindex, CrawlKit: nofollow", False, True),
         ("", "unavailable_after: Fri, 25 Jun 2010 15:00:00 PST, noindex", True, False),
     ],

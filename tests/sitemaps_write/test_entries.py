@@ -7,13 +7,30 @@ MODIFIED = {"Last-Modified": "Fri, 31 May 2024 16:00:00 GMT"}
 
 
 def test_lastmod_comes_from_the_header_alone(serve, quick_crawl):
-    odd = Reply(headers={"Last-Modified": "0"})
-    site = serve({"/": links("/dated", "/odd"), "/dated": Reply(headers=MODIFIED), "/odd": odd})
-    assert entries(quick_crawl(site).out / "sitemap.xml") == [
-        (site / "", []),
-        (site / "dated", [("lastmod", "2024-05-31T16:00:00+00:00")]),
-        (site / "odd", []),
-    ]
+    odd = {"/odd": "0", "/epoch": "Thu, 01 Jan 1970 00:00:01 GMT", "/future": "Fri, 01 Jan 2190 00:00:00 GMT"}
+    pages = {path: Reply(headers={"Last-Modified": date}) for path, date in odd.items()}
+    site = serve(pages | {"/": links("/dated", *pages), "/dated": Reply(headers=MODIFIED)})
+    assert dict(entries(quick_crawl(site).out / "sitemap.xml")) == {
+        site / "dated": [("lastmod", "2024-05-31T16:00:00+00:00")],
+        **{site / path: [] for path in ("", *pages)},
+    }
+
+
+def test_an_index_file_is_left_out_if_its_folder_shows_the_same_page(serve, quick_crawl):
+    pages = {"/a/": "<p data-token=1>A", "/a/index.html": "<p data-token=2>A", "/b/": "B", "/b/index.php": "Other"}
+    pages |= {"/c/": "<meta name=robots content=noindex>C", "/c/index.html": "C"}
+    site = serve(pages | {"/": links(*pages)})
+    assert quick_crawl(site).sitemap == [site / path for path in ("", "a/", "b/", "b/index.php", "c/index.html")]
+
+
+@pytest.mark.parametrize("scheme", ["http", "https"])
+def test_a_sitemap_has_the_scheme_that_the_crawl_began_on(quick_crawl, tmp_path, scheme):
+    (tmp_path / "www").mkdir()
+    (tmp_path / "www/index.html").write_text(links("a.html", "http://site.test/", "https://site.test/"))
+    (tmp_path / "www/a.html").write_text("A")
+    run = quick_crawl(f"{scheme}://site.test/", folder=tmp_path / "www")
+    assert run.sitemap == [f"{scheme}://site.test/", f"{scheme}://site.test/a.html"]
+    assert "left out of the sitemap: 2 URLs on http" in notices(run)
 
 
 def test_tags_follow_the_rules_in_the_schemas_order(serve, quick_crawl):

@@ -27,12 +27,29 @@ def recrawl(site, quick_crawl):
     return again
 
 
-@pytest.mark.parametrize("failure", [DOWN, Reply(status=429), Reply(fault="reset")], ids=["500", "429", "reset"])
+@pytest.mark.parametrize("failure", [DOWN, Reply(status=403), Reply(fault="reset")], ids=["500", "403", "reset"])
 def test_failures_over_a_fifth_keep_the_sitemap(recrawl, failure):
     run = recrawl(dict.fromkeys(["/a", "/b", "/c"], failure))
     assert (run.code, len(run.sitemap)) == (0, 10)
     assert "from 10 URLs to 7; sitemap_force replaces it" in notices(run)
     assert len(recrawl(sitemap_force=True).sitemap) == 7
+
+
+def test_over_half_of_twenty_entries_go_only_by_force_or_with_other_options(serve, quick_crawl, tmp_path):
+    site = serve({"/": links(*(f"/p/{n}|" for n in range(19))), "/p/*": "page"})
+    published = tmp_path / "www/sitemap.xml"
+
+    def recrawl(**options):
+        return notices(quick_crawl(site, sitemap=published, **options)), len(listed(published))
+
+    recrawl()
+    site.pages["/"] = links(*(f"/p/{n}|" for n in range(10, 29)))
+    assert recrawl() == ("", 20)  # exactly half are others
+    site.pages["/"] = "Back soon"
+    for options in ({"max_seconds": 60}, {"out": tmp_path / "fresh"}):
+        notice, count = recrawl(**options)
+        assert ("19 of its 20 URLs would go; sitemap_force" in notice, count) == (True, 20)
+    assert recrawl(max_depth=3) == ("", 1)
 
 
 def test_a_split_and_compressed_sitemap_is_protected(recrawl):
@@ -81,6 +98,7 @@ def test_an_interrupted_crawl_writes_only_where_there_is_none(site, quick_crawl,
 def test_a_failed_crawl_writes_none_and_removes_none(site, recrawl, tmp_path):
     run = recrawl({"/": DOWN}, sitemap_force=True)
     assert (run.code, len(run.sitemap)) == (3, 10)
+    assert "sitemap.xml was kept as it is: the site could not be crawled" in notices(run)
     assert names(recrawl(out=tmp_path / "fresh").out) == []
 
 

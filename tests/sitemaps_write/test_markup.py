@@ -9,8 +9,11 @@ from hypothesis import strategies as st
 
 from crawlkit.exporters.sitemap.markup import lastmod_of, loc_of
 from crawlkit.links import urls
+from crawlkit.parsing.dates import modified_is_clock
 
 RFC_3986 = re.compile(r"(?:[\w.~:/?@!$&'()*+,;=-]|%[0-9A-Fa-f]{2})*", re.ASCII)
+
+NOW = "2030-01-01T00:00:00+00:00"
 
 
 @pytest.mark.parametrize(
@@ -45,7 +48,7 @@ def test_any_url_gives_a_uri_that_means_the_same(tail):
     ],
 )
 def test_every_form_of_http_date_gives_utc(header):
-    assert lastmod_of(header) == "1994-11-06T08:49:37+00:00"
+    assert lastmod_of(header, NOW) == "1994-11-06T08:49:37+00:00"
 
 
 @pytest.mark.parametrize(
@@ -61,9 +64,25 @@ def test_every_form_of_http_date_gives_utc(header):
     ],
 )
 def test_what_is_no_date_gives_no_lastmod(header):
-    assert lastmod_of(header) is None
+    assert lastmod_of(header, NOW) is None
 
 
-@given(st.datetimes(datetime(1970, 1, 1), timezones=st.just(UTC)))
+@given(st.datetimes(datetime(1991, 1, 1), datetime(2029, 12, 31), timezones=st.just(UTC)))
 def test_any_moment_survives(moment):
-    assert lastmod_of(format_datetime(moment, usegmt=True)) == moment.isoformat(timespec="seconds")
+    assert lastmod_of(format_datetime(moment, usegmt=True), NOW) == moment.isoformat(timespec="seconds")
+
+
+@pytest.mark.parametrize(
+    ("modified", "age", "is_clock"),
+    [
+        ("10:00:00", "", True),
+        ("09:59:59", "", True),
+        ("10:30:00", "", True),
+        ("09:00:00", "3601", True),
+        ("09:00:00", "60", False),
+    ],
+)
+def test_a_last_modified_that_is_the_servers_clock(modified, age, is_clock):
+    times = {b"Date": "10:00:00", b"Last-Modified": modified}
+    headers = {name: [f"Tue, 28 Feb 2023 {time} GMT".encode()] for name, time in times.items()}
+    assert modified_is_clock(headers | {b"Age": [age.encode()]}) is is_clock

@@ -33,7 +33,7 @@ def _fault_of(context: CheckContext, canonical: str, url: str) -> str | None:
         return None
     if target_id in context.forbidden:
         return "robots.txt forbids it"
-    if target_id in context.topology.redirects:
+    if target_id in context.topology.forwards:
         return "redirects"
     target = context.reader.answer(target_id)
     if target.canonical == url and not target.noindex:

@@ -17,7 +17,8 @@ from crawlkit.text import counted
 )
 def broken(context: CheckContext) -> Iterator[Problem]:
     """A 4xx or 5xx that is not `unverified`; a DNS, connection or TLS failure; a timeout in scope; a cut-off body; a
-    redirect with no `Location`. For a loop, or more than `max_redirects` hops, `url` is the first URL.
+    redirect with no `Location`; an image, script or stylesheet that answers with a web page.
+    For a loop, or more than `max_redirects` hops, `url` is the first URL.
     """
     for answer, targets in context.failures():
         failed = answer.status == NO_ANSWER or (answer.status or 0) >= 400 or answer.error
@@ -29,5 +30,22 @@ def broken(context: CheckContext) -> Iterator[Problem]:
         if loops:
             message = "redirect loop: " + " -> ".join(map(context.topology.url, chain))
             yield Problem(first.url, message, first.internal, [first.id])
-        elif len(chain) - 1 > limit:
+        elif len(context.topology.chain(first.id)[0]) - 1 > limit:
             yield Problem(first.url, f"more than {counted(limit, 'redirect')}", first.internal, [first.id])
+    yield from _pages_in_place_of_assets(context)
+
+
+def _pages_in_place_of_assets(context: CheckContext) -> Iterator[Problem]:
+    """Only the links that load the URL are at fault. One that a visitor clicks may well mean the page."""
+    link_ids: dict[int, list[int]] = {}
+    for link_id, target_id in context.reader.asset_links():
+        link_ids.setdefault(target_id, []).append(link_id)
+    for target_id, loading in link_ids.items():
+        end = context.topology.chain(target_id)[0][-1]
+        if context.reader.is_web_page(end):
+            asset = context.reader.answer(target_id)
+            how = (
+                "answers with a web page" if end == target_id else f"redirects to the page {context.topology.url(end)}"
+            )
+            message = f"{how}, where an image, script or stylesheet is expected"
+            yield Problem(asset.url, message, asset.internal, link_ids=loading)

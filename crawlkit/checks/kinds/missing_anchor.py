@@ -22,8 +22,11 @@ def missing_anchor(context: CheckContext) -> Iterator[Problem]:
     URL with its fragment. Pages out of scope need [`check_external_anchors`](ci.md#anchors-on-other-sites).
     """
     overriding = context.reader.redirects_naming_a_fragment()
+    overriding |= {
+        page for page, link in context.topology.refresh_links.items() if context.reader.names_a_fragment(link)
+    }
     for target_id, rows in groupby(context.reader.links_with_fragment(), itemgetter(0)):
-        chain, _ = context.topology.chain(target_id)
+        chain, _ = context.topology.route(target_id)
         page = context.reader.answer(chain[-1])
         if (page.internal and not page.is_html) or not overriding.isdisjoint(chain):
             continue

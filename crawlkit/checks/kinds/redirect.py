@@ -14,13 +14,17 @@ from crawlkit.checks.context import CheckContext
     rank=17,
 )
 def redirect(context: CheckContext) -> Iterator[Problem]:
-    """A link points at a redirect. `url` is the chain's first URL, and the message names where it ends."""
+    """A link points at a redirect, or at a page that refreshes to another at once. `url` is the chain's first URL, and
+    the message names where it ends.
+    """
     for first, chain, loops in context.chains():
         if context.accepted.accepts(first.url, first.status):
             continue
-        if not loops and len(chain) - 1 <= context.options.max_redirects and context.walk.linked[first.id]:
+        too_long = len(context.topology.chain(first.id)[0]) - 1 > context.options.max_redirects
+        if not loops and not too_long and context.walk.linked[first.id]:
             last = context.reader.answer(chain[-1])
             hops = f" in {len(chain) - 1} hops" if len(chain) > 2 else ""
-            end = "" if last.status in (200, None) else f" ({last.describe()})"
-            message = f"{first.status} redirect{hops} to {last.url}{end}"
+            end = "" if last.status in (200, None) and not last.fault else f" ({last.describe()})"
+            how = "instant refresh" if first.refreshes else f"{first.status} redirect"
+            message = f"{how}{hops} to {last.url}{end}"
             yield Problem(first.url, message, first.internal, [first.id], needs_referrer=True)

@@ -14,7 +14,10 @@ from crawlkit.checks.context import CheckContext
     rank=8,
 )
 def unverified(context: CheckContext) -> Iterator[Problem]:
-    """A 401, 403, 407, 429 or 999, or another site timed out or failed to serve its robots.txt."""
+    """A 401, 403, 407, 429, 511 or 999, a [bot challenge](#broken-or-unverified), or trouble on the crawler's side.
+    From another site, also a 400, 405, 406 or 451, a timeout, an incomplete certificate chain, an answer that cannot be
+    parsed, or a robots.txt that fails.
+    """
     for answer, targets in context.failures():
         if answer.is_unverified():
             yield Problem(answer.url, answer.describe(), answer.internal, targets)

@@ -16,7 +16,7 @@ from crawlkit.checks.context import CheckContext
 def wrong_redirect(context: CheckContext) -> Iterator[Problem]:
     """A URL in [`urls_file`](#checking-a-migration) does not end at its expected target with a 200."""
     for url_id, expected in context.reader.expected_redirects():
-        chain, loops = context.topology.chain(url_id)
+        chain, loops = context.topology.route(url_id)
         last = context.reader.answer(chain[-1])
         if (last.url, last.status) == (expected, 200) or (last.status is None and not last.skipped):
             continue

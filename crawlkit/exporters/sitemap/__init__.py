@@ -19,7 +19,7 @@ _MOST_PARTS = 50_000  # that one index may list
 def publish(source: StoredCrawl) -> list[Path]:
     """Write the sitemaps that the options ask for, unless those already there are the better ones."""
     place = source.options.sitemap
-    if not place or source.state == State.FAILED:
+    if not place:
         return []
     if place is True:
         layout = Layout.in_folder(source.folder, source.options)
@@ -27,6 +27,9 @@ def publish(source: StoredCrawl) -> list[Path]:
         layout = Layout.in_shared_folder(Path(place), source.options)
     else:
         layout = Layout.at(Path(place), source.options)
+    if source.state == State.FAILED:
+        source.notices += filter(None, [Guard(source).objection(SitemapFolder(layout.folder, layout), [], 0)])
+        return []
     return _write(source, layout, Guard(source))
 
 

@@ -61,7 +61,7 @@ class SitemapFolder:
         return list(dict.fromkeys([*filter(Path.is_file, paths), *self.ours]))
 
     def published_count(self) -> int:
-        """Any failure on the site leads here, so our own files are counted without being parsed."""
+        """Our own files are counted without being parsed."""
         if set(self.published()) == set(self.ours):
             with suppress(*_UNREADABLE):
                 return sum(_content(path).count(b"<url>") for path in self.ours)
@@ -69,10 +69,7 @@ class SitemapFolder:
 
     def published_locs(self) -> Iterator[str]:
         """What the sitemap that is here now lists, as far as it can be read."""
-        from crawlkit.parsing.sitemaps import (
-            SitemapError,
-            read_sitemap,  # only a crawl with failures needs it
-        )
+        from crawlkit.parsing.sitemaps import SitemapError, read_sitemap  # a first crawl never needs it
 
         paths = self.published()
         seen = set(paths)

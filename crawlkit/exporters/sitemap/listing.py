@@ -4,7 +4,6 @@ They wait in one temporary file: what a file is called, and whether it may be wr
 many entries there turn out to be.
 """
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -24,8 +23,6 @@ from crawlkit.text import counted
 
 _IN_MEMORY_BYTES = 4 << 20
 _BATCH = 2000
-# The escapes that `loc_of` adds. With one of them, two URLs (`/a|b`, `/a%7Cb`) can give the same loc.
-_ADDED_ESCAPE = re.compile("%(?:25|5[B-E]|60|7[B-D])")
 
 
 @dataclass(slots=True)
@@ -51,7 +48,7 @@ class Listing:
     def __init__(self, source: StoredCrawl) -> None:
         self._source = source
         self._spool = SpooledTemporaryFile(_IN_MEMORY_BYTES)  # noqa: SIM115 (closed by __exit__)
-        self._left_out: Counter[str] = Counter()
+        self._left_out: Counter[str] = Counter(source.database.get("sitemap_left_out", {}))
         self.hosts: dict[str, Host] = {}
 
     def __enter__(self) -> Self:
@@ -89,7 +86,7 @@ class Listing:
             if not url.startswith(root):
                 self._store(lines, part)
                 host = self.hosts.setdefault(urls.site(url), Host("", [Part()]))
-                host.origin = urls.origin(url)  # https sorts after http, and so wins
+                host.origin = urls.origin(url)
                 root, parts, part = f"{host.origin}/", host.parts, host.parts[-1]
             size = len(line)  # it is ASCII
             if part.count >= most_urls or (part.size + size > most_bytes and part.count):
@@ -111,6 +108,7 @@ class Listing:
         """Each URL that can be listed, with its `url` element."""
         rules = self._source.options.sitemap_tags
         tags, is_plain = SitemapTags(rules), markup.is_plain
+        crawled_at = self._source.database.get("finished_at")
         ambiguous: set[str] = set()
         for url, last_modified in self._source.results.to_publish():
             plain = is_plain(url)
@@ -122,10 +120,10 @@ class Listing:
             if not plain:
                 if loc in ambiguous:
                     continue
-                if _ADDED_ESCAPE.search(loc):
+                if markup.ADDED_ESCAPE.search(loc):
                     ambiguous.add(loc)
                 loc = markup.escaped(loc)
-            lastmod = last_modified and markup.lastmod_of(last_modified)
+            lastmod = last_modified and markup.lastmod_of(last_modified, crawled_at)
             if rules:
                 values = ({"lastmod": lastmod} if lastmod else {}) | tags.for_url(url)
                 details = "".join([f"<{name}>{value}</{name}>" for name, value in values.items()])
@@ -139,6 +137,8 @@ def _why_unfit(answer: Answer) -> str | None:
         return None
     if not media.is_document(answer.content_type):
         return "of a type other than a page or document"
+    if answer.refreshes:
+        return "that only refreshes to another"
     if answer.noindex:
         return "marked noindex"
     if answer.canonical and answer.canonical != answer.url:

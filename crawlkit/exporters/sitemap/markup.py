@@ -1,9 +1,10 @@
 """The text of a sitemap, as the sitemaps.org schema wants it."""
 
 import re
-from datetime import UTC, datetime
 from functools import lru_cache
-from urllib.parse import quote
+from urllib.parse import quote, unquote
+
+from crawlkit.parsing.dates import http_date
 
 SHORTEST_LOC = 12  # the schema
 LONGEST_LOC = 2047  # the protocol: "less than 2,048 characters"
@@ -14,12 +15,11 @@ MARK_LENGTH = 8
 # Nearly every URL has nothing to escape, either for a URI or for XML.
 is_plain = re.compile(r"[A-Za-z0-9._~:/?@!$()*+,;=-]*").fullmatch
 _NOT_URI = re.compile(r"[^A-Za-z0-9._~:/?@!$&'()*+,;=%-]|%(?![0-9A-Fa-f]{2})")
+# The escapes that `loc_of` adds. With one of them, two URLs (`/a|b`, `/a%7Cb`) can give the same loc.
+ADDED_ESCAPE = re.compile("%(?:25|5[B-E]|60|7[B-D])")
 
-_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
-_MONTH_NUMBERS = {name: f"{number:02}" for number, name in enumerate(_MONTHS, 1)}
-_USUAL_DATE = re.compile(
-    rf"\w{{3}}, (\d\d) ({'|'.join(_MONTHS)}) ([12]\d{{3}}) ((?:[01]\d|2[0-3]):\d\d:\d\d) GMT", re.ASCII
-)
+# Builds that must be reproducible date their files 1970, 1980 or 1985. No page is older than the web.
+_EARLIEST_LASTMOD = "1991"
 
 
 def loc_of(url: str) -> str:
@@ -31,26 +31,21 @@ def loc_of(url: str) -> str:
     return url[:start] + _NOT_URI.sub(lambda match: quote(match[0], safe=""), url[start:])
 
 
+def url_of(loc: str) -> str:
+    """The reverse of `loc_of`, for a URL that had none of those escapes itself."""
+    return ADDED_ESCAPE.sub(lambda escape: unquote(escape[0]), loc)
+
+
 def escaped(loc: str) -> str:
     """Of the five characters that the protocol wants as entities, `loc_of` leaves two."""
     return loc.replace("&", "&amp;").replace("'", "&apos;")
 
 
 @lru_cache(maxsize=1024)
-def lastmod_of(header: str) -> str | None:
-    """A Last-Modified header as a W3C time in UTC, or None if it is no HTTP date."""
-    try:
-        if usual := _USUAL_DATE.fullmatch(header):
-            day, month, year, time = usual.groups()
-            moment = f"{year}-{_MONTH_NUMBERS[month]}-{day}T{time}+00:00"
-            datetime.fromisoformat(moment)  # raises for 31 February
-            return moment
-        from email.utils import parsedate_to_datetime  # slow to load and to run, and seldom needed
-
-        parsed = parsedate_to_datetime(header)
-        return (parsed.astimezone(UTC) if parsed.tzinfo else parsed.replace(tzinfo=UTC)).isoformat()
-    except (ValueError, OverflowError, IndexError):
-        return None
+def lastmod_of(header: str, crawled_at: str) -> str | None:
+    """A Last-Modified header as a W3C time in UTC, or None if the page cannot have changed at such a time."""
+    moment = date.isoformat() if (date := http_date(header)) else ""
+    return moment if _EARLIEST_LASTMOD <= moment <= crawled_at else None
 
 
 def prologue(mark: str) -> bytes:

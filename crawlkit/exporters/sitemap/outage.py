@@ -1,4 +1,4 @@
-"""The part of a site that failed during a crawl, and the URLs that went missing because of it."""
+"""The part of a site that failed or was refused during a crawl, and the URLs that went missing because of it."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -8,7 +8,7 @@ from crawlkit.exporters.sitemap.markup import loc_of
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.links import urls
 from crawlkit.links.link import NO_TARGET
-from crawlkit.outcomes import NO_ANSWER, Fault, Reason
+from crawlkit.outcomes import NO_ANSWER, REFUSALS, REFUSALS_OF_BOTS, Fault, Reason
 from crawlkit.store.database import PREVIOUS_NAME, Database
 from crawlkit.store.queued_url import Role
 from crawlkit.store.reader import CrawlReader
@@ -41,8 +41,8 @@ class Outage:
 
     def _failed_pages(self) -> Iterator[tuple[str, str]]:
         for answer in self._reader.unsuccessful():
-            if answer.internal and _is_failure(answer.status) and answer.fault not in _LASTING_FAULTS:
-                yield answer.url, answer.error or status_text(answer.status or NO_ANSWER)
+            if answer.internal and (answer.fault or _is_failure(answer.status)) and answer.fault not in _LASTING_FAULTS:
+                yield answer.url, answer.describe()
         if origins := set(self._source.database.get("robots_failed", ())):
             scope = self._source.results.topology.scope(self._source.options)
             for _, url in self._reader.skipped(Reason.ROBOTS):
@@ -59,7 +59,7 @@ class Outage:
         """The failed pages, and the URLs that redirect to one."""
         topology = self._source.results.topology
         ids = set(map(topology.id_of, self._pages))
-        return ids | {url_id for url_id in topology.redirects if topology.chain(url_id)[0][-1] in ids}
+        return ids | {url_id for url_id in topology.forwards if topology.route(url_id)[0][-1] in ids}
 
     @cached_property
     def _met(self) -> dict[str, bool]:
@@ -108,4 +108,4 @@ class Outage:
 
 
 def _is_failure(status: int | None) -> bool:
-    return status is not None and (status in (NO_ANSWER, 429) or 500 <= status <= 599)
+    return status is not None and (status in (NO_ANSWER, 408, *REFUSALS, *REFUSALS_OF_BOTS) or 500 <= status <= 599)

@@ -1,16 +1,18 @@
 """The links in a page's elements, as written, and what its `meta` and `link` elements say."""
 
+import re
 from collections.abc import Container, Iterable
 from functools import lru_cache
 
 from turbohtml import Element
 
-from crawlkit.links.link import CLICKABLE, LOADED, NOFOLLOW, Link
+from crawlkit.links.link import ASSET, CLICKABLE, LOADED, NO_REFERRER, NOFOLLOW, REFRESH, Link
 from crawlkit.parsing import tags as tag_sets
 from crawlkit.parsing.css import css_urls
-from crawlkit.parsing.directives import refresh_url, srcset_urls
+from crawlkit.parsing.directives import hides_referrer, names_a_page, parse_refresh, srcset_urls, upgrades_requests
 from crawlkit.parsing.html.regions import region_flags
 from crawlkit.parsing.html.trees import Tree
+from crawlkit.parsing.import_maps import import_map_urls
 from crawlkit.parsing.tags import Pair, TagSet
 
 MAX_TEXT = 200
@@ -18,8 +20,16 @@ _MAX_RAW_TEXT = 5000  # before spaces are collapsed
 
 Position = tuple[int, int] | tuple[None, None]  # line and column, both from 1
 
-_HINTS = {"preconnect", "dns-prefetch"}
-_LOADING_RELS = {"stylesheet", "icon", "apple-touch-icon", "manifest", "preload", "modulepreload", "prefetch"}
+# No visitor loads these: connection hints, endpoints for other programs, and names of vocabularies.
+_NEVER_LOADED_RELS = {
+    *("preconnect", "dns-prefetch", "shortlink", "profile", "pingback", "trackback", "webmention", "hub"),
+    *("http://webmention.org/", "edituri", "wlwmanifest", "https://api.w.org/", "micropub", "microsub"),
+    *("authorization_endpoint", "token_endpoint", "openid.server", "openid2.provider", "schema.dc", "schema.dcterms"),
+}
+_ASSET_RELS = {"stylesheet", "icon", "apple-touch-icon", "modulepreload"}
+_ASSET_KINDS = {"font", "image", "script", "style"}  # of a preload
+_LOADING_RELS = _ASSET_RELS | {"manifest", "preload", "prefetch"}
+_RUN_AS_SCRIPT = re.compile("|module|.*(?:java|ecma)script.*")
 _PREVIEW_IMAGES = {"og:image", "og:image:url", "og:image:secure_url", "twitter:image"}
 _SELF_EXPLAINING = ("alt", "aria-label", "title")
 
@@ -33,13 +43,15 @@ def _selector(tags: TagSet, base_tag: Pair) -> str:
     names = {name for _, name in tags.pairs} | {"href", base_tag[1]}
     names |= {"srcdoc"} if tags.refresh else set()
     names |= {"style"} if tags.assets else set()
-    return f"{_having(names)},meta{',style' if tags.assets else ''}"
+    return f"{_having(names)},meta{',style,script[type=importmap i]' if tags.assets else ''}"
 
 
 @lru_cache(maxsize=32)
 def _unusual_on_a(tags: TagSet) -> frozenset[str]:
     """The attributes that make an `a` element more than its `href`."""
-    return frozenset({"rel", "style", *(name for tag, name in tags.pairs if tag in ("a", "*"))} - {"href"})
+    return frozenset(
+        {"rel", "style", "referrerpolicy", *(name for tag, name in tags.pairs if tag in ("a", "*"))} - {"href"}
+    )
 
 
 class Elements:
@@ -50,6 +62,8 @@ class Elements:
         self.links: list[Link] = []
         self.bases: list[str] = []
         self.canonical: str | None = None
+        self.upgrades_requests = False
+        self._refreshed = False
         self.metas: list[tuple[str, str]] = []  # lower-case name, content
         self.inner_pages: list[tuple[str, Position]] = []  # each srcdoc
         self._read(tree, () if own_places and tree.find(base_tag[0]) else own_places)
@@ -80,21 +94,26 @@ class Elements:
             elif (tag, name) in pairs or ("*", name) in pairs:
                 self._attribute(node, tag, name)
             elif name == "style" and self._tags.assets:
-                self._add([url for url, _, _ in css_urls(_value(node, name))], node, name, LOADED)
+                self._add([url for url, _, _ in css_urls(_value(node, name))], node, name, LOADED | ASSET)
             elif name == "srcdoc" and tag == "iframe" and self._tags.refresh:
                 self.inner_pages.append((_value(node, name), _position(node, name)))
         if tag == "meta":
             self._meta(node)
         elif tag == "style" and self._tags.assets:
-            self._style_element(node)
+            self._add_from_text(node, css_urls(node.text))
+        elif tag == "script" and self._tags.assets and _value(node, "type").lower() == "importmap":
+            self._add_from_text(node, import_map_urls(node.text))
 
     def _attribute(self, node: Element, tag: str, name: str) -> None:
         value = _value(node, name)
         flags = LOADED if (tag, name) in tag_sets.LOADED else 0
         if (tag, name) in tag_sets.CLICKABLE or (not flags and (tag, name) not in tag_sets.MENTIONED):
             flags |= CLICKABLE  # whatever a user names may lead to a page
-        if "nofollow" in _rel(node):
-            flags |= NOFOLLOW
+        if (tag, name) in tag_sets.ASSETS and (
+            tag != "script" or _RUN_AS_SCRIPT.fullmatch(_value(node, "type").lower())
+        ):
+            flags |= ASSET
+        flags |= _wishes(node)
         if name.endswith("srcset"):
             values: Iterable[str] = srcset_urls(value)
         elif name == "ping":
@@ -110,32 +129,47 @@ class Elements:
         href, rel = _value(node, "href"), _rel(node)
         if not href.strip():
             return
+        if "canonical" in rel and not (node.closest("head") and not node.closest("template")):
+            rel.remove("canonical")  # search engines ignore it there, since a visitor may have written it
         if "canonical" in rel:
             self.canonical = self.canonical or href
         named = ("link", "href") in self._tags.pairs or ("*", "href") in self._tags.pairs
-        if "canonical" in rel and (named or self._tags.refresh):
-            self._add([href], node, "href", CLICKABLE)
-        elif named and not (rel and rel <= _HINTS):
-            flags = (LOADED if rel & _LOADING_RELS else 0) | (NOFOLLOW if "nofollow" in rel else 0)
-            self._add([href], node, "href", flags)
+        if names_a_page(rel, bool(node.attr("hreflang"))) and (named or self._tags.refresh):
+            self._add([href], node, "href", CLICKABLE | _wishes(node))
+        elif named and not (rel and rel <= _NEVER_LOADED_RELS):
+            is_asset = rel & _ASSET_RELS or ("preload" in rel and _value(node, "as").lower() in _ASSET_KINDS)
+            flags = (LOADED if rel & _LOADING_RELS else 0) | (ASSET if is_asset else 0)
+            self._add([href], node, "href", flags | _wishes(node))
 
     def _meta(self, node: Element) -> None:
         content = node.attr("content")
         if not content:
             return
-        name = _value(node, "name").strip().lower()
+        name, header = _value(node, "name").strip().lower(), _value(node, "http-equiv").strip().lower()
         self.metas.append((name, content))
-        if self._tags.refresh and _value(node, "http-equiv").strip().lower() == "refresh":
-            self._add(filter(None, [refresh_url(content)]), node, "content", CLICKABLE)
+        if header == "refresh" and self._tags.refresh:
+            self._refresh(node, content)
+        elif header == "content-security-policy" and node.closest("head"):
+            self.upgrades_requests |= upgrades_requests(content)
         elif self._tags.assets and _PREVIEW_IMAGES & {name, _value(node, "property").lower()}:
-            self._add(filter(str.strip, [content]), node, "content", 0)
+            self._add(filter(str.strip, [content]), node, "content", ASSET)
 
-    def _style_element(self, node: Element) -> None:
-        for url, line, column in css_urls(node.text):
-            if location := node.source_location:
+    def _refresh(self, node: Element, content: str) -> None:
+        """Browsers obey the first one. One in `noscript` is for the few visitors who have scripts off."""
+        if refresh := parse_refresh(content):
+            is_obeyed = not self._refreshed and not node.closest("noscript,template")
+            self._refreshed |= is_obeyed
+            flags = CLICKABLE | (REFRESH if is_obeyed and refresh.is_instant else 0)
+            self._add(filter(None, [refresh.url]), node, "content", flags)
+
+    def _add_from_text(self, node: Element, found: Iterable[tuple[str, int, int]]) -> None:
+        """`found` has the URLs in an element's text, with their lines and columns in that text."""
+        location = node.source_location
+        for url, line, column in found:
+            if location:
                 column += location.start_tag.end_col if line == 1 else 0
                 line += location.start_tag.end_line - 1
-            self.links.append(Link(url, "", "style", line, url, LOADED | self._region, "", column))
+            self.links.append(Link(url, "", node.tag, line, url, LOADED | ASSET | self._region, "", column))
 
     def _add(self, urls: Iterable[str], node: Element, name: str, flags: int, text: str = "") -> None:
         if urls := list(urls):
@@ -162,6 +196,13 @@ def _value(node: Element, name: str) -> str:
 
 def _rel(node: Element) -> set[str]:
     return set(_value(node, "rel").lower().replace(",", " ").split())
+
+
+def _wishes(node: Element) -> int:
+    """The flags for what an element asks of those who follow it."""
+    rel = _rel(node)
+    is_private = "noreferrer" in rel or hides_referrer(_value(node, "referrerpolicy"))
+    return (NOFOLLOW if "nofollow" in rel else 0) | (NO_REFERRER if is_private else 0)
 
 
 def _label(node: Element) -> str:

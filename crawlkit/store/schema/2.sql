@@ -33,3 +33,8 @@ CREATE TABLE page_fact (
     linking_pages INTEGER NOT NULL,
     link_score INTEGER NOT NULL
 );
+
+ALTER TABLE answer ADD modified_is_clock INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE answer ADD refreshes INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE answer ADD is_markup INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE answer ADD index_digest INTEGER;

@@ -1,0 +1,62 @@
+"""Which URLs belong in the sitemap that is written."""
+
+from collections import Counter, defaultdict
+
+from crawlkit.checks.context import CheckContext
+from crawlkit.links import urls
+from crawlkit.outcomes import Reason
+from crawlkit.parsing import media
+from crawlkit.store.walk import UNREACHED
+
+
+def sitemap_pages(context: CheckContext) -> bytearray:
+    """By URL id. It needs `context.indexable`, and stores how many were left out for their scheme."""
+    chosen, by_scheme = _wanted(context), defaultdict[str, Counter[str]](Counter)
+    for answer in context.reader.answers():
+        if answer.status == 200:
+            fit = context.indexable[answer.id] and answer.internal and media.is_document(answer.content_type)
+        else:
+            fit = answer.skipped == Reason.LISTED
+        chosen[answer.id] &= bool(fit)
+        if chosen[answer.id]:
+            scheme, _, site, _ = answer.url.split("/", 3)
+            by_scheme[site][scheme] += 1
+    for copy, folder in context.reader.index_copies():
+        chosen[copy] &= not chosen[folder]
+    left_out = _keep_one_scheme(context, chosen, {site: each for site, each in by_scheme.items() if len(each) > 1})
+    context.database.set(sitemap_left_out=left_out)
+    return chosen
+
+
+def _wanted(context: CheckContext) -> bytearray:
+    """Whether the way in which a URL is reached earns it a place, should it be fit for one."""
+    walk = context.walk
+    if context.database.get("chooses_pages"):
+        wanted = bytearray(len(walk.clicked))
+        for url_id in context.reader.chosen():
+            wanted[url_id] = 1
+    else:
+        wanted = bytearray(clicked or listed for clicked, listed in zip(walk.clicked, walk.listed, strict=True))
+    for end, sources in context.redirected_from.items():
+        wanted[end] = wanted[end] or any(wanted[source] for source in sources)
+    for url_id in range(len(wanted)) if context.options.folder else ():
+        wanted[url_id] &= walk.depth[url_id] != UNREACHED or walk.listed[url_id]  # not a file that nothing links to
+    return wanted
+
+
+def _keep_one_scheme(context: CheckContext, chosen: bytearray, mixed: dict[str, Counter[str]]) -> Counter[str]:
+    """https wins on a host that has both, unless the crawl began on http there and found no fewer pages on it."""
+    left_out = Counter[str]()
+    if not mixed:
+        return left_out
+    topology = context.topology
+    homes = {urls.origin(topology.url(topology.route(start)[0][-1])) for start in topology.starts}
+    losers = set()
+    for site, count in mixed.items():
+        is_http_site = f"http://{site}" in homes and f"https://{site}" not in homes
+        losers.add(f"https://{site}" if is_http_site and count["http:"] >= count["https:"] else f"http://{site}")
+    for answer in context.answers_of(chosen):
+        if (origin := urls.origin(answer.url)) in losers:
+            chosen[answer.id] = 0
+            left_out[f"on {origin}, as a sitemap has one scheme"] += 1
+    return left_out

@@ -1,0 +1,49 @@
+"""`broken` means that a visitor meets a dead end."""
+
+from tests.support.site import Reply, links, redirect
+
+
+def stub(target):
+    return f'<meta http-equiv="refresh" content="0; url={target}">'
+
+
+def messages(run, kind):
+    return {finding["url"]: finding["message"] for finding in run.findings if finding["kind"] == kind}
+
+
+def test_what_other_sites_answer_to_bots_is_unverified_but_broken_on_the_site_itself(serve, quick_crawl):
+    statuses = (400, 405, 406, 451)
+    pages = {f"/{status}": Reply(status=status) for status in (*statuses, 410)}
+    other = serve(pages)
+    site = serve(pages | {"/": links(*pages, *(other / path for path in pages))})
+    run = quick_crawl(site, check_external=True)
+    assert run.found("unverified") == [other / str(status) for status in statuses]
+    assert set(run.found("broken")) == {other / "410", *(site / path for path in pages)}
+
+
+def test_an_instant_refresh_is_a_redirect_that_keeps_its_200(serve, quick_crawl):
+    pages = {"/old": stub("/new"), "/pinned": stub("/new#here"), "/dead": stub("/gone"), "/new": "<p id=here>"}
+    pages |= {"/ping": stub("/pong"), "/pong": stub("/ping")}
+    site = serve(pages | {"/": links("/old#here", "/old#nowhere", "/pinned#other", "/dead", "/ping")})
+    run = quick_crawl(site)
+    assert (run.resources[site / "old"]["status_code"], run.sitemap) == (200, [site / "", site / "new"])
+    assert run.found("missing_anchor") == [site / "old#nowhere"]
+    assert messages(run, "redirect")[site / "old"] == f"instant refresh to {site / 'new'}"
+    assert messages(run, "broken")[site / "ping"].startswith("redirect loop")
+    gone = next(finding for finding in run.findings if finding["url"] == site / "gone")
+    assert [place["url"] for place in gone["found_on"]] == [site / "", site / "dead"]
+
+
+def test_an_asset_that_answers_with_a_web_page_is_broken_where_it_is_loaded(serve, quick_crawl):
+    shell = Reply("<!doctype html><div id=app></div>", type="text/html")
+    other = serve({"/lost.js": shell, "/pixel": Reply(status=204)})
+    home = f"""<a href=/lost.png>x</a><img src=/lost.png><img src=/moved.png><script src=/config.php></script>
+        <iframe src=/frame></iframe><link rel=icon href="#">
+        <script src={other.url}/lost.js></script><img src={other.url}/pixel>"""
+    pages = {"/lost.png": shell, "/frame": shell, "/moved.png": redirect("/"), "/config.php": "var a = '<b>'"}
+    site = serve(pages | {"/": home})
+    run = quick_crawl(site, check_external=True)
+    found = {
+        each["url"]: [place["tag"] for place in each["found_on"]] for each in run.findings if each["kind"] == "broken"
+    }
+    assert found == {site / "lost.png": ["img"], site / "moved.png": ["img"], other / "lost.js": ["script"]}
