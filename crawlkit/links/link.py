@@ -31,6 +31,7 @@ class Link:
     flags: int = CLICKABLE
     fragment: str = ""
     column: int | None = None  # from 1, in characters
+    spelling: str = ""  # the path and query to request, if the page escapes them otherwise than `url` does
 
     def __str__(self) -> str:
         return self.url

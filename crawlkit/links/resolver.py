@@ -8,12 +8,13 @@ from crawlkit.links.link import MALFORMED, SAME_PAGE, Link
 _CACHE_SIZE = 60_000
 _LONGEST_CACHED = 500  # more is a data URL's payload
 _ROOTED = ("/", *urls.HTTP_PREFIXES)
-_OTHER_SCHEME = ("", "")
+_OTHER_SCHEME = ("", "", "")
 # A file name or a fragment that no parser would change can be added to what the rest resolves to.
 _PLAIN_FILE = re.compile(r"((?:https?://[\w.:-]+/|(?!//))(?:[\w.~/-]*/)?)([\w~-][\w.~-]*)", re.ASCII)
 _PLAIN_FRAGMENT = re.compile(r"[!#-;=?-_a-~]+")
 
-_Cache = dict[str, tuple[str, str]]
+_Resolved = tuple[str, str, str]  # URL, fragment, spelling
+_Cache = dict[str, _Resolved]
 
 
 class LinkResolver:
@@ -45,7 +46,7 @@ class LinkResolver:
                 if first == "#" and resolved[0] == page_url:
                     link.flags |= SAME_PAGE
             if resolved is not _OTHER_SCHEME:
-                link.url, link.fragment = resolved
+                link.url, link.fragment, link.spelling = resolved
                 kept.append(link)
         return kept
 
@@ -59,7 +60,7 @@ class LinkResolver:
         origin, folder = urls.origin(base), urls.folder(base.partition("#")[0])
         return self._caches.setdefault((origin, codec), {}), self._caches.setdefault((folder, codec), {})
 
-    def _resolved(self, reference: str, base: str, codec: str, cache: _Cache) -> tuple[str, str]:
+    def _resolved(self, reference: str, base: str, codec: str, cache: _Cache) -> _Resolved:
         bare, mark, fragment = reference.partition("#")
         if mark and not _PLAIN_FRAGMENT.fullmatch(fragment):
             return self._parsed(reference, base, codec, cache)
@@ -70,15 +71,15 @@ class LinkResolver:
         start = cache.get(folder) or self._parsed(folder, base, codec, cache)
         if start is _OTHER_SCHEME:
             return start
-        resolved = start[0] + name, fragment
+        resolved = start[0] + name, fragment, start[2] and start[2] + name
         if name:
             cache[reference] = resolved
             self._size += 1
         return resolved
 
-    def _parsed(self, reference: str, base: str, codec: str, cache: _Cache) -> tuple[str, str]:
+    def _parsed(self, reference: str, base: str, codec: str, cache: _Cache) -> _Resolved:
         try:
-            resolved: tuple[str, str] = urls.resolve(reference, base, codec)
+            resolved = urls.resolve_with_spelling(reference, base, codec)
         except urls.OtherSchemeError:
             resolved = _OTHER_SCHEME
         if len(reference) < _LONGEST_CACHED:

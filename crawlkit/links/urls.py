@@ -59,6 +59,11 @@ def resolve(reference: str, base: str | None = None, encoding: str = "utf-8") ->
 
     Raises `OtherSchemeError` for schemes other than http and https, and `ValueError` if it is malformed.
     """
+    return Resolved(*resolve_with_spelling(reference, base, encoding)[:2])
+
+
+def resolve_with_spelling(reference: str, base: str | None = None, encoding: str = "utf-8") -> tuple[str, str, str]:
+    """What `resolve` gives, and the spelling: the path and query that a browser sends, or "" if those are the URL's."""
     try:
         href = join(reference, base, encoding)
     except ValueError:
@@ -71,9 +76,19 @@ def resolve(reference: str, base: str | None = None, encoding: str = "utf-8") ->
     url, _, fragment = href.partition("#")
     if "@" in url:
         url = without_login(url)
-    if "%" in url:
-        url = _normal_escapes(url)
-    return Resolved(url, fragment)
+    normal = _normal_escapes(url) if "%" in url else url
+    return normal, fragment, "" if normal == url else url[url.index("/", 8) :]
+
+
+def spelling(reference: str, base: str | None = None) -> str:
+    """The spelling of a reference that has an `identity`."""
+    return resolve_with_spelling(reference, base)[2]
+
+
+def as_written(url: str, spelling: str) -> str:
+    """The form in which to request a URL. A spelling that no longer fits it, as after a rewrite, is not used."""
+    written = spelling and origin(url) + spelling
+    return written if written and _normal_escapes(written) == url else url
 
 
 def identity(reference: str, base: str | None = None) -> str | None:
