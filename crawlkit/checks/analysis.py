@@ -24,7 +24,9 @@ def analyse(context: CheckContext, checks: Mapping[str, Check], is_ignored: Call
         store_findings(context, checks, is_ignored)
         for kind, check in KINDS.items():
             if check.notice and kind not in checks and any(check.find(context)):
-                database.add_notice(check.notice)
+                context.notices.append(check.notice)
+        for notice in context.notices:
+            database.add_notice(notice)
         custom = [check.description() for kind, check in checks.items() if kind not in KINDS]
         database.set(checked=sorted(checks), custom_checks=custom)
     return _start_failure(context)

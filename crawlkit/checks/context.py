@@ -41,6 +41,7 @@ class CheckContext:
         self.accepted = AcceptRules(options.accept)
         self.soft_404s: dict[int, str] = {}  # id -> URL. This and `indexable` are filled before any check runs
         self.indexable = bytearray(topology.url_count + 1)
+        self.notices: list[str] = []
         self.limits: dict[str, Any] = {}  # by kind
         self.earlier: EarlierCrawl | None = None  # the baseline
         base_url = self.database.get("base_url", "")

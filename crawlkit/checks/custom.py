@@ -69,6 +69,6 @@ def _guarded(check: Check, context: CheckContext) -> Iterator[Problem]:
                 found[url].targets = context.ways_to(url_id)
     except Exception as error:
         message = without_surrogates(f"the check {check.kind} failed: {type(error).__name__}: {error}")
-        context.database.add_notice(message)
+        context.notices.append(message)
         found[context.home] = Problem(context.home, message)
     yield from found.values()

@@ -1,4 +1,4 @@
-"""Compare two crawls: findings that are new or fixed, and pages added, removed or changed in status."""
+"""Compare two crawls: findings that are new or fixed, and pages that were added, removed or changed."""
 
 import argparse
 import sys
@@ -43,11 +43,11 @@ def run(args: argparse.Namespace) -> int:
             stack.enter_context(sources[-1].database)
         for kind in kinds:
             known_name("--fail-on", kind.removesuffix(":internal"), sources[-1].kinds)
-        diff = stack.enter_context(closing(Diff(*sources)))
+        diff = stack.enter_context(closing(Diff(sources[0], sources[1], kinds)))
         WRITERS[args.format](diff, sys.stdout.buffer)
         sys.stdout.buffer.flush()
         options = diff.new.options.model_copy(update={"fail_on": kinds})
-        new = diff.comparison.new_findings() if kinds else ()
+        new = diff.new_findings() if kinds else ()
         return int(any(fails(options, finding.kind, finding.internal) for finding in new))
 
 

@@ -1,24 +1,28 @@
 """`crawlkit diff`: what changed from one crawl to another, as text, JSON or Markdown."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import asdict
-from itertools import islice
+from itertools import chain, islice
 from typing import BinaryIO, NamedTuple
 
+from crawlkit.checks import CheckContext
+from crawlkit.errors import OptionError
 from crawlkit.exporters.digest import ITEMS_SHOWN, Digest, code, finding_item
 from crawlkit.exporters.gate import why_unfinished
 from crawlkit.exporters.places import at_line, link_words
 from crawlkit.exporters.source import StoredCrawl
+from crawlkit.options.checks import is_named
 from crawlkit.outcomes import NO_ANSWER
 from crawlkit.store.comparison import Comparison, PageChange
+from crawlkit.store.earlier import EarlierCrawl, FactChange
 from crawlkit.store.results import Finding
 from crawlkit.text import counted, printable
 
 REFERRERS_SHOWN = 5
 
 
-Row = Finding | PageChange
+Row = Finding | PageChange | FactChange
 
 
 class Section(NamedTuple):
@@ -31,17 +35,41 @@ class Section(NamedTuple):
 
 
 class Diff:
-    def __init__(self, old: StoredCrawl, new: StoredCrawl) -> None:
+    def __init__(self, old: StoredCrawl, new: StoredCrawl, fail_on: Collection[str] = ()) -> None:
         self.old, self.new = old, new
+        self._earlier = EarlierCrawl(old.database, new.database)
+        self._changes = list(self._check_changes({name.removesuffix(":internal") for name in fail_on} - {"all"}))
         self.comparison = Comparison(old.database, new.database)
 
     def close(self) -> None:
         self.comparison.close()
 
+    def new_findings(self) -> Iterator[Finding]:
+        return chain(self.comparison.new_findings(), self._changes)
+
+    def _check_changes(self, wanted: set[str]) -> Iterator[Finding]:
+        """Run the checks of changes that are wanted, unless the new crawl has. Other checks cannot be made up for."""
+        for kind, check in self.new.kinds.items():
+            if kind in self.new.checked or check.option or not is_named(check, wanted):
+                continue
+            if check.group != "changes" or check.reads:
+                raise OptionError(f"--fail-on: the new crawl did not check {kind}; crawl with --fail-on {kind}")
+            context = CheckContext(self.new.results.topology, self.new.options, complete=True)
+            context.earlier = self._earlier
+            for found in check.find(context):
+                yield Finding(kind, found.url, found.message, [], 0, found.suggestion, found.internal, True)
+            if context.notices:
+                raise OptionError(f"--fail-on: {context.notices[0]}")
+
     def sections(self) -> Iterator[Section]:
-        yield Section("new_findings", self.comparison.new_findings())
-        yield Section("fixed_findings", self.comparison.fixed_findings())
+        yield Section("new_findings", self.new_findings())
+        # A kind that the new crawl did not look for is not fixed. Nor is a change that has since become the baseline.
+        judged = {
+            kind for kind, check in self.new.kinds.items() if kind in self.new.checked and check.group != "changes"
+        }
+        yield Section("fixed_findings", (each for each in self.comparison.fixed_findings() if each.kind in judged))
         yield Section("pages_changed", self.comparison.pages_changed())
+        yield Section("facts_changed", self._earlier.changed_facts())
         yield Section("pages_added", self.comparison.pages_added())
         yield Section("pages_removed", self.comparison.pages_removed())
 
@@ -81,6 +109,9 @@ def _row_lines(row: Row, with_referrers: bool) -> Iterator[str]:
     if isinstance(row, PageChange):
         yield f"  {_statuses(row)}  {row.url}"
         return
+    if isinstance(row, FactChange):
+        yield f"  {row.fact}  {row.url}: {_old_and_new(row)}"
+        return
     yield f"  {row.kind}  {row.url}: {row.message}"
     if with_referrers:
         for link in row.found_on[:REFERRERS_SHOWN]:
@@ -97,7 +128,7 @@ def write_json(diff: Diff, file: BinaryIO) -> None:
         file.write(f',\n "{section.key}": ['.encode())
         separator = ""
         for row in section.rows:
-            fields = row._asdict() if isinstance(row, PageChange) else asdict(row)
+            fields = asdict(row) if isinstance(row, Finding) else row._asdict()
             fields.pop("is_new", None)
             file.write(f"{separator}\n  {json.dumps(fields)}".encode())
             separator = ","
@@ -123,7 +154,14 @@ def write_markdown(diff: Diff, file: BinaryIO) -> None:
 def _item(row: Row) -> str:
     if isinstance(row, PageChange):
         return f"- {code(row.url)}: {_statuses(row)}"
+    if isinstance(row, FactChange):
+        return f"- **{row.fact}** {code(row.url)}: {code(_old_and_new(row))}"
     return finding_item(row, row.found_on, at_line, label=f"**{row.kind}** ")
+
+
+def _old_and_new(change: FactChange) -> str:
+    quote = "" if change.fact == "indexability" else '"'
+    return " -> ".join("none" if value is None else quote + value + quote for value in (change.old, change.new))
 
 
 def _statuses(page: PageChange) -> str:

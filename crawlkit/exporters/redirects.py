@@ -1,7 +1,7 @@
 """redirects.csv: one row a chain, and for a migration check one for every URL that has an expected target."""
 
 from collections.abc import Iterator
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from crawlkit.exporters.escaping import csv_writer
 from crawlkit.exporters.source import StoredCrawl
@@ -24,6 +24,8 @@ def write(source: StoredCrawl, file: BinaryIO) -> None:
         ids, loops = topology.chain(url_id)
         chain = list(map(reader.answer, ids))
         row = _row(chain, loops)
+        if url_id in expected and not loops:
+            row[-1] = "; ".join(filter(None, [row[-1], *_weaknesses(chain)]))
         if expected:
             row += [expected.get(url_id), _met(chain[-1], expected.get(url_id))]
         writer.writerow(row)
@@ -37,7 +39,7 @@ def _first_urls(topology: Topology) -> Iterator[int]:
             yield target
 
 
-def _row(chain: list[Answer], loops: bool) -> list[object]:
+def _row(chain: list[Answer], loops: bool) -> list[Any]:
     first, last = chain[0], chain[-1]
     answered = [hop for hop in (chain[:-1] if loops else chain) if hop.status is not None]
     statuses = [hop.status for hop in answered]
@@ -47,6 +49,16 @@ def _row(chain: list[Answer], loops: bool) -> list[object]:
     if loops:
         return [*row, None, None, via, f"redirect loop, back to {last.url}"]
     return [*row, last.url, last.status, via, last.describe() if last.status is None or last.error else None]
+
+
+def _weaknesses(chain: list[Answer]) -> Iterator[str]:
+    """What keeps a move from passing the old URL's place in search on to the new one."""
+    if temporary := sorted({hop.status for hop in chain[:-1] if hop.status in (302, 303, 307)}):
+        yield f"temporary redirect ({', '.join(map(str, temporary))})"
+    if len(chain) > 2:
+        yield f"chain of {len(chain) - 1} redirects"
+    if chain[-1].noindex:
+        yield "ends at a noindex page"
 
 
 def _met(last: Answer, expected: str | None) -> bool | None:

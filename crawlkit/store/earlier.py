@@ -1,4 +1,4 @@
-"""What the baseline's crawl published, for the checks that look at what a release took away."""
+"""An earlier crawl's pages, to tell what a release has changed or taken away."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -17,11 +17,18 @@ class EarlierPage(NamedTuple):
     is_html: bool
 
 
+class FactChange(NamedTuple):
+    url: str
+    fact: str
+    old: str | None
+    new: str | None
+
+
 class EarlierCrawl:
     """URLs on a start origin that only the earlier crawl has are read as if on this crawl's."""
 
     def __init__(self, earlier: Database, current: Database) -> None:
-        self.database = earlier
+        self.database, self._current = earlier, current
         self.reader = CrawlReader(earlier)
         self._origins = moved_origins(start_origins(earlier), start_origins(current))
         self._earlier_origins = {now: then for then, now in self._origins.items()}
@@ -32,6 +39,18 @@ class EarlierCrawl:
                    WHERE publish ORDER BY url"""
         for url_id, url, *rest in self.database.execute(query):
             yield EarlierPage(url_id, _on_other_origin(url, self._origins), *rest)
+
+    def changed_facts(self) -> Iterator[FactChange]:
+        """Of the pages that both crawls have, by URL."""
+        query = """SELECT url, title, description, canonical, indexable, why_not_indexable FROM pages"""
+        for url, *now, is_indexable, why_not in self._current.execute(f"{query} ORDER BY url"):
+            if row := self.database.execute(f"{query} WHERE url = ?", (self.url_then(url),)).fetchone():
+                _, *then, was_indexable, why_not_then = row
+                for fact, old, new in zip(("title", "description", "canonical"), then, now, strict=True):
+                    if old != new and not (fact == "canonical" and new and old == self.url_then(new)):
+                        yield FactChange(url, fact, old, new)
+                if was_indexable != is_indexable:
+                    yield FactChange(url, "indexability", why_not_then or "indexable", why_not or "indexable")
 
     def url_then(self, url: str) -> str:
         return _on_other_origin(url, self._earlier_origins)

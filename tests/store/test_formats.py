@@ -46,6 +46,11 @@ def test_a_stored_crawl_gives_all_its_outputs(tmp_path, version):
     assert run.lines("pages.jsonl")[0]["heading"] == "Hello"
     assert run.findings[1]["found_on"] == [{"url": HOME, "text": "/gone", "tag": "a", "line": 4}]
     assert crawlkit.load(tmp_path).finding_counts == FINDINGS
+    facts = [(row["words"], row["linking_pages"], row["link_score"]) for row in run.lines("pages.jsonl")]
+    assert facts == [(None, 1, 100), (None, 0, 15), (None, 1, 100)]
+    [notice] = [notice for notice in run.summary["notices"] if "need a new one" in notice]
+    assert "thin_content" in notice
+    assert "missing_title" not in notice
 
 
 @pytest.mark.parametrize("version", FORMATS)

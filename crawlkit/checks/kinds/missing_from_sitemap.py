@@ -24,7 +24,7 @@ def missing_from_sitemap(context: CheckContext) -> Iterator[Problem]:
     """
     files = side_files(context.database, Role.SITEMAP)
     if any(file.status is None or (file.error and (file.named or file.has_entries)) for file in files):
-        context.database.add_notice("missing_from_sitemap is not checked, since a sitemap could not be read whole")
+        context.notices.append("missing_from_sitemap is not checked, since a sitemap could not be read whole")
         return
     listed = {urls.site(url) for (url,) in context.query("SELECT url FROM reach JOIN url ON id = url_id WHERE listed")}
     for _, url in context.reader.pages("indexable AND NOT listed"):

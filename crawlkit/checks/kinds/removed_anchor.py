@@ -32,7 +32,7 @@ def removed_anchor(context: CheckContext) -> Iterator[Problem]:
     """
     assert context.earlier
     if not all(each.get("options")["check_anchors"] for each in (context.database, context.earlier.database)):
-        context.database.add_notice("removed_anchor is not checked: it needs check_anchors in both crawls")
+        context.notices.append("removed_anchor is not checked: it needs check_anchors in both crawls")
         return
     lost: dict[str, tuple[list[str], set[str]]] = {}  # URL -> the anchors that it lost, and those that it gained
     gained_by: dict[str, list[str]] = {}

@@ -39,9 +39,7 @@ def removed_page(context: CheckContext) -> Iterator[Problem]:
             unknown += status is None or not 200 <= status < 400
     if unknown:
         pages = counted(unknown, "page")
-        context.database.add_notice(
-            f"removed_page could not check {pages} of the baseline that this crawl did not meet"
-        )
+        context.notices.append(f"removed_page could not check {pages} of the baseline that this crawl did not meet")
     moved = _new_homes(context, context.earlier, list(gone)) if gone else {}
     for page, answer in gone.items():
         message = f"it was published, and now answers with {answer}"

@@ -1,5 +1,6 @@
 """What reading a sitemap gives, and the limits of the sitemaps.org protocol."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 MAX_ENTRIES = 50_000
@@ -15,6 +16,8 @@ class Entry(NamedTuple):
     is_sitemap: bool
     """Whether it names another sitemap, as the entries of an index do."""
     line: int | None
+    alternates: Sequence[tuple[str, str]] = ()
+    """The hreflang code and the URL of each language version."""
 
 
 class SitemapError(ValueError):

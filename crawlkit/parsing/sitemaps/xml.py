@@ -18,6 +18,7 @@ from crawlkit.links import urls
 from crawlkit.parsing.sitemaps.entries import BLANK, Entry, SitemapError
 
 _MAX_DEPTH = 256
+_MAX_ALTERNATES = 500
 _MAX_BASE_LENGTH = 2048
 # expat reads an unfinished tag or comment again with each chunk, which is quadratic in its length.
 _MAX_TOKEN_BYTES = 8 * 1024 * 1024
@@ -49,8 +50,7 @@ def xml_entries(head: str, chunks: Iterable[str], first_line: int, looks_like_ht
         if reader.finished:
             continue  # What follows the root is ignored, but a fault in the stream still counts.
         problem = reader.feed(chunk)
-        yield from reader.entries
-        reader.entries.clear()
+        yield from reader.take_entries(is_last=bool(problem) or chunk is None)
         if problem and looks_like_html and not reader.root:
             raise SitemapError("it is an HTML page, not a sitemap")
         if problem:
@@ -69,7 +69,9 @@ class _Element:
 
 class _Reader:
     def __init__(self, first_line: int) -> None:
-        self.entries: list[Entry] = []
+        self._entries: list[Entry] = []
+        self._whole = 0  # how many of them have ended. Language versions may follow an entry's URL
+        self._alternates: list[tuple[str, str]] = []
         self.root = ""
         self.finished = False
         self._open: list[_Element] = []
@@ -107,6 +109,12 @@ class _Reader:
             return f"it has a tag or comment of more than {_MAX_TOKEN_BYTES >> 20} MiB"
         return None
 
+    def take_entries(self, is_last: bool) -> list[Entry]:
+        count = len(self._entries) if is_last else max(self._whole, len(self._entries) - 1)
+        self._whole = 0
+        taken, self._entries = self._entries[:count], self._entries[count:]
+        return taken
+
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
         prefix, _, name = tag.lower().rpartition(":")
         parent = self._open[-1] if self._open else None
@@ -131,7 +139,9 @@ class _Reader:
         if parent.text is not None:
             # Markup inside a URL leaves it in doubt. U+FFFD has it reported instead of requested.
             parent.text = ["\ufffd"] if parent.name == url_name else None
-        if element.name in entry_names and url_name == "loc":
+        if parent.name == "url" and "hreflang" in attributes and len(self._alternates) < _MAX_ALTERNATES:
+            self._alternates.append((_url(attributes["hreflang"]), _url(attributes.get("href", ""))))
+        elif element.name in entry_names and url_name == "loc":
             element.text = []  # Some generators leave out <loc>, and put the URL right here.
         elif element.name == url_name and parent.name in entry_names:
             # An extension's element differs in its prefix, or in a namespace such as ".../sitemap-image/1.1".
@@ -150,6 +160,10 @@ class _Reader:
             if element.name in ("loc", "link") or url.startswith(urls.HTTP_PREFIXES):
                 in_index = self.root == "sitemapindex" or "sitemap" in (element.name, self._open[-1].name)
                 self._add(url, element, is_sitemap=in_index)
+        if element.name in _FORMATS[self.root][0] or self.finished:
+            if self._alternates and len(self._entries) > self._whole:
+                self._entries[-1] = self._entries[-1]._replace(alternates=self._alternates)
+            self._whole, self._alternates = len(self._entries), []
 
     def _text(self, text: str) -> None:
         if (pieces := self._open[-1].text) is not None:
@@ -167,7 +181,7 @@ class _Reader:
         if url and element.base and not url.startswith(urls.HTTP_PREFIXES):
             url = urls.identity(url, element.base) or url
         if url:
-            self.entries.append(Entry(url, is_sitemap, element.line))
+            self._entries.append(Entry(url, is_sitemap, element.line))
 
 
 def _refuse(reason: str) -> NoReturn:
