@@ -25,6 +25,7 @@ from harness.sites import prepare_site
 from harness.tools import SCRIPTS, crawlkit, plain_spider
 
 SHOP_PAGES = 100_000
+AUDIT_PAGES, AUDIT_MEMORY_MB = 100_000, 500
 MEMORY_MB, DISK_MB = 400, 1000
 
 
@@ -155,10 +156,30 @@ def recrawl(trial: Trial) -> None:
     trial.report("Time, and the full crawl's", f"{again.usage.seconds:.2f} s, {full.usage.seconds:.2f} s")
 
 
+def audit(trial: Trial) -> None:
+    size = trial.arguments.pages or AUDIT_PAGES
+    trial.title = f"Every check, {size:,} generated pages"
+    root = trial.cache.generated_site(size) / "root"
+    with fresh_folder() as before, fresh_folder() as folder, serve(root, trial.cache.shared_tools) as server:
+        plain = trial.run("plain", server, crawlkit(f"{ORIGIN}/", before), before).usage
+        options = {"checks": "all", "baseline": before / "out", "sitemap_sources": "robots"}
+        usage = trial.run("every check", server, crawlkit(f"{ORIGIN}/", folder, **options), folder).usage
+        counts = json.loads((folder / "out" / "summary.json").read_bytes())["finding_counts"]
+    # No generated page has a description or a viewport, and each has a text of its own.
+    for kind, count in {"missing_description": size, "missing_viewport": size, "duplicate_content": 0}.items():
+        if counts.get(kind, 0) != count:
+            trial.problems.append(f"there are {counts.get(kind, 0):,} {kind} findings, not {count:,}")
+    ratio = usage.seconds / plain.seconds
+    figure = f"{usage.seconds:,.1f} s ÷ {plain.seconds:,.1f} s = {ratio:.2f}×"
+    trial.report("Time ÷ that of a plain crawl", figure, "at most 2×", ratio <= 2)
+    trial.report_size("Peak memory", usage.memory_mb, AUDIT_MEMORY_MB)
+
+
 SCENARIOS: dict[str, Callable[[Trial], None]] = {
     "startup": startup,
     "recrawl": recrawl,
     "shop": large_shop,
+    "audit": audit,
     "tree5": lambda trial: tree(trial, 5),
     "tree6": lambda trial: tree(trial, 6),
 }
@@ -200,6 +221,8 @@ def main() -> list[str]:
     if "shop" in chosen:
         prepare_site("generated", cache, arguments.pages)
         cache.shop(arguments.pages or SHOP_PAGES)
+    if "audit" in chosen:
+        cache.generated_site(arguments.pages or AUDIT_PAGES)
     if arguments.prepare:
         return []
     isolate()

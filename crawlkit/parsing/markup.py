@@ -4,9 +4,8 @@ turbohtml repairs these without a word, so they are found from its tokens.
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from turbohtml import Token, TokenType, tokenize
 
@@ -54,6 +53,10 @@ _LEAVES_FOREIGN = _names(
     "b big blockquote br center code dd div dl dt em embed h1 h2 h3 h4 h5 h6 hr i img li listing menu meta "
     "nobr ol p pre ruby s small span strike strong sub sup table tt u ul var"
 )
+# The start tags that may do more than open an element: anywhere, and inside a paragraph.
+_RULED = _VOID | _DOCUMENT | _names("svg math") | _ENDS.keys()
+_RULED_IN_P = _RULED | _ENDS_PARAGRAPH | {"table"}
+_END_TAG = TokenType.END_TAG
 _STANDARDS_MODE = re.compile(r"<!doctype\s+html\s*>", re.IGNORECASE)
 # Put after the text. It comes out as a tag of its own, unless the text leaves something unfinished.
 _END_NAME = "end-of-text"
@@ -67,109 +70,99 @@ def markup_errors(text: str, xhtml: bool = False) -> list[tuple[int, str]]:
     return [(line, message) for line, _, message in sorted(checker.errors)[:MAX_ERRORS]]
 
 
-class _Tag(NamedTuple):
-    name: str
-    is_end: bool
-    self_closing: bool
-    line: int
-    column: int
-
-
-class _Open(NamedTuple):
-    tag: _Tag
-    holds_xml: bool
-    """Whether its children follow XML's rules, as in SVG, MathML and XHTML."""
-
-
 class _Checker:
     def __init__(self, xhtml: bool, table_ends_paragraph: bool) -> None:
         self.errors: list[tuple[int, int, str]] = []  # line, column, message
         self._xhtml, self._table_ends_paragraph = xhtml, table_ends_paragraph
-        self._open: list[_Open] = []
+        # Each open element's name and tag, and whether its children follow XML's rules, as in SVG, MathML and XHTML.
+        self._open: list[tuple[str, Token, bool]] = []
         # Where each name stands in `_open`, so that no tag costs a walk down the stack.
-        self._depths: dict[str, list[int]] = {}
+        self._depths = defaultdict[str, list[int]](list)
         self._reported_unclosed: Counter[str] = Counter()
         self._document_tags: set[tuple[str, bool]] = set()
 
     def run(self, text: str) -> None:
         tokens = tokenize(text + _END, capture_attributes=False)
-        last = next(tokens)
+        last, stack, depths = next(tokens), self._open, self._depths
         for token in tokens:
-            if last.tag:
-                self._tag(last)
-            if len(self.errors) >= MAX_ERRORS:
-                return
+            # Nearly every tag ends the innermost element, or starts one that ends no other. Those need no call.
+            if not (name := last.tag):
+                pass
+            elif (is_end := last.type is _END_TAG) and stack and stack[-1][0] == name:
+                depths[stack.pop()[0]].pop()
+            elif stack and not (is_end or stack[-1][2] or name in (_RULED_IN_P if depths["p"] else _RULED)):
+                depths[name].append(len(stack))
+                stack.append((name, last, False))
+            else:
+                self._tag(name, last)
+                if len(self.errors) >= MAX_ERRORS:
+                    return
             last = token
         # What is unfinished has swallowed the end tags of all that is open, so they are not at fault.
         if last.tag == _END_NAME or (last.type is TokenType.TEXT and self._depth("plaintext") >= 0):
             self._close_from(0)
         elif last.type is TokenType.TEXT and self._open:
-            self._report("unclosed", self._open[-1].tag)
+            self._report("unclosed", self._open[-1][1])
         else:
             self.errors.append(
                 (last.line, last.col, "unclosed comment" if last.type is TokenType.COMMENT else "unclosed tag")
             )
 
-    def _tag(self, token: Token) -> None:
-        tag = _Tag(token.tag or "", token.type is TokenType.END_TAG, token.self_closing, token.line, token.col)
-        if tag.name in _DOCUMENT and not self._xhtml:
-            self._document_tag(tag)
-        elif tag.is_end:
-            self._end(tag)
+    def _tag(self, name: str, tag: Token) -> None:
+        is_end = tag.type is _END_TAG
+        if name in _DOCUMENT and not self._xhtml:
+            if (name, is_end) in self._document_tags:  # both may be left out, so only a second one is wrong
+                self._report("stray", tag)
+            self._document_tags.add((name, is_end))
+        elif is_end:
+            self._end(name, tag)
         else:
-            self._start(tag)
+            self._start(name, tag)
 
-    def _document_tag(self, tag: _Tag) -> None:
-        """Both tags of html, head and body may be left out, so only a second one is wrong."""
-        if (tag.name, tag.is_end) in self._document_tags:
-            self._report("stray", tag)
-        self._document_tags.add((tag.name, tag.is_end))
-
-    def _start(self, tag: _Tag) -> None:
-        name = tag.name
+    def _start(self, name: str, tag: Token) -> None:
         while name in _LEAVES_FOREIGN and not self._xhtml and self._in_xml():
             self._close_from(len(self._open) - 1)
         if self._in_xml() or name in ("svg", "math"):
             if not tag.self_closing:
-                self._push(tag, holds_xml=self._xhtml or name not in _HOLDS_HTML)
+                self._push(name, tag, holds_xml=self._xhtml or name not in _HOLDS_HTML)
             return
         if name in _ENDS:
             self._end_implied(*_ENDS[name])
-        if name in _ENDS_PARAGRAPH or (name == "table" and self._table_ends_paragraph):
+        if self._depths["p"] and (name in _ENDS_PARAGRAPH or (name == "table" and self._table_ends_paragraph)):
             self._end_implied(("p",), _PARAGRAPH_SCOPE)
         if name not in _VOID:
-            self._push(tag, holds_xml=False)
+            self._push(name, tag, holds_xml=False)
 
-    def _end(self, tag: _Tag) -> None:
-        depth = self._depth(tag.name)
-        if depth >= 0 and (tag.name == "template" or depth >= max(map(self._depth, _TABLE))):
+    def _end(self, name: str, tag: Token) -> None:
+        depth = self._depth(name)
+        if depth >= 0 and (name == "template" or depth >= max(map(self._depth, _TABLE))):
             self._close_from(depth + 1)
             self._pop()
-        elif self._reported_unclosed[tag.name]:
-            self._reported_unclosed[tag.name] -= 1  # Its end tag came late: one mistake, not two.
-        elif self._xhtml or tag.name not in _IMPLIED_IN_TABLE or self._depth("table") < 0:
+        elif self._reported_unclosed[name]:
+            self._reported_unclosed[name] -= 1  # Its end tag came late: one mistake, not two.
+        elif self._xhtml or name not in _IMPLIED_IN_TABLE or self._depth("table") < 0:
             self._report("stray", tag)
 
     def _end_implied(self, ended: Iterable[str], scope: Iterable[str]) -> None:
-        if depths := [depth for depth in map(self._depth, ended) if depth >= 0]:
+        if depths := [found[-1] for found in map(self._depths.get, ended) if found]:
             limit = max(map(self._depth, scope))
             self._close_from(min((depth for depth in depths if depth > limit), default=len(self._open)))
 
     def _close_from(self, depth: int) -> None:
         while len(self._open) > depth:
-            tag = self._pop()
-            if self._xhtml or tag.name not in _OPTIONAL_END:
+            name, tag = self._pop()
+            if self._xhtml or name not in _OPTIONAL_END:
                 self._report("unclosed", tag)
-                self._reported_unclosed[tag.name] += 1
+                self._reported_unclosed[name] += 1
 
-    def _push(self, tag: _Tag, holds_xml: bool) -> None:
-        self._depths.setdefault(tag.name, []).append(len(self._open))
-        self._open.append(_Open(tag, holds_xml))
+    def _push(self, name: str, tag: Token, holds_xml: bool) -> None:
+        self._depths[name].append(len(self._open))
+        self._open.append((name, tag, holds_xml))
 
-    def _pop(self) -> _Tag:
-        tag = self._open.pop().tag
-        self._depths[tag.name].pop()
-        return tag
+    def _pop(self) -> tuple[str, Token]:
+        name, tag, _ = self._open.pop()
+        self._depths[name].pop()
+        return name, tag
 
     def _depth(self, name: str) -> int:
         """Of the innermost open element with this name, or -1."""
@@ -177,9 +170,9 @@ class _Checker:
         return depths[-1] if depths else -1
 
     def _in_xml(self) -> bool:
-        return self._open[-1].holds_xml if self._open else self._xhtml
+        return self._open[-1][2] if self._open else self._xhtml
 
-    def _report(self, fault: str, tag: _Tag) -> None:
-        name = re.sub(r"[^\w:.-]", "?", tag.name[:40])
+    def _report(self, fault: str, tag: Token) -> None:
+        name = re.sub(r"[^\w:.-]", "?", (tag.tag or "")[:40])
         hint = ' ("/>" does not close it in HTML)' if fault == "unclosed" and tag.self_closing else ""
-        self.errors.append((tag.line, tag.column, f"{fault} <{'/' if tag.is_end else ''}{name}>{hint}"))
+        self.errors.append((tag.line, tag.col, f"{fault} <{'/' if tag.type is _END_TAG else ''}{name}>{hint}"))

@@ -28,8 +28,13 @@ _CARDS = frozenset({"article", "div", "li"})
 _TARGETS = {"a": "href", **dict.fromkeys(("audio", "embed", "iframe", "img", "source", "video"), "src")}
 
 _MASK = "\0"
-_WORD = re.compile(r"[\w%+=~-]+", re.ASCII)
-_VARIES = re.compile(r"\D*+\d.*|[a-f]{8,}|[ap]m|(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?")
+_VARYING_WORD = re.compile(
+    r"""(?<![\w%+=~-])
+        (?: [A-Za-z_%+=~-]*+ \d [\w%+=~-]*+
+          | [a-f]{8,} | [ap]m | (?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)? )
+        (?![\w%+=~-])""",
+    re.ASCII | re.VERBOSE,
+)
 _MASK_RUN = re.compile(r"\0(?:[^\w\0]{0,3}\0)*")
 _FROM_SLASH = re.compile("/[!-~]*")
 _SAYS_NOT_FOUND = re.compile(r"\b404\b|not found")
@@ -147,7 +152,7 @@ def _masked(text: str, path: str, also_name: bool = False) -> str:
         spellings = dict.fromkeys([path, name, name.partition(".")[0] or name, name.replace("-", " ")])
         text = re.sub(rf"(?<![\w/-])(?:{'|'.join(map(re.escape, spellings))})(?![\w-])", _MASK, text)
     text = _FROM_SLASH.sub(_MASK, text)
-    text = _WORD.sub(lambda word: _MASK if _VARIES.fullmatch(word[0]) else word[0], text)
+    text = _VARYING_WORD.sub(_MASK, text)
     return _MASK_RUN.sub(_MASK, text)
 
 

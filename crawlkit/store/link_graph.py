@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import chain
 from math import log
 
-from crawlkit.links.link import CLICKABLE, NO_TARGET, NOFOLLOW, REDIRECT
+from crawlkit.links.link import CLICKABLE, NO_TARGET, NOFOLLOW, REDIRECT, REFRESH
 from crawlkit.store.topology import Topology, zeros
 
 _DAMPING = 0.85
@@ -27,9 +27,11 @@ class LinkGraph:
             number[url_id] = page
         for url_id in topology.forwards:
             number[url_id] = number[topology.route(url_id)[0][-1]]
-        judged = CLICKABLE | NO_TARGET | REDIRECT | (0 if with_nofollow else NOFOLLOW)
+        judged = CLICKABLE | NO_TARGET | REDIRECT | REFRESH | (0 if with_nofollow else NOFOLLOW)
         links = zip(topology.link_target, topology.link_flags, strict=True)
         target_of = array("i", (number[to] if flags & judged == CLICKABLE else outside for to, flags in links))
+        for (link_id,) in topology.database.execute("SELECT id FROM link WHERE tag IN ('link', 'header')"):
+            target_of[link_id] = outside  # such as a canonical: it is crawled, but nobody can click it
         self._degrees, self._changes, self._gained, self._lost = zeros(0), zeros(0), zeros(0), zeros(0)
         before: set[int] = set()
         for page, url_id in enumerate(chain(self.page_ids, [0])):  # the page after the last loses every target
