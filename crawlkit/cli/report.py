@@ -3,6 +3,8 @@
 import argparse
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -30,6 +32,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PATH",
         help="in place of OUT: a file, a folder (end it with /), or - for standard output",
     )
+    parser.add_argument(
+        "--kind",
+        metavar="KIND",
+        action="append",
+        default=[],
+        help="export only the findings of these kinds or groups; repeat it or use commas",
+    )
+    parser.add_argument(
+        "--only-new", action="store_true", help="export only the findings and places that the baseline lacks"
+    )
 
 
 def run(args: argparse.Namespace) -> int:
@@ -41,9 +53,11 @@ def run(args: argparse.Namespace) -> int:
         raise OptionError(f"--output needs a --format: {', '.join(FORMATS)}")
     if single and formats[1:]:
         raise OptionError("--output: several formats need a folder; end its name with /")
+    if args.kind or args.only_new:
+        _check_formats_have_findings(formats, "--kind" if args.kind else "--only-new")
     exports = [export for name in formats for export in FORMATS[name]]
-    source = open_source(args.out)
-    with source.database:
+    whole = open_source(args.out)
+    with whole.database, _selected(whole, args.kind, args.only_new) as source:
         if single:
             paths = _write_one(source, exports, args.output)
         elif args.output:
@@ -66,6 +80,45 @@ def _formats(given: list[str]) -> list[str]:
     except ValueError as error:
         raise OptionError(f"--format: {error}") from None
     return list(dict.fromkeys(names))
+
+
+def _check_formats_have_findings(formats: list[str], flag: str) -> None:
+    with_findings = [name for name, exports in FORMATS.items() if exports[0].has_findings]
+    if not formats or not set(formats).issubset(with_findings):
+        raise OptionError(f"{flag} needs a --format that holds findings: {', '.join(with_findings)}")
+
+
+@contextmanager
+def _selected(whole: "StoredCrawl", kinds: list[str], only_new: bool) -> Iterator["StoredCrawl"]:
+    from crawlkit.exporters.source import StoredCrawl
+    from crawlkit.store.selection import Selection
+
+    if not kinds and not only_new:
+        yield whole
+        return
+    if only_new and not whole.options.baseline:
+        raise OptionError("--only-new: this crawl had no baseline; crawl with --baseline, or use crawlkit diff")
+    selection = Selection(_kinds(whole, kinds), only_new)
+    with selection.copy_from(whole.database) as copy:
+        yield StoredCrawl(copy, selection=selection)
+
+
+def _kinds(source: "StoredCrawl", given: list[str]) -> list[str]:
+    """A group stands for those of its kinds that were checked. An empty export must not pass for a clean one."""
+    from crawlkit.options import values
+
+    groups = {check.group for check in source.kinds.values() if check.group}
+    kinds = []
+    for word in (word for value in given for word in value.split(",")):
+        try:
+            name = values.one_of(word, [*source.kinds, *groups])
+        except ValueError as error:
+            raise OptionError(f"--kind: {error}") from None
+        named = [kind for kind, check in source.kinds.items() if name in (kind, check.group) and kind in source.checked]
+        if not named:
+            raise OptionError(f"--kind: this crawl did not check {name}; crawl again with --checks {name}")
+        kinds += named
+    return list(dict.fromkeys(kinds))
 
 
 def _is_folder(output: str) -> bool:

@@ -1,28 +1,43 @@
 """Marking the findings that the baseline has, be it a crawl or a text file."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from crawlkit.checks.kinds import KINDS
+from crawlkit.exemptions.fixed import Gone, record_fixed
 from crawlkit.exemptions.stale import note_stale_lines, unchecked_urls
 from crawlkit.options import Options
 from crawlkit.options.baseline_file import is_baseline_file, read_baseline_file, spelling
 from crawlkit.options.model import PREVIOUS
-from crawlkit.store.comparison import mark_known, moved_origins, start_origins
+from crawlkit.store.comparison import Comparison, mark_known, moved_origins, start_origins
 from crawlkit.store.database import PREVIOUS_NAME, Database
 from crawlkit.store.earlier import EarlierCrawl
 
+_CHOOSING_LINKS = ("tags", "render", "ignore_query", "drop_params")  # options that hide links without a trace
 
-def apply_baseline(database: Database, options: Options, complete: bool) -> None:
+
+def apply_baseline(database: Database, options: Options, complete: bool, is_ignored: Callable[[str], bool]) -> None:
+    database.execute("DELETE FROM fixed_finding")
     path = baseline_path(database, options)
     if not path.exists():
         database.add_notice("there is no earlier crawl to serve as the baseline, so every finding is new")
     elif is_baseline_file(path):
-        _apply_file(database, path, complete)
+        _apply_file(database, path, complete, is_ignored)
     else:
         with Database.open(path) as baseline:
             mark_known(database, baseline)
+            if complete:
+                before = Options.from_stored(baseline.get("options"))
+                same = all(getattr(before, name) == getattr(options, name) for name in _CHOOSING_LINKS)
+                record_fixed(database, _gone_since(baseline, database), is_ignored, reads_the_same=same)
+
+
+def _gone_since(baseline: Database, database: Database) -> Iterator[Gone]:
+    with closing(Comparison(baseline, database)) as comparison:
+        for finding in comparison.fixed_findings():
+            pages = {_on_new_origin(link.url, comparison.origins) for link in finding.found_on}
+            yield Gone(finding.kind, _on_new_origin(finding.url, comparison.origins), finding.message, pages)
 
 
 @contextmanager
@@ -43,7 +58,7 @@ def baseline_path(database: Database, options: Options) -> Path:
     return database.path.with_name(PREVIOUS_NAME) if is_previous else path
 
 
-def _apply_file(database: Database, path: Path, complete: bool) -> None:
+def _apply_file(database: Database, path: Path, complete: bool, is_ignored: Callable[[str], bool]) -> None:
     try:
         file = read_baseline_file(path)
     except ValueError as error:  # it has changed since the crawl began
@@ -65,6 +80,7 @@ def _apply_file(database: Database, path: Path, complete: bool) -> None:
             if url.partition("#")[0] not in unchecked and kind not in off
         }
         note_stale_lines(database, path, stale)
+        record_fixed(database, (Gone(kind, url, "", ()) for kind, url in unmatched), is_ignored)
 
 
 def _on_new_origin(url: str, moved: dict[str, str]) -> str:

@@ -12,6 +12,7 @@ class Export(NamedTuple):
     module: str  # under crawlkit.exporters
     function: str = "write"
     prints: bool = False  # it goes to standard output, unless --output names a place
+    has_findings: bool = True
 
     def write(self, source: "StoredCrawl", file: BinaryIO) -> None:
         getattr(import_module(f"crawlkit.exporters.{self.module}"), self.function)(source, file)
@@ -23,12 +24,13 @@ FORMATS = {
         Export("findings.csv", "csv", "write_findings"),
         Export("urls.csv", "csv", "write_urls"),
     ],
+    "xlsx": [Export("report.xlsx", "xlsx")],
     "junit": [Export("junit.xml", "junit")],
     "sarif": [Export("findings.sarif", "sarif")],
     "github": [Export("annotations.txt", "github", prints=True)],
     "baseline": [Export("baseline.txt", "baseline")],
     "markdown": [Export("report.md", "markdown")],
-    "graphml": [Export("graph.graphml", "graphml")],
-    "dot": [Export("graph.dot", "dot")],
+    "graphml": [Export("graph.graphml", "graphml", has_findings=False)],
+    "dot": [Export("graph.dot", "dot", has_findings=False)],
     "html": [Export("report.html", "html")],
 }

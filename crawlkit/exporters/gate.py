@@ -23,7 +23,7 @@ class Verdict(Enum):
 class Gate:
     def __init__(self, source: StoredCrawl) -> None:
         self.listings = Listings(source.database)
-        self.kinds, self._checked = source.kinds, source.checked
+        self.kinds, self._checked = source.kinds, set(filter(source.selection.includes, source.checked))
         self._options = source.options.model_copy(update={"fail_on": source.options.fail_on or USUAL_FAILURES})
         self.counts: Counter[tuple[str, Verdict]] = Counter()
         for kind, internal, is_new, in_grace, count in self.listings.finding_groups():

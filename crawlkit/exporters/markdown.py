@@ -1,12 +1,16 @@
 """report.md, for a job summary or a pull request comment. What fails comes first."""
 
+from itertools import starmap
 from typing import BinaryIO
 
 from crawlkit.exporters.digest import Digest, code, finding_item
 from crawlkit.exporters.gate import Gate, Verdict, why_unfinished
 from crawlkit.exporters.places import Places
 from crawlkit.exporters.source import StoredCrawl
+from crawlkit.exporters.tasks import Task, tasks_of
 from crawlkit.text import counted, printable
+
+_TASKS_SHOWN = 5
 
 
 def write(source: StoredCrawl, file: BinaryIO) -> None:
@@ -15,8 +19,14 @@ def write(source: StoredCrawl, file: BinaryIO) -> None:
     if unfinished := why_unfinished(source):
         digest.add(f"**The crawl did not finish:** {code(unfinished)}")
     digest.add(_headline(source, gate))
+    if selected := source.selection.describe():
+        digest.add(f"This holds only {code(selected)}.")
     if gate.counts:
         digest.add(_table(gate, with_known=bool(source.options.baseline)))
+    if tasks := [task for task in tasks_of(source) if task.new_count]:
+        rest = f" (the first {_TASKS_SHOWN} of {len(tasks)})" if len(tasks) > _TASKS_SHOWN else ""
+        digest.add(f"**Tasks**{rest}")
+        digest.add("\n".join(starmap(_task_item, enumerate(tasks[:_TASKS_SHOWN], 1))))
     for verdict, title in ((Verdict.FAILING, "To fix"), (Verdict.OTHER, "To look at")):
         for kind in gate.kinds:
             if count := gate.counts[kind, verdict]:
@@ -34,9 +44,15 @@ def _headline(source: StoredCrawl, gate: Gate) -> str:
     parts = [f"**{counted(failing, noun)} to fix**" if failing else f"No {noun}s to fix"]
     parts += [f"{other:,} to look at"] if other else []
     parts += [f"{known:,} known from the baseline"] if known else []
+    parts += [f"{fixed:,} fixed"] if (fixed := gate.listings.fixed_count()) else []
     pending = source.results.pending_count()
     left = f", {pending:,} left unchecked" if pending else ""
     return f"{', '.join(parts)}. {counted(source.results.resource_count(), 'URL')} requested{left}."
+
+
+def _task_item(number: int, task: Task) -> str:
+    sentences = "".join(f" {sentence}." for sentence in (task.check.reason, task.check.advice) if sentence)
+    return printable(f"{number}. **{task.check.title}**: {task.extent}.{sentences}")
 
 
 def _table(gate: Gate, with_known: bool) -> str:

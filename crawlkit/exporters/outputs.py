@@ -59,7 +59,7 @@ def conclude(source: StoredCrawl, reason: str) -> None:
     if saw_the_site := complete and not failure:
         ignored.note_stale_lines()
     if options.baseline:
-        apply_baseline(database, options, saw_the_site)
+        apply_baseline(database, options, saw_the_site, ignored.matches)
     if options.external_cache and options.check_external and reason != KILLED:
         _update_external_cache(source, Path(options.external_cache), reason in (FINISHED, MAX_PAGES) and not failure)
     if reason not in (FINISHED, MAX_PAGES):

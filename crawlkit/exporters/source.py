@@ -10,12 +10,15 @@ from crawlkit.options import Options
 from crawlkit.options.checks import chosen_checks
 from crawlkit.store.database import Database, State
 from crawlkit.store.results import Results
+from crawlkit.store.selection import Selection
 
 
 class StoredCrawl:
     """An analysed crawl."""
 
-    def __init__(self, database: Database, options: Options | None = None) -> None:
+    def __init__(self, database: Database, options: Options | None = None, selection: Selection | None = None) -> None:
+        """`selection` says what `database` was reduced to, if it is such a copy."""
+        self.selection = selection or Selection()
         self.database = database
         self.results = Results(database)
         self.options = options or Options.from_stored(database.get("options"))

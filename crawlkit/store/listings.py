@@ -33,6 +33,13 @@ class Listings:
         query = "SELECT kind, internal, is_new, in_grace, count(*) FROM finding GROUP BY 1, 2, 3, 4"
         return self._execute(query).fetchall()
 
+    def fixed(self) -> Iterator[tuple[str, str, str]]:
+        """Kind, URL and former message of what was fixed since the baseline."""
+        return self._execute("SELECT kind, url, message FROM fixed_finding ORDER BY kind, url")
+
+    def fixed_count(self) -> int:
+        return int(self._database.value("SELECT count(*) FROM fixed_finding"))
+
     def urls(self) -> Iterator[tuple[Any, ...]]:
         """`URL_COLUMNS` for every URL that was met, requested or not."""
         return self._execute(

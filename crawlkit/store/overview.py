@@ -1,23 +1,19 @@
 """What report.html reads: totals over a whole crawl, and the rows that most deserve a place in it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from crawlkit.store.database import Database, dumps
 
-_LONGEST_TEXT = 300
-_LONGEST_MESSAGE = 5000  # room for a URL of the greatest length that is crawled
+LONGEST_TEXT = 300
 _EDITED_PAGES_PER_FINDING = 10
 
 # A URL, its answer and its place in the site. No two of the tables share a column that is used here.
 _RESOURCES = "answer a CROSS JOIN url u ON u.id = a.url_id CROSS JOIN reach r ON r.url_id = a.url_id"
 # About how many bytes a row takes in the report.
-_WEIGHT = f"""length(u.url) + min(coalesce(length(CAST(title AS BLOB)), 0), 4 * {_LONGEST_TEXT})
-              + min(coalesce(length(error), 0), {_LONGEST_TEXT})
+_WEIGHT = f"""length(u.url) + min(coalesce(length(CAST(title AS BLOB)), 0), 4 * {LONGEST_TEXT})
+              + min(coalesce(length(error), 0), {LONGEST_TEXT})
               + coalesce((SELECT length(url) FROM url WHERE id = redirect_id), 0)"""
-
-# Where a link stands: the id (negative for a sitemap) and URL of its source, and its text, tag and line.
-Place = tuple[int, str, str, str, int | None]
 
 
 class Totals(NamedTuple):
@@ -87,12 +83,15 @@ class Overview:
 
     def columns(self, ids: Sequence[int]) -> dict[str, Sequence[Any]]:
         """The rows of these requested URLs, in the order given, as one sequence for each field."""
-        query = f"""SELECT u.url, status, depth, {_clipped("content_type", _LONGEST_TEXT)} AS type, internal,
+        query = f"""SELECT u.url, status, depth, {_clipped("content_type", LONGEST_TEXT)} AS type, internal,
                            CAST(seconds * 1000 + 0.5 AS INTEGER) AS ms, size, times_linked AS linked,
-                           coalesce(parent_id, 0) AS parent, {_clipped("title", _LONGEST_TEXT)} AS title,
+                           coalesce(parent_id, 0) AS parent, {_clipped("title", LONGEST_TEXT)} AS title,
                            (SELECT url FROM url WHERE id = redirect_id) AS redirect,
-                           {_clipped("error", _LONGEST_TEXT)} AS error
-                    FROM json_each(?) wanted CROSS JOIN {_RESOURCES} WHERE a.url_id = wanted.value"""
+                           {_clipped("error", LONGEST_TEXT)} AS error, nullif(is_html, 0) AS page, words,
+                           {_clipped("why_not_indexable", LONGEST_TEXT)} AS unindexable,
+                           linking_pages AS inbound, link_score AS score
+                    FROM json_each(?) wanted CROSS JOIN {_RESOURCES} LEFT JOIN page_fact f ON f.url_id = a.url_id
+                    WHERE a.url_id = wanted.value"""
         cursor = self._execute(query, (dumps(list(ids)),))
         names = [column[0] for column in cursor.description]
         return dict(zip(names, zip(*cursor, strict=True), strict=True))
@@ -102,21 +101,13 @@ class Overview:
         query = "SELECT kind, count(*), sum(is_new) FROM finding GROUP BY 1"
         return {kind: (count, new) for kind, count, new in self._execute(query)}
 
-    def referrer_count(self, most_per_finding: int) -> int:
-        query = "SELECT total(min(found_on_count, ?)) FROM finding"
-        return int(self._database.value(query, most_per_finding))
+    def referrer_count(self, kinds: Collection[str], most_per_finding: int) -> int:
+        query = "SELECT total(min(found_on_count, ?)) FROM finding WHERE kind IN (SELECT value FROM json_each(?))"
+        return int(self._database.value(query, most_per_finding, dumps(kinds)))
 
-    def findings(self, kind: str, limit: int) -> Iterator[tuple[int, str, str, str | None, int, int]]:
-        """Id, URL, message, suggestion, referrer count and whether it is new: new ones first, then by URL."""
-        query = f"""SELECT id, {_clipped("url", _LONGEST_MESSAGE)}, {_clipped("message", _LONGEST_MESSAGE)},
-                           suggestion, found_on_count, is_new
-                    FROM finding WHERE kind = ? ORDER BY is_new DESC, id LIMIT ?"""
-        return self._execute(query, (kind, limit))
+    def new_referrer_count(self, finding_id: int) -> int:
+        return int(self._database.value("SELECT total(is_new) FROM referrer WHERE finding_id = ?", finding_id))
 
-    def referrers(self, finding_id: int, limit: int) -> Iterator[Place]:
-        query = f"""SELECT source_id, coalesce(u.url, s.url),
-                           coalesce({_clipped("text", _LONGEST_TEXT)}, ''), coalesce(tag, 'sitemap'), line
-                    FROM referrer LEFT JOIN url u ON u.id = source_id
-                    LEFT JOIN side_file s ON s.id = -source_id LEFT JOIN link f ON f.id = link_id
-                    WHERE finding_id = ? AND position < ? ORDER BY position"""
-        return self._execute(query, (finding_id, limit))
+    def url_id(self, url: str) -> int:
+        """0 for a URL that the crawl did not meet as a link, such as a sitemap's."""
+        return int(self._database.value("SELECT id FROM url WHERE url = ?", url) or 0)

@@ -1,5 +1,6 @@
 """Finding things in an open report."""
 
+import csv
 from urllib.parse import urlencode
 
 
@@ -26,3 +27,12 @@ def go(page, fragment):
         })""",
         fragment,
     )
+
+
+def exported(page, fragment):
+    """The rows of the file that a view exports."""
+    go(page, fragment)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Export CSV").click()
+    with download.value.path().open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))

@@ -44,7 +44,7 @@ def test_faulty_rows_are_the_last_to_go(rewrite, tmp_path, open_report, room, ke
     go(page, "#/")
     expect(page.locator(".tile strong").first).to_have_text("131")
     go(page, "#/findings")
-    expect(page.locator(".places .url").first).to_have_text("/docs/guide/")
+    expect(page.locator(".places .url").first).to_have_text("/")
 
 
 def test_long_rows_are_limited_by_their_size(rewrite, tmp_path, open_report):
@@ -66,10 +66,14 @@ def test_too_many_links_leave_the_whole_graph_unbuilt(rewrite, sample, tmp_path,
 
 @pytest.mark.parametrize("lowered", [{"FINDINGS": 1}, {"FINDING_BYTES": 1}], ids=["count", "size"])
 def test_too_many_findings_leave_some_of_every_kind(rewrite, tmp_path, open_report, lowered):
-    rewrite(FINDINGS_OF_EVERY_KIND=1, **lowered)
+    rewrite(FINDINGS_OF_EVERY_TASK=1, **lowered)
     page = open_report(tmp_path, "#/findings")
-    expect(page.locator("h2")).to_have_text(["Broken links1", "Missing anchors1", "Links to redirects1"])
+    expect(page.locator("h2")).to_have_text(["Broken links1 of 3", "Missing anchors1", "Links to redirects1"])
     expect(page.locator(".note")).to_contain_text("holds 3 of the 5 findings. findings.jsonl and")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Export CSV").click()
+    assert download.value.suggested_filename.endswith("-partial.csv")
+    expect(page.locator(".outcome")).to_contain_text("only the part that this report holds")
 
 
 def test_too_many_referrers_are_cut_and_counted(rewrite, tmp_path, open_report):

@@ -2,7 +2,7 @@
 
 from html import escape
 
-from tests.report_html.reading import card, detail, go
+from tests.report_html.reading import card, detail, exported, go
 from tests.support.browser import PHONE, expect
 
 MARKUP = "</script><!--<script><img src=x onerror=alert(1)>$script ${x} \"'&amp;"
@@ -11,19 +11,28 @@ MALFORMED = "http://[<img src=x onerror=alert(1)>"
 
 
 def test_markup_in_titles_link_texts_and_urls_stays_text(serve, crawl, open_report):
-    anchors = [(QUERY, MARKUP), (MALFORMED, "a\x1b[31m\u202eb"), ("/caf%C3%A9/" + "w" * 900, "w" * 900)]
+    anchors = [
+        (QUERY, MARKUP),
+        (MALFORMED, "a\x1b[31m\u202eb"),
+        ("/caf%C3%A9/" + "w" * 900, "w" * 900),
+        ("/sum", "=1+1"),
+    ]
     body = "".join(f'<a href="{escape(href)}">{escape(text)}</a>' for href, text in anchors)
     site = serve({"/": f"<title>{escape(MARKUP)}</title>{body}<a href='javascript:alert(1)'>run</a>"})
     run = crawl(site)
     page = open_report(run.out, "#/findings", viewport=PHONE)
-    expect(card(page, "Broken links").locator("q").last).to_have_text(MARKUP)
+    expect(card(page, "Broken links").locator("q").nth(1)).to_have_text(MARKUP)
     expect(card(page, "Broken links").locator(".head").first).to_contain_text("/café/www")
-    expect(card(page, "Malformed links").locator(".head span.url")).to_have_text(MALFORMED)
+    expect(card(page, "Malformed links").locator(".head .url")).to_have_text(MALFORMED)
     expect(card(page, "Malformed links").locator("q")).to_have_text(r"a\x1b[31m\u202eb")
     go(page, detail(site / ""))
     expect(page.locator(".hero p")).to_have_text(MARKUP)
 
-    for fragment in ["#/", "#/findings?by=page", "#/urls", "#/structure", *map(detail, run.resources)]:
+    row = next(row for row in exported(page, "#/findings") if row["written"] == "/sum")
+    assert row["text"] == "'=1+1"
+
+    own = page.locator(".head .url").evaluate_all("(all) => all.map((a) => a.hash)")
+    for fragment in [*own, "#/", "#/tasks", "#/findings?by=page", "#/urls", "#/structure", *map(detail, run.resources)]:
         go(page, fragment)
         expect(page.locator("h1")).not_to_contain_text("not in the report")
         expect(page.locator("img, main script, [onload], [onerror]")).to_have_count(0)

@@ -19,6 +19,36 @@ def test_the_overview_agrees_with_the_other_outputs(sample, open_report):
     expect(page.locator(".banner, .note, .fresh")).to_have_count(0)
 
 
+def test_the_first_screen_says_what_to_do_and_leads_to_the_findings(sample, open_report):
+    page = open_report(sample.out)
+    tasks = ["Broken links 3 URLs on 3 pages", "Missing anchors 1 URL on 1 page", "Links to redirects 1 URL on 1 page"]
+    expect(page.locator(".task h3 a")).to_have_text(tasks)
+    expect(page.locator(".task .guidance").last).to_be_in_viewport()
+    expect(page.locator(".task .guidance").last).to_contain_text("removed. Link to the final URL.")
+    page.get_by_role("link", name="and 1 more").click()
+    expect(page.locator(".tally")).to_have_text("3 of 5 findings")
+
+
+def test_counts_agree_between_views_and_follow_the_search(sample, open_report):
+    page = open_report(sample.out, "#/findings?by=page")
+    expect(page.locator(".tally")).to_have_text("5 findings on 3 pages")
+    page.get_by_role("searchbox").fill("guide")
+    options = ["Every kind", "Broken links (2)", "Missing anchors (1)"]
+    expect(page.get_by_label("Kind").locator("option")).to_have_text(options)
+    go(page, "#/structure")
+    expect(page.locator(".tally")).to_have_text("131 URLs, 3 failed, 3 to edit")
+
+
+def test_a_page_shows_the_facts_of_pages_jsonl(sample, open_report):
+    facts = next(row for row in sample.lines("pages.jsonl") if row["url"].endswith("/shop/"))
+    page = open_report(sample.out, detail(facts["url"]))
+    shown = dict(zip(page.locator("dt").all_inner_texts(), page.locator("dd").all_inner_texts(), strict=True))
+    assert [shown[name] for name in ("Indexable", "Link score", "Pages linking in", "Words")] == [
+        "Yes",
+        *(str(facts[name]) for name in ("link_score", "linking_pages", "words")),
+    ]
+
+
 def test_a_bar_of_a_chart_leads_to_its_rows(sample, open_report):
     page = open_report(sample.out)
     page.get_by_role("link", name="Depth 3: 3 URLs").click()
@@ -32,17 +62,17 @@ def test_a_bar_of_a_chart_leads_to_its_rows(sample, open_report):
 def test_findings_by_kind_say_where_the_link_stands_and_what_was_meant(sample, open_report):
     page = open_report(sample.out, "#/findings")
     expect(page.locator("h2")).to_have_text(["Broken links3", "Missing anchors1", "Links to redirects1"])
-    finding = page.locator(".finding").first
+    finding = page.locator(".finding", has_text="Set it up")
     expect(finding.locator(".head")).to_have_text("/docs/guide/Install")
     expect(finding.locator(".message")).to_have_text("HTTP 404 Not FoundDid you mean /docs/guide/install?")
     expect(finding.locator(".places .url")).to_have_text("/docs/guide/")
-    expect(finding.locator(".place > *")).to_have_text(["Set it up", "<a>", "line 4"])
+    expect(finding.locator(".place > *")).to_have_text(["Set it up", "<a> /docs/guide/Install", "line 4"])
 
 
 def test_findings_by_page_put_the_worst_page_first(sample, open_report):
     page = open_report(sample.out, "#/findings")
     page.get_by_role("button", name="By page to edit").click()
-    expect(page.locator("h2 .url")).to_have_text(["/docs/guide/", "/", "/docs/"])
+    expect(page.locator("h2 .url")).to_have_text(["/docs/guide/", "/docs/", "/"])
     expect(page.locator(".group").first.locator(".line")).to_have_text(["line 3", "line 4", "line 5"])
     page.get_by_label("Kind").select_option("redirect")
     expect(page.locator("h2 .url")).to_have_text(["/"])

@@ -21,8 +21,9 @@ def write(source: StoredCrawl, file: BinaryIO) -> None:
     file.write(_block("facts", facts.gather(source, overview, totals)))
     for columns in rows.batches():
         file.write(_block("rows", columns))
-    for batch in findings.batches(overview, rows, source.kinds):
-        file.write(_block("findings", batch))
+    for task in findings.TaskBlocks(source, overview, rows):
+        file.write(_block("task", task))
+    file.write(_block("fixed", findings.fixed(source)))
     for batch in links.batches(source, rows, totals):
         file.write(_block("links", batch))
     file.write(after)

@@ -1,20 +1,26 @@
 """The counts and charts, which cover the whole crawl even when rows are left out."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
 from itertools import accumulate
 from typing import Any
 
 from crawlkit import __version__
 from crawlkit.exporters.html import limits
 from crawlkit.exporters.source import StoredCrawl
+from crawlkit.exporters.unchecked import sentence, unchecked
+from crawlkit.outcomes import Reason
+from crawlkit.store.database import State
+from crawlkit.store.listings import Listings
 from crawlkit.store.overview import Overview, Totals
 
 _TIME_STEPS = (0, 10, 25, 50, 100, 250, 500, 1000, 2500, 5000)  # where each bar begins, in milliseconds
+_LIMITS = ("max_pages", Reason.MAX_DEPTH, Reason.MAX_VARIANTS)  # they stop a crawl before the end of the site
 
 
 def gather(source: StoredCrawl, overview: Overview, totals: Totals) -> dict[str, Any]:
     results, get = source.results, source.database.get
-    by_kind = overview.count_by_kind()
+    has_baseline, not_checked = bool(source.options.baseline), unchecked(source)
     notices = sorted({*source.database.notices(), *source.notices})
     return {
         "version": __version__,
@@ -24,26 +30,35 @@ def gather(source: StoredCrawl, overview: Overview, totals: Totals) -> dict[str,
         "failure": get("failure"),
         "startedAt": get("started_at"),
         "finishedAt": get("finished_at"),
-        "hasBaseline": bool(source.options.baseline),
+        "cutShort": source.state is not State.FINISHED or any(group.reason in _LIMITS for group in not_checked),
+        "selection": source.selection.describe(),
+        "hasBaseline": has_baseline,
+        "fixedCount": Listings(source.database).fixed_count() if has_baseline else None,
         "hasGraph": source.options.graph,
         "urls": totals.urls,
         "pages": totals.pages,
         "external": totals.external,
         "links": totals.links,
         "pending": results.pending_count(),
-        "skipped": results.count_by_reason(),
+        "unchecked": [(group.words, group.urls) for group in not_checked],
+        "uncheckedSentence": sentence(not_checked),
         "statuses": overview.count_by_status(),
         "depths": list(results.count_by_depth().items()),
         "times": _times(overview.count_by_milliseconds()),
-        "kinds": [
-            {"name": kind, "count": by_kind[kind][0], "fresh": by_kind[kind][1]}
-            | {key: getattr(check, key) for key in ("title", "severity", "place", "meaning", "reason", "advice")}
-            for kind, check in source.kinds.items()
-            if kind in by_kind
-        ],
+        "kinds": list(_kinds(source, overview, has_baseline)),
         "notices": notices[: limits.NOTICES],
         "noticeCount": len(notices),
     }
+
+
+def _kinds(source: StoredCrawl, overview: Overview, has_baseline: bool) -> Iterator[dict[str, Any]]:
+    """Those that were looked for, with findings or without."""
+    by_kind = overview.count_by_kind()
+    for kind, check in source.kinds.items():
+        if kind in by_kind or (kind in source.checked and source.selection.includes(kind)):
+            count, new = by_kind.get(kind, (0, 0))
+            described = {key: getattr(check, key) for key in ("title", "severity", "meaning", "reason", "advice")}
+            yield {"name": kind, "count": count, "fresh": new if has_baseline else 0, **described}
 
 
 def _times(counts: list[tuple[int, int]]) -> dict[str, Any] | None:

@@ -38,3 +38,6 @@ ALTER TABLE answer ADD modified_is_clock INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE answer ADD refreshes INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE answer ADD is_markup INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE answer ADD index_digest INTEGER;
+
+-- What the baseline had and this crawl is known not to have, with the message that it had there.
+CREATE TABLE fixed_finding (kind TEXT NOT NULL, url TEXT NOT NULL, message TEXT NOT NULL);

@@ -8,11 +8,14 @@ from string import Template
 
 from crawlkit.text import printable
 
-_STYLES = ("base.css", "parts.css", "overview.css", "findings.css", "urls.css", "detail.css", "structure.css")
+_STYLES = (
+    *("base.css", "parts.css", "overview.css", "tasks.css", "findings.css"),
+    *("urls.css", "detail.css", "structure.css", "print.css"),
+)
 # They become one module, in this order, and so share their top-level names.
 _SCRIPTS = (
-    *("dom.js", "model.js", "parts.js", "charts.js", "overview.js", "findings.js"),
-    *("grid.js", "urls.js", "detail.js", "sunburst.js", "structure.js", "main.js"),
+    *("dom.js", "model.js", "parts.js", "handover.js", "charts.js", "tasks.js", "overview.js", "finding.js"),
+    *("findings.js", "fixed.js", "grid.js", "urls.js", "detail.js", "sunburst.js", "structure.js", "main.js"),
 )
 
 

@@ -5,27 +5,33 @@ function rowItem(row) {
     "li",
     statusPill(rows.status[row]),
     h("span.two-lines", urlLink(rows.url[row]), h("span.second", caption(row))),
+    newPill(freshness()[row]),
   );
 }
 
-/** Failed URLs first: they are why the list is read. */
+/** New faults and failed URLs first: they are why the list is read. */
 function linkList(linked, whenEmpty) {
   if (!linked.length) return empty(whenEmpty);
   const level = (row) => (hasFailed(rows.status[row]) ? 0 : rows.redirect[row] ? 1 : 2);
   return growingList(
     "ul.links",
-    linked.sort((a, b) => level(a) - level(b) || a - b),
+    linked.sort((a, b) => freshness()[b] - freshness()[a] || level(a) - level(b) || a - b),
     rowItem,
     12,
   );
 }
 
-function inboundCard(row) {
+function sourcesOf(row) {
   const sources = new Set(graph().inbound(row));
   // The parent's link is known even when the rest of its links were left out.
   if (rows.parent[row] !== NO_ROW) sources.add(rows.parent[row]);
+  return [...sources];
+}
+
+function inboundCard(row) {
+  const sources = sourcesOf(row);
   const whenEmpty = rows.linked[row] ? "None in this report." : "Nothing links here.";
-  return card("Linked from", counted(sources.size, "URL"), linkList([...sources], whenEmpty));
+  return card("Linked from", counted(sources.length, "URL"), linkList(sources, whenEmpty));
 }
 
 function outboundCard(row) {
@@ -36,12 +42,12 @@ function outboundCard(row) {
 }
 
 function pathCard(row) {
-  const heading = "Shortest click path";
+  const title = "Shortest click path";
   const depth = rows.depth[row];
-  if (depth === null) return card(heading, null, empty("No chain of links leads here from a start URL."));
+  if (depth === null) return card(title, null, empty("No chain of links leads here from a start URL."));
   const path = clickPath(row);
   return card(
-    heading,
+    title,
     depth ? `${counted(depth, "click")} from the start` : "this is where the crawl starts",
     rows.depth[path[0]] > 0 && h("p.left-out", "The first steps were left out of this report."),
     growingList("ol.path", path, (step) =>
@@ -58,11 +64,19 @@ function answerFacts(row) {
   const entries = [
     ["Status", statusName(rows.status[row])],
     ["Type", rows.type[row] ?? "–"],
-    ["Size", rows.size[row] ? byteSize(rows.size[row]) : "–"],
+    ["Size", orDash(rows.size[row] || null, byteSize)],
     ["Response time", duration(rows.ms[row])],
     ["Times linked", number(rows.linked[row])],
     ["Host", rows.internal[row] ? "This site" : "Another site"],
   ];
+  if (rows.page[row]) {
+    entries.push(
+      ["Indexable", rows.unindexable[row] ? `No: ${rows.unindexable[row]}` : "Yes"],
+      ["Link score", orDash(rows.score[row])],
+      ["Pages linking in", orDash(rows.inbound[row])],
+      ["Words", orDash(rows.words[row])],
+    );
+  }
   return h(
     "dl.card.facts",
     entries.map(([name, value]) => h("div", h("dt", name), h("dd", value))),
@@ -72,7 +86,6 @@ function answerFacts(row) {
 function faultCards(url) {
   const own = findingsByUrl().get(url) ?? [];
   const edits = (allEdits().get(url) ?? []).filter(({ place }) => place);
-  const group = (heading, aside, list) => h("section.card.group", h("header", h("h2", heading), aside), list);
   return [
     own.length > 0 &&
       group(
@@ -80,9 +93,22 @@ function faultCards(url) {
         null,
         growingList("ul.findings", own, (found) => findingItem(found, true), 5),
       ),
-    edits.length > 0 &&
-      group("Links to fix on this page", h("span.pills", tonePills(edits)), editList(edits, 8)),
+    edits.length > 0 && group("Links to fix on this page", tonePills(edits), editList(edits)),
   ];
+}
+
+/** The URLs that link to this one, and then those that it links to. */
+function linksToExport(row) {
+  const items = [
+    ...sourcesOf(row).map((source) => [source, row]),
+    ...(graph().outbound(row) ?? []).map((target) => [row, target]),
+  ];
+  const columns = {
+    source: ([source]) => rows.url[source],
+    target: ([, target]) => rows.url[target],
+    status_code: ([, target]) => rows.status[target],
+  };
+  return { columns, items, partial: !graph().complete };
 }
 
 function detailView({ u: url = "" }) {
@@ -118,7 +144,12 @@ function detailView({ u: url = "" }) {
           "This site is too large for the report to hold every link, so these lists may be short. ",
           whereAllUrlsAre(),
         ),
-      h("div.cards", inboundCard(row), outboundCard(row)),
+      h(
+        "div.heading",
+        h("h2", "Links"),
+        listActions("links", () => linksToExport(row)),
+      ),
+      h("div.cards.linked", inboundCard(row), outboundCard(row)),
     ],
   };
 }

@@ -51,6 +51,8 @@ const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 const percent = (part, whole) => `${whole ? (100 * part) / whole : 0}%`;
 
+const dateAndTime = (date) => date.toLocaleString("en-GB", { dateStyle: "long", timeStyle: "short" });
+
 function duration(ms) {
   if (ms < 1) return "<1 ms";
   if (ms < 1000) return `${ms} ms`;

@@ -1,126 +1,74 @@
-// Findings, grouped by kind or by the page to edit.
+// The list of findings, grouped by kind or by the page to edit.
 
-const TONE_NOUNS = { bad: "problem", warn: "warning", info: "redirect" };
+const FINDINGS_PARAMETERS = {
+  by: (value) => value === "page",
+  q: anyText,
+  kind: isKind,
+  task: (key) => tasks.some((task) => task.key === key),
+  new: (value) => facts.hasBaseline && value === "1",
+};
 
 /** A finding counts once, however often the page links to it. */
-function findingsOfTone(edits, tone) {
-  return new Set(edits.map(({ finding }) => finding).filter(({ kind }) => kind.tone === tone)).size;
-}
+const findingsIn = (edits) => [...new Set(edits.map(({ finding }) => finding))];
+const findingsOfTone = (edits, tone) => findingsIn(edits).filter(({ kind }) => kind.tone === tone).length;
 
-/** Pairs of a page and its edits: the most problems first, then the most warnings. */
+/** Pairs of a page and its edits: those with a new one first, then by problems, warnings and link score. */
 function worstFirst(editsOfPages) {
+  const ranks = ([page, edits]) => [
+    edits.some(isNewEdit),
+    findingsOfTone(edits, "bad"),
+    findingsOfTone(edits, "warn"),
+    rows.score[rowOf(page)] ?? 0,
+    edits.length,
+  ];
   return [...editsOfPages]
-    .map(([page, edits]) => [page, edits, findingsOfTone(edits, "bad"), findingsOfTone(edits, "warn")])
-    .sort((a, b) => b[2] - a[2] || b[3] - a[3] || b[1].length - a[1].length || (a[0] < b[0] ? -1 : 1));
+    .map((entry) => ({ entry, ranks: ranks(entry) }))
+    .sort(
+      (a, b) =>
+        a.ranks.reduce((order, rank, index) => order || b.ranks[index] - rank, 0) ||
+        (a.entry[0] < b.entry[0] ? -1 : 1),
+    )
+    .map(({ entry }) => entry);
 }
 
 function tonePills(edits) {
-  return Object.entries(TONE_NOUNS).map(([tone, noun]) => {
+  const pills = Object.entries(TONE_NOUNS).map(([tone, noun]) => {
     const count = findingsOfTone(edits, tone);
     return count > 0 && h(`span.pill.${tone}`, counted(count, noun));
   });
-}
-
-function placeDetails({ text, tag, line }) {
   return h(
-    "span.place",
-    text && h("q", text),
-    code(`<${tag}>`),
-    line != null && h("span.line", `line ${line}`),
+    "span.pills",
+    newPill(findingsIn(edits.filter(isNewEdit)).length, findingsIn(edits).length),
+    pills,
   );
 }
 
-/** A malformed link is shown as written, whatever URL it may resemble. */
-const findingUrl = ({ kind, url }) => (kind.name === "bad_url" ? h("span.url", url) : urlLink(url));
-
-function explanation({ message, suggestion }) {
-  return h(
-    "p.message",
-    message,
-    suggestion && h("span.suggestion", "Did you mean ", urlLink(suggestion), "?"),
-  );
-}
-
-function placesLeftOutNote({ places, placeCount }) {
-  if (places.length === placeCount) return null;
-  return h(
-    "p.left-out",
-    `Linked from ${counted(placeCount, "place")}; this report holds ${number(places.length)}. `,
-    csvCommand(),
-    " gives them all.",
-  );
-}
-
-function findingItem(finding, withKind = false) {
-  const place = (found) => h("li", h("span.from", "on"), urlLink(found.page), placeDetails(found));
-  const first = finding.kind.place === "page" ? 1 : 3;
-  return h(
-    "li.finding",
-    h("div.head", withKind && kindPill(finding.kind), findingUrl(finding), finding.isNew && newPill()),
-    explanation(finding),
-    finding.places.length > 0 && h("div.found-on", growingList("ul.places", finding.places, place, first)),
-    placesLeftOutNote(finding),
-  );
-}
-
-function editItem({ finding, place }) {
-  return h(
-    "li.finding",
-    h(
-      "div.head",
-      kindPill(finding.kind),
-      place && findingUrl(finding),
-      finding.isNew && newPill(),
-      place && placeDetails(place),
-    ),
-    explanation(finding),
-  );
-}
-
-function editList(edits, first) {
-  const byLine = edits.toSorted((a, b) => (a.place?.line ?? 0) - (b.place?.line ?? 0));
-  return growingList("ul.findings", byLine, editItem, first);
-}
-
-function groupsByKind(shown) {
-  return kinds.map((kind) => {
-    const own = shown.filter((finding) => finding.kind === kind);
-    return (
-      own.length > 0 &&
-      h(
-        "section.card.group",
-        h(
-          "header",
-          h("h2", dot(kind.tone), kind.title, h("span.badge", number(own.length))),
-          h("span.aside", kind.meaning),
-        ),
-        growingList(
-          "ul.findings",
-          own,
-          (finding) => findingItem(finding),
-          own.length === shown.length ? 50 : 10,
-        ),
-      )
+/** `totalOf(kind)` is how many the crawl has, if the list is meant to show them all. */
+function groupsByKind(byKind, totalOf) {
+  return [...byKind].map(([kind, own]) => {
+    const total = totalOf(kind) ?? own.length;
+    const count = total > own.length ? `${number(own.length)} of ${number(total)}` : number(total);
+    return group(
+      [dot(kind.tone), kind.title, h("span.badge", count)],
+      h("span.aside", kind.meaning),
+      guidance(kind),
+      growingList("ul.findings", own, (finding) => findingItem(finding), byKind.size === 1 ? 50 : 10),
     );
   });
 }
 
-function groupsByPage(pages) {
-  const group = ([page, edits]) =>
-    h(
-      "section.card.group",
-      h("header", h("h2", urlLink(page), visitLink(page)), h("span.pills", tonePills(edits))),
-      editList(edits, 8),
-    );
-  const cut = findings.some(({ places, placeCount }) => places.length < placeCount);
+function groupsByPage(pages, partial) {
+  const pageGroup = ([page, edits]) =>
+    group([urlLink(page), visitLink(page)], tonePills(edits), editList(edits));
   return [
-    cut && note("Some links stand on more pages than this report holds. ", csvCommand(), " gives them all."),
-    growingList("div.stack", pages, group),
+    partial &&
+      note("Some links stand on more pages than this report holds. ", csvCommand(), " gives them all."),
+    growingList("div.stack", pages, pageGroup),
   ];
 }
 
 function searchText(finding, places) {
-  const texts = places.flatMap(({ page, text }) => [page, text]);
+  const texts = places.flatMap(({ page, text, written, source }) => [page, text, written, source]);
   return readable([finding.url, finding.message, ...texts].join(" ")).toLowerCase();
 }
 
@@ -128,27 +76,72 @@ function searchText(finding, places) {
 function narrowed(finding, matches) {
   if (matches(searchText(finding, []))) return [finding];
   const places = finding.places.filter((place) => matches(searchText(finding, [place])));
-  return places.length ? [{ ...finding, places, placeCount: places.length }] : [];
+  const newPlaceCount = places.filter((place) => place.isNew).length;
+  const isNew = newPlaceCount > 0;
+  return places.length ? [{ ...finding, places, placeCount: places.length, newPlaceCount, isNew }] : [];
+}
+
+function newPartOf(finding) {
+  const places = finding.places.filter((place) => place.isNew);
+  return finding.isNew ? [{ ...finding, places, placeCount: finding.newPlaceCount }] : [];
+}
+
+/** What passes every filter but that of the kind, whose menu counts these. */
+function findingsOfAnyKind(state) {
+  let found = findings.filter(({ task }) => !state.task || task.key === state.task);
+  if (state.new) found = found.flatMap(newPartOf);
+  if (!state.q) return found;
+  const matches = matcher(state.q);
+  return found.flatMap((finding) => narrowed(finding, matches));
+}
+
+function kindOptions(found, chosen) {
+  const byKind = Map.groupBy(found, ({ kind }) => kind);
+  const options = [...kindsByName.values()]
+    .filter((kind) => byKind.has(kind) || kind.name === chosen)
+    .map((kind) => [kind.name, `${kind.title} (${number(byKind.get(kind)?.length ?? 0)})`]);
+  return [["", "Every kind"], ...options];
 }
 
 function findingsView(state, remember) {
-  const results = h("div.stack");
-  const tally = h("span.tally", { role: "status" });
+  const [results, tally] = [h("div.stack"), h("span.tally", { role: "status" })];
+  const kindMenu = choice("Kind", [], state.kind, (kind) => update({ kind }));
+  let list;
+
+  function totalOf(kind) {
+    const whole = tasks.find((task) => task.key === state.task) ?? kind;
+    return state.q ? null : state.new ? whole.fresh : whole.count;
+  }
+
+  function isCutFromList({ key, kind, findings: held, count, fresh }) {
+    const wanted = (!state.task || key === state.task) && (!state.kind || kind.name === state.kind);
+    return wanted && held.length < (state.new ? fresh : count);
+  }
 
   function update(changes) {
     remember(changes);
-    let shown = findings.filter(
-      ({ kind, isNew }) => (!state.kind || kind.name === state.kind) && (!state.new || isNew),
+    const found = findingsOfAnyKind(state);
+    const shown = found.filter(({ kind }) => !state.kind || kind.name === state.kind);
+    const byKind = Map.groupBy(shown, ({ kind }) => kind);
+    const pages = state.by && worstFirst(editsByPage(shown));
+    const lacking = shown.some(lacksPlaces);
+    list = () => ({
+      columns: FINDING_COLUMNS,
+      items: pages
+        ? pages.flatMap(([, edits]) => inOrder(edits))
+        : [...byKind.values()].flat().flatMap(editsOf),
+      partial: lacking || tasks.some(isCutFromList),
+    });
+    setOptions(kindMenu, kindOptions(found, state.kind), state.kind);
+    fill(
+      tally,
+      shown.length < findingCount && `${number(shown.length)} of `,
+      counted(findingCount, "finding"),
+      pages && ` on ${counted(pages.length, "page")}`,
     );
-    if (state.q) {
-      const matches = matcher(state.q);
-      shown = shown.flatMap((finding) => narrowed(finding, matches));
-    }
-    const pages = state.by === "page" && worstFirst(editsByPage(shown));
-    fill(tally, counted(shown.length, "finding"), pages && ` on ${counted(pages.length, "page")}`);
     if (!shown.length)
       fill(results, h("div.card", empty(findings.length ? "No finding matches." : "No findings.")));
-    else fill(results, pages ? groupsByPage(pages) : groupsByKind(shown));
+    else fill(results, pages ? groupsByPage(pages, lacking) : groupsByKind(byKind, totalOf));
     for (const button of grouping.children) button.ariaPressed = button.value === (pages ? "page" : "");
   }
 
@@ -162,26 +155,23 @@ function findingsView(state, remember) {
       h("button", { type: "button", value, onclick: () => update({ by: value }) }, label),
     ),
   );
-  const kindOptions = kinds.map((kind) => [kind.name, `${kind.title} (${number(kind.count)})`]);
+  const taskOptions = tasks.map((task) => [task.key, `${task.rank}. ${taskName(task)}`]);
+  const ages = [
+    ["", "New and known"],
+    ["1", "Only new"],
+  ];
   const toolbar = h(
     "div.toolbar",
     grouping,
     searchBox("Search findings", state.q, (q) => update({ q })),
-    choice("Kind", [["", "Every kind"], ...kindOptions], state.kind, (kind) => update({ kind })),
-    facts.hasBaseline &&
-      choice(
-        "Age",
-        [
-          ["", "New and known"],
-          ["1", "Only new"],
-        ],
-        state.new,
-        (value) => update({ new: value }),
-      ),
+    choice("Task", [["", "Every task"], ...taskOptions], state.task, (task) => update({ task })),
+    kindMenu,
+    facts.hasBaseline && choice("Age", ages, state.new, (value) => update({ new: value })),
   );
   update({});
+  const actions = listActions("findings", () => list());
   return {
     title: "Findings",
-    content: [h("div.heading", h("h1", "Findings"), tally), findingsLeftOutNote(), toolbar, results],
+    content: [heading("Findings", tally, actions), findingsLeftOutNote(), toolbar, results],
   };
 }

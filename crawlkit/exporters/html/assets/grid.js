@@ -100,6 +100,7 @@ function virtualGrid({ label, columns, hrefOf, onSort }) {
       drawn.clear();
       fill(body, !shown.length && empty("No URL matches."));
       body.style.height = shown.length ? `${shown.length * ROW_HEIGHT}px` : "";
+      element.dataset.sorted = sortKey;
       element.ariaRowCount = shown.length + 1;
       columns.forEach(({ key }, index) => {
         headers[index].ariaSort = key !== sortKey ? null : descending ? "descending" : "ascending";

@@ -1,37 +1,67 @@
 // The frame around the views. The address after "#" says all that is shown, so any view can be linked to.
 
+// Name -> the view, and a test for each parameter that its address may have.
 const VIEWS = new Map([
-  ["", overviewView],
-  ["findings", findingsView],
-  ["urls", urlsView],
-  ["url", detailView],
-  ["structure", structureView],
+  ["", [overviewView, {}]],
+  ["tasks", [tasksView, {}]],
+  ["findings", [findingsView, FINDINGS_PARAMETERS]],
+  ["finding", [findingView, FINDING_PARAMETERS]],
+  ["urls", [urlsView, URLS_PARAMETERS]],
+  ["url", [detailView, { u: anyText }]],
+  ["structure", [structureView, STRUCTURE_PARAMETERS]],
 ]);
 const TABS = [
   ["", "Overview"],
+  ["tasks", "Tasks", tasks.length],
   ["findings", "Findings", findingCount],
   ["urls", "URLs", facts.urls],
   ["structure", "Structure"],
 ];
+if (facts.fixedCount !== null) {
+  VIEWS.set("fixed", [fixedView, FIXED_PARAMETERS]);
+  TABS.splice(3, 0, ["fixed", "Fixed", facts.fixedCount]);
+}
 const VISITS_KEPT = 20;
 
 const byId = (id) => document.getElementById(id);
-const siteName = homeRoot.replace(/^https?:\/\/|\/$/g, "");
 // Entry of the history -> its view as it was left, so that going back finds it scrolled and unfolded.
 const visits = new Map();
 let current = null;
 
-function visitOfAddress() {
-  const [, wanted = "", query] = location.hash.match(/^#\/([^?]*)\??(.*)/) ?? [];
+/** The view that the address names, its parameters, and the parts of the address that mean nothing here. */
+function readAddress() {
+  const [, wanted, query] = location.hash.match(/^#?\/?([^?]*)\??(.*)/);
   const name = VIEWS.has(wanted) ? wanted : "";
-  const state = Object.fromEntries(new URLSearchParams(query));
+  const [, tests] = VIEWS.get(name);
+  const [state, unknown] = [{}, name === wanted ? [] : [wanted]];
+  for (const [key, value] of new URLSearchParams(query)) {
+    if (!Object.hasOwn(tests, key) || (value && !tests[key](value))) unknown.push(`${key}=${value}`);
+    else if (value) state[key] = value;
+  }
+  return { name, state, unknown };
+}
+
+function unknownNote(unknown) {
+  if (!unknown.length) return null;
+  return h(
+    "p.banner.warn",
+    { role: "alert" },
+    h("strong", "Unknown in this report, and ignored: "),
+    unknown.map((part) => [code(part), " "]),
+  );
+}
+
+function visitOfAddress() {
+  const { name, state, unknown } = readAddress();
+  const [build] = VIEWS.get(name);
   const id = Math.random();
   history.replaceState(id, "");
   const remember = (changes) => {
     if (Object.keys(changes).length) history.replaceState(id, "", route(name, Object.assign(state, changes)));
   };
-  const view = VIEWS.get(name)(state, remember);
-  visits.set(id, { tab: name, ...view, element: h("div", view.content), scrollY: 0 });
+  const view = build(state, remember);
+  const element = h("div", unknownNote(unknown), view.content);
+  visits.set(id, { tab: name, ...view, element, rebuild: () => build(state, remember), scrollY: 0 });
   if (visits.size > VISITS_KEPT) visits.delete(visits.keys().next().value);
   return visits.get(id);
 }
@@ -53,7 +83,13 @@ function show() {
     });
 }
 
-function banner() {
+function banners() {
+  const selection =
+    facts.selection && h("p.banner.info", h("strong", "This report holds only "), `${facts.selection}.`);
+  return [stateBanner(), selection];
+}
+
+function stateBanner() {
   if (facts.state === "finished") {
     return (
       facts.pending > 0 &&
@@ -112,9 +148,11 @@ fill(
     h("a", { href: route(name) }, label, count > 0 && h("span.badge", number(count))),
   ),
 );
-fill(byId("banner"), banner());
+fill(byId("banner"), banners());
 fill(byId("footer"), `Made by crawlkit ${facts.version}. Press `, h("kbd", "/"), " to search.");
 history.scrollRestoration = "manual";
 addEventListener("popstate", show);
+addEventListener("beforeprint", () => fill(byId("printout"), printout(current.rebuild)));
+addEventListener("afterprint", () => fill(byId("printout")));
 addEventListener("keydown", searchOnSlash);
 show();

@@ -4,6 +4,7 @@ const NO_ROW = -1;
 const NO_ANSWER = -1;
 
 const TONES = { error: "bad", warning: "warn", info: "info" };
+const TONE_NOUNS = { bad: "problem", warn: "warning", info: "hint" };
 
 function blocks(name) {
   return [...document.querySelectorAll(`script[data-block="${name}"]`)].map((element) => {
@@ -17,13 +18,11 @@ function once(compute) {
   return () => (value ??= compute());
 }
 
-function addTo(map, key, value) {
-  if (map.has(key)) map.get(key).push(value);
-  else map.set(key, [value]);
-}
-
 function readRows() {
-  const names = "url status depth type internal ms size linked parent title redirect error".split(" ");
+  const names = [
+    ...["url", "status", "depth", "type", "internal", "ms", "size", "linked", "parent", "title", "redirect"],
+    ...["error", "page", "unindexable", "words", "inbound", "score"],
+  ];
   const table = Object.fromEntries(names.map((name) => [name, []]));
   for (const { prefix, types, columns } of blocks("rows")) {
     columns.url = columns.url.map((rest) => prefix + rest);
@@ -37,6 +36,7 @@ const [facts] = blocks("facts");
 const rows = readRows();
 const rowCount = rows.url.length;
 const homeRoot = facts.home.match(/^https?:\/\/[^/]*\//)?.[0] ?? facts.home;
+const siteName = homeRoot.replace(/^https?:\/\/|\/$/g, "");
 
 /** The first row whose URL does not sort before the text. */
 function firstRowFrom(text) {
@@ -56,64 +56,80 @@ function rowOf(url) {
 
 const withoutFragment = (url) => url.split("#", 1)[0];
 
-const kinds = facts.kinds.map((kind) => ({ ...kind, tone: TONES[kind.severity] }));
-
-const findings = blocks("findings").flatMap((block) => {
-  const kind = kinds.find(({ name }) => name === block.kind);
-  return block.findings.map(([url, message, suggestion, placeCount, isNew, places]) => ({
-    kind,
-    url,
-    message: suggestion ? message.replace(`; did you mean ${suggestion}?`, () => "") : message,
-    suggestion,
-    placeCount,
-    isNew: facts.hasBaseline && Boolean(isNew),
-    places: places.map(([page, text, tag, line]) => ({
-      page: typeof page === "number" ? rows.url[page] : page,
-      text,
-      tag,
-      line,
-    })),
-  }));
-});
+const kindsByName = new Map(facts.kinds.map((kind) => [kind.name, { ...kind, tone: TONES[kind.severity] }]));
+/** Those that have findings: first the ones with a new finding, and then the gravest. */
+const kinds = [...kindsByName.values()]
+  .filter((kind) => kind.count)
+  .sort((a, b) => (b.fresh > 0) - (a.fresh > 0));
 const findingCount = sum(kinds.map((kind) => kind.count));
 
-/** The page to edit -> what to mend there: a finding, and where its link stands unless it is about the page. */
-function editsByPage(someFindings) {
-  const edits = new Map();
-  for (const finding of someFindings) {
-    if (finding.kind.place === "page" || !finding.places.length)
-      addTo(edits, finding.url, { finding });
-    else for (const place of finding.places) addTo(edits, place.page, { finding, place });
-  }
-  return edits;
+function readPlace([page, text, tag, line, written, source, isNew]) {
+  const url = typeof page === "number" ? rows.url[page] : page;
+  return { page: url, text, tag, line, written, source, isNew: Boolean(isNew) };
 }
+
+const tasks = blocks("task").map((block, index) => {
+  const task = { ...block, rank: index + 1, kind: kindsByName.get(block.kind) };
+  task.findings = block.findings.map(
+    ([url, message, suggestion, isNew, placeCount, newPlaceCount, places]) => ({
+      task,
+      kind: task.kind,
+      url,
+      message: suggestion ? message.replace(`; did you mean ${suggestion}?`, () => "") : message,
+      suggestion,
+      isNew: Boolean(isNew),
+      placeCount,
+      newPlaceCount,
+      places: places.map(readPlace),
+    }),
+  );
+  return task;
+});
+
+/** The new ones first, and then in the order of the tasks. */
+const findings = tasks.flatMap((task) => task.findings).sort((a, b) => b.isNew - a.isNew);
+
+const fixed = blocks("fixed")
+  .flat()
+  .map(([kind, url, message]) => ({ kind: kindsByName.get(kind), url, message }));
+
+/** An edit is a finding, and where its link stands unless it is about the page itself. */
+function editsOf(finding) {
+  return finding.places.length ? finding.places.map((place) => ({ finding, place })) : [{ finding }];
+}
+
+const isNewEdit = ({ finding, place }) => (place ?? finding).isNew;
+
+const editsByPage = (someFindings) =>
+  Map.groupBy(someFindings.flatMap(editsOf), ({ finding, place }) => place?.page ?? finding.url);
 
 const allEdits = once(() => editsByPage(findings));
 
-const findingsByUrl = once(() => {
-  const byUrl = new Map();
-  for (const finding of findings) {
-    addTo(byUrl, finding.kind.name === "bad_url" ? finding.url : withoutFragment(finding.url), finding);
-  }
-  return byUrl;
-});
+const findingsByUrl = once(() =>
+  Map.groupBy(findings, ({ kind, url }) => (kind.name === "bad_url" ? url : withoutFragment(url))),
+);
 
 const hasFailed = (status) => status === NO_ANSWER || status >= 400;
 const [FINE, TO_EDIT, FAILED] = [0, 1, 2];
 
-/** For each row: whether the URL is dead, is a page with more to mend than a link to a redirect, or is fine. */
+/** For each row: whether the URL failed, is a page to edit, or is fine. */
 const health = once(() => {
   const levels = new Uint8Array(rowCount);
-  for (const [page, edits] of allEdits()) {
-    if (edits.some(({ finding }) => finding.kind.tone !== "info")) levels[rowOf(page)] = TO_EDIT;
-  }
-  for (const { kind, url } of findings) {
-    if (kind.name === "broken" || kind.name === "soft_404") levels[rowOf(url)] = FAILED;
-  }
+  for (const page of allEdits().keys()) levels[rowOf(page)] = TO_EDIT;
   rows.status.forEach((status, row) => {
     if (hasFailed(status)) levels[row] = FAILED;
   });
   return levels;
+});
+
+/** For each row: 1 if it is a page with a new edit, or the URL of a finding that is new in all its places. */
+const freshness = once(() => {
+  const fresh = new Uint8Array(rowCount);
+  for (const finding of findings.filter(({ isNew }) => isNew)) {
+    if (finding.newPlaceCount === finding.placeCount) fresh[rowOf(finding.url)] = 1;
+    for (const place of finding.places) if (place.isNew) fresh[rowOf(place.page)] = 1;
+  }
+  return fresh;
 });
 
 /** The targets of each row in a block of links, or null where they were left out. */

@@ -1,37 +1,24 @@
-// The first screen: the verdict, headline counts and charts.
+// The first screen: the verdict, the first tasks, headline counts and charts.
 
-const REASONS = {
-  external: "On other sites",
-  follow: "Links were not followed",
-  nofollow: "Marked nofollow",
-  rule: "No rule follows them",
-  filter: "Dropped by a filter",
-  skip: "Listed by a skip filter",
-  trap: "Crawler traps",
-  echo: "Echoes of a trap",
-  max_variants: "Over max_variants",
-  max_depth: "Deeper than max_depth",
-  max_redirects: "Beyond max_redirects",
-  robots: "Forbidden by robots.txt",
-  private_hosts: "On private addresses",
-};
+const FIRST_TASKS = 5;
 
 const countOf = (tone) => sum(kinds.filter((kind) => kind.tone === tone).map((kind) => kind.count));
 
+/** Only a whole crawl, with all its findings, can say that nothing is broken. */
 function verdict() {
   const [errors, warnings] = [countOf("bad"), countOf("warn")];
   if (facts.state === "failed") return "The site could not be crawled";
-  const soFar = facts.state === "finished" ? "" : " so far";
-  if (errors) return `${counted(errors, "problem")} to fix${soFar}`;
-  return warnings ? `Nothing broken${soFar}, ${counted(warnings, "warning")}` : `Nothing broken${soFar}`;
+  if (errors) return `${counted(errors, "problem")} to fix${facts.cutShort ? " so far" : ""}`;
+  let good = facts.cutShort ? "Only part of the site was checked" : "Nothing broken";
+  if (facts.selection) good = "No problem among these findings";
+  return warnings ? `${good}, ${counted(warnings, "warning")}` : good;
 }
 
 function crawlLine() {
   const [start, end] = [facts.startedAt, facts.finishedAt].map((time) => new Date(time ?? NaN));
-  const format = { dateStyle: "long", timeStyle: "short" };
   return [
     readable(facts.home),
-    !isNaN(start) && `crawled ${start.toLocaleString("en-GB", format)}`,
+    !isNaN(start) && `crawled ${dateAndTime(start)}`,
     end > start && `in ${duration(end - start)}`,
   ]
     .filter(Boolean)
@@ -46,7 +33,7 @@ function tiles() {
   const failed = urlsWith(hasFailed);
   const fresh = sum(kinds.map((kind) => kind.fresh));
   const findingsDetail = facts.hasBaseline
-    ? `${number(fresh)} new since the baseline`
+    ? `${number(fresh)} new since the baseline${facts.fixedCount ? `, ${number(facts.fixedCount)} fixed` : ""}`
     : Object.entries(TONE_NOUNS)
         .filter(([tone]) => countOf(tone))
         .map(([tone, noun]) => counted(countOf(tone), noun))
@@ -83,10 +70,22 @@ function findingsCard() {
     ...kind,
     label: kind.title,
     href: route("findings", { kind: kind.name }),
-    extra: facts.hasBaseline && kind.fresh > 0 && h("span.pill.fresh", `${number(kind.fresh)} new`),
+    extra: newPill(kind.fresh, kind.count),
   }));
-  const all = kinds.length > 0 && h("a", { href: route("findings") }, "All findings");
-  return card("What to fix", all, kinds.length ? barList(bars) : empty("No findings."));
+  return (
+    kinds.length > 0 &&
+    card("Findings by kind", h("a", { href: route("findings") }, "All findings"), barList(bars))
+  );
+}
+
+function tasksCard() {
+  const all = h(
+    "a",
+    { href: route("tasks") },
+    tasks.length > FIRST_TASKS ? `All ${tasks.length} tasks` : "All tasks",
+  );
+  const items = tasks.slice(0, FIRST_TASKS).map((task) => taskItem(task, 2));
+  return card("What to do first", all, h("ol.tasks", items));
 }
 
 function pagesCard() {
@@ -99,24 +98,25 @@ function pagesCard() {
     all,
     h(
       "ul.lines",
-      shown.map(([page, edits]) => h("li", urlLink(page), h("span.pills", tonePills(edits)))),
+      shown.map(([page, edits]) => h("li", urlLink(page), tonePills(edits))),
     ),
   );
 }
 
-function skippedCard() {
-  const bars = Object.entries(facts.skipped).map(([reason, count]) => ({
-    label: Object.hasOwn(REASONS, reason) ? REASONS[reason] : reason,
+function uncheckedCard() {
+  const bars = facts.unchecked.map(([words, count]) => ({
+    label: words[0].toUpperCase() + words.slice(1),
     count,
     tone: "muted",
   }));
-  if (facts.pending) bars.push({ label: "Still waiting", count: facts.pending, tone: "warn" });
-  if (!bars.length) return null;
-  return card(
-    "Found but not requested",
-    "listed in summary.json",
-    barList(bars.sort((a, b) => b.count - a.count)),
-  );
+  return bars.length > 0 && card("Found but not checked", "listed in summary.json", barList(bars));
+}
+
+function passedCard() {
+  const passed = [...kindsByName.values()].filter((kind) => !kind.count);
+  if (!passed.length || facts.cutShort || facts.selection) return null;
+  const items = passed.map(({ title, meaning }) => h("li.pill.good", { title: meaning }, title));
+  return card("Looked for and not found", counted(passed.length, "check"), h("ul.passed", items));
 }
 
 function noticesCard() {
@@ -133,15 +133,15 @@ function overviewView() {
   return {
     title: "Overview",
     content: [
-      h("div.hero", h("h1", verdict()), h("p", crawlLine())),
-      tiles(),
+      h("div.hero", h("h1", verdict()), h("p", crawlLine()), h("p.unchecked", `${facts.uncheckedSentence}.`)),
+      tasks.length ? h("div.lead", tasksCard(), tiles()) : tiles(),
       h(
         "div.cards.three",
         card("Status", null, statusChart()),
         card("Depth", null, depthChart()),
         card("Response time", null, timeChart()),
       ),
-      h("div.cards", findingsCard(), pagesCard(), skippedCard(), noticesCard()),
+      h("div.cards", findingsCard(), pagesCard(), uncheckedCard(), passedCard(), noticesCard()),
       rowsLeftOutNote(),
       findingsLeftOutNote(),
     ],

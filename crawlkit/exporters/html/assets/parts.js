@@ -8,9 +8,18 @@ function statusTone(status) {
 const statusName = (status) => (status === NO_ANSWER ? "No answer" : String(status));
 const statusPill = (status) => h(`span.pill.${statusTone(status)}`, status === NO_ANSWER ? "fail" : status);
 const kindPill = (kind) => h(`span.pill.${kind.tone}`, kind.name);
-const newPill = () => h("span.pill.fresh", { title: "Not in the baseline" }, "new");
 const dot = (tone) => h(`span.dot.${tone}`);
 const code = (text) => h("code", text);
+
+/** Marks what the baseline does not have: a thing that is new, or `count` new ones among `total`. */
+function newPill(count, total = count) {
+  const text = count < total ? `${number(count)} new` : "new";
+  return count > 0 && h("span.pill.fresh", { title: "Not in the baseline" }, text);
+}
+
+// Tests for the parameters of an address.
+const anyText = () => true;
+const isKind = (name) => kindsByName.has(name);
 
 /** On the site's own host, the path says enough. */
 const shortUrl = (url) => readable(url.startsWith(homeRoot) ? url.slice(homeRoot.length - 1) : url);
@@ -31,10 +40,16 @@ function visitLink(url, label) {
   return h("a.visit", { ...attributes, title: "Open on the site", "aria-label": "Open on the site" }, "↗");
 }
 
-function card(heading, aside, ...content) {
-  return h("section.card", h("header", h("h2", heading), aside && h("span.aside", aside)), content);
+function card(title, aside, ...content) {
+  return h("section.card", h("header", h("h2", title), aside && h("span.aside", aside)), content);
 }
 
+/** A card that holds a list of findings. */
+function group(title, aside, ...content) {
+  return h("section.card.group", h("header", h("h2", title), aside), content);
+}
+
+const heading = (title, tally, actions) => h("div.heading", h("h1", title), tally, actions);
 const note = (...content) => h("p.note", content);
 const empty = (...content) => h("p.empty", content);
 
@@ -60,6 +75,7 @@ function findingsLeftOutNote() {
 
 /** A list that shows its first items, and more on request. */
 function growingList(selector, items, render, first = 25) {
+  if (printing) return [notPrintedNote(items.length), h(selector, items.slice(0, MOST_PRINTED).map(render))];
   const list = h(selector);
   const more = h("button.more", { type: "button", onclick: () => grow(Math.max(first, 100), true) });
   function grow(count, takeFocus) {
@@ -92,10 +108,18 @@ function matcher(query) {
   return (lowerCaseText) => words.every((word) => lowerCaseText.includes(word));
 }
 
-/** `options` are pairs of a value and its label. */
+/** `options` are pairs of a value and its label. A value that none of them has gets an option too. */
+function setOptions(select, options, value = "") {
+  const all = options.some(([key]) => String(key) === value) ? options : [...options, [value, value]];
+  fill(
+    select,
+    all.map(([key, text]) => h("option", { value: key }, text)),
+  );
+  select.value = value;
+}
+
 function choice(label, options, value, onChange) {
-  const items = options.map(([key, text]) => h("option", { value: key }, text));
-  const select = h("select", { "aria-label": label, onchange: () => onChange(select.value) }, items);
-  if (options.some(([key]) => String(key) === value)) select.value = value;
+  const select = h("select", { "aria-label": label, onchange: () => onChange(select.value) });
+  setOptions(select, options, value);
   return select;
 }

@@ -2,18 +2,31 @@
 
 const EVERY_HOST = "";
 
-/** For each level of health, how many rows before each one have it. */
+const STRUCTURE_PARAMETERS = { folder: (value) => value === "*" || folderOf(value) !== undefined };
+const ENTRY_COLUMNS = {
+  url: (entry) => entry.prefix ?? entry.url,
+  is_folder: (entry) => Boolean(entry.prefix),
+  urls: (entry) => entry.count,
+  failed: (entry) => entry.failed,
+  to_edit: (entry) => entry.toEdit,
+};
+
+/** How many rows before each one have failed, are to edit, and are new. */
 const runningCounts = once(() =>
-  [FAILED, TO_EDIT].map((level) => {
+  [
+    [health(), FAILED],
+    [health(), TO_EDIT],
+    [freshness(), 1],
+  ].map(([values, wanted]) => {
     const counts = new Uint32Array(rowCount + 1);
-    health().forEach((own, row) => (counts[row + 1] = counts[row] + (own === level)));
+    values.forEach((value, row) => (counts[row + 1] = counts[row] + (value === wanted)));
     return counts;
   }),
 );
 
 function span(start, end) {
-  const [failed, toEdit] = runningCounts().map((counts) => counts[end] - counts[start]);
-  return { start, end, count: end - start, failed, toEdit };
+  const [failed, toEdit, fresh] = runningCounts().map((counts) => counts[end] - counts[start]);
+  return { start, end, count: end - start, failed, toEdit, fresh };
 }
 
 function folderAt(prefix, name) {
@@ -77,6 +90,7 @@ function entryItem(entry) {
         svg("path", { d: icon }),
       ),
       h("span.name", entry.name),
+      newPill(entry.fresh, entry.count),
       pill("bad", entry.failed, "failed"),
       pill("warn", entry.toEdit, "to edit"),
       entry.prefix && h("span.count", number(entry.count)),
@@ -112,7 +126,7 @@ function structureView(state) {
   const otherHosts = folderAt(homeRoot).count < rowCount || prefix === EVERY_HOST;
   const trail = [...(otherHosts ? [EVERY_HOST] : []), ...foldersAbove(prefix)];
   const rank = (entry) => (entry.prefix ? 0 : entry.failed ? 1 : entry.toEdit ? 2 : 3);
-  const entries = entriesOf(folder).toSorted((a, b) => rank(a) - rank(b));
+  const entries = entriesOf(folder).toSorted((a, b) => (b.fresh > 0) - (a.fresh > 0) || rank(a) - rank(b));
   const picture = sunburst(folder, trail.length > 1 ? folderRoute(trail.at(-2)) : null);
   const contents = card(
     "In this folder",
@@ -122,7 +136,15 @@ function structureView(state) {
   return {
     title: "Structure",
     content: [
-      h("div.heading", h("h1", "Structure"), h("span.tally", entrySummary(folder))),
+      heading(
+        "Structure",
+        h("span.tally", entrySummary(folder)),
+        listActions("structure", () => ({
+          columns: ENTRY_COLUMNS,
+          items: entries,
+          partial: rowCount < facts.urls,
+        })),
+      ),
       rowsLeftOutNote(),
       breadcrumbs(trail),
       folder.count

@@ -25,19 +25,27 @@ function arcPath(from, to, inner, outer) {
 
 /** The entries that are wide enough to draw. The rest merge into one slice for each state of health. */
 function slices(folder, span) {
-  const wide = [];
-  const merged = new Map();
-  for (const entry of entriesOf(folder)) {
-    if ((span * entry.count) / folder.count >= THINNEST) wide.push(entry);
-    else addTo(merged, entryTone(entry), entry);
-  }
-  const rest = [...merged.values()].map((entries) => {
+  const fewest = Math.ceil((THINNEST * folder.count) / span);
+  const wide = entriesOf(folder).filter((entry) => entry.count >= fewest);
+  const tones = new Set(entriesOf(folder).slice(wide.length).map(sliceTone));
+  const rest = [...tones].map((tone) => {
+    const slice = `${tone}-${fewest}`;
+    const entries = entriesInSlice(folder, slice);
     if (entries.length === 1) return entries[0];
     const total = (name) => sum(entries.map((entry) => entry[name]));
     const name = `Others in ${shortUrl(folder.prefix) || "the crawl"}`;
-    return { name, count: total("count"), failed: total("failed"), toEdit: total("toEdit"), within: folder };
+    const href = route("urls", { under: folder.prefix, slice });
+    return { name, count: total("count"), failed: total("failed"), toEdit: total("toEdit"), href };
   });
   return [...wide, ...rest];
+}
+
+const sliceTone = (entry) => entryTone(entry) ?? "fine";
+
+/** A merged slice has a name such as `bad-4`: the folder's entries of that tone with fewer than 4 URLs. */
+function entriesInSlice(folder, name) {
+  const [tone, fewest] = name.split("-");
+  return entriesOf(folder).filter((entry) => entry.count < fewest && sliceTone(entry) === tone);
 }
 
 function sliceLabel(name, from, to, inner, outer) {
@@ -49,11 +57,6 @@ function sliceLabel(name, from, to, inner, outer) {
   const degrees = (to - from) * radius > 70 ? 0 : (angle * 180) / Math.PI + (angle < Math.PI ? -90 : 90);
   const text = letters.length > room ? `${letters.slice(0, room - 1).join("")}…` : name;
   return svg("text", { "font-size": FONT_SIZE, transform: `translate(${x},${y}) rotate(${degrees})` }, text);
-}
-
-function sliceHref(entry) {
-  if (!entry.within) return entryHref(entry);
-  return route("urls", { under: entry.within.prefix, status: entryTone(entry) && "faults" });
 }
 
 /** How many rings the folder would fill, up to `most`. */
@@ -87,12 +90,12 @@ function sunburst(top, upHref) {
       shapes.push(
         svg(
           "a",
-          { href: sliceHref(entry), tabindex: -1 },
+          { href: entry.href ?? entryHref(entry), tabindex: -1 },
           svg("title", `${entry.name}: ${entrySummary(entry)}`),
           svg(`path.slice.${solid ? tone : hue}.${entry.prefix ? "folder" : "file"}`, {
             d: arcPath(from, to, inner, outer),
           }),
-          sliceLabel(entry.within ? number(entry.count) : entry.name, from, to, inner, outer),
+          sliceLabel(entry.href ? number(entry.count) : entry.name, from, to, inner, outer),
         ),
       );
       // A fault with no slice of its own is shown as a dot on the slice that hides it.

@@ -2,20 +2,56 @@
 
 const depthName = (depth) => depth ?? "none";
 
+const orDash = (value, format = number) => (value == null ? "–" : format(value));
+
 const COLUMNS = [
   { key: "status", label: "Status", cell: (row) => statusPill(rows.status[row]) },
   { key: "url", label: "URL", cell: urlCell },
   { key: "type", label: "Type", cell: (row) => rows.type[row] },
   { key: "depth", label: "Depth", cell: (row) => depthName(rows.depth[row]) },
-  { key: "linked", label: "Links in", cell: (row) => number(rows.linked[row]), largestFirst: true },
-  {
-    key: "size",
-    label: "Size",
-    cell: (row) => (rows.size[row] ? byteSize(rows.size[row]) : "–"),
-    largestFirst: true,
-  },
-  { key: "ms", label: "Time", cell: (row) => duration(rows.ms[row]), largestFirst: true },
+  ...[
+    ["score", "Score", (row) => orDash(rows.score[row])],
+    ["inbound", "Pages in", (row) => orDash(rows.inbound[row])],
+    ["linked", "Links in", (row) => number(rows.linked[row])],
+    ["words", "Words", (row) => orDash(rows.words[row])],
+    ["size", "Size", (row) => orDash(rows.size[row] || null, byteSize)],
+    ["ms", "Time", (row) => duration(rows.ms[row])],
+  ].map(([key, label, cell]) => ({ key, label, cell, largestFirst: true })),
 ];
+
+const isIndexable = (row) => (rows.page[row] ? !rows.unindexable[row] : null);
+
+const URL_COLUMNS = {
+  url: (row) => rows.url[row],
+  status_code: (row) => rows.status[row],
+  error: (row) => rows.error[row],
+  content_type: (row) => rows.type[row],
+  redirects_to: (row) => rows.redirect[row],
+  title: (row) => rows.title[row],
+  depth: (row) => rows.depth[row],
+  indexable: isIndexable,
+  why_not_indexable: (row) => rows.unindexable[row],
+  link_score: (row) => rows.score[row],
+  linking_pages: (row) => rows.inbound[row],
+  times_linked: (row) => rows.linked[row],
+  words: (row) => rows.words[row],
+  size: (row) => rows.size[row],
+  milliseconds: (row) => rows.ms[row],
+};
+
+const matching = (pattern) => (value) => pattern.test(value);
+const URLS_PARAMETERS = {
+  q: anyText,
+  status: matching(/^(failed|faults|-1|\d{3})$/),
+  depth: matching(/^(none|\d+\+?)$/),
+  ms: matching(/^\d+-\d*$/),
+  type: anyText,
+  scope: matching(/^(internal|external)$/),
+  indexable: matching(/^(yes|no)$/),
+  under: matching(/^https?:\/\//),
+  slice: matching(/^(bad|warn|fine)-\d+$/),
+  sort: (value) => COLUMNS.some(({ key }) => key === value.replace(/^-/, "")),
+};
 
 const searchable = once(() =>
   rows.url.map((url, row) => `${readable(url)} ${rows.title[row] ?? ""}`.toLowerCase()),
@@ -28,12 +64,22 @@ function caption(row) {
 }
 
 function urlCell(row) {
-  const mark =
-    health()[row] === TO_EDIT && h("span.dot.warn", { role: "img", title: "Has something to fix" });
-  return [h("span.first", h("span.address", shortUrl(rows.url[row])), mark), h("span.second", caption(row))];
+  const edits = allEdits().get(rows.url[row]) ?? [];
+  const tone = Object.keys(TONE_NOUNS).find((wanted) =>
+    edits.some(({ finding }) => finding.kind.tone === wanted),
+  );
+  const mark = tone && h(`span.dot.${tone}`, { role: "img", title: `Has a ${TONE_NOUNS[tone]}` });
+  return [
+    h("span.first", h("span.address", shortUrl(rows.url[row])), mark, newPill(freshness()[row])),
+    h(
+      "span.second",
+      rows.unindexable[row] && h("b", `Not indexable: ${rows.unindexable[row]}. `),
+      caption(row),
+    ),
+  ];
 }
 
-// Each takes a parameter of the address and gives a test for rows.
+// Each takes a parameter of the address, and the others, and gives a test for rows.
 const FILTERS = {
   q(query) {
     const [matches, texts] = [matcher(query), searchable()];
@@ -56,13 +102,21 @@ const FILTERS = {
   type: (wanted) => (row) => rows.type[row] === wanted,
   scope: (wanted) => (row) => Boolean(rows.internal[row]) === (wanted === "internal"),
   under: (folder) => (row) => rows.url[row].startsWith(folder),
+  indexable: (wanted) => (row) => isIndexable(row) === (wanted === "yes"),
+  slice(name, state) {
+    const inSlice = new Uint8Array(rowCount);
+    for (const { start, end } of entriesInSlice(folderAt(state.under ?? EVERY_HOST), name))
+      inSlice.fill(1, start, end);
+    return (row) => inSlice[row];
+  },
 };
 
 function selectRows(state, key, descending) {
   let selected = [...rows.url.keys()];
   for (const [name, filter] of Object.entries(FILTERS)) {
-    if (state[name]) selected = selected.filter(filter(state[name]));
+    if (state[name]) selected = selected.filter(filter(state[name], state));
   }
+  if (!state.sort) return selected.sort((a, b) => freshness()[b] - freshness()[a]);
   if (key === "url") return descending ? selected.reverse() : selected;
   const values = rows[key];
   const sign = descending ? -1 : 1;
@@ -98,30 +152,63 @@ function filterChoices(state, update) {
           ]
         : [],
     ],
+    [
+      "indexable",
+      "Index state",
+      [
+        ["yes", "Indexable pages"],
+        ["no", "Pages that are not indexable"],
+      ],
+    ],
     ["under", "Folder", state.under ? [[state.under, `In ${shortUrl(state.under)}`]] : []],
+    ["slice", "Slice", state.slice ? [[state.slice, "One slice of Structure"]] : []],
   ];
   return filters.map(
     ([name, label, options]) =>
-      options.length > 0 &&
+      (options.length > 0 || state[name]) &&
       choice(label, [["", `Any ${label.toLowerCase()}`], ...options], state[name], (value) =>
         update({ [name]: value }),
       ),
   );
 }
 
+/** A narrow screen hides columns, so it sorts by this menu and shows the sorted column beside the URL. */
+function sortOptions() {
+  const options = COLUMNS.flatMap(({ key, label, largestFirst }) => {
+    const both = [
+      [key, `${label}, ascending`],
+      [`-${key}`, `${label}, descending`],
+    ];
+    return largestFirst ? both.reverse() : both;
+  });
+  return [["", "Sort by…"], ...options];
+}
+
+function printedTable(selected) {
+  const line = (tag, content) =>
+    h(
+      "tr",
+      COLUMNS.map((column) => h(`${tag}.c-${column.key}`, content(column))),
+    );
+  const body = selected.slice(0, MOST_PRINTED).map((row) => line("td", ({ cell }) => cell(row)));
+  const head = line("th", ({ label }) => label);
+  return [notPrintedNote(selected.length), h("table", h("thead", head), h("tbody", body))];
+}
+
 function urlsView(state, remember) {
   const tally = h("span.tally", { role: "status" });
+  const sortMenu = choice("Order", sortOptions(), state.sort, (sort) => update({ sort }));
+  sortMenu.classList.add("sort");
   const grid = virtualGrid({
     label: "URLs",
     columns: COLUMNS,
     hrefOf: (row) => detailRoute(rows.url[row]),
     onSort,
   });
+  let selected = [];
 
-  function order() {
-    const column = COLUMNS.find(({ key }) => key === state.sort?.replace(/^-/, ""));
-    return column ? [column.key, state.sort.startsWith("-")] : ["url", false];
-  }
+  const order = () =>
+    state.sort ? [state.sort.replace(/^-/, ""), state.sort.startsWith("-")] : ["url", false];
 
   function onSort(key) {
     const [current, wasDescending] = order();
@@ -132,7 +219,8 @@ function urlsView(state, remember) {
 
   function update(changes) {
     remember(changes);
-    const selected = selectRows(state, ...order());
+    selected = selectRows(state, ...order());
+    sortMenu.value = state.sort ?? "";
     fill(tally, selected.length < rowCount && `${number(selected.length)} of `, counted(rowCount, "URL"));
     grid.show(selected, ...order());
   }
@@ -144,15 +232,15 @@ function urlsView(state, remember) {
     grid.element.focus();
   });
   update({});
+  const list = () => ({ columns: URL_COLUMNS, items: selected, partial: rowCount < facts.urls });
+  const controls = [
+    heading("URLs", tally, listActions("urls", list)),
+    rowsLeftOutNote(),
+    h("div.toolbar", search, h("div.menus", sortMenu, filterChoices(state, update))),
+  ];
   return {
     title: "URLs",
-    content: h(
-      "div.screenful",
-      h("div.heading", h("h1", "URLs"), tally),
-      rowsLeftOutNote(),
-      h("div.toolbar", search, filterChoices(state, update)),
-      grid.element,
-    ),
+    content: printing ? [controls, printedTable(selected)] : h("div.screenful", controls, grid.element),
     onShow: grid.restore,
   };
 }

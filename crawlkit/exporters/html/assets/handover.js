@@ -1,0 +1,111 @@
+// Handing a list over: as a CSV file, through the clipboard, or on paper.
+
+// As in escaping.py: what a spreadsheet would run as a formula.
+const FORMULA = /^[\s\ufeff]*[-+=@\uff0d\uff0b\uff1d\uff20]/;
+// A browser takes minutes to lay out more than this.
+const MOST_PRINTED = 10_000;
+
+/** While this is true, views are built with their lists whole. */
+let printing = false;
+
+function cellText(value) {
+  if (typeof value !== "string") return String(value ?? "");
+  const text = printable(value);
+  return FORMULA.test(text) ? `'${text}` : text;
+}
+
+/** `columns` maps each heading to the function that gives an item's cell. */
+function delimited({ columns, items }, separator) {
+  const quoted = (text) =>
+    text.includes(separator) || text.includes('"') ? `"${text.replaceAll('"', '""')}"` : text;
+  const line = (cells) => `${cells.map(cellText).map(quoted).join(separator)}\r\n`;
+  const cells = Object.values(columns);
+  return line(Object.keys(columns)) + items.map((item) => line(cells.map((cell) => cell(item)))).join("");
+}
+
+function download(name, text) {
+  // Without the byte order mark, Excel does not read the file as UTF-8.
+  const href = URL.createObjectURL(new Blob(["\ufeff", text], { type: "text/csv" }));
+  h("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+/** A report that is served over plain http has no `navigator.clipboard`. */
+async function copy(text) {
+  if (navigator.clipboard) return navigator.clipboard.writeText(text);
+  const supply = (event) => {
+    event.clipboardData.setData("text/plain", text);
+    event.preventDefault();
+  };
+  addEventListener("copy", supply);
+  const copied = document.execCommand("copy");
+  removeEventListener("copy", supply);
+  if (!copied) throw new Error("the browser refused");
+}
+
+/** `listShown()` gives `columns`, `items`, and whether the report holds only a part of them (`partial`). */
+function listActions(name, listShown) {
+  const outcome = h("span.outcome", { "aria-live": "polite" });
+  const say = (verb, { items, partial }) =>
+    fill(
+      outcome,
+      `${verb} ${counted(items.length, "row")}`,
+      partial && ", only the part that this report holds",
+    );
+
+  function exportList() {
+    const list = listShown();
+    const words = [siteName, name, facts.startedAt?.slice(0, 10), list.partial && "partial"].filter(Boolean);
+    download(`${words.join("-").replace(/[^\w.-]+/g, "_")}.csv`, delimited(list, ","));
+    say("Exported", list);
+  }
+
+  function copyList() {
+    const list = listShown();
+    copy(delimited(list, "\t")).then(
+      () => say("Copied", list),
+      () => fill(outcome, "The browser does not allow copying here; export the list instead"),
+    );
+  }
+
+  const button = (label, onclick) => h("button.button", { type: "button", onclick }, label);
+  return h(
+    "div.actions",
+    outcome,
+    button("Export CSV", exportList),
+    button("Copy", copyList),
+    button("Print", () => print()),
+  );
+}
+
+function notPrintedNote(count) {
+  if (count <= MOST_PRINTED) return null;
+  return note(
+    `Only the first ${number(MOST_PRINTED)} of these ${number(count)} are printed. Export has them all.`,
+  );
+}
+
+/** A view's search and menus in words, as they stand. */
+function filterWords(view) {
+  const words = [...view.querySelectorAll(".toolbar :is(input, select)")]
+    .filter((control) => control.value)
+    .map((control) => {
+      const label = control.getAttribute("aria-label");
+      return control.options ? `${label}: ${control.selectedOptions[0].text}` : `Search: “${control.value}”`;
+    });
+  return words.join(" · ");
+}
+
+/** The view that `build` gives, whole, under a head that says what it is. */
+function printout(build) {
+  printing = true;
+  const view = h("div", build().content);
+  printing = false;
+  const filter = view.querySelector(".toolbar") && (filterWords(view) || "No filter");
+  const head = h(
+    "div.print-head",
+    h("p", h("strong", `Site report: ${crawlLine()}`)),
+    h("p", filter && `${filter} · `, `Printed ${dateAndTime(new Date())}`),
+  );
+  return [head, banners(), view];
+}
