@@ -35,6 +35,7 @@ class Result:
     started_at: str
     finished_at: str
     skipped_counts: dict[str, int]
+    unchecked_counts: dict[str, int]
     external_robots_skipped: int
     other_scheme_links: int
     notices: list[str]

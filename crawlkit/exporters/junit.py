@@ -8,6 +8,7 @@ from crawlkit.exporters.escaping import xml_attribute, xml_text
 from crawlkit.exporters.gate import Gate, Verdict, why_unfinished
 from crawlkit.exporters.places import Places, link_words
 from crawlkit.exporters.source import StoredCrawl
+from crawlkit.exporters.unchecked import sentence, unchecked
 from crawlkit.store.results import Finding
 from crawlkit.text import printable
 
@@ -23,7 +24,8 @@ def _lines(source: StoredCrawl) -> Iterator[str]:
     gate, places, unfinished = Gate(source), Places(source), why_unfinished(source)
     # A kind with no findings passes only if the whole site was seen.
     kinds = [kind for kind in gate.kinds if gate.count(kind) or (gate.watches(kind) and not unfinished)]
-    errors = int(bool(unfinished))
+    errors, coverage = int(bool(unfinished)), sentence(unchecked(source))
+    cut_short = int(not unfinished and source.results.pending_count() > 0)
     yield '<?xml version="1.0" encoding="UTF-8"?>'
     yield _open(
         "testsuites",
@@ -32,10 +34,13 @@ def _lines(source: StoredCrawl) -> Iterator[str]:
         failures=gate.total(Verdict.FAILING),
         errors=errors,
     )  # with no `skipped`, which Jenkins's schema allows on a suite alone
-    yield _open("testsuite", name="crawl", tests=1, failures=0, errors=errors, skipped=0)
+    yield _open("testsuite", name="crawl", tests=1, failures=0, errors=errors, skipped=cut_short)
     yield _open("testcase", classname="crawlkit.crawl", name="the crawl finishes")
     if unfinished:
         yield _open("error", message=f"the crawl did not finish: {unfinished}") + "</error>"
+    elif cut_short:
+        yield _open("skipped", message=coverage) + "</skipped>"
+    yield f"<system-out>{xml_text(printable(coverage))}</system-out>"
     yield "</testcase>\n</testsuite>"
     for kind in kinds:
         yield from _suite(gate, places, kind)

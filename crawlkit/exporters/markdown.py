@@ -8,6 +8,7 @@ from crawlkit.exporters.gate import Gate, Verdict, why_unfinished
 from crawlkit.exporters.places import Places
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.exporters.tasks import Task, tasks_of
+from crawlkit.exporters.unchecked import sentence, unchecked
 from crawlkit.text import counted, printable
 
 _TASKS_SHOWN = 5
@@ -41,13 +42,13 @@ def write(source: StoredCrawl, file: BinaryIO) -> None:
 def _headline(source: StoredCrawl, gate: Gate) -> str:
     failing, other, known = map(gate.total, Verdict)
     noun = "new finding" if source.options.baseline else "finding"
-    parts = [f"**{counted(failing, noun)} to fix**" if failing else f"No {noun}s to fix"]
+    so_far = " so far" if source.results.pending_count() else ""
+    parts = [f"**{counted(failing, noun)} to fix**" if failing else f"No {noun}s to fix{so_far}"]
     parts += [f"{other:,} to look at"] if other else []
     parts += [f"{known:,} known from the baseline"] if known else []
     parts += [f"{fixed:,} fixed"] if (fixed := gate.listings.fixed_count()) else []
-    pending = source.results.pending_count()
-    left = f", {pending:,} left unchecked" if pending else ""
-    return f"{', '.join(parts)}. {counted(source.results.resource_count(), 'URL')} requested{left}."
+    requested = counted(source.results.resource_count(), "URL")
+    return f"{', '.join(parts)}. {requested} requested. {sentence(unchecked(source, code))}."
 
 
 def _task_item(number: int, task: Task) -> str:

@@ -9,6 +9,7 @@ from typing import Any, BinaryIO
 import orjson
 
 from crawlkit.exporters.source import StoredCrawl
+from crawlkit.exporters.unchecked import unchecked
 from crawlkit.links.accept import AcceptRules
 from crawlkit.store.database import State
 from crawlkit.text import status_text
@@ -32,6 +33,7 @@ def facts(source: StoredCrawl) -> dict[str, Any]:
         "finished_at": get("finished_at"),
         "urls_per_depth": {"unlinked" if depth is None else str(depth): count for depth, count in by_depth},
         "skipped_counts": results.count_by_reason(),
+        "unchecked_counts": {group.reason: group.urls for group in unchecked(source)},
         "external_robots_skipped": _external_robots_skipped(source),
         "other_scheme_links": results.other_scheme_count(),
         "notices": sorted({*source.database.notices(), *source.notices}),

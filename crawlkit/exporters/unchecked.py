@@ -1,6 +1,6 @@
 """How much of what a crawl met was not checked, and why. Every summary says it from here."""
 
-from collections.abc import Iterable
+from collections.abc import Callable
 from typing import NamedTuple
 
 from crawlkit.exporters.source import StoredCrawl
@@ -38,20 +38,24 @@ class Unchecked(NamedTuple):
     words: str
 
 
-def unchecked(source: StoredCrawl) -> list[Unchecked]:
-    """The largest group first."""
+def unchecked(source: StoredCrawl, quoted: Callable[[str], str] = str) -> list[Unchecked]:
+    """The largest group first. `quoted` keeps the name of a filter, such as `<lambda>`, from being markup."""
     counts = source.results.count_by_reason()
     counts["max_pages" if source.state == State.FINISHED else "pending"] = source.results.pending_count()
     counts |= {"unverified": 0, "too_large": 0}
     for answer in CrawlReader(source.database).unsuccessful():
         counts["unverified"] += answer.is_unverified()
         counts["too_large"] += answer.fault == Fault.TOO_LARGE
-    groups = (Unchecked(name, urls, _WORDS.get(name, f"rejected by {name}")) for name, urls in counts.items() if urls)
+    groups = (
+        Unchecked(name, urls, _WORDS.get(name) or f"rejected by {quoted(name)}")
+        for name, urls in counts.items()
+        if urls
+    )
     return sorted(groups, key=lambda group: (-group.urls, group.reason))
 
 
-def sentence(groups: Iterable[Unchecked]) -> str:
-    if not (groups := list(groups)):
+def sentence(groups: list[Unchecked]) -> str:
+    if not groups:
         return "Every URL that was found was checked"
     reasons = ", ".join(f"{group.urls:,} {group.words}" for group in groups)
     return f"{counted(sum(group.urls for group in groups), 'URL')} not checked: {reasons}"

@@ -14,8 +14,8 @@ def upgrade(links: list[Link], page_url: str, base: str, codec: str) -> None:
         start = urls.trim(link.url)[:5].lower()
         if start == "http:" or (base.startswith("http:") and not start.startswith("#")):
             with suppress(ValueError):
-                url, fragment = urls.resolve(link.url, base, codec)
+                url = urls.resolve(link.url, base, codec).url
                 applies = link.flags & LOADED or urls.site(url) == urls.site(page_url)
                 # Browsers trust this machine as it is.
                 if applies and url.startswith("http:") and not urls.is_loopback(urls.hostname(url)):
-                    link.url = "https" + url.removeprefix("http") + (f"#{fragment}" if fragment else "")
+                    link.url = "https" + urls.join(link.url, base, codec).removeprefix("http")

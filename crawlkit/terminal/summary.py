@@ -8,6 +8,7 @@ from textwrap import wrap
 
 from crawlkit.exporters.outputs import MAX_PAGES, fails
 from crawlkit.exporters.source import StoredCrawl
+from crawlkit.exporters.unchecked import sentence, unchecked
 from crawlkit.store.database import State
 from crawlkit.store.listings import Listings
 from crawlkit.store.results import Finding, Referrer
@@ -27,8 +28,8 @@ def closing_lines(source: StoredCrawl, paths: list[Path], seconds: float, colour
 
     results, get = source.results, source.database.get
     yield paint(f"{counted(results.resource_count(), 'URL')} in {seconds:.1f} s from {_shown(source.base_url)}", _BOLD)
-    if skipped := results.count_by_reason():
-        yield "Not requested: " + ", ".join(f"{count:,} {_shown(reason)}" for reason, count in skipped.items())
+    if groups := unchecked(source):
+        yield printable(sentence(groups))
     pending = counted(results.pending_count(), "URL")
     if source.state == State.INTERRUPTED:
         how = "Stopped at max_seconds" if get("finish_reason") == "max_seconds" else "Interrupted"
@@ -38,7 +39,10 @@ def closing_lines(source: StoredCrawl, paths: list[Path], seconds: float, colour
     counts = results.count_by_kind()
     yield from _findings(source, counts, paint)
     if not counts and source.state == State.FINISHED:
-        yield paint("No broken links, and no other findings", _GREEN)
+        if results.pending_count():
+            yield "No findings in the part that was crawled"
+        else:
+            yield paint("No broken links, and no other findings", _GREEN)
     if ignored := get("ignored_counts"):
         yield "Ignored: " + ", ".join(f"{count:,} {kind}" for kind, count in ignored.items())
     yield ""

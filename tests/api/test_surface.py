@@ -67,7 +67,8 @@ def test_attributes(site):
     assert public(result) == {
         *("base_url", "unique_urls", "urls_per_depth", "skipped_urls", "error_urls", "domain_regex", "max_depth"),
         *("interrupted", "finish_reason", "pending", "exit_code", "finding_counts", "started_at", "finished_at"),
-        *("skipped_counts", "external_robots_skipped", "other_scheme_links", "notices", "ignored_counts"),
+        *("skipped_counts", "unchecked_counts"),
+        *("external_robots_skipped", "other_scheme_links", "notices", "ignored_counts"),
         *("out", "findings", "graph", "was_indexed", "write_sitemap"),
     }
     assert public(pages[0]) == {

@@ -27,6 +27,6 @@ def missing_from_sitemap(context: CheckContext) -> Iterator[Problem]:
         context.notices.append("missing_from_sitemap is not checked, since a sitemap could not be read whole")
         return
     listed = {urls.site(url) for (url,) in context.query("SELECT url FROM reach JOIN url ON id = url_id WHERE listed")}
-    for _, url in context.reader.pages("indexable AND NOT listed"):
+    for _, url in context.reader.pages("publish AND NOT listed"):
         if urls.site(url) in listed:
             yield Problem(url, "it is indexable, but no sitemap lists it")

@@ -1,0 +1,35 @@
+"""Every summary says how much was not checked, and why."""
+
+from io import BytesIO
+
+from junitparser import JUnitXml
+
+from crawlkit.exporters import junit, markdown
+from crawlkit.exporters.outputs import open_source
+from crawlkit.outcomes import Reason
+from crawlkit.terminal.summary import closing_lines
+from tests.support.site import Reply, links
+
+
+def written(exporter, source):
+    exporter.write(source, file := BytesIO())
+    return file.getvalue()
+
+
+def test_a_crawl_cut_short_says_so_everywhere(serve, quick_crawl):
+    home = links("/closed", "/a", "/b", "/c", "/private", "http://other.test/")
+    site = serve({"/": home, "/closed": Reply(status=403), "/robots.txt": "User-agent: *\nDisallow: /x", "/*": ""})
+    run = quick_crawl(site, max_pages=3, ignore="closed", link_filters=[lambda link: "private" not in link.url])
+    assert run.summary["unchecked_counts"] == {"max_pages": 2, "<lambda>": 1, Reason.EXTERNAL: 1, "unverified": 1}
+    sentence = (
+        "5 URLs not checked: 2 left at max_pages, 1 rejected by {}, 1 on other sites, 1 requested but not verified"
+    )
+    source = open_source(run.out)
+    with source.database:
+        terminal = list(closing_lines(source, [], 1, colour=False))
+        report, tests = written(markdown, source).decode(), JUnitXml.fromstring(written(junit, source))
+    assert sentence.format("<lambda>") in terminal
+    assert "No findings in the part that was crawled" in terminal
+    assert f"No findings to fix so far. 3 URLs requested. {sentence.format('`<lambda>`')}." in report
+    (finishes,) = next(iter(tests))
+    assert [result.message for result in finishes.result] == [sentence.format("<lambda>")]
