@@ -34,7 +34,6 @@ def test_a_limit_skipped_links_and_notices_are_shown(serve, crawl, open_report):
     page = open_report(run.out)
     expect(page.locator(".banner")).to_contain_text("reached its limit (max_pages)")
     expect(page.locator("h1")).to_have_text("Only part of the site was checked")
-    expect(card(page, "Looked for and not found")).to_have_count(0)
     expect(card(page, "Found but not checked")).to_contain_text("Forbidden by robots.txt1")
     expect(page.locator(".hero")).to_contain_text("2 URLs not checked: 1 left at max_pages, 1 forbidden by robots.txt")
     assert run.summary["notices"]

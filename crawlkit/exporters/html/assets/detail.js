@@ -5,7 +5,7 @@ function rowItem(row) {
     "li",
     statusPill(rows.status[row]),
     h("span.two-lines", urlLink(rows.url[row]), h("span.second", caption(row))),
-    newPill(freshness()[row]),
+    newFindingPill(row),
   );
 }
 

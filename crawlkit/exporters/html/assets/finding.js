@@ -96,9 +96,11 @@ function editItem(edit) {
   );
 }
 
-/** The new ones first, and then from the top of the page down. */
+/** The new ones first, then the gravest, and then from the top of the page down. */
 function inOrder(edits) {
-  return edits.toSorted((a, b) => isNewEdit(b) - isNewEdit(a) || (a.place?.line ?? 0) - (b.place?.line ?? 0));
+  const gravity = ({ finding }) => Object.keys(TONE_NOUNS).indexOf(finding.kind.tone);
+  const line = ({ place }) => place?.line ?? 0;
+  return edits.toSorted((a, b) => isNewEdit(b) - isNewEdit(a) || gravity(a) - gravity(b) || line(a) - line(b));
 }
 
 const editList = (edits) => growingList("ul.findings", inOrder(edits), editItem, 8);

@@ -112,13 +112,6 @@ function uncheckedCard() {
   return bars.length > 0 && card("Found but not checked", "listed in summary.json", barList(bars));
 }
 
-function passedCard() {
-  const passed = [...kindsByName.values()].filter((kind) => !kind.count);
-  if (!passed.length || facts.cutShort || facts.selection) return null;
-  const items = passed.map(({ title, meaning }) => h("li.pill.good", { title: meaning }, title));
-  return card("Looked for and not found", counted(passed.length, "check"), h("ul.passed", items));
-}
-
 function noticesCard() {
   if (!facts.noticeCount) return null;
   const cut = facts.noticeCount > facts.notices.length;
@@ -141,7 +134,7 @@ function overviewView() {
         card("Depth", null, depthChart()),
         card("Response time", null, timeChart()),
       ),
-      h("div.cards", findingsCard(), pagesCard(), uncheckedCard(), passedCard(), noticesCard()),
+      h("div.cards", findingsCard(), pagesCard(), uncheckedCard(), noticesCard()),
       rowsLeftOutNote(),
       findingsLeftOutNote(),
     ],

@@ -17,6 +17,8 @@ function newPill(count, total = count) {
   return count > 0 && h("span.pill.fresh", { title: "Not in the baseline" }, text);
 }
 
+const newFindingPill = (row) => freshness()[row] > 0 && h("span.pill.fresh", "new finding");
+
 // Tests for the parameters of an address.
 const anyText = () => true;
 const isKind = (name) => kindsByName.has(name);

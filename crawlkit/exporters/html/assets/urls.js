@@ -70,7 +70,7 @@ function urlCell(row) {
   );
   const mark = tone && h(`span.dot.${tone}`, { role: "img", title: `Has a ${TONE_NOUNS[tone]}` });
   return [
-    h("span.first", h("span.address", shortUrl(rows.url[row])), mark, newPill(freshness()[row])),
+    h("span.first", h("span.address", shortUrl(rows.url[row])), mark, newFindingPill(row)),
     h(
       "span.second",
       rows.unindexable[row] && h("b", `Not indexable: ${rows.unindexable[row]}. `),
