@@ -5,24 +5,39 @@ from enum import StrEnum, auto
 
 NO_ANSWER = -1  # the status of a URL that has a fault
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
+# The server turns us away, which does not show that a visitor would be. 511 is a network's login page.
+REFUSALS = frozenset({401, 403, 407, 429, 511, 999})
+REFUSALS_OF_BOTS = frozenset({400, 405, 406, 451})  # on the site itself, these are faults for its owner to mend
 
 
 class Fault(StrEnum):
     """Why a requested URL has no usable answer."""
 
     DNS = auto()  # the host has no address
+    DNS_TEMPORARY = auto()  # the name server would not say whether it has one
     CONNECT = auto()  # it takes no connection
+    UNREACHABLE = auto()  # a proxy reports that it has no address or takes no connection
     TLS = auto()
+    TLS_CHAIN = auto()  # the certificate's issuer is missing, which a browser may make up for
     TIMEOUT = auto()
+    HUNG_UP = auto()  # the connection ended without a byte of an answer
     CUT_OFF = auto()  # the connection ended before the answer did
     DECODING = auto()  # the body cannot be decompressed
-    PROTOCOL = auto()  # the answer is not HTTP
-    PROXY = auto()
+    BAD_HEAD = auto()  # libcurl cannot parse the status line or a header, which a browser might
+    PROTOCOL = auto()  # the request cannot be sent, or the body's framing is malformed
+    PROXY = auto()  # the proxy refuses us or cannot be reached
+    LOCAL = auto()  # trouble on this machine, such as too many open files or no network
     TOO_LARGE = auto()  # the body is over `max_bytes`
     PRIVATE = auto()  # the address is one that `private_hosts` rules out
     ROBOTS = auto()  # robots.txt would not say whether the URL may be requested
+    CHALLENGE = auto()  # a firewall's bot challenge came in place of the page; its status is kept
     UNREADABLE = auto()  # the page came, but defeated a parser
     OTHER = auto()
+
+
+OUR_FAULTS = frozenset({Fault.DNS_TEMPORARY, Fault.PROXY, Fault.LOCAL})  # they say nothing about the site
+# A visitor may well get the page. A site's owner can mend these, so they count as broken in scope.
+DOUBTFUL_FAULTS = frozenset({Fault.TIMEOUT, Fault.BAD_HEAD, Fault.TLS_CHAIN})
 
 
 class FetchError(OSError):
@@ -54,6 +69,7 @@ class Outcome:
     size: int = 0
     etag: str | None = None
     last_modified: str | None = None
+    modified_is_clock: bool = False  # Last-Modified only repeats the time of the answer, or is later
 
 
 class Reason(StrEnum):

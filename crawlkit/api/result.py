@@ -31,9 +31,11 @@ class Result:
     pending: int
     exit_code: int
     finding_counts: dict[str, int]
+    ignored_counts: dict[str, int]
     started_at: str
     finished_at: str
     skipped_counts: dict[str, int]
+    unchecked_counts: dict[str, int]
     external_robots_skipped: int
     other_scheme_links: int
     notices: list[str]

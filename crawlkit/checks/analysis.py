@@ -1,92 +1,50 @@
 """Running every check over a crawl and storing what they conclude."""
 
-import re
-from collections.abc import Iterator
-from operator import attrgetter
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from crawlkit.checks.check import Problem
-from crawlkit.checks.context import CheckContext, CheckOptions
+from crawlkit.checks.check import Check
+from crawlkit.checks.context import CheckContext
+from crawlkit.checks.findings import store_findings
 from crawlkit.checks.kinds import KINDS
 from crawlkit.checks.kinds.soft_404 import not_found_pages
-from crawlkit.checks.referrers import referrer_rows
-from crawlkit.links.suggest import suggest
-from crawlkit.outcomes import Reason
-from crawlkit.parsing import media
-from crawlkit.store.results import Results
+from crawlkit.checks.page_facts import store_page_facts
+from crawlkit.checks.sitemap_pages import sitemap_pages
 from crawlkit.store.walk import UNREACHED
 
-_MOST_SUGGESTIONS = 5000
 
-
-def analyse(results: Results, options: CheckOptions, complete: bool) -> str | None:
+def analyse(context: CheckContext, checks: Mapping[str, Check], is_ignored: Callable[[str], bool]) -> str | None:
     """Fill the derived tables. Returns why no start URL gave a 2xx, if none did."""
-    context, database = CheckContext(results.topology, options, complete), results.database
+    database = context.database
     context.soft_404s = not_found_pages(context)
+    context.limits = {kind: check.limit for kind, check in {**KINDS, **checks}.items()}
     with database.transaction():
         database.replace_rows("reach", _reach_rows(context))
-        ignored = [re.compile(pattern) for pattern in options.ignore]
-        found = [
-            (kind, problem)
-            for kind, check in sorted(KINDS.items())
-            if not check.option or getattr(options, check.option)
-            for problem in sorted(check.find(context), key=attrgetter("url"))
-            if not any(rule.search(problem.url) for rule in ignored)
-        ]
-        problems, counts = [problem for _, problem in found], [0] * len(found)
-        _suggest(context, problems)
-        database.replace_rows("referrer", referrer_rows(context.topology, problems, counts))
-        rows = (
-            (number, kind, problem.url, problem.message, problem.internal, problem.suggestion, counts[number], True)
-            for number, (kind, problem) in enumerate(found)
-            if counts[number] or not (problem.link_ids or problem.needs_referrer)
-        )
-        database.replace_rows("finding", rows)
+        store_page_facts(context)
+        store_findings(context, checks, is_ignored)
+        for kind, check in KINDS.items():
+            if check.notice and kind not in checks and any(check.find(context)):
+                context.notices.append(check.notice)
+        for notice in context.notices:
+            database.add_notice(notice)
+        custom = [check.description() for kind, check in checks.items() if kind not in KINDS]
+        database.set(checked=sorted(checks), custom_checks=custom)
     return _start_failure(context)
 
 
 def _reach_rows(context: CheckContext) -> Iterator[tuple[Any, ...]]:
-    walk, indexable, folder_mode = context.walk, context.indexable, bool(context.options.folder)
-    wanted = _wanted_in_sitemap(context)
+    walk, indexable = context.walk, context.indexable
     for answer in context.reader.answers():
-        url_id, depth = answer.id, walk.depth[answer.id]
         if answer.status == 200:
-            indexable[url_id] = url_id not in context.soft_404s and not answer.why_not_indexable()
-            fit = indexable[url_id] and answer.internal and media.is_document(answer.content_type)
-        else:
-            fit = answer.skipped == Reason.LISTED
-        unlinked_file = folder_mode and depth == UNREACHED and not walk.listed[url_id]
+            indexable[answer.id] = answer.id not in context.soft_404s and not answer.why_not_indexable()
+    published = sitemap_pages(context)
+    for url_id in range(1, len(indexable)):
+        depth = walk.depth[url_id]
         yield (
             *(url_id, None if depth == UNREACHED else depth, walk.parent[url_id] or None),
             *(walk.parent_link[url_id] or None, walk.times_linked[url_id], walk.listed[url_id]),
-            *(indexable[url_id], 1 if fit and wanted[url_id] and not unlinked_file else 0),
+            *(indexable[url_id], published[url_id]),
         )
-
-
-def _wanted_in_sitemap(context: CheckContext) -> bytearray:
-    """By URL id: whether the way in which it is reached earns it a place, should it be fit for one."""
-    walk = context.walk
-    if context.database.get("chooses_pages"):
-        wanted = bytearray(len(walk.clicked))
-        for url_id in context.reader.chosen(wanted=True):
-            wanted[url_id] = 1
-    else:
-        wanted = bytearray(clicked or listed for clicked, listed in zip(walk.clicked, walk.listed, strict=True))
-    for end, sources in context.redirected_from.items():
-        wanted[end] = wanted[end] or any(wanted[source] for source in sources)
-    for url_id in context.reader.chosen(wanted=False):
-        wanted[url_id] = 0
-    return wanted
-
-
-def _suggest(context: CheckContext, problems: list[Problem]) -> None:
-    if dead := [problem for problem in problems if problem.wants_suggestion][:_MOST_SUGGESTIONS]:
-        soft = set(context.soft_404s.values())
-        nearest = suggest([problem.url for problem in dead], (u for u in context.reader.live_urls() if u not in soft))
-        for problem in dead:
-            if problem.url in nearest:
-                problem.suggestion = nearest[problem.url]
-                problem.message += f"; did you mean {problem.suggestion}?"
 
 
 def _start_failure(context: CheckContext) -> str | None:
@@ -95,7 +53,8 @@ def _start_failure(context: CheckContext) -> str | None:
     for url_id in context.topology.starts:
         chain, loops = context.topology.chain(url_id)
         end = context.reader.answer(chain[-1])
-        if (end.status and 200 <= end.status < 300) or (end.status is None and not end.skipped):  # or `max_pages`
+        answered = end.status and 200 <= end.status < 300 and not end.fault
+        if answered or (end.status is None and not end.skipped):  # or `max_pages`
             return None
         reasons.append(f"{end.url}: {'redirect loop' if loops else refusals.get(end.url) or end.describe()}")
     more = f" (and {len(reasons) - 1:,} more)" if reasons[1:] else ""

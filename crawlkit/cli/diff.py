@@ -1,4 +1,4 @@
-"""Compare two crawls: findings that are new or fixed, and pages added, removed or changed in status."""
+"""Compare two crawls: findings that are new or fixed, and pages that were added, removed or changed."""
 
 import argparse
 import sys
@@ -30,10 +30,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from crawlkit.exporters.diff import WRITERS, Diff
     from crawlkit.exporters.outputs import fails, open_source
-    from crawlkit.options.vocabulary import finding_kinds
+    from crawlkit.options.checks import known_name, read_fail_on
 
     try:
-        kinds = tuple(kind for value in args.fail_on for kind in finding_kinds(value))
+        kinds = tuple(kind for value in args.fail_on for kind in read_fail_on(value))
     except ValueError as error:
         raise OptionError(f"--fail-on: {error}") from None
     with ExitStack() as stack:
@@ -41,11 +41,13 @@ def run(args: argparse.Namespace) -> int:
         for path in (args.old, args.new) if args.new else _kept_in(args.old):
             sources.append(open_source(path))
             stack.enter_context(sources[-1].database)
-        diff = stack.enter_context(closing(Diff(*sources)))
+        for kind in kinds:
+            known_name("--fail-on", kind.removesuffix(":internal"), sources[-1].kinds)
+        diff = stack.enter_context(closing(Diff(sources[0], sources[1], kinds)))
         WRITERS[args.format](diff, sys.stdout.buffer)
         sys.stdout.buffer.flush()
         options = diff.new.options.model_copy(update={"fail_on": kinds})
-        new = diff.comparison.new_findings() if kinds else ()
+        new = diff.new_findings() if kinds else ()
         return int(any(fails(options, finding.kind, finding.internal) for finding in new))
 
 

@@ -8,8 +8,8 @@ from urllib.request import getproxies, proxy_bypass
 
 from scrapy.crawler import Crawler
 
+from crawlkit.downloadhandlers.curl.client import Client
 from crawlkit.downloadhandlers.folder.site import Folder
-from crawlkit.downloadhandlers.http.client import Client
 from crawlkit.downloadhandlers.messages import FetchRequest, FetchResponse
 from crawlkit.links import urls
 from crawlkit.links.credentials import Credentials

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import BinaryIO
 
-from crawlkit.checks.kinds import KINDS
 from crawlkit.exporters.escaping import xml_attribute, xml_text
 from crawlkit.exporters.gate import Gate, Verdict, why_unfinished
 from crawlkit.exporters.places import Places, link_words
 from crawlkit.exporters.source import StoredCrawl
+from crawlkit.exporters.unchecked import sentence, unchecked
 from crawlkit.store.results import Finding
 from crawlkit.text import printable
 
@@ -23,8 +23,9 @@ def write(source: StoredCrawl, file: BinaryIO) -> None:
 def _lines(source: StoredCrawl) -> Iterator[str]:
     gate, places, unfinished = Gate(source), Places(source), why_unfinished(source)
     # A kind with no findings passes only if the whole site was seen.
-    kinds = [kind for kind in KINDS if gate.count(kind) or (gate.watches(kind) and not unfinished)]
-    errors = int(bool(unfinished))
+    kinds = [kind for kind in gate.kinds if gate.count(kind) or (gate.watches(kind) and not unfinished)]
+    errors, coverage = int(bool(unfinished)), sentence(unchecked(source))
+    cut_short = int(not unfinished and source.results.pending_count() > 0)
     yield '<?xml version="1.0" encoding="UTF-8"?>'
     yield _open(
         "testsuites",
@@ -32,12 +33,14 @@ def _lines(source: StoredCrawl) -> Iterator[str]:
         tests=1 + sum(gate.count(kind) or 1 for kind in kinds),
         failures=gate.total(Verdict.FAILING),
         errors=errors,
-        skipped=gate.total(Verdict.OTHER) + gate.total(Verdict.KNOWN),
-    )
-    yield _open("testsuite", name="crawl", tests=1, failures=0, errors=errors, skipped=0)
+    )  # with no `skipped`, which Jenkins's schema allows on a suite alone
+    yield _open("testsuite", name="crawl", tests=1, failures=0, errors=errors, skipped=cut_short)
     yield _open("testcase", classname="crawlkit.crawl", name="the crawl finishes")
     if unfinished:
         yield _open("error", message=f"the crawl did not finish: {unfinished}") + "</error>"
+    elif cut_short:
+        yield _open("skipped", message=coverage) + "</skipped>"
+    yield f"<system-out>{xml_text(printable(coverage))}</system-out>"
     yield "</testcase>\n</testsuite>"
     for kind in kinds:
         yield from _suite(gate, places, kind)
@@ -57,7 +60,8 @@ def _suite(gate: Gate, places: Places, kind: str) -> Iterator[str]:
             if verdict is Verdict.FAILING:
                 yield f"{_open('failure', type=kind, message=finding.message)}{details}</failure>"
             else:
-                yield _open("skipped", message=f"{_WHY_SKIPPED[verdict]}: {finding.message}") + "</skipped>"
+                why = "within external_grace" if finding.in_grace else _WHY_SKIPPED[verdict]
+                yield _open("skipped", message=f"{why}: {finding.message}") + "</skipped>"
                 yield f"<system-out>{details}</system-out>"
             yield "</testcase>"
     yield "</testsuite>"
@@ -65,7 +69,7 @@ def _suite(gate: Gate, places: Places, kind: str) -> Iterator[str]:
 
 def _details(gate: Gate, places: Places, finding_id: int, finding: Finding) -> Iterator[str]:
     yield f"{finding.url}: {finding.message}"
-    if KINDS[finding.kind].place != "link" and places.file_for(finding.url):
+    if gate.kinds[finding.kind].place != "link" and places.file_for(finding.url):
         yield f"in {places.name(finding.url)}"
     for link in islice(gate.listings.referrers_new_first(finding_id), REFERRERS_SHOWN):
         yield f"found on {places.name(link.url, link.line)} ({link_words(link)})"

@@ -2,19 +2,28 @@
 
 import sys
 from collections.abc import Callable, Collection, Iterator
+from contextlib import nullcontext
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import BinaryIO
 
+from crawlkit.checks import CheckContext
 from crawlkit.checks.analysis import analyse
+from crawlkit.checks.kinds import KINDS
+from crawlkit.checks.page_facts import store_page_facts
 from crawlkit.errors import StorageError
+from crawlkit.exemptions.baseline import apply_baseline, baseline_crawl
+from crawlkit.exemptions.external import update_cache
+from crawlkit.exemptions.ignored import IgnoreRules
 from crawlkit.exporters import graph, html, jsonl, redirects, sitemap, summary
 from crawlkit.exporters.files import Manifest, atomic
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.options import Options
-from crawlkit.options.model import PREVIOUS
-from crawlkit.store.database import PREVIOUS_NAME, Database, State
+from crawlkit.options.checks import chosen_checks
+from crawlkit.store.database import Database, State
+from crawlkit.store.external_cache import ExternalCache
 from crawlkit.store.lock import lock_folder
+from crawlkit.text import counted
 
 # What the three pipelines ask for, and what a SiteSpider writes by itself.
 GRAPH, SITEMAP, SUMMARY, CHECKS = "graph", "sitemap", "summary", "checks"
@@ -29,16 +38,30 @@ def now() -> str:
 
 def fails(options: Options, kind: str, internal: bool) -> bool:
     """Whether `fail_on` names such a finding."""
-    names = {kind, "all"} | ({f"{kind}:internal", "all:internal"} if internal else set())
-    return not names.isdisjoint(options.fail_on)
+    names = filter(None, (kind, "all", kind in KINDS and KINDS[kind].group))
+    return any(name in options.fail_on or (internal and f"{name}:internal" in options.fail_on) for name in names)
 
 
 def conclude(source: StoredCrawl, reason: str) -> None:
     """Analyse a crawl that ended for `reason`, and store its state and exit code."""
     database, options = source.database, source.options
-    failure = analyse(source.results, options, complete=reason == FINISHED)
+    complete, ignored = reason == FINISHED, IgnoreRules(database, options)
+    # Reading a killed crawl must not run code that its database names.
+    checks = chosen_checks(options, with_custom=reason != KILLED)
+    context = CheckContext(source.results.topology, options, complete)
+    changes = [kind for kind, check in checks.items() if check.requires == "baseline"]
+    with baseline_crawl(database, options) if changes else nullcontext() as context.earlier:
+        if changes and not context.earlier:
+            database.add_notice(f"not checked, since the baseline is no earlier crawl: {', '.join(changes)}")
+            checks = {kind: check for kind, check in checks.items() if kind not in changes}
+        failure = analyse(context, checks, ignored.matches)
+    del context  # its arrays are large
+    if saw_the_site := complete and not failure:
+        ignored.note_stale_lines()
     if options.baseline:
-        _compare_with_baseline(source)
+        apply_baseline(database, options, saw_the_site, ignored.matches)
+    if options.external_cache and options.check_external and reason != KILLED:
+        _update_external_cache(source, Path(options.external_cache), reason in (FINISHED, MAX_PAGES) and not failure)
     if reason not in (FINISHED, MAX_PAGES):
         state, code, failure = State.INTERRUPTED, 3, None
     elif failure:
@@ -58,6 +81,9 @@ def open_source(path: Path) -> StoredCrawl:
             conclude(source, KILLED)
         finally:
             lock.release()
+    elif source.database.get("first_format") == 1 and not source.database.get("checked"):
+        with source.database.transaction():  # in the private copy; the verdicts stay as they were stored
+            store_page_facts(CheckContext(source.results.topology, source.options, complete=True))
     return source
 
 
@@ -107,14 +133,14 @@ def _writers(
         yield "summary.json", summary.write  # last, so that whoever waits for it finds the others
 
 
-def _compare_with_baseline(source: StoredCrawl) -> None:
-    from crawlkit.store.comparison import mark_known
-
-    path = Path(source.options.baseline or "")
-    if source.options.baseline == PREVIOUS or path.resolve() == source.folder.resolve():
-        path = source.folder / PREVIOUS_NAME
-    if not path.exists():
-        source.database.add_notice("there is no earlier crawl to serve as the baseline, so every finding is new")
-        return
-    with Database.open(path) as baseline:
-        mark_known(source.database, baseline)
+def _update_external_cache(source: StoredCrawl, path: Path, finished: bool) -> None:
+    """The file is read again here, so that what another crawl has added meanwhile is kept."""
+    try:
+        cache = ExternalCache.read(path)
+        if cache.damaged_lines:
+            source.database.add_notice(f"external_cache: dropped {counted(cache.damaged_lines, 'damaged line')}")
+        update_cache(cache, source.database, source.options, finished)
+        with atomic(path.resolve()) as file:
+            file.writelines(cache.lines())
+    except (ValueError, StorageError) as error:
+        source.database.add_notice(f"external_cache was not updated: {error}")

@@ -9,6 +9,8 @@ from typing import Any, BinaryIO
 import orjson
 
 from crawlkit.exporters.source import StoredCrawl
+from crawlkit.exporters.unchecked import unchecked
+from crawlkit.links.accept import AcceptRules
 from crawlkit.store.database import State
 from crawlkit.text import status_text
 
@@ -26,10 +28,12 @@ def facts(source: StoredCrawl) -> dict[str, Any]:
         "pending": results.pending_count(),
         "exit_code": get("exit_code"),
         "finding_counts": results.count_by_kind(),
+        "ignored_counts": get("ignored_counts", {}),
         "started_at": get("started_at"),
         "finished_at": get("finished_at"),
         "urls_per_depth": {"unlinked" if depth is None else str(depth): count for depth, count in by_depth},
         "skipped_counts": results.count_by_reason(),
+        "unchecked_counts": {group.reason: group.urls for group in unchecked(source)},
         "external_robots_skipped": _external_robots_skipped(source),
         "other_scheme_links": results.other_scheme_count(),
         "notices": sorted({*source.database.notices(), *source.notices}),
@@ -41,7 +45,9 @@ def unique_urls(source: StoredCrawl) -> Iterator[tuple[str, int]]:
 
 
 def error_urls(source: StoredCrawl) -> Iterator[tuple[str, str]]:
-    return ((url, error or status_text(status)) for url, status, error in source.results.errors())
+    accepted = AcceptRules(source.options.accept)
+    errors = source.results.errors()
+    return ((url, error or status_text(status)) for url, status, error in errors if not accepted.accepts(url, status))
 
 
 def skipped_urls(source: StoredCrawl) -> Iterator[tuple[str, list[str]]]:

@@ -24,6 +24,7 @@ _SCHEME = re.compile("([A-Za-z][A-Za-z0-9+.-]*):")
 _NON_ASCII = re.compile("[^\x00-\x7f]+")
 _HOST_AND_PORT = re.compile(r"[^:/]+:\d+(?:[/?#]|$)")
 _LOGIN = re.compile(r"^(\s*(?:https?:)?[/\\]{2,})[^/\\?#]*@", re.IGNORECASE)
+_INDEX_FILE = re.compile(r"(?:index|default)\.(?:[sx]?html?|php|aspx?|jsp|cfm)", re.IGNORECASE)
 _C0_AND_SPACE = "".join(map(chr, range(0x21)))
 _TABS_AND_BREAKS = dict.fromkeys(b"\t\n\r")
 _QUERY_SAFE = "!$%&()*+,/:;=?@[\\]^`{|}"
@@ -58,6 +59,11 @@ def resolve(reference: str, base: str | None = None, encoding: str = "utf-8") ->
 
     Raises `OtherSchemeError` for schemes other than http and https, and `ValueError` if it is malformed.
     """
+    return Resolved(*resolve_with_spelling(reference, base, encoding)[:2])
+
+
+def resolve_with_spelling(reference: str, base: str | None = None, encoding: str = "utf-8") -> tuple[str, str, str]:
+    """What `resolve` gives, and the spelling: the path and query that a browser sends, or "" if those are the URL's."""
     try:
         href = join(reference, base, encoding)
     except ValueError:
@@ -70,9 +76,19 @@ def resolve(reference: str, base: str | None = None, encoding: str = "utf-8") ->
     url, _, fragment = href.partition("#")
     if "@" in url:
         url = without_login(url)
-    if "%" in url:
-        url = _normal_escapes(url)
-    return Resolved(url, fragment)
+    normal = _normal_escapes(url) if "%" in url else url
+    return normal, fragment, "" if normal == url else url[url.index("/", 8) :]
+
+
+def spelling(reference: str, base: str | None = None) -> str:
+    """The spelling of a reference that has an `identity`."""
+    return resolve_with_spelling(reference, base)[2]
+
+
+def as_written(url: str, spelling: str) -> str:
+    """The form in which to request a URL. A spelling that no longer fits it, as after a rewrite, is not used."""
+    written = spelling and origin(url) + spelling
+    return written if written and _normal_escapes(written) == url else url
 
 
 def identity(reference: str, base: str | None = None) -> str | None:
@@ -146,17 +162,31 @@ def folder(url: str) -> str:
     return bare[: bare.rindex("/") + 1]
 
 
+def without_index(url: str) -> str:
+    """The folder's own URL, if this one names the file that servers commonly answer it with."""
+    bare, mark, query = url.partition("?")
+    parent, _, name = bare.rpartition("/")
+    return f"{parent}/{mark}{query}" if _INDEX_FILE.fullmatch(name) else url
+
+
 def is_path_relative(reference: str) -> bool:
     """Whether the reference's target depends on the path of the page that holds it, as `?page=2` does too."""
     reference = trim(reference)
     return reference[:1] not in "/\\#" and not _SCHEME.match(reference)
 
 
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return host == "localhost" or host.endswith(".localhost")
+
+
 def _is_local_or_numeric(host: str) -> bool:
     try:
         ipaddress.ip_address(host.strip("[]"))
     except ValueError:
-        return host == "localhost" or host.endswith(".localhost")
+        return is_loopback(host)
     return True
 
 

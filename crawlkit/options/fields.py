@@ -6,12 +6,14 @@ from pydantic import BaseModel, ConfigDict
 
 from crawlkit import __version__
 from crawlkit.options import addresses, credentials, values, vocabulary
+from crawlkit.options.checks import read_checks, read_fail_on, read_limits, read_names
 from crawlkit.options.declaration import BOOLEAN, FILE, FOLDER, SECONDS, Group, Option, ValueType, choice, count, many
 
 START = Group("Start and finish")
 SCOPE = Group("Scope", on_resume="fixed")
 LINKS = Group("Links", on_resume="fixed")
 HTTP = Group("HTTP")
+EXTERNAL = Group("Links to other sites")
 SHARING = Group("Shared crawls")
 OUTPUTS = Group("Outputs")
 CHECKS = Group("Checks", on_resume="fixed")
@@ -54,10 +56,10 @@ class Fields(BaseModel):
         on_resume="reset",
         default_text="crawls/<host>",
     )
-    profile: str | None = START.option(
+    profile: str | tuple[str, ...] | None = START.option(
         None,
-        ValueType(values.optional(values.path), "NAME"),
-        "`polite`, `fast`, `audit`, `ci`, `sitemap`, a TOML file or a `setting.conf`",
+        many(vocabulary.profiles, "NAME"),
+        "`polite`, `fast`, `audit`, `ci`, `sitemap`, a TOML file or a `setting.conf`. Several merge, and the last wins",
     )
     resume: bool = START.option(
         False, BOOLEAN, "Carry on the unfinished crawl in `out`, with its stored options", on_resume="reset"
@@ -65,14 +67,24 @@ class Fields(BaseModel):
     incremental: bool = START.option(False, BOOLEAN, "Ask only for what changed since the previous crawl in `out`")
     fail_on: tuple[str, ...] = START.option(
         (),
-        many(vocabulary.finding_kinds, "KIND"),
-        "Finding kinds that give exit 1, or `all`. `KIND:internal` counts only URLs in scope",
+        many(read_fail_on, "KIND"),
+        "Kinds or groups of findings that give exit 1, or `all` that are on. `KIND:internal` counts only URLs in scope",
     )
     baseline: str | None = START.option(
-        None, FOLDER, "An earlier `out` folder, or `previous`: only new findings count for `fail_on`"
+        None,
+        ValueType(FILE.read, "PATH", is_path=True),
+        "An earlier `out` folder or crawl.db, `previous`, or a baseline file: only new findings count for `fail_on`",
     )
     ignore: tuple[str, ...] = START.option(
         (), many(vocabulary.regexes, "REGEX"), "Leave out findings whose URL matches"
+    )
+    ignore_file: tuple[str, ...] = START.option(
+        (),
+        ValueType(vocabulary.paths, "FILE", repeatable=True, is_path=True),
+        "A file with an `ignore` regex on each line, and comments after `#`",
+    )
+    accept: tuple[str, ...] = START.option(
+        (), many(vocabulary.accept, "RULE"), "Rules `URL_REGEX STATUS,…`: take those answers as good"
     )
     quiet: bool = START.option(False, BOOLEAN, "Print no progress and no closing summary", on_resume="reset")
 
@@ -209,6 +221,25 @@ class Fields(BaseModel):
         default_text="auto",
     )
 
+    check_external_anchors: bool = EXTERNAL.option(
+        False,
+        BOOLEAN,
+        "Read other sites' pages, and report links to a missing `#fragment`. It turns `check_external` on",
+        on_resume="fixed",
+    )
+    external_cache: str | None = EXTERNAL.option(
+        None, FILE, "A file that remembers good answers from other sites, and since when a link has failed"
+    )
+    external_cache_age: float = EXTERNAL.option(
+        7.0,
+        ValueType(values.age, "AGE"),
+        "How long a good answer is remembered: days, or with a unit, as `12h`",
+        default_text="7d",
+    )
+    external_grace: int = EXTERNAL.option(
+        0, count(0), "A link to another site counts for `fail_on` only once it has failed in this many runs in a row"
+    )
+
     redis_url: str | None = SHARING.option(
         None,
         ValueType(values.optional(credentials.redis_url), "URL"),
@@ -281,6 +312,16 @@ class Fields(BaseModel):
         ",", ValueType(vocabulary.separator, "CHAR"), "Separator in CSV logs: one character, or `tab`"
     )
 
+    checks: tuple[Any, ...] = CHECKS.option(
+        (),
+        many(read_checks, "NAME"),
+        "More checks: `all`, kinds, the groups `indexing`, `content`, `links`, `delivery` and `changes`, "
+        "or the import path of your own",
+    )
+    skip_checks: tuple[str, ...] = CHECKS.option((), many(read_names, "NAME"), "Kinds or groups to leave out")
+    check_limits: dict[str, str] = CHECKS.option(
+        {}, many(read_limits, "KIND=LIMIT"), "Other limits for checks, such as `thin_content=100`", on_resume="free"
+    )
     check_anchors: bool = CHECKS.option(True, BOOLEAN, "Report links to a missing `#fragment`")
     check_html: bool = CHECKS.option(False, BOOLEAN, "Report unclosed and stray tags. The `bad_html` log turns it on")
     check_soft_404: bool = CHECKS.option(False, BOOLEAN, "Report pages that answer 200 with the site's not-found page")

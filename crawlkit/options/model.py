@@ -87,14 +87,14 @@ def _public(name: str, value: Any) -> Any:
         return value
     if DECLARED[name].secret:
         return None
-    if DECLARED[name].group == EXTENSIONS:
+    if DECLARED[name].group == EXTENSIONS or name == "checks":
         return tuple(member for member in value if isinstance(member, str))
     return without_password(value) if name == "redis_url" else value
 
 
 def _portable(name: str, value: Any) -> Any:
     if isinstance(value, tuple):
-        return list(value)
+        return [_portable(name, member) for member in value]
     if isinstance(value, str) and _is_file_name(name, value):
         return str(Path(value).resolve())
     return value

@@ -7,14 +7,22 @@ from pathlib import Path
 from typing import Any
 
 from crawlkit.errors import OptionError
-from crawlkit.options import addresses, credentials, vocabulary
+from crawlkit.options import addresses, checks, credentials, vocabulary
+from crawlkit.options.baseline_file import is_baseline_file, read_baseline_file
 from crawlkit.options.fields import DECLARED
+from crawlkit.options.ignore_file import read_ignore_file
 from crawlkit.options.layer import Layer, from_arguments, from_settings
 from crawlkit.options.model import PREVIOUS, WITHHELD, Options
-from crawlkit.options.profiles import is_missing, load_profile
+from crawlkit.options.profiles import is_missing, load_profile, profile_names
 from crawlkit.options.values import shown
+from crawlkit.store.external_cache import ExternalCache
 
 FOLDER_URL = "http://localhost/"
+_NEEDS = (
+    ("external_cache", "check_external"),
+    ("check_external_anchors", "check_external"),
+    ("check_external_anchors", "check_anchors"),
+)
 
 
 def resolve(
@@ -30,7 +38,8 @@ def resolve(
     """
     given, notices = _merge(from_arguments(arguments), from_settings(settings or {}), stored is not None)
     if stored is None:
-        options = Options.assemble(_implied(given) | given, set(given), notices)
+        values = _implied(given) | given
+        options = Options.assemble(values, set(given), notices + _idle_options(values))
     else:
         options = _carry_on(stored, given, notices)
     if options.resume and stored is None:
@@ -38,19 +47,30 @@ def resolve(
     options = _with_crawl_id(options)
     _check_together(options, need_url and stored is None)
     _check_files(options, first_start=stored is None)
-    return options
+    _check_committed_files(options)
+    if options.external_cache:
+        try:
+            ExternalCache.read(Path(options.external_cache))
+        except ValueError as error:
+            raise OptionError(f"external_cache: {error}") from None
+    notices = tuple(dict.fromkeys([*options.notices, *checks.verify(options)]))
+    return Options.assemble(dict(options), options.model_fields_set, notices)
 
 
 def _merge(arguments: Layer, settings: Layer, resuming: bool) -> tuple[dict[str, Any], tuple[str, ...]]:
     given = settings.read() | arguments.read()
-    name = given.get("profile")
-    gone = name and (resuming or given.get("resume")) and is_missing(name)
-    profile = load_profile(name) if name and not gone else Layer()
-    notices = tuple(notice for option, notice in profile.notices.items() if option not in given)
-    given = profile.read() | given
+    if names := profile_names(given.get("profile") or ()):
+        given["profile"] = vocabulary.profiles(names)
+    resuming = resuming or given.get("resume", False)
+    # From the strongest to the weakest: the last profile wins.
+    profiles = [load_profile(name) for name in reversed(names) if not (resuming and is_missing(name))]
+    notices: tuple[str, ...] = ()
+    for profile in profiles:
+        notices += tuple(notice for option, notice in profile.notices.items() if option not in given)
+        given = profile.read() | given
 
     if given.get("url") and not given.get("auth"):
-        layer = next(layer for layer in (arguments, settings, profile) if "url" in layer.raw)
+        layer = next(layer for layer in (arguments, settings, *profiles) if "url" in layer.raw)
         try:
             if login := addresses.login_in(layer.raw["url"]):
                 given["auth"] = credentials.auth(login)
@@ -63,14 +83,25 @@ def _merge(arguments: Layer, settings: Layer, resuming: bool) -> tuple[dict[str,
 
 def _implied(given: Mapping[str, Any]) -> dict[str, Any]:
     """The defaults that depend on other options."""
-    implied: dict[str, Any] = {}
+    implied: dict[str, Any] = checks.switches_implied(given.get("checks", ()), given.get("skip_checks", ()))
     if given.get("folder"):
         implied |= {"url": (FOLDER_URL,), "robots": False}
     if "bad_html" in given.get("logs", ()):
         implied["check_html"] = True
+    if given.get("check_external_anchors"):
+        implied["check_external"] = True
     if token := vocabulary.product_token(given.get("user_agent", "")):
         implied["robots_agent"] = token
     return implied
+
+
+def _idle_options(values: Mapping[str, Any]) -> tuple[str, ...]:
+    """No error, so that one profile can serve jobs with and without `check_external`."""
+    return tuple(
+        f"{name} has no effect without {needed}"
+        for name, needed in _NEEDS
+        if values.get(name) and not values.get(needed, Options.model_fields[needed].default)
+    )
 
 
 def _carry_on(stored: Mapping[str, Any], given: dict[str, Any], notices: tuple[str, ...]) -> Options:
@@ -78,7 +109,11 @@ def _carry_on(stored: Mapping[str, Any], given: dict[str, Any], notices: tuple[s
     kept = {name: getattr(before, name) for name, option in DECLARED.items() if option.on_resume != "reset"}
     if not notices and "verify_tls" not in given:
         notices = before.notices
+    is_format_1 = "checks" not in stored
+    if is_format_1 and given.pop("checks", None):  # a profile such as `audit` has gained them since
+        notices += ("checks: they need a new crawl, since an earlier crawlkit started this one",)
     options = Options.assemble(kept | given, (before.model_fields_set & set(kept)) | set(given), notices)
+    checks.verify_resumed(options, before, is_format_1)
 
     old, new = before.stored(), options.stored()
     withheld = stored.get(WITHHELD, ())
@@ -111,17 +146,16 @@ def _check_together(options: Options, need_url: bool) -> None:
         raise OptionError("crawl_id: it is needed with redis_url, to name the crawl that processes share")
     if options.crawl_id and not options.redis_url:
         raise OptionError(f"redis_url: it is needed with crawl_id {shown(options.crawl_id)}")
+    for name in ("external_grace", "external_cache_age"):
+        if getattr(options, name) != Options.model_fields[name].default and not options.external_cache:
+            raise OptionError(f"{name}: it needs an external_cache, the file that remembers earlier runs")
     if need_url and not (options.url or options.urls_file or options.redis_url):
         raise OptionError("url: a start URL is required, such as https://example.com/ (or urls_file or folder)")
 
 
 def _check_files(options: Options, first_start: bool) -> None:
     files = {"ca_file": options.ca_file, "urls_file": options.urls_file if first_start else None}
-    folders = {
-        "folder": options.folder,
-        "ca_dir": None if options.ca_file else options.ca_dir,
-        "baseline": None if options.baseline == PREVIOUS else options.baseline,
-    }
+    folders = {"folder": options.folder, "ca_dir": None if options.ca_file else options.ca_dir}
     for name, path in (files | folders).items():
         if path is None:
             continue
@@ -135,3 +169,24 @@ def _check_files(options: Options, first_start: bool) -> None:
             raise OptionError(f"{name}: {shown(path)} is not a {'folder' if name in folders else 'file'}")
     if options.render and options.browser and not shutil.which(options.browser):
         raise OptionError(f"browser: {shown(options.browser)} is not a program that can be run")
+
+
+def _check_committed_files(options: Options) -> None:
+    """They are used when the crawl ends, and must not fail only then. So a pipe, which is read once, will not do."""
+    named = [("ignore_file", path) for path in options.ignore_file]
+    if options.baseline and options.baseline != PREVIOUS:
+        named.append(("baseline", options.baseline))
+    for name, path in named:
+        try:
+            if Path(path).is_fifo():
+                raise ValueError(f"{shown(path)} is a pipe; save it as a file")
+            if not Path(path).exists():
+                raise ValueError(f"{shown(path)} does not exist")
+            if name == "ignore_file":
+                read_ignore_file(path)
+            elif is_baseline_file(Path(path)):
+                read_baseline_file(Path(path))
+        except ValueError as error:
+            raise OptionError(f"{name}: {error}") from None
+        except OSError as error:
+            raise OptionError(f"{name}: cannot read {shown(path)}: {error.strerror}") from None

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from os import PathLike
 from typing import Any
 
-from crawlkit.checks.kinds import KINDS
+from crawlkit.links.accept import AcceptRules
 from crawlkit.links.rules import UrlRule
 from crawlkit.links.sitemap_tags import TagRule
 from crawlkit.options import values
@@ -20,10 +21,28 @@ _IMPORT_PATH = re.compile(r"(?!\d)\w+(?:\.(?!\d)\w+)*[.:](?!\d)\w+(?:\.(?!\d)\w+
 _PRODUCT = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
 
 
+def profiles(value: object) -> str | tuple[str, ...] | None:
+    """One name as it is, and several as a tuple."""
+    names = paths(value)
+    return names if names[1:] else next(iter(names), None)
+
+
+def paths(value: object) -> tuple[str, ...]:
+    """One path a line."""
+    members = [values.path(item) if isinstance(item, PathLike) else item for item in values.members(value)]
+    return tuple(map(values.path, values.lines(members)))
+
+
 def filters(value: object) -> tuple[str, ...]:
     rules = tuple(values.lines(value))
     for rule in rules:
         UrlRule.parse(rule)
+    return rules
+
+
+def accept(value: object) -> tuple[str, ...]:
+    rules = tuple(values.lines(value))
+    AcceptRules(rules)
     return rules
 
 
@@ -55,16 +74,6 @@ def header_names(value: object) -> tuple[str, ...]:
         if not TOKEN.fullmatch(name):
             raise ValueError(f"{shown(name)} is not a header name, such as Content-Location")
     return names
-
-
-def finding_kinds(value: object) -> tuple[str, ...]:
-    kinds = []
-    for word in values.words(value):
-        name, colon, narrowing = word.partition(":")
-        kind = values.one_of(name, [*KINDS, "all"])
-        suffix = ":" + values.one_of(narrowing, ["internal"]) if colon else ""
-        kinds += [each + suffix for each in (KINDS if kind == "all" else [kind])]
-    return tuple(dict.fromkeys(kinds))
 
 
 def logs(value: object) -> tuple[str, ...]:

@@ -17,6 +17,9 @@ class Document:
     is_html: bool = False
     charset: str | None = None
     noindex: bool = False
+    refreshes: bool = False  # at once, to another URL: that of the link flagged REFRESH
+    is_markup: bool = False  # the body begins with a tag, whatever its type says
+    index_digest: int | None = None  # of what a folder's URL or an index file shows, to tell if they are one page
     canonical: str | None = None
     title: str | None = None
     description: str | None = None
@@ -27,6 +30,16 @@ class Document:
     fields: dict[str, Any] | None = None
     markup_errors: list[tuple[int, str]] | None = None
     sketch: str | None = None
+    words: int | None = None  # in the main text
+    # The rest is read only if a check that is on needs it.
+    text_signature: str | None = None
+    canonical_fault: str | None = None
+    absent: list[str] | None = None  # which of h1, lang, viewport and csp the markup lacks
+    absent_headers: list[str] | None = None  # which security headers the answer lacks
+    alternates: list[list[str]] | None = None  # hreflang code and URL
+    images_without_alt: list[str] | None = None  # as written, like `empty_links`
+    empty_links: list[str] | None = None
+    json_ld_faults: list[str] | None = None
 
 
 FACTS = tuple(each.name for each in fields(Document) if each.name not in ("links", "anchors"))  # those have tables

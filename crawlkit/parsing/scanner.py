@@ -1,21 +1,29 @@
 """Reading a response: its links as written, their base, and the facts about it that reports need."""
 
 import zlib
-from codecs import BOM_UTF8
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
-from selectolax.lexbor import LexborHTMLParser
-
 from crawlkit.links import urls
-from crawlkit.links.link import LOADED, NOFOLLOW, Link
+from crawlkit.links.link import ASSET, CLICKABLE, LOADED, NO_REFERRER, NOFOLLOW, REFRESH, Link
+from crawlkit.links.upgrade import upgrade
 from crawlkit.parsing import charsets, media
+from crawlkit.parsing.audit import SECURITY_HEADERS, read_audit_facts
 from crawlkit.parsing.css import css_urls
-from crawlkit.parsing.directives import canonical_in, header_text, refresh_url, robots_directives
+from crawlkit.parsing.directives import (
+    header_text,
+    hides_referrer,
+    links_in_header,
+    names_a_page,
+    parse_refresh,
+    robots_directives,
+    upgrades_requests,
+)
 from crawlkit.parsing.document import Document
 from crawlkit.parsing.html.elements import Elements
-from crawlkit.parsing.html.trees import parse, pieces, xhtml_as_html
+from crawlkit.parsing.html.main_text import count_words, main_words
+from crawlkit.parsing.html.trees import Tree, parse, xhtml_as_html
 from crawlkit.parsing.tags import Pair, TagSet
 
 Headers = Mapping[bytes, list[bytes]]
@@ -23,6 +31,10 @@ Headers = Mapping[bytes, list[bytes]]
 _MAX_FACT = 1000
 _MAX_SRCDOC_NESTING = 5
 _ROBOTS, _LINK, _REFRESH = b"X-Robots-Tag", b"Link", b"Refresh"
+_POLICY, _REFERRER = b"Content-Security-Policy", b"Referrer-Policy"
+_SEARCH_ENGINES = ("googlebot", "bingbot", "msnbot")
+# Cloudflare's stand-in for `mailto:`, which its script turns back, and the hidden links of its maze for bots.
+_NEVER_VISITED = ("/cdn-cgi/l/email-protection", "/cdn-cgi/content?id=")
 
 
 @dataclass(slots=True)
@@ -30,9 +42,20 @@ class Scan:
     url: str
     base: str
     document: Document
-    text: str = ""
+    body: bytes = b""  # of a page or a stylesheet
     codec: str = "utf-8"
-    nofollow: bool = False
+    link_flags: int = 0  # those that the page gives to all its links
+    upgrades_requests: bool = False
+    tree: Tree | None = None  # of a page; it is some twenty times the size of the body, so do not keep it
+
+    @property
+    def text(self) -> str:
+        return charsets.text_in(self.body, self.document.charset or "utf-8")
+
+    def resolve(self, written: str) -> str | None:
+        with suppress(ValueError):
+            return urls.resolve(written, self.base, self.codec).url
+        return None
 
 
 def type_of(headers: Headers, body: bytes) -> str | None:
@@ -48,6 +71,7 @@ class Scanner:
     base_headers: tuple[bytes, ...] = ()  # in title case, highest priority first
     agent: str = "crawlkit"  # in lower case
     anchors: bool = False
+    facts: frozenset[str] = frozenset()  # the `reads` of the checks that are on
 
     def scan(self, url: str, headers: Headers, body: bytes) -> Scan:
         """Read a 2xx response."""
@@ -57,65 +81,80 @@ class Scanner:
         content_type = type_of(headers, body)
         is_html = content_type in media.HTML_TYPES
         if is_html or (content_type == media.CSS and self.tags.assets):
-            decoded = charsets.decode(body, headers.get(b"Content-Type", [None])[-1], content_type)
-            scan.text, scan.document.charset, scan.codec = decoded
-            if content_type == media.XHTML:
-                self._html(scan, xhtml_as_html(scan.text))
-            elif is_html:
-                is_clean = decoded.charset == "utf-8" and "\ufffd" not in scan.text and not body.startswith(BOM_UTF8)
-                self._html(scan, scan.text, body if is_clean else None)
+            charset = charsets.charset_of(body, headers.get(b"Content-Type", [None])[-1], content_type)
+            scan.body, scan.document.charset, scan.codec = body, charset, charsets.query_codec(charset)
+            if is_html:
+                self._html(scan, parse(xhtml_as_html(scan.text) if content_type == media.XHTML else body, charset))
             else:
-                scan.document.links = [Link(u, "", "css", line, u, LOADED) for u, line in css_urls(scan.text)]
+                found = css_urls(scan.text)
+                scan.document.links = [
+                    Link(u, "", "css", line, u, LOADED | ASSET, "", column) for u, line, column in found
+                ]
         if scan.document.header_digest:
             self._headers(scan, headers)
-        if scan.nofollow:
-            for link in scan.document.links:
-                link.flags |= NOFOLLOW
+        if "markup" in self.facts:
+            read_audit_facts(scan.document, url, headers, scan.tree, scan.resolve)
+        _apply_policies(scan)
+        _note_what_it_is(scan)
         return scan
 
     def header_digest(self, headers: Headers) -> int:
         """Of the headers that `scan` reads, Content-Type aside. 0 if there are none."""
-        read = [(name, headers[name]) for name in (_ROBOTS, _LINK, _REFRESH, *self.base_headers) if name in headers]
+        names = [_ROBOTS, _LINK, _REFRESH, _REFERRER, *self.base_headers]
+        names += SECURITY_HEADERS if "markup" in self.facts else ()
+        read = [(name, headers[name]) for name in names if name in headers]
+        if _POLICY in headers and upgrades_requests(_joined(headers, _POLICY)):
+            read.append((_POLICY, []))  # the rest of it may hold a nonce
         return zlib.crc32(repr(read).encode()) + 1 if read else 0
 
     def links_in(self, html: str, nesting: int = 0) -> list[Link]:
         """The links of a piece of markup that takes its base from the page around it."""
-        elements = Elements(html, self.tags, self.base_tag)
-        for piece in pieces(html):
-            elements.read(parse(piece))
+        elements = Elements(parse(html), self.tags, self.base_tag)
         return elements.links + self._inner_links(elements, nesting)
 
-    def _html(self, scan: Scan, html: str, as_utf_8: bytes | None = None) -> None:
-        """`as_utf_8` spares the parser encoding the text again."""
-        document, elements, anchors = scan.document, Elements(html, self.tags, self.base_tag), []
+    def _html(self, scan: Scan, tree: Tree) -> None:
+        document, scan.tree = scan.document, tree
         document.is_html = True
-        parts = pieces(html)
+        document.title = _title(tree)
+        document.h1 = _tidy(heading.text) if (heading := tree.find("h1")) else None
+        document.anchors = _anchors(tree) if self.anchors else []
         # A manual has more links to its own headings than to other pages, and those that hold need no more work.
-        spare_own_links = scan.base == scan.url and len(parts) == 1
-        for tree in [parse(as_utf_8)] if as_utf_8 and len(parts) == 1 else map(parse, parts):
-            document.title = document.title or _title(tree)
-            document.h1 = document.h1 or _tidy(heading.text() if (heading := tree.css_first("h1")) else "")
-            if self.anchors:
-                anchors += [node.id for node in tree.css("[id]")]
-                anchors += [node.attrs.get("name") for node in tree.css("a[name]")]
-            elements.read(tree, {f"#{name}" for name in anchors if name} if spare_own_links else ())
-        document.anchors = list(filter(None, anchors))
+        own_places = {f"#{name}" for name in document.anchors} if scan.base == scan.url else ()
+        elements = Elements(tree, self.tags, self.base_tag, own_places)
         document.links = elements.links + self._inner_links(elements, 0)
+        if b"/cdn-cgi/" in scan.body:
+            document.links = [link for link in document.links if not any(path in link.url for path in _NEVER_VISITED)]
+        scan.upgrades_requests = elements.upgrades_requests
         scan.base = _rebased(scan.base, elements.bases[::-1] if self.last_base else elements.bases)
         for name, content in elements.metas:
             if name == "description":
                 document.description = document.description or _tidy(content)
             elif name in ("robots", self.agent):
                 self._obey(scan, content)
+            elif name in _SEARCH_ENGINES:
+                document.noindex |= "noindex" in robots_directives(content, _SEARCH_ENGINES)
+            elif name == "referrer" and hides_referrer(content):
+                scan.link_flags |= NO_REFERRER
         if elements.canonical:
-            with suppress(ValueError):
-                document.canonical = urls.resolve(elements.canonical, scan.base, scan.codec).url
+            document.canonical = scan.resolve(elements.canonical)
+        words = main_words(tree)
+        document.words = count_words(words)
+        if urls.without_index(scan.url).partition("?")[0].endswith("/"):
+            # Not of the bytes: a token in an attribute, or the canonical, may differ between two copies.
+            targets = [link.written for link in document.links if link.tag in ("a", "frame", "iframe", "img")]
+            document.index_digest = zlib.crc32(words, zlib.crc32(ascii([document.title, targets]).encode()))
+        if "text" in self.facts and document.words:
+            from crawlkit.parsing.minhash import signature
+
+            document.text_signature = signature(words)
 
     def _inner_links(self, elements: Elements, nesting: int) -> list[Link]:
         links = []
-        for html, line in elements.inner_pages if nesting < _MAX_SRCDOC_NESTING else ():
+        for html, (line, column) in elements.inner_pages if nesting < _MAX_SRCDOC_NESTING else ():
             for link in self.links_in(html, nesting + 1):
                 if not link.url.strip().startswith("#"):
+                    link.flags &= ~REFRESH
+                    link.column = column if link.line == 1 else None
                     link.line = line and link.line and line + link.line - 1
                     links.append(link)
         return links
@@ -124,18 +163,45 @@ class Scanner:
         document = scan.document
         for value in headers.get(_ROBOTS, ()):
             self._obey(scan, header_text(value))
-        canonical = canonical_in(", ".join(map(header_text, headers.get(_LINK, ()))))
+        scan.upgrades_requests |= upgrades_requests(_joined(headers, _POLICY))
+        scan.link_flags |= NO_REFERRER if hides_referrer(_joined(headers, _REFERRER)) else 0
+        related = links_in_header(_joined(headers, _LINK))
+        pages = [(target, rel) for target, rel, codes in related if names_a_page(rel, bool(codes))]
+        canonical = next((target for target, rel in pages if "canonical" in rel), None)
         if canonical and document.canonical in (None, scan.url):
             document.canonical = urls.identity(canonical, scan.url) or document.canonical
-        refresh = refresh_url(header_text(headers.get(_REFRESH, [b""])[0]))
-        for written in filter(None, (canonical, refresh)) if self.tags.refresh else ():
-            # A header is read before any base element is.
-            document.links.append(Link(_rebased(scan.url, [written], written), "", "header", None, written))
+        found = [(target, CLICKABLE) for target, _ in pages]
+        if refresh := parse_refresh(header_text(headers.get(_REFRESH, [b""])[0])):
+            for link in document.links:  # it comes before any `meta`
+                link.flags &= ~REFRESH
+            found.append((refresh.url, CLICKABLE | (REFRESH if refresh.is_instant else 0)))
+        for written, flags in found if self.tags.refresh else ():
+            if written:  # A header is read before any base element is.
+                document.links.append(Link(_rebased(scan.url, [written], written), "", "header", None, written, flags))
 
     def _obey(self, scan: Scan, directives: str) -> None:
-        words = robots_directives(directives, self.agent)
-        scan.document.noindex |= "noindex" in words
-        scan.nofollow |= "nofollow" in words
+        """A sitemap is for search engines, so their `noindex` counts too. Their `nofollow` is not meant for us."""
+        scan.document.noindex |= "noindex" in robots_directives(directives, (self.agent, *_SEARCH_ENGINES))
+        scan.link_flags |= NOFOLLOW if "nofollow" in robots_directives(directives, (self.agent,)) else 0
+
+
+def _apply_policies(scan: Scan) -> None:
+    if scan.link_flags:
+        for link in scan.document.links:
+            link.flags |= scan.link_flags
+    if scan.upgrades_requests:
+        upgrade(scan.document.links, scan.url, scan.base, scan.codec)
+
+
+def _note_what_it_is(scan: Scan) -> None:
+    document = scan.document
+    document.is_markup = media.begins_with_a_tag(scan.body)
+    if refresh := next((link for link in document.links if link.flags & REFRESH), None):
+        document.refreshes = urls.identity(refresh.url, scan.base) not in (None, scan.url)
+
+
+def _joined(headers: Headers, name: bytes) -> str:
+    return ", ".join(map(header_text, headers.get(name, ())))
 
 
 def _rebased(base: str, candidates: list[str], otherwise: str | None = None) -> str:
@@ -146,11 +212,17 @@ def _rebased(base: str, candidates: list[str], otherwise: str | None = None) -> 
     return otherwise or base
 
 
-def _title(tree: LexborHTMLParser) -> str | None:
-    title = tree.css_first("title")
-    if title and title.parent and title.parent.tag != "head":
-        title = tree.css_first("title:not(svg title)")
-    return _tidy(title.text()) if title else None
+def _title(tree: Tree) -> str | None:
+    title = tree.select_one("title:not(svg *, template *)")
+    return _tidy(title.text) if title else None
+
+
+def _anchors(tree: Tree) -> list[str]:
+    """A fragment does not reach into a shadow root."""
+    outside = ":not(template *)" if tree.find("template") else ""
+    names = [node.attr("id") for node in tree.select(f"[id]{outside}")]
+    names += [node.attr("name") for node in tree.select(f"a[name]{outside}")]
+    return list(filter(None, names))
 
 
 def _tidy(text: str) -> str | None:

@@ -5,12 +5,12 @@ from itertools import chain
 from typing import Any
 
 from crawlkit.store.database import Database
-from crawlkit.store.results import Finding, Referrer, bare_findings, referrers_of
+from crawlkit.store.results import PAGE_FACTS, Finding, Referrer, bare_findings, referrers_of
 
 URL_COLUMNS = (
     *("url", "fate", "reason", "status_code", "error", "depth", "content_type", "redirects_to", "internal"),
     *("times_linked", "parent", "seconds", "size", "title", "description", "h1", "canonical", "indexable"),
-    "in_sitemap",
+    *("in_sitemap", *PAGE_FACTS),
 )
 
 
@@ -28,9 +28,17 @@ class Listings:
     def referrers_new_first(self, finding_id: int) -> Iterator[Referrer]:
         return chain(self.referrers(finding_id, new=True), self.referrers(finding_id, new=False))
 
-    def finding_groups(self) -> list[tuple[str, bool, bool, int]]:
-        """Kind, whether in scope, whether new, and how many findings are all three."""
-        return self._execute("SELECT kind, internal, is_new, count(*) FROM finding GROUP BY 1, 2, 3").fetchall()
+    def finding_groups(self) -> list[tuple[str, bool, bool, bool, int]]:
+        """Kind, whether in scope, whether new, whether in grace, and how many findings are all four."""
+        query = "SELECT kind, internal, is_new, in_grace, count(*) FROM finding GROUP BY 1, 2, 3, 4"
+        return self._execute(query).fetchall()
+
+    def fixed(self) -> Iterator[tuple[str, str, str]]:
+        """Kind, URL and former message of what was fixed since the baseline."""
+        return self._execute("SELECT kind, url, message FROM fixed_finding ORDER BY kind, url")
+
+    def fixed_count(self) -> int:
+        return int(self._database.value("SELECT count(*) FROM fixed_finding"))
 
     def urls(self) -> Iterator[tuple[Any, ...]]:
         """`URL_COLUMNS` for every URL that was met, requested or not."""
@@ -40,8 +48,10 @@ class Listings:
                            WHEN u.skipped NOTNULL THEN 'skipped' ELSE 'pending' END,
                       u.skipped, status, error, depth, content_type, t.url, internal, times_linked, p.url,
                       round(seconds, 4), size, title, description, h1, canonical,
-                      CASE WHEN status NOTNULL THEN indexable END, publish
+                      CASE WHEN status NOTNULL THEN indexable END, publish,
+                      why_not_indexable, words, linking_pages, link_score
                FROM url u LEFT JOIN answer a ON a.url_id = u.id LEFT JOIN reach r ON r.url_id = u.id
+               LEFT JOIN page_fact f ON f.url_id = u.id
                LEFT JOIN url t ON t.id = redirect_id LEFT JOIN url p ON p.id = parent_id ORDER BY u.url"""
         )
 

@@ -13,6 +13,8 @@ from crawlkit.store.database import Database
 from crawlkit.store.topology import Topology
 
 FOUND_ON_LIMIT = 1000
+PAGE_FACTS = ("why_not_indexable", "words", "linking_pages", "link_score")
+_PAGE_COLUMNS = ("url", "title", "description", "h1", "canonical", "indexable", *PAGE_FACTS)
 
 
 class Resource(NamedTuple):
@@ -50,6 +52,7 @@ class Finding:
     suggestion: str | None
     internal: bool
     is_new: bool
+    in_grace: bool = False
 
 
 class Results:
@@ -118,27 +121,30 @@ class Results:
 
     def pages(self) -> Iterator[dict[str, Any]]:
         """The rows of pages.jsonl."""
-        query = """SELECT url, title, description, h1, canonical, indexable, fields
-                   FROM url CROSS JOIN answer a ON a.url_id = id CROSS JOIN reach r ON r.url_id = id
-                   WHERE is_html ORDER BY url"""
-        for url, title, description, h1, canonical, indexable, fields in self._execute(query):
-            row = {"url": url, "title": title, "description": description, "h1": h1, "canonical": canonical}
-            row["indexable"] = bool(indexable)
+        query = f"""SELECT {", ".join(_PAGE_COLUMNS)}, fields
+                    FROM url CROSS JOIN answer a ON a.url_id = id CROSS JOIN reach r ON r.url_id = id
+                    LEFT JOIN page_fact f ON f.url_id = id WHERE is_html ORDER BY url"""
+        for *values, fields in self._execute(query):
+            row = dict(zip(_PAGE_COLUMNS, values, strict=True))
+            row["indexable"] = bool(row["indexable"])
             yield row | orjson.loads(fields) if fields else row
 
     def to_publish(self) -> Iterator[tuple[str, str | None]]:
         """URL and Last-Modified header of what belongs in a sitemap, on every host."""
         return self._execute(
-            """SELECT url, last_modified FROM url CROSS JOIN reach r ON r.url_id = id
+            """SELECT url, iif(modified_is_clock, NULL, last_modified) FROM url CROSS JOIN reach r ON r.url_id = id
                LEFT JOIN answer a ON a.url_id = id WHERE publish ORDER BY url"""
         )
+
+    def is_published(self, url: str) -> bool:
+        return bool(self.database.value("SELECT publish FROM url JOIN reach ON url_id = id WHERE url = ?", url))
 
     def count_by_kind(self) -> dict[str, int]:
         return dict(self._execute("SELECT kind, count(*) FROM finding GROUP BY 1 ORDER BY 1"))
 
     def new_kinds(self) -> Iterator[tuple[str, bool]]:
-        """Kind and whether it is in scope, of the findings that the baseline, if any, does not have."""
-        return self._execute("SELECT DISTINCT kind, internal FROM finding WHERE is_new")
+        """Kind and whether it is in scope, of the findings that are neither in the baseline nor in grace."""
+        return self._execute("SELECT DISTINCT kind, internal FROM finding WHERE is_new AND NOT in_grace")
 
     def findings(self, kind: str | None = None, referrers: int = FOUND_ON_LIMIT) -> Iterator[Finding]:
         """By kind and then by URL, each with its first `referrers` referrers."""
@@ -150,10 +156,10 @@ class Results:
 
 def bare_findings(database: Database, kind: str | None) -> Iterator[tuple[int, Finding]]:
     """By kind and then by URL, each with the id that `referrers_of` takes. `found_on` is left empty."""
-    query = """SELECT id, kind, url, message, found_on_count, suggestion, internal, is_new FROM finding
+    query = """SELECT id, kind, url, message, found_on_count, suggestion, internal, is_new, in_grace FROM finding
                WHERE :kind ISNULL OR kind = :kind ORDER BY id"""
-    for id, found, url, message, count, suggestion, internal, new in database.execute(query, {"kind": kind}):
-        yield id, Finding(found, url, message, [], count, suggestion, bool(internal), bool(new))
+    for id, found, url, message, count, suggestion, *flags in database.execute(query, {"kind": kind}):
+        yield id, Finding(found, url, message, [], count, suggestion, *map(bool, flags))
 
 
 def referrers_of(database: Database, finding_id: int, new: bool | None = None) -> Iterator[Referrer]:

@@ -6,9 +6,9 @@ from itertools import islice
 from pathlib import Path
 from textwrap import wrap
 
-from crawlkit.checks.kinds import KINDS
 from crawlkit.exporters.outputs import MAX_PAGES, fails
 from crawlkit.exporters.source import StoredCrawl
+from crawlkit.exporters.unchecked import sentence, unchecked
 from crawlkit.store.database import State
 from crawlkit.store.listings import Listings
 from crawlkit.store.results import Finding, Referrer
@@ -28,8 +28,8 @@ def closing_lines(source: StoredCrawl, paths: list[Path], seconds: float, colour
 
     results, get = source.results, source.database.get
     yield paint(f"{counted(results.resource_count(), 'URL')} in {seconds:.1f} s from {_shown(source.base_url)}", _BOLD)
-    if skipped := results.count_by_reason():
-        yield "Not requested: " + ", ".join(f"{count:,} {_shown(reason)}" for reason, count in skipped.items())
+    if groups := unchecked(source):
+        yield printable(sentence(groups))
     pending = counted(results.pending_count(), "URL")
     if source.state == State.INTERRUPTED:
         how = "Stopped at max_seconds" if get("finish_reason") == "max_seconds" else "Interrupted"
@@ -39,7 +39,12 @@ def closing_lines(source: StoredCrawl, paths: list[Path], seconds: float, colour
     counts = results.count_by_kind()
     yield from _findings(source, counts, paint)
     if not counts and source.state == State.FINISHED:
-        yield paint("No broken links, and no other findings", _GREEN)
+        if results.pending_count():
+            yield "No findings in the part that was crawled"
+        else:
+            yield paint("No broken links, and no other findings", _GREEN)
+    if ignored := get("ignored_counts"):
+        yield "Ignored: " + ", ".join(f"{count:,} {kind}" for kind, count in ignored.items())
     yield ""
     yield f"Written to {_shown(str(source.folder))}:"
     folder, paths = source.folder.absolute(), [path.absolute() for path in paths]
@@ -55,8 +60,8 @@ def closing_lines(source: StoredCrawl, paths: list[Path], seconds: float, colour
 
 
 def _findings(source: StoredCrawl, counts: dict[str, int], paint: Paint) -> Iterator[str]:
-    present = [kind for kind in KINDS if kind in counts]
-    listed = [kind for kind in present if KINDS[kind].severity == "error" or fails(source.options, kind, True)]
+    present = [kind for kind in source.kinds if kind in counts]
+    listed = [kind for kind in present if source.kinds[kind].severity == "error" or fails(source.options, kind, True)]
     listings = Listings(source.database)
     for kind in listed:
         new = ((finding_id, finding) for finding_id, finding in listings.findings(kind) if finding.is_new)
