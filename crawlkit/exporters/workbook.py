@@ -5,8 +5,8 @@ from datetime import datetime
 from itertools import chain, count, islice
 from typing import Any, BinaryIO, NamedTuple, Self
 
-import xlsxwriter  # type: ignore[import-untyped]
-from xlsxwriter.exceptions import FileCreateError  # type: ignore[import-untyped]
+import xlsxwriter
+from xlsxwriter.exceptions import FileCreateError
 
 from crawlkit.exporters.digest import clipped
 from crawlkit.text import printable
