@@ -25,6 +25,7 @@ class Problem:
     index_id: int | None = None  # the sitemap index that names `url`
     wants_suggestion: bool = False
     suggestion: str | None = None
+    certain: bool = False  # the suggestion has no rival
 
     def has_links(self) -> bool:
         return bool(self.targets or self.link_ids or self.index_id)

@@ -8,6 +8,8 @@ from typing import Any, Protocol
 
 import orjson
 
+from crawlkit.hosting import stored_host
+from crawlkit.hosting.host import Host
 from crawlkit.links import urls
 from crawlkit.links.accept import AcceptRules
 from crawlkit.links.scope import ScopeOptions
@@ -22,7 +24,7 @@ from crawlkit.text import counted
 
 class CheckOptions(ScopeOptions, Protocol):
     url: tuple[str, ...]
-    folder: str | None
+    files: tuple[str, ...]
     accept: tuple[str, ...]
     max_redirects: int
 
@@ -50,6 +52,11 @@ class CheckContext:
     def query(self, sql: str, *parameters: Any) -> Iterator[tuple[Any, ...]]:
         """The rows of a query on crawl.db."""
         return self.database.execute(sql, parameters)
+
+    @cached_property
+    def host(self) -> Host | None:
+        """With `folder`, if that is still there."""
+        return stored_host(self.options, self.database.get("base_url", ""))
 
     @cached_property
     def link_graph(self) -> LinkGraph:

@@ -8,9 +8,7 @@ from typing import Any
 from crawlkit.checks.check import Check, Problem
 from crawlkit.checks.context import CheckContext
 from crawlkit.checks.referrers import referrer_rows
-from crawlkit.links.suggest import suggest
-
-_MOST_SUGGESTIONS = 5000
+from crawlkit.checks.suggestions import add_suggestions
 
 
 def store_findings(context: CheckContext, checks: Mapping[str, Check], is_ignored: Callable[[str], bool]) -> None:
@@ -43,7 +41,7 @@ def _with_referrers(
     ignored_counts: Counter[str],
 ) -> Iterator[tuple[Any, ...]]:
     ignored = {number for number, problem in problems.items() if is_ignored(problem.url)}
-    _suggest(context, [problem for number, problem in problems.items() if number not in ignored])
+    add_suggestions(context, [problem for number, problem in problems.items() if number not in ignored])
     counts, exempted, starts = Counter[int](), set[int](), set(context.topology.starts)
     referrers = referrer_rows(context.topology, problems, counts, exempted)
     context.database.replace_rows("referrer", (row for row in referrers if row[0] not in ignored))
@@ -62,12 +60,15 @@ def _with_referrers(
 
 def _row(number: int, kind: str, problem: Problem, referrers: int) -> tuple[Any, ...]:
     message = f"{problem.message}; did you mean {problem.suggestion}?" if problem.suggestion else problem.message
-    return number, kind, problem.url, message, problem.internal, problem.suggestion, referrers, True, False
-
-
-def _suggest(context: CheckContext, problems: list[Problem]) -> None:
-    if dead := [each for each in problems if each.wants_suggestion and not each.suggestion][:_MOST_SUGGESTIONS]:
-        soft = set(context.soft_404s.values())
-        nearest = suggest([problem.url for problem in dead], (u for u in context.reader.live_urls() if u not in soft))
-        for problem in dead:
-            problem.suggestion = nearest.get(problem.url)
+    return (
+        number,
+        kind,
+        problem.url,
+        message,
+        problem.internal,
+        problem.suggestion,
+        referrers,
+        True,
+        False,
+        problem.certain,
+    )

@@ -14,6 +14,7 @@ from crawlkit.text import printable
 
 _COMMANDS = {
     "crawl": "Map a site, and write its graph, sitemap, summary and findings",
+    "fix": "Mend the links of a stored crawl in the site's source files",
     "report": "Write a stored crawl's files again, or export it in another format",
     "diff": "Compare two crawls",
 }
@@ -61,7 +62,7 @@ def _run(words: list[str]) -> int:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     command.add_arguments(parser)
-    return int(command.run(command.parse(parser, rest) if name == "crawl" else parser.parse_args(rest)))
+    return int(command.run(command.parse(parser, rest) if hasattr(command, "parse") else parser.parse_args(rest)))
 
 
 def _overview() -> argparse.ArgumentParser:

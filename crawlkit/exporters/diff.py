@@ -10,7 +10,7 @@ from crawlkit.checks import CheckContext
 from crawlkit.errors import OptionError
 from crawlkit.exporters.digest import ITEMS_SHOWN, Digest, code, finding_item
 from crawlkit.exporters.gate import why_unfinished
-from crawlkit.exporters.places import at_line, link_words
+from crawlkit.exporters.places import link_place, link_words
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.options.checks import is_named
 from crawlkit.outcomes import NO_ANSWER
@@ -115,7 +115,7 @@ def _row_lines(row: Row, with_referrers: bool) -> Iterator[str]:
     yield f"  {row.kind}  {row.url}: {row.message}"
     if with_referrers:
         for link in row.found_on[:REFERRERS_SHOWN]:
-            yield f"      on {at_line(link.url, link.line)} ({link_words(link)})"
+            yield f"      on {link_place(link)} ({link_words(link)})"
         if row.found_on_count > REFERRERS_SHOWN:
             yield f"      and {row.found_on_count - REFERRERS_SHOWN:,} more"
 
@@ -156,7 +156,7 @@ def _item(row: Row) -> str:
         return f"- {code(row.url)}: {_statuses(row)}"
     if isinstance(row, FactChange):
         return f"- **{row.fact}** {code(row.url)}: {code(_old_and_new(row))}"
-    return finding_item(row, row.found_on, at_line, label=f"**{row.kind}** ")
+    return finding_item(row, row.found_on, link_place, label=f"**{row.kind}** ")
 
 
 def _old_and_new(change: FactChange) -> str:

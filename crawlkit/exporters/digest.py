@@ -53,17 +53,15 @@ def clipped(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
 
 
-def finding_item(
-    finding: Finding, links: Iterable[Referrer], name: Callable[[str, int | None], str], label: str = ""
-) -> str:
+def finding_item(finding: Finding, links: Iterable[Referrer], name: Callable[[Referrer], str], label: str = "") -> str:
     return "\n".join(_finding_lines(finding, links, name, label))
 
 
 def _finding_lines(
-    finding: Finding, links: Iterable[Referrer], name: Callable[[str, int | None], str], label: str
+    finding: Finding, links: Iterable[Referrer], name: Callable[[Referrer], str], label: str
 ) -> Iterator[str]:
     yield f"- {label}{code(finding.url)}: {code(finding.message)}"
     for link in islice(links, REFERRERS_SHOWN):
-        yield f"  - on {code(name(link.url, link.line))}, {code(link_words(link))}"
+        yield f"  - on {code(name(link))}, {code(link_words(link))}"
     if finding.found_on_count > REFERRERS_SHOWN:
         yield f"  - and {finding.found_on_count - REFERRERS_SHOWN:,} more"

@@ -72,7 +72,7 @@ def _details(gate: Gate, places: Places, finding_id: int, finding: Finding) -> I
     if gate.kinds[finding.kind].place != "link" and places.file_for(finding.url):
         yield f"in {places.name(finding.url)}"
     for link in islice(gate.listings.referrers_new_first(finding_id), REFERRERS_SHOWN):
-        yield f"found on {places.name(link.url, link.line)} ({link_words(link)})"
+        yield f"found on {places.of_link(link)} ({link_words(link)})"
     if finding.found_on_count > REFERRERS_SHOWN:
         yield f"and {finding.found_on_count - REFERRERS_SHOWN:,} more; `crawlkit report --format csv` has all"
 

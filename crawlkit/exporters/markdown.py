@@ -32,7 +32,7 @@ def write(source: StoredCrawl, file: BinaryIO) -> None:
         for kind in gate.kinds:
             if count := gate.counts[kind, verdict]:
                 items = (
-                    finding_item(finding, gate.listings.referrers_new_first(finding_id), places.name)
+                    finding_item(finding, gate.listings.referrers_new_first(finding_id), places.of_link)
                     for finding_id, finding in gate.findings(kind, verdict)
                 )
                 digest.add_list(f"{title}: `{kind}`", items, count, "`crawlkit report --format csv` has all")

@@ -55,6 +55,11 @@ def conclude(source: StoredCrawl, reason: str) -> None:
             database.add_notice(f"not checked, since the baseline is no earlier crawl: {', '.join(changes)}")
             checks = {kind: check for kind, check in checks.items() if kind not in changes}
         failure = analyse(context, checks, ignored.matches)
+    if options.sources:
+        from crawlkit.fixing.locating import locate_sources
+
+        with database.transaction():
+            locate_sources(context.topology, options, context.host, context.home)
     del context  # its arrays are large
     if saw_the_site := complete and not failure:
         ignored.note_stale_lines()

@@ -1,28 +1,26 @@
-"""Where to make a change: for a crawl of a `folder` that is a file, and otherwise a URL."""
+"""Where to make a change: in the source file if that is known, else in the file in `folder`, else at a URL."""
 
 from functools import lru_cache
 from pathlib import Path
 
-from crawlkit.downloadhandlers.folder.site import Folder
-from crawlkit.errors import OptionError
 from crawlkit.exporters.source import StoredCrawl
+from crawlkit.hosting import stored_host
 from crawlkit.store.results import Referrer
 
 
 class Places:
     def __init__(self, source: StoredCrawl) -> None:
         self.root: Path | None = None
-        self._folder: Folder | None = None
+        self._host = stored_host(source.options, source.base_url)
         self._here = Path.cwd().resolve()
         self.file_for = lru_cache(4096)(self._file_for)
-        if source.options.folder:
-            root = Path(source.options.folder)
-            try:
-                self._folder = Folder(root, source.base_url)
-            except OptionError:
-                source.notices.append(f"{root} is no longer there, so findings name URLs and not files")
-            else:
-                self.root = self._shortened(root.resolve())
+        if self._host:
+            self.root = self._shortened(self._host.root)
+        elif source.options.folder:
+            source.notices.append(f"{source.options.folder} is no longer there, so findings name URLs and not files")
+
+    def of_link(self, link: Referrer) -> str:
+        return str(link.source or self.name(link.url, link.line))
 
     def name(self, url: str, line: int | None = None) -> str:
         if file := self.file_for(url):
@@ -31,7 +29,7 @@ class Places:
 
     def _file_for(self, url: str) -> Path | None:
         """Relative to the current folder, if it is inside that."""
-        file = self._folder.file_for(url) if self._folder else None
+        file = self._host.file_for(url) if self._host else None
         return self._shortened(file) if file else None
 
     def _shortened(self, path: Path) -> Path:
@@ -40,6 +38,11 @@ class Places:
 
 def at_line(url: str, line: int | None) -> str:
     return f"{url} line {line}" if line else url
+
+
+def link_place(link: Referrer) -> str:
+    """For where the folder is not at hand."""
+    return str(link.source or at_line(link.url, link.line))
 
 
 def link_words(referrer: Referrer) -> str:

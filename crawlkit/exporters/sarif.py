@@ -139,7 +139,7 @@ class _Run:
             uri = origin + _NOT_IN_A_URI.sub(lambda match: quote(match[0], ""), spot.page[len(origin) :])
         location: Json = {"artifactLocation": {"uri": uri}}
         if spot.file or (spot.line and not path):
-            location["region"] = {"startLine": spot.line or 1}
+            location["region"] = {"startLine": spot.line or 1} | ({"startColumn": spot.column} if spot.column else {})
         return location
 
 

@@ -15,6 +15,7 @@ class Spot(NamedTuple):
     line: int | None  # in the file if there is one, and otherwise in the page
     message: str
     is_new: bool = True
+    column: int | None = None
 
     def __str__(self) -> str:
         if self.file is None:
@@ -31,7 +32,12 @@ def spots(gate: Gate, places: Places, finding_id: int, finding: Finding) -> Iter
     elif gate.kinds[finding.kind].place != "link" or not finding.found_on_count:
         yield Spot(finding.url, own_file, None, finding.message, finding.is_new)
     else:
+        seen = set()
         for is_new in (True, False):
             for link in listings.referrers(finding_id, is_new):
                 message = f"{finding.message} ({link_words(link)})"
-                yield Spot(link.url, places.file_for(link.url), link.line, message, is_new)
+                if not link.source:
+                    yield Spot(link.url, places.file_for(link.url), link.line, message, is_new)
+                elif link.source not in seen:  # a template's link is on many pages, but is mended once
+                    seen.add(link.source)
+                    yield Spot(link.url, Path(link.source.file), link.source.line, message, is_new, link.source.column)

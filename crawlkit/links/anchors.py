@@ -33,3 +33,9 @@ def is_missing_elsewhere(fragment: str, anchors: Collection[str]) -> bool:
     if not anchors or _FOR_SCRIPTS.fullmatch(name) or any(anchor in anchors for anchor in prefixed):
         return False
     return is_missing(fragment, anchors)
+
+
+def is_missing_in_markdown(fragment: str, anchors: Container[str]) -> bool:
+    """As GitHub shows a file: it prefixes each id, and its script also tries the fragment in lower case."""
+    spellings = (fragment, fragment.removeprefix("user-content-"), unquote(fragment).lower())
+    return all(is_missing(spelling, anchors) for spelling in spellings)

@@ -4,6 +4,7 @@ import re
 
 from crawlkit.links import urls
 from crawlkit.links.link import MALFORMED, SAME_PAGE, Link
+from crawlkit.links.slips import names_a_local_file, with_scheme_corrected
 
 _CACHE_SIZE = 60_000
 _LONGEST_CACHED = 500  # more is a data URL's payload
@@ -81,6 +82,8 @@ class LinkResolver:
         try:
             resolved = urls.resolve_with_spelling(reference, base, codec)
         except urls.OtherSchemeError:
+            if names_a_local_file(reference) or with_scheme_corrected(reference):
+                raise
             resolved = _OTHER_SCHEME
         if len(reference) < _LONGEST_CACHED:
             cache[reference] = resolved

@@ -25,7 +25,9 @@ class Scope:
         stay_under: bool = False,
         moved: Mapping[str, str] | None = None,
         domains: Iterable[str] = (),
+        mount: str | None = None,
     ) -> None:
+        self.mount = mount  # where `folder` is published. The rest of that host is another site
         self._subdomains = subdomains
         self._regex = re.compile(domain_regex) if domain_regex else None
         self._stay_under = stay_under
@@ -37,6 +39,8 @@ class Scope:
             self._count(start, 1)
 
     def __contains__(self, url: str) -> bool:
+        if self.mount and is_outside_mount(url, self.mount):
+            return False
         site = urls.site(url)
         folders = self._folders.get(site)
         if self._stay_under and folders and not any(folders[each] for each in _folders_of(url)):
@@ -76,13 +80,26 @@ class ScopeOptions(Protocol):
     subdomains: bool
     domain_regex: str | None
     stay_under: bool
+    folder: str | None
 
 
 def scope_of(
     options: ScopeOptions, starts: Iterable[str], moved: Mapping[str, str] | None, domains: Iterable[str] = ()
 ) -> Scope:
-    rules = {name: getattr(options, name) for name in ScopeOptions.__annotations__}
-    return Scope(starts, moved=moved, domains=domains, **rules)
+    rules, starts = {name: getattr(options, name) for name in ScopeOptions.__annotations__}, list(starts)
+    mount = mount_of(starts[0]) if rules.pop("folder") and starts else None
+    return Scope(starts, moved=moved, domains=domains, mount=mount, **rules)
+
+
+def mount_of(start_url: str) -> str:
+    """The URL at which `folder` is published, with its final slash."""
+    url = urls.resolve(start_url).url.partition("?")[0]
+    return urls.folder(url) if re.search(r"(?i)(?:/|\.(?:html?|xht(?:ml)?))$", url) else url + "/"
+
+
+def is_outside_mount(url: str, mount: str) -> bool:
+    """Whether a URL is on the mount's host, but not below its path."""
+    return urls.site(url) == urls.site(mount) and not (urls.path(url) + "/").startswith(urls.path(mount))
 
 
 def _folders_of(url: str) -> Iterator[str]:

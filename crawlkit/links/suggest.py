@@ -7,8 +7,11 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from rapidfuzz.distance import OSA
+
+from crawlkit.links import urls
 
 _MAX_URL_LENGTH = 2048
 # A fragment that more dead names share than this says nothing, and comparing them all would be slow.
@@ -21,6 +24,7 @@ _STRAY_ESCAPES = ("%20", "%22", "%27", "%29", "%3e", "%c2%a0", "%e2%80%8b", "%e2
 _EXTENSION = re.compile("[a-z][a-z0-9]{0,4}")
 _DIGITS = re.compile("[0-9]+")
 _WORD_BREAK = re.compile("[-_.+]")
+_SAME_PAGE = re.compile(r"^https?:|(?:/index\.html?|\.html|/)$")
 _KINDS = {
     extension: kind
     for kind, extensions in {
@@ -43,21 +47,72 @@ class _Loose(NamedTuple):
     url: str
 
 
-def suggest(dead_urls: Collection[str], live_urls: Iterable[str]) -> dict[str, str]:
+class Suggestion(NamedTuple):
+    url: str
+    certain: bool
+    """It has no rival, so `crawlkit fix` may act on it."""
+
+
+def suggest(dead_urls: Collection[str], live_urls: Iterable[str], base: str | None = None) -> dict[str, Suggestion]:
     """The nearest live URL on the same site, for each dead URL that is a near miss of one.
 
-    The result does not depend on the order of either argument.
+    `base` is the folder that the site is published under, which a link may lack or have twice.
+    The result does not depend on the order of the URLs.
     """
     if not dead_urls:
         return {}
-    index = _Index(dead_urls)
-    best: dict[str, tuple[int, bool, int, str]] = {}
+    spellings = defaultdict(list)
+    for url in dead_urls:
+        for spelling in {url, _under(base, url) if base else url}:
+            spellings[spelling].append(url)
+    index = _Index(spellings)
+    near: defaultdict[str, list[tuple[int, bool, int, str, bool]]] = defaultdict(list)
     for live in _loosened(live_urls):
         for dead, typos in index.near(live):
-            if _is_plausible(dead, live):
-                rank = (typos, dead.extension != live.extension, abs(len(dead.url) - len(live.url)), live.url)
-                best[dead.url] = min(rank, best.get(dead.url, rank))
-    return {url: best[url][-1] for url in sorted(best)}
+            for url in spellings[dead.url]:
+                if _is_plausible(dead, live) or (live.url == dead.url != url):
+                    rank = (typos, dead.extension != live.extension, abs(len(dead.url) - len(live.url)), live.url)
+                    near[url].append((*rank, _kind(dead) == _kind(live)))
+    return {url: _best(sorted(near[url])) for url in sorted(near)}
+
+
+def near_anchor(fragment: str, anchors: Iterable[str]) -> Suggestion | None:
+    """The anchor that differs from a fragment by case, punctuation or a typo."""
+    name = _plain_name(unquote(fragment))
+    near = []
+    for anchor in anchors if name else ():
+        other = _plain_name(anchor)
+        if _DIGITS.findall(name) == _DIGITS.findall(other):
+            typos = 0 if name.replace("-", "") == other.replace("-", "") else _typos(name, other)
+            near += [] if typos is None else [(typos, anchor)]
+    if not near:
+        return None
+    typos, anchor = min(near)
+    return Suggestion(anchor, sum(1 for other, _ in near if typos or not other) == 1)
+
+
+def _plain_name(anchor: str) -> str:
+    return "-".join(re.findall(r"[^\W_]+", anchor.casefold()))
+
+
+def _under(base: str, url: str) -> str:
+    mount, rest = urls.path(base), url[len(urls.origin(url)) :]
+    if mount == "/" or urls.site(url) != urls.site(base):
+        return url
+    if rest.startswith(mount + mount[1:]):
+        return urls.origin(url) + rest[len(mount) - 1 :]
+    return url if rest.startswith(mount) else urls.origin(url) + mount + rest[1:]
+
+
+def _best(near: list[tuple[int, bool, int, str, bool]]) -> Suggestion:
+    """One that needs no typo to explain it has only its like as rivals. A page's several URLs are no rivals."""
+    typos, other_extension, _, url, same_kind = near[0]
+    rivals = [each for each in near if typos or each[:2] == (0, other_extension)]
+    return Suggestion(url, same_kind and len({_SAME_PAGE.sub("", each[3]) for each in rivals}) == 1)
+
+
+def _kind(url: _Loose) -> str:
+    return _KINDS.get(url.extension or "html", url.extension)
 
 
 class _Index:
@@ -86,8 +141,8 @@ class _Index:
                             yield dead, typos
 
 
-def _loosened(urls: Iterable[str]) -> Iterator[_Loose]:
-    for url in urls:
+def _loosened(addresses: Iterable[str]) -> Iterator[_Loose]:
+    for url in addresses:
         if len(url) > _MAX_URL_LENGTH:
             continue
         bare = url.lower().rstrip(_PUNCTUATION)

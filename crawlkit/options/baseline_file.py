@@ -7,9 +7,9 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from crawlkit.links import urls
-from crawlkit.options.textfile import lines_without_comments, read_text
 from crawlkit.options.values import shown
 from crawlkit.text import printable
+from crawlkit.textfile import lines_without_comments, read_text
 
 _HEADING = "# Known findings, by kind and URL, for crawlkit's baseline option"
 _SITE = re.compile(r"(?im)^\s*#\s*site:(.*)")

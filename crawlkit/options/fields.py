@@ -49,6 +49,17 @@ class Fields(BaseModel):
         "Answer requests for the start host from this folder, as a static host would",
         on_resume="fixed",
     )
+    sources: tuple[str, ...] = START.option(
+        (),
+        ValueType(vocabulary.paths, "PATH", repeatable=True, is_path=True),
+        "Folders or files that the site is built from. Findings then name source lines, for `crawlkit fix` too",
+    )
+    files: tuple[str, ...] = START.option(
+        (),
+        ValueType(vocabulary.paths, "PATH", repeatable=True, is_path=True),
+        "In place of a site, check these Markdown and HTML files or folders, as `crawlkit check` does",
+        on_resume="fixed",
+    )
     out: str | None = START.option(
         None,
         FOLDER,

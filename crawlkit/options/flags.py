@@ -35,10 +35,11 @@ _LYCHEE_LETTERS = {
 }
 
 
-def add_flags(parser: argparse.ArgumentParser) -> None:
-    """Add every option to the parser, for its help and for `parse_flags`."""
+def add_flags(parser: argparse.ArgumentParser, positional: str = "url") -> None:
+    """Add every option to the parser, for its help and for `parse_flags`. Bare words go to the `positional` one."""
     parser.allow_abbrev = False
-    parser.add_argument("start_urls", nargs="*", metavar="URL", help="where to start; the same as --url")
+    metavar = DECLARED[positional].value_type.metavar
+    parser.add_argument("words", nargs="*", metavar=metavar, help=f"what to look at; the same as {flag(positional)}")
     titles = dict.fromkeys(option.group.title for option in DECLARED.values())
     groups = {title: parser.add_argument_group(title) for title in titles}
     for name, option in DECLARED.items():
@@ -54,22 +55,25 @@ def add_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def parse_flags(
-    argv: Sequence[str], parser: argparse.ArgumentParser, namespace: argparse.Namespace | None = None
+    argv: Sequence[str],
+    parser: argparse.ArgumentParser,
+    namespace: argparse.Namespace | None = None,
+    positional: str = "url",
 ) -> dict[str, Any]:
     """The options that `argv` gives, as arguments for `resolve`. Raises `OptionError`.
 
     `parser` has been through `add_flags`. The values of its own flags are left in `namespace`.
     """
-    parsed, rest = parser.parse_known_args(_with_values_attached(argv), namespace)
+    parsed, rest = parser.parse_known_args(_with_values_attached(argv, positional), namespace)
     # argparse fills a positional from one run of words, so URLs after a later flag are in `rest`.
-    typed = [word for word in [*parsed.start_urls, *rest] if word != "--"]
+    typed = [word for word in [*parsed.words, *rest] if word != "--"]
     for word in typed:
         if word.startswith("-"):
             unknown = word.partition("=")[0]
             raise OptionError(f"unknown flag {values.shown(unknown)}; {_hint(unknown)}")
     given = {name: value for name, value in vars(parsed).items() if name in DECLARED}
     if typed:
-        given["url"] = [*typed, *given.get("url", [])]
+        given[positional] = [*typed, *given.get(positional, [])]
     return {name: _joined(name, value) if isinstance(value, list) else value for name, value in given.items()}
 
 
@@ -88,7 +92,7 @@ def _help(name: str, option: Option) -> str:
     return text.replace("%", "%%")
 
 
-def _with_values_attached(argv: Sequence[str]) -> list[str]:
+def _with_values_attached(argv: Sequence[str], positional: str) -> list[str]:
     """Spell each option as `--flag=value`.
 
     Left alone, argparse would take a URL for a switch's value, and a regex like `-old$` for a flag.
@@ -104,7 +108,7 @@ def _with_values_attached(argv: Sequence[str]) -> list[str]:
                 raise OptionError(f"{head} takes no value; did you mean {flag(_NEGATIONS[head])}={value}?")
             word = f"{flag(_NEGATIONS[head])}=false"
         elif name := _NAMES.get(head):
-            if not sign and words and _is_value(words[0], name):
+            if not sign and words and _is_value(words[0], name, positional):
                 value = words.pop(0)
             elif not sign and DECLARED[name].value_type.switch:
                 value = "true"
@@ -115,13 +119,13 @@ def _with_values_attached(argv: Sequence[str]) -> list[str]:
     return attached + words
 
 
-def _is_value(word: str, name: str) -> bool:
+def _is_value(word: str, name: str, positional: str) -> bool:
     """Whether the word after an option's flag belongs to it."""
     if not DECLARED[name].value_type.switch:
         return not word.startswith("--")
     if word.lower() in values.BOOLEANS:
         return True
-    if word.startswith("-") or re.search("://|@", word):
+    if positional != "url" or word.startswith("-") or re.search("://|@", word):
         return False
     if DECLARED[name].value_type.is_path and word.lower().endswith((".xml", ".xml.gz")):
         return True

@@ -1,7 +1,7 @@
 """An `ignore_file`: a regex a line, with comments."""
 
-from crawlkit.options.textfile import lines_without_comments, read_text
 from crawlkit.options.values import regex
+from crawlkit.textfile import lines_without_comments, read_text
 
 
 def read_ignore_file(path: str) -> dict[int, str]:

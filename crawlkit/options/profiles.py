@@ -10,8 +10,8 @@ from crawlkit.options import setting_conf
 from crawlkit.options.fields import DECLARED
 from crawlkit.options.hints import hint
 from crawlkit.options.layer import Layer
-from crawlkit.options.textfile import read_text
 from crawlkit.options.values import nearest, path, shown
+from crawlkit.textfile import read_text
 
 
 def profile_names(value: str | tuple[str, ...]) -> list[str]:

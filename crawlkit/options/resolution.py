@@ -10,6 +10,7 @@ from crawlkit.errors import OptionError
 from crawlkit.options import addresses, checks, credentials, vocabulary
 from crawlkit.options.baseline_file import is_baseline_file, read_baseline_file
 from crawlkit.options.fields import DECLARED
+from crawlkit.options.files import implied_by_files
 from crawlkit.options.ignore_file import read_ignore_file
 from crawlkit.options.layer import Layer, from_arguments, from_settings
 from crawlkit.options.model import PREVIOUS, WITHHELD, Options
@@ -84,7 +85,9 @@ def _merge(arguments: Layer, settings: Layer, resuming: bool) -> tuple[dict[str,
 def _implied(given: Mapping[str, Any]) -> dict[str, Any]:
     """The defaults that depend on other options."""
     implied: dict[str, Any] = checks.switches_implied(given.get("checks", ()), given.get("skip_checks", ()))
-    if given.get("folder"):
+    if given.get("files"):
+        implied |= implied_by_files(given)
+    elif given.get("folder"):
         implied |= {"url": (FOLDER_URL,), "robots": False}
     if "bad_html" in given.get("logs", ()):
         implied["check_html"] = True
@@ -167,6 +170,9 @@ def _check_files(options: Options, first_start: bool) -> None:
             raise OptionError(f"{name}: {shown(path)} does not exist")
         if is_folder != (name in folders):
             raise OptionError(f"{name}: {shown(path)} is not a {'folder' if name in folders else 'file'}")
+    for path in options.sources:
+        if not os.path.exists(path):  # noqa: PTH110, since Path.exists can raise
+            raise OptionError(f"sources: {shown(path)} does not exist")
     if options.render and options.browser and not shutil.which(options.browser):
         raise OptionError(f"browser: {shown(options.browser)} is not a program that can be run")
 

@@ -7,8 +7,8 @@ from crawlkit.errors import OptionError
 from crawlkit.links import urls
 from crawlkit.options import addresses
 from crawlkit.options.sheet import FILE_NAME, Row, is_url, rows_of
-from crawlkit.options.textfile import read_text
 from crawlkit.options.values import shown
+from crawlkit.textfile import read_text
 
 # Above the first URL, this tells a mistyped URL from a title or a heading.
 _MEANT_AS_URL = re.compile(r"\S*(?::/|//)|https?:|www\.|[a-z][^\s/]*/\S*$|\S+\.(?!csv|xls|txt)[a-z]{2,}$")

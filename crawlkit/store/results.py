@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice, starmap
+from itertools import islice
 from typing import Any, NamedTuple
 
 import orjson
@@ -31,6 +31,18 @@ class Resource(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
+class Source:
+    """Where a link was written. Line and column count from 1."""
+
+    file: str
+    line: int
+    column: int
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}"
+
+
+@dataclass(frozen=True, slots=True)
 class Referrer:
     """A place where a link stands."""
 
@@ -38,6 +50,8 @@ class Referrer:
     text: str
     tag: str
     line: int | None
+    written: str | None
+    source: Source | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -164,8 +178,10 @@ def bare_findings(database: Database, kind: str | None) -> Iterator[tuple[int, F
 
 def referrers_of(database: Database, finding_id: int, new: bool | None = None) -> Iterator[Referrer]:
     """All of them, or only those that the baseline lacks, or only those that it has."""
-    query = """SELECT coalesce(u.url, s.url), coalesce(text, ''), coalesce(tag, 'sitemap'), line
-               FROM referrer LEFT JOIN url u ON u.id = source_id
+    query = """SELECT coalesce(u.url, s.url), coalesce(text, ''), coalesce(tag, 'sitemap'), line, written,
+                      file, source_line, source_column
+               FROM referrer LEFT JOIN referrer_source USING (finding_id, position) LEFT JOIN url u ON u.id = source_id
                LEFT JOIN side_file s ON s.id = -source_id LEFT JOIN link f ON f.id = link_id
                WHERE finding_id = ? AND is_new = coalesce(?, is_new) ORDER BY position"""
-    return starmap(Referrer, database.execute(query, (finding_id, new)))
+    for url, text, tag, line, written, *source in database.execute(query, (finding_id, new)):
+        yield Referrer(url, text, tag, line, written, Source(*source) if source[0] else None)

@@ -69,7 +69,7 @@ def _findings(source: StoredCrawl, counts: dict[str, int], paint: Paint) -> Iter
         yield ""
         yield paint(f"{kind}: {counts[kind]:,}", _RED)
         for finding_id, finding in shown:
-            yield from _finding(finding, list(islice(listings.referrers_new_first(finding_id), _PLACES_SHOWN)), paint)
+            yield from _finding(finding, listings.referrers_new_first(finding_id), paint)
         if rest := counts[kind] - len(shown):
             known = ", new or known from the baseline," if source.options.baseline else ""
             yield f"  {'and ' if shown else ''}{rest:,} more{known} in findings.jsonl"
@@ -78,13 +78,20 @@ def _findings(source: StoredCrawl, counts: dict[str, int], paint: Paint) -> Iter
         yield f"{'Also' if listed else 'Findings'}: {', '.join(others)}"
 
 
-def _finding(finding: Finding, places: list[Referrer], paint: Paint) -> Iterator[str]:
+def _finding(finding: Finding, referrers: Iterator[Referrer], paint: Paint) -> Iterator[str]:
     yield f"  {paint(_shown(finding.url), _BOLD)}  {_shown(finding.message)}"
-    for place in places:
+    groups: dict[object, list[Referrer]] = {}  # a template's link is one place to edit, on however many pages
+    for number, place in enumerate(referrers):
+        if (key := place.source or number) in groups or len(groups) < _PLACES_SHOWN:
+            groups.setdefault(key, []).append(place)
+        elif not any(places[0].source for places in groups.values()):
+            break
+    for place, *same in groups.values():
         line = f", line {place.line}" if place.line else ""
+        where = f"in {_shown(str(place.source))}" if place.source else f"on {_shown(place.url)}{line}"
         text = f' "{_shown(place.text[:60])}"' if place.text else f" <{_shown(place.tag)}>"
-        yield paint(f"    on {_shown(place.url)}{line}{text}", _DIM)
-    if rest := finding.found_on_count - len(places):
+        yield paint(f"    {where}{text}{f', shown {len(same) + 1:,} times' if same else ''}", _DIM)
+    if rest := finding.found_on_count - sum(map(len, groups.values())):
         yield paint(f"    and in {counted(rest, 'more place')}", _DIM)
 
 

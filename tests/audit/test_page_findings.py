@@ -1,5 +1,7 @@
 """Findings about pages and sitemaps."""
 
+from unittest.mock import ANY
+
 from tests.support.site import Reply, links, redirect
 
 
@@ -77,8 +79,9 @@ def test_what_a_sitemap_should_not_list(serve, quick_crawl):
     assert run.found("sitemap_not_indexable") == [site / path for path in unfit]
     assert run.found("orphan") == [site / "alone"]
     entries = {f["kind"]: f["found_on"] for f in run.findings}
-    assert entries["orphan"] == [{"url": site / "map.xml", "text": "", "tag": "sitemap", "line": 3}]
-    assert entries["broken"] == [{"url": site / "map.xml", "text": "", "tag": "sitemap", "line": 5}]
+    entry = {"url": site / "map.xml", "text": "", "tag": "sitemap", "written": ANY, "source": None}
+    assert entries["orphan"] == [entry | {"line": 3}]
+    assert entries["broken"] == [entry | {"line": 5}]
 
 
 def test_a_crawl_that_was_cut_short_does_not_claim_too_much(serve, quick_crawl):
@@ -107,7 +110,9 @@ def test_bad_html(serve, quick_crawl):
     (finding,) = quick_crawl(site, check_html=True).findings
     assert (finding["kind"], finding["url"]) == ("bad_html", site / "stray")
     assert finding["message"].startswith("line 3: ")
-    assert finding["found_on"] == [{"url": site / "", "text": "/stray", "tag": "a", "line": 2}]
+    assert finding["found_on"] == [
+        {"url": site / "", "text": "/stray", "tag": "a", "line": 2, "written": "/stray", "source": None}
+    ]
 
 
 def test_an_unlinked_file_in_a_folder_is_an_orphan_and_is_checked(quick_crawl, tmp_path):

@@ -111,7 +111,8 @@ def test_findings_csv_has_a_row_for_every_referrer(serve, quick_crawl, export):
     *rows, unlinked = csv.DictReader(io.StringIO(export(run, "csv")))
     assert [row["line"] for row in rows] == [str(line) for line in range(1, 1101)]
     assert list(rows[0].values()) == [
-        *("broken", site / "gone", "HTTP 404 Not Found", site / "", "/gone", "a", "1", "", "true", "true")
+        *("broken", site / "gone", "HTTP 404 Not Found", site / "", "/gone", "a", "1", "", "true", "true"),
+        *("/gone", "", "", ""),
     ]
     assert (unlinked["url"], unlinked["found_on"]) == (site / "unlinked", "")
 

@@ -48,7 +48,9 @@ def test_json(changed, cli):
         "kind": "broken",
         "url": site / "gone",
         "message": "HTTP 404 Not Found",
-        "found_on": [{"url": site / "added", "text": "/gone", "tag": "a", "line": 1}],
+        "found_on": [
+            {"url": site / "added", "text": "/gone", "tag": "a", "line": 1, "written": "/gone", "source": None}
+        ],
         "found_on_count": 1,
         "suggestion": None,
         "internal": True,

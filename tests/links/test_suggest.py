@@ -8,7 +8,7 @@ SITE = "http://site.test"
 
 
 def nearest(dead, *live):
-    found = suggest([SITE + dead], (SITE + path for path in live)).get(SITE + dead)
+    found, _ = suggest([SITE + dead], (SITE + path for path in live)).get(SITE + dead, (None, False))
     return found and found.removeprefix(SITE)
 
 
@@ -73,7 +73,7 @@ def test_the_nearest_wins_in_any_order(live):
 def test_many_at_once():
     dead = [f"{SITE}/prodcut-{number}" for number in range(100)]
     live = (f"{SITE}/product-{number}" for number in range(50, 1000))
-    assert suggest(dead, live) == {url: url.replace("prodcut", "product") for url in dead[50:]}
+    assert suggest(dead, live) == {url: (url.replace("prodcut", "product"), True) for url in dead[50:]}
 
 
 @given(st.integers(10, 20), st.lists(st.tuples(st.integers(0, 99), st.integers(0, 3)), min_size=1, max_size=2))
@@ -89,4 +89,4 @@ def test_two_typos_are_found_wherever_they_are(length, typos):
 
 @given(st.lists(st.text(st.sampled_from("/ab.?%20)"))), st.lists(st.text(st.sampled_from("/ab.?%20)"))))
 def test_any_text_gets_an_answer(dead, live):
-    assert all(key in dead and value in live for key, value in suggest(dead, live).items())
+    assert all(key in dead and value.url in live for key, value in suggest(dead, live).items())

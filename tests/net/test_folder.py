@@ -137,6 +137,7 @@ def test_html_pages(folder, root):
     assert list(folder.html_pages()) == [
         (root / "index.html", BASE),
         (root / ODD_NAME, odd_url),
+        (root / "404.html", BASE + "404.html"),
         (root / "d/index.html", BASE + "d/"),
         (root / "d/404.html", BASE + "d/404.html"),
         (root / "e.html", BASE + "e.html"),

@@ -30,7 +30,9 @@ def test_the_outputs_of_a_small_site(serve, crawl):
     assert run.summary["error_urls"] == {gone: "HTTP 404 Not Found"}
     assert run.summary["other_scheme_links"] == 1
     assert run.sitemap == [home, new]
-    assert run.findings[-1]["found_on"] == [{"url": home, "text": "Old", "tag": "a", "line": 2}]
+    assert run.findings[-1]["found_on"] == [
+        {"url": home, "text": "Old", "tag": "a", "line": 2, "written": "old", "source": None}
+    ]
 
 
 def test_the_example_site_shows_its_faults(crawl):

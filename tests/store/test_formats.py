@@ -44,7 +44,9 @@ def test_a_stored_crawl_gives_all_its_outputs(tmp_path, version):
     assert run.sitemap == [HOME, HOME + "island", HOME + "page"]
     assert run.skipped == {HOME + "closed", "http://away.test/", "http://[bad"}
     assert run.lines("pages.jsonl")[0]["heading"] == "Hello"
-    assert run.findings[1]["found_on"] == [{"url": HOME, "text": "/gone", "tag": "a", "line": 4}]
+    assert run.findings[1]["found_on"] == [
+        {"url": HOME, "text": "/gone", "tag": "a", "line": 4, "written": "/gone", "source": None}
+    ]
     assert crawlkit.load(tmp_path).finding_counts == FINDINGS
     facts = [(row["words"], row["linking_pages"], row["link_score"]) for row in run.lines("pages.jsonl")]
     assert facts == [(None, 1, 100), (None, 0, 15), (None, 1, 100)]

@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 from crawlkit.checks.check import Check, Problem
 from crawlkit.checks.context import CheckContext, by_text
+from crawlkit.links.slips import names_a_local_file, with_scheme_corrected
 
 
 @Check(
@@ -14,6 +15,12 @@ from crawlkit.checks.context import CheckContext, by_text
     rank=2,
 )
 def bad_url(context: CheckContext) -> Iterator[Problem]:
-    """A link or a `Location` cannot be parsed. `url` is the link as written."""
+    """A link or a `Location` cannot be parsed, names a file on its author's disk, or has a misspelt `http` or `https`.
+    `url` is the link as written.
+    """
     for written, link_ids in by_text(context.reader.malformed_links()).items():
-        yield Problem(written, "not a valid URL", link_ids=link_ids)
+        if meant := with_scheme_corrected(written):
+            yield Problem(written, "the scheme is misspelt", link_ids=link_ids, suggestion=meant, certain=True)
+        else:
+            message = "names a file on its author's disk" if names_a_local_file(written) else "not a valid URL"
+            yield Problem(written, message, link_ids=link_ids)

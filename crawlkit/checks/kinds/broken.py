@@ -1,8 +1,12 @@
+import re
 from collections.abc import Iterator
 
 from crawlkit.checks.check import Check, Problem
-from crawlkit.checks.context import CheckContext
-from crawlkit.outcomes import NO_ANSWER, Fault
+from crawlkit.checks.context import CheckContext, by_text
+from crawlkit.links import urls
+from crawlkit.links.link import REDIRECT
+from crawlkit.links.scope import is_outside_mount
+from crawlkit.outcomes import NO_ANSWER, Fault, Reason
 from crawlkit.text import counted
 
 
@@ -17,14 +21,19 @@ from crawlkit.text import counted
 )
 def broken(context: CheckContext) -> Iterator[Problem]:
     """A 4xx or 5xx that is not `unverified`; a DNS, connection or TLS failure; a timeout in scope; a cut-off body; a
-    redirect with no `Location`; an image, script or stylesheet that answers with a web page.
-    For a loop, or more than `max_redirects` hops, `url` is the first URL.
+    redirect with no `Location`; an image, script or stylesheet that answers with a web page; a relative link that
+    leaves the path where `folder` is published. For a loop, or more than `max_redirects` hops, `url` is the first URL.
     """
+    escaped = _leaving_the_mount(context)
     for answer, targets in context.failures():
         failed = answer.status == NO_ANSWER or (answer.status or 0) >= 400 or answer.error
         if failed and answer.fault != Fault.TOO_LARGE and not answer.is_unverified():
-            gone = answer.internal and answer.status in (404, 410)
-            yield Problem(answer.url, answer.describe(), answer.internal, targets, wants_suggestion=gone)
+            internal = answer.internal or bool(escaped.pop(answer.url, None))
+            gone = internal and answer.status in (404, 410)
+            yield Problem(answer.url, answer.describe(), internal, targets, wants_suggestion=gone)
+    for url, link_ids in escaped.items():
+        message = f"outside {urls.path(context.scope.mount or url)}, where the folder is published"
+        yield Problem(url, message, link_ids=link_ids, wants_suggestion=True)
     limit = context.options.max_redirects
     for first, chain, loops in context.chains():
         if loops:
@@ -33,6 +42,21 @@ def broken(context: CheckContext) -> Iterator[Problem]:
         elif len(context.topology.chain(first.id)[0]) - 1 > limit:
             yield Problem(first.url, f"more than {counted(limit, 'redirect')}", first.internal, [first.id])
     yield from _pages_in_place_of_assets(context)
+
+
+def _leaving_the_mount(context: CheckContext) -> dict[str, list[int]]:
+    """A full URL on the folder's host may mean a neighbouring site, but a relative link was meant to stay inside."""
+    mount = context.scope.mount
+    if not mount or urls.path(mount) == "/":
+        return {}
+    query = """SELECT link.id, url, written FROM link JOIN url ON url.id = target_id
+               WHERE NOT flags & ? AND coalesce(skipped, ?) = ?"""
+    links = context.query(query, REDIRECT, Reason.EXTERNAL, Reason.EXTERNAL)
+    return by_text(
+        (link_id, url)
+        for link_id, url, written in links
+        if is_outside_mount(url, mount) and (urls.is_path_relative(written) or re.match(r"\s*/(?!/)", written))
+    )
 
 
 def _pages_in_place_of_assets(context: CheckContext) -> Iterator[Problem]:

@@ -4,7 +4,8 @@ from operator import itemgetter
 
 from crawlkit.checks.check import Check, Problem
 from crawlkit.checks.context import CheckContext, by_text
-from crawlkit.links.anchors import is_missing, is_missing_elsewhere
+from crawlkit.hosting.file_types import is_html
+from crawlkit.links.anchors import is_missing, is_missing_elsewhere, is_missing_in_markdown
 
 
 @Check(
@@ -31,9 +32,10 @@ def missing_anchor(context: CheckContext) -> Iterator[Problem]:
         if (page.internal and not page.is_html) or not overriding.isdisjoint(chain):
             continue
         anchors, lacks = context.reader.anchors(page.id), is_missing if page.internal else is_missing_elsewhere
+        if context.options.files and page.internal and not is_html(page.url):
+            lacks = is_missing_in_markdown
         missing = ((link_id, fragment) for _, link_id, fragment in rows if lacks(fragment, anchors))
         for fragment, link_ids in by_text(missing).items():
             message = f"no id or name {fragment!r} in {page.url if chain[1:] else 'the page'}"
-            yield Problem(
-                f"{context.topology.url(target_id)}#{fragment}", message, bool(page.internal), link_ids=link_ids
-            )
+            url = f"{context.topology.url(target_id)}#{fragment}"
+            yield Problem(url, message, bool(page.internal), link_ids=link_ids, wants_suggestion=True)

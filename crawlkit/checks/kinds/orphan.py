@@ -24,5 +24,7 @@ def orphan(context: CheckContext) -> Iterator[Problem]:
     unreached = f"no chain of links{' within max_depth' if cut_short else ''} reaches it"
     for answer in context.answers_of(walk.listed_or_in_folder):
         if answer.status == 200 and answer.internal and not answer.refreshes and walk.depth[answer.id] == UNREACHED:
+            if context.host and context.host.needs_no_link(answer.url):
+                continue
             where = "a sitemap lists it" if walk.listed[answer.id] else "it is in the folder"
             yield Problem(answer.url, f"{where}, but {unreached}", targets=[answer.id])

@@ -42,3 +42,27 @@ ALTER TABLE answer ADD index_digest INTEGER;
 -- What the baseline had and this crawl is known not to have, with the message that it had there.
 CREATE TABLE fixed_finding (kind TEXT NOT NULL, url TEXT NOT NULL, message TEXT NOT NULL);
 ALTER TABLE chosen ADD wanted INTEGER NOT NULL DEFAULT 1;  -- 0: its item was dropped before the sitemap's pipeline
+
+ALTER TABLE finding ADD certain INTEGER NOT NULL DEFAULT 0;  -- its suggestion has no rival
+
+-- With `sources`: where a referrer's link was written.
+CREATE TABLE referrer_source (
+    finding_id INTEGER NOT NULL,
+    position INTEGER NOT NULL,
+    file TEXT NOT NULL,  -- relative to meta `working_folder`, if it is inside that
+    source_line INTEGER NOT NULL,
+    source_column INTEGER NOT NULL,
+    PRIMARY KEY (finding_id, position)
+) WITHOUT ROWID;
+
+-- Each faulty link in the sources, with either its replacement or the reason why it has none.
+CREATE TABLE edit (
+    file TEXT NOT NULL,
+    source_line INTEGER NOT NULL,
+    source_column INTEGER NOT NULL,
+    digest TEXT NOT NULL,  -- SHA-256 of the file
+    start INTEGER NOT NULL,  -- in characters
+    old BLOB NOT NULL,
+    new TEXT,
+    reason TEXT
+);

@@ -50,8 +50,10 @@ SELECT kind, url, message, internal, suggestion, found_on_count, is_new, in_grac
 DROP VIEW IF EXISTS referrers;
 CREATE VIEW referrers AS
 SELECT g.kind, g.url, coalesce(u.url, s.url) AS found_on, coalesce(f.text, '') AS text,
-       coalesce(f.tag, 'sitemap') AS tag, r.line, f.written, r.is_new
+       coalesce(f.tag, 'sitemap') AS tag, r.line, f.written, r.is_new,
+       p.file AS source_file, p.source_line, p.source_column
 FROM referrer r
+LEFT JOIN referrer_source p USING (finding_id, position)
 JOIN finding g ON g.id = r.finding_id
 LEFT JOIN url u ON u.id = r.source_id
 LEFT JOIN side_file s ON s.id = -r.source_id

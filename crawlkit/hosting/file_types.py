@@ -1,5 +1,7 @@
 """Content types by file extension. `mimetypes` varies with the machine and the Python version."""
 
+from crawlkit.parsing.media import HTML_TYPES
+
 _EXTENSIONS = {
     "application/atom+xml": "atom",
     "application/epub+zip": "epub",
@@ -45,7 +47,7 @@ _EXTENSIONS = {
     "text/csv": "csv",
     "text/html": "html htm",
     "text/javascript": "js mjs",
-    "text/markdown": "md",
+    "text/markdown": "md markdown mdown mkd mdx",
     "text/plain": "txt",
     "text/vtt": "vtt",
     "video/mp4": "mp4 m4v",
@@ -58,3 +60,11 @@ _TYPES = {extension: media for media, extensions in _EXTENSIONS.items() for exte
 def content_type(file_name: str) -> str:
     _, dot, extension = file_name.lower().rpartition(".")
     return _TYPES.get(extension if dot else "", "application/octet-stream")
+
+
+def is_html(file_name: str) -> bool:
+    return content_type(file_name) in HTML_TYPES
+
+
+def is_markdown(file_name: str) -> bool:
+    return content_type(file_name) == "text/markdown"

@@ -1,0 +1,95 @@
+"""`crawlkit fix`: mend the links whose right address is certain, in the files that the site is built from."""
+
+import argparse
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from crawlkit.errors import OptionError, StorageError
+from crawlkit.text import counted, printable
+
+if TYPE_CHECKING:
+    from crawlkit.exporters.source import StoredCrawl
+
+_EXAMPLES = """examples:
+  crawlkit crawl https://example.com/ --folder public --sources docs --out crawls/build
+  crawlkit fix crawls/build
+  crawlkit fix crawls/build --write
+
+The diff goes to standard output. What was left, and why, goes to standard error."""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = _EXAMPLES
+    parser.add_argument("out", metavar="OUT", type=Path, help="a crawl that had --sources: its folder or its database")
+    parser.add_argument("--write", action="store_true", help="change the files, besides printing the diff")
+
+
+def run(args: argparse.Namespace) -> int:
+    from crawlkit.exporters.outputs import open_source
+
+    source = open_source(args.out)
+    with source.database:
+        rules = list(_rules_for_removed_pages(source))
+        if not source.options.sources and not rules:
+            raise OptionError("the crawl does not know the site's source files; crawl again with --sources DIR")
+        code = _mend(source, args.write) if source.options.sources else 0
+    if rules:
+        _say("", "For the pages that were removed, add to _redirects:", *rules)
+    return code
+
+
+def _mend(source: "StoredCrawl", write: bool) -> int:
+    from crawlkit.fixing.patch import Project, plan
+    from crawlkit.store.sources import stored_edits, without_source
+
+    edits = stored_edits(source.database)
+    project = Project.find(source.options.sources, Path(source.database.get("working_folder", "")), edits)
+    changes, left = plan(edits, project)
+    done, code = [], 0
+    for change in changes:
+        try:
+            if write:
+                change.write()
+        except OSError as error:
+            left += [edit._replace(reason=f"the file cannot be written: {error.strerror}") for edit in change.edits]
+            code = StorageError.exit_code
+        else:
+            done.append(change)
+    for change in done:  # only now, so that a closed pipe cannot stop the writing halfway
+        _print_diff(change.diff())
+    lines = [
+        f"  {edit.source}: {edit.old.decode(errors='replace')}: {edit.reason}"
+        for edit in sorted(left, key=lambda edit: (edit.source.file, edit.start))
+    ]
+    for kind, url, count in without_source(source.database):
+        lines.append(f"  {url} ({kind}): the source of {counted(count, 'place')} is not known")
+    if lines:
+        _say("Left as it is:", *lines)
+    amount = f"{counted(sum(len(change.edits) for change in done), 'link')} in {counted(len(done), 'file')}"
+    _say("Nothing to mend" if not done else f"Mended {amount}" if write else f"--write would mend {amount}")
+    return code
+
+
+def _rules_for_removed_pages(source: "StoredCrawl") -> Iterator[str]:
+    from crawlkit.links import urls
+
+    for finding in source.results.findings("removed_page", referrers=0):
+        if "?" in finding.url or not finding.suggestion:
+            yield f"# {finding.url.removeprefix(urls.origin(finding.url))} needs a rule of your own"
+        else:
+            yield f"{urls.path(finding.url)} {finding.suggestion.removeprefix(urls.origin(finding.url))} 301"
+
+
+def _print_diff(diff: bytes) -> None:
+    """A patch needs every byte as it is, but a terminal would obey the control characters among them."""
+    if sys.stdout.isatty():
+        lines = diff.decode(errors="replace").replace("\r\n", "\n").expandtabs().split("\n")
+        diff = "\n".join(map(printable, lines)).encode()
+    sys.stdout.buffer.write(diff)
+    sys.stdout.buffer.flush()
+
+
+def _say(*lines: str) -> None:
+    print(*map(printable, lines), sep="\n", file=sys.stderr)

@@ -1,0 +1,108 @@
+"""When a crawl ends: storing the source of each place, and the edit that would mend it."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from crawlkit.fixing.destinations import Destinations, NoSuggestionError, NotCertainError
+from crawlkit.fixing.matching import Matcher, name_of
+from crawlkit.fixing.readings import Address, Candidate, Readings
+from crawlkit.fixing.respelling import Speller
+from crawlkit.fixing.routes import Routes
+from crawlkit.fixing.source_files import SourceFiles, encoded
+from crawlkit.hosting.host import Host
+from crawlkit.links import urls
+from crawlkit.options import Options
+from crawlkit.store.results import Source
+from crawlkit.store.sources import Edit, PageLink, SourceQueries
+from crawlkit.store.topology import Topology
+
+_Span = tuple[Path, int]
+
+
+def locate_sources(topology: Topology, options: Options, host: Host | None, home: str) -> None:
+    queries = SourceQueries(topology)
+    if not queries.faults_by_link:
+        queries.store({}, [])
+        return
+    base = host.base if host else urls.folder(home)
+    files = SourceFiles(options.sources, [topology.database.path.parent.resolve(), *([host.root] if host else [])])
+    routes = Routes(files, ((url, host.file_for(url) if host else None) for url in queries.pages()), base)
+    destinations = Destinations(topology, base, queries.soft_404s(), options.check_anchors)
+    _Locator(queries, Readings(files, routes, base), destinations).run()
+
+
+class _Locator:
+    def __init__(self, queries: SourceQueries, readings: Readings, destinations: Destinations) -> None:
+        self._queries, self._readings, self._destinations = queries, readings, destinations
+        self._speller = Speller(readings, queries)
+        self._faults = queries.faults_by_link
+        names = {name_of(link) for link in queries.links() if link.id in self._faults}
+        self._namesakes = {link.id: link for link in queries.links() if name_of(link) in names}
+        self._sound = {link.written for link in self._namesakes.values() if link.id not in self._faults}
+        self._edits: dict[_Span, dict[tuple[bool, str, int], Edit]] = {}
+
+    def run(self) -> None:
+        sources: dict[tuple[str, int, int | None], Source] = {}
+        pages = self._queries.links_by_page(self._namesakes, self._faults.keys())
+        for page, (links, candidates, is_paired) in Matcher(self._readings).matches(pages, self._faults):
+            faulty = [link for link in links if link.id in self._faults]
+            for candidate in candidates:
+                self._plan(candidate, page, faulty[0])
+            for number, link in enumerate(links if is_paired else ()):
+                file, spelling = candidates[number % len(candidates)]
+                sources.setdefault((page, link.id, link.line), Source(shown(file.path), *file.position(spelling.start)))
+        self._queries.store(sources, self._agreed_edits())
+
+    def _plan(self, candidate: Candidate, page: str, link: PageLink) -> None:
+        file, spelling = candidate
+        faults = self._faults[link.id]
+        is_own = file in self._readings.routes.files_of.get(page, ())
+        depends_on_page = not spelling.from_root and _depends_on_page(spelling.value)
+        planned = self._edits.setdefault((file.path, spelling.start), {})
+        key = (is_own, page if depends_on_page else "", faults[0].finding_id if faults else 0)
+        if not faults or key in planned:
+            return
+        try:
+            if depends_on_page and not is_own and link.written in self._sound:
+                raise NotCertainError("it works on other pages")
+            new, reason = self._replacement(candidate, page, link), None
+        except NotCertainError as error:
+            new, reason = None, str(error)
+        old = encoded(file.text[spelling.start : spelling.end])
+        source = Source(shown(file.path), *file.position(spelling.start))
+        planned[key] = Edit(source, file.digest, spelling.start, old, new, reason)
+
+    def _replacement(self, candidate: Candidate, page: str, link: PageLink) -> str:
+        faults = self._faults[link.id]
+        try:
+            return self._speller.spelt(candidate, page, link, self._destinations.of(link, faults))
+        except NoSuggestionError:
+            if faults[0].kind != "broken" or not (meant := self._speller.file_meant(candidate)):
+                raise
+        address, path = meant
+        fragment, target = link.fragment, self._readings.files.by_path.get(path)
+        if target and target.is_prose:
+            if not (url := self._readings.routes.page_of.get(target)):
+                raise NotCertainError(f"{address} may be meant, but no page is made from it")
+            self._queries.suggest(faults[0].finding_id, url)
+            fragment = self._destinations.with_anchor(url, fragment).fragment
+        return self._speller.in_place(candidate, address + Address.of(candidate.link.value).query, fragment)
+
+    def _agreed_edits(self) -> Iterator[Edit]:
+        """A link's own page decides. If it has none, all the pages that show it must want the same."""
+        for planned in filter(None, self._edits.values()):
+            edits = [edit for (is_own, *_), edit in planned.items() if is_own] or list(planned.values())
+            if len({edit.new for edit in edits}) == 1:
+                yield edits[0]
+            else:
+                yield edits[0]._replace(new=None, reason="the pages that show it need different links")
+
+
+def shown(path: Path) -> str:
+    """Relative to the current folder, if it is inside that."""
+    here = Path.cwd().resolve()
+    return (path.relative_to(here) if path.is_relative_to(here) else path).as_posix()
+
+
+def _depends_on_page(reference: str) -> bool:
+    return reference.startswith("#") or urls.is_path_relative(reference)

@@ -1,0 +1,162 @@
+"""Pairing the links of a built page with the links in the sources.
+
+Links of one page that are written alike and have the same text form a group. The sources are asked in turn, the
+likeliest first, and the first turn that claims a group decides it: with a source if the numbers agree, and with none
+if they do not.
+"""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from functools import cache
+from typing import NamedTuple
+
+from crawlkit.fixing.readings import Address, Candidate, Readings
+from crawlkit.fixing.source_files import SourceFile
+from crawlkit.store.sources import PageLink
+
+_TEXT_COMPARED = 50
+
+
+class Match(NamedTuple):
+    links: list[PageLink]
+    """A group, in the order of the page."""
+    candidates: list[Candidate]
+    """The links in the sources that certainly went into it."""
+    is_paired: bool
+    """Whether each of `links` is known to come from the candidate at its index, or from the only one."""
+
+
+def name_of(link: PageLink) -> str:
+    return Address.of(f"{link.url}#{link.fragment}" if link.url else link.written).name
+
+
+class Matcher:
+    def __init__(self, readings: Readings) -> None:
+        self._readings, self._routes = readings, readings.routes
+        self._named = cache(self._candidates_named)
+        self._shared = cache(self._shared_named)
+        self._in_content = cache(self._content_named)
+        self._paired_at_home: set[Candidate] = set()
+        self._on_mapped_pages: set[tuple[str | None, str, str]] = set()
+
+    def matches(
+        self, pages: Iterable[tuple[str, list[PageLink]]], wanted: Collection[int]
+    ) -> Iterator[tuple[str, Match]]:
+        """For the groups with a link whose id is `wanted`. Each page comes with its links of the same names."""
+        unclaimed = []
+        for page, links in pages:
+            for name in {name_of(link) for link in links if link.id in wanted}:
+                groups = _groups(link for link in links if name_of(link) == name)
+                if page in self._routes.files_of:
+                    self._on_mapped_pages.update(_identity(group[0]) for group in groups)
+                for candidates, same_text in self._turns(page, name):
+                    for match in self._claim(page, groups, candidates, same_text):
+                        if any(link.id in wanted for link in match.links):
+                            yield page, match
+                groups = [group for group in groups if group[0].id in wanted and _plain(group[0].text)]
+                unclaimed += [(page, name, group) for group in groups if page not in self._routes.unbuilt]
+        for page, name, group in unclaimed:
+            borrowed = self._in_content(name).get(_plain(group[0].text), [])
+            candidates = [candidate for candidate in borrowed if self._may_lend(candidate, page, group[0])]
+            yield from ((page, match) for match in self._claim(page, [group], candidates, same_text=True))
+
+    def _turns(self, page: str, name: str) -> Iterator[tuple[list[Candidate], bool]]:
+        own_files = self._routes.files_of.get(page, [])
+        own = [candidate for file in own_files for candidate in self._named(name).get(file, ())]
+        shared = [] if page in self._routes.unbuilt else [each for each in self._shared(name) if each not in own]
+        included = [each for each in self._unmapped(name) if any(each.file.path.stem in f.text for f in own_files)]
+        yield from ((own, True), (shared + included, True), (own, False), (shared, False))
+
+    def _claim(
+        self, page: str, groups: list[list[PageLink]], candidates: list[Candidate], same_text: bool
+    ) -> Iterator[Match]:
+        """Takes the claimed groups out of `groups`, and the claimants out of `candidates`."""
+        claims: dict[int, list[tuple[int, Candidate]]] = {}
+        contested: set[int] = set()
+        for candidate in list(candidates) if groups else ():
+            scores = {
+                number: self._readings.closeness(candidate, page, group[0])
+                for number, group in enumerate(groups)
+                if self._may_have_text(candidate, page, group[0].text, same_text)
+            }
+            if best := max(scores.values(), default=0):
+                chosen = [number for number, score in scores.items() if score == best]
+                contested.update(chosen if chosen[1:] else ())
+                for number in chosen:
+                    claims.setdefault(number, []).append((best, candidate))
+                candidates.remove(candidate)
+        for number in sorted(claims, reverse=True):
+            group = groups.pop(number)
+            yield Match(group, [], False) if number in contested else self._settle(page, group, claims[number])
+
+    def _may_have_text(self, candidate: Candidate, page: str, text: str, same_text: bool) -> bool:
+        link = candidate.link
+        if same_text:
+            return link.text is not None and _plain(link.text) == _plain(text)
+        # Emoji, macros and includes change the text of a link in prose. In a template it stays as it is.
+        return link.text is None or link.repeats or (candidate.file.is_prose and not link.doubtful)
+
+    def _settle(self, page: str, group: list[PageLink], claims: list[tuple[int, Candidate]]) -> Match:
+        candidates = [candidate for _, candidate in claims]
+        firm = [candidate for candidate in candidates if not candidate.link.doubtful]
+        if len(firm) == len(group):
+            candidates = firm
+        files = {candidate.file for candidate in candidates}
+        is_own = files.issubset(self._routes.files_of.get(page, ()))
+        if len(candidates) == len(group):
+            self._paired_at_home.update(candidates if is_own else ())
+            return Match(group, candidates, len(files) == 1)
+        is_one_place = len({(file, link.start) for file, link in candidates}) == 1
+        if is_one_place and (len(candidates) > len(group) or candidates[0].link.repeats or not is_own):
+            return Match(group, candidates[:1], True)
+        return Match(group, firm if is_own and len(files) == 1 and len(firm) < len(group) else [], False)
+
+    def _may_lend(self, candidate: Candidate, page: str, link: PageLink) -> bool:
+        """Whether a page shows another's content, as a list of summaries does, and not a theme's equal link."""
+        if candidate.file in self._routes.page_of:
+            return candidate in self._paired_at_home
+        return page not in self._routes.files_of and _identity(link) not in self._on_mapped_pages
+
+    def _candidates_named(self, name: str) -> dict[SourceFile, list[Candidate]]:
+        named: dict[SourceFile, list[Candidate]] = {}
+        for file in self._readings.files.mentioning(name):
+            for link in file.links if file not in self._routes.built else ():
+                if Address.of(link.value).name in (name, ""):
+                    named.setdefault(file, []).append(Candidate(file, link))
+        return named
+
+    def _shared_named(self, name: str) -> list[Candidate]:
+        """Templates, settings, and the entries of a table of contents, which any page may show."""
+        return [
+            candidate
+            for file, candidates in self._named(name).items()
+            for candidate in candidates
+            if file not in self._routes.content or candidate.link.is_menu_entry
+        ]
+
+    def _unmapped(self, name: str) -> Iterator[Candidate]:
+        for file in self._routes.unmapped & self._named(name).keys():
+            yield from self._named(name)[file]
+
+    def _content_named(self, name: str) -> dict[str, list[Candidate]]:
+        by_text: dict[str, list[Candidate]] = {}
+        for file, candidates in self._named(name).items():
+            for candidate in candidates if file in self._routes.content else ():
+                by_text.setdefault(_plain(candidate.link.text or ""), []).append(candidate)
+        return by_text
+
+
+def _groups(links: Iterable[PageLink]) -> list[list[PageLink]]:
+    groups: dict[tuple[str, str], list[PageLink]] = {}
+    for link in links:
+        groups.setdefault((link.written, _plain(link.text)), []).append(link)
+    return list(groups.values())
+
+
+def _identity(link: PageLink) -> tuple[str | None, str, str]:
+    return link.url, link.fragment, _plain(link.text)
+
+
+def _plain(text: str) -> str:
+    """Letters and digits alone, since generators change quotes, dashes and spaces."""
+    return re.sub(r"[\W_]+", "", text.casefold())[:_TEXT_COMPARED]

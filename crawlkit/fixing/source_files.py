@@ -1,0 +1,93 @@
+"""The files under `sources`."""
+
+import posixpath
+import re
+from bisect import bisect_right
+from collections.abc import Iterable
+from functools import cached_property
+from hashlib import sha256
+from pathlib import Path
+from urllib.parse import unquote
+
+from crawlkit.fixing.syntaxes import PROSE, SCANNERS
+from crawlkit.fixing.syntaxes.source_link import SourceLink
+from crawlkit.project_files import files_under
+
+MAX_BYTES = 2 << 20
+
+_WORD = re.compile(r"[^\W_]+")
+_NOT_THE_SITES = re.compile(r"package(?:-lock)?\.json|pnpm-lock\.yaml|.*\.min\.(?:js|css)")
+
+
+class SourceFile:
+    def __init__(self, path: Path, data: bytes) -> None:
+        self.path = path
+        self.digest = digest(data)
+        self.text = decoded(data)
+        self.is_prose = path.suffix.lower() in PROSE
+
+    @cached_property
+    def links(self) -> list[SourceLink]:
+        return self.scan(self.text)
+
+    def scan(self, text: str) -> list[SourceLink]:
+        try:
+            return SCANNERS[self.path.suffix.lower()](text)
+        except ValueError:  # markup that would take too long to parse
+            return []
+
+    def position(self, offset: int) -> tuple[int, int]:
+        """Line and column, from 1."""
+        line = bisect_right(self._line_starts, offset)
+        return line, offset - self._line_starts[line - 1] + 1
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [int(self.text.startswith("\ufeff")), *(end.end() for end in re.finditer(r"\r*\n|\r", self.text))]
+
+
+class SourceFiles:
+    def __init__(self, sources: Iterable[str], left_out: Iterable[Path]) -> None:
+        """`left_out` are folders that hold no sources, unless a source names them."""
+        self.roots = [Path(source).resolve() for source in sources]
+        outputs = [folder for folder in left_out if not any(root.is_relative_to(folder) for root in self.roots)]
+        self.paths = {path for path in files_under(self.roots) if not any(map(path.is_relative_to, outputs))}
+        self.by_path: dict[Path, SourceFile] = {}
+        self._by_word: dict[str, list[SourceFile]] = {}
+        for path in sorted(self.paths, key=lambda path: (path.is_symlink(), path)):
+            if file := _read(path):
+                self.by_path[path] = file
+                for word in set(_WORD.findall(f"{file.text} {unquote(file.text)}".casefold())):
+                    self._by_word.setdefault(word, []).append(file)
+
+    def mentioning(self, name: str) -> list[SourceFile]:
+        """The files that may hold a name. Parsing takes long, and this spares the others."""
+        lists = [self._by_word.get(word, []) for word in _WORD.findall(name.casefold())]
+        return min(lists, key=len) if lists else list(self.by_path.values())
+
+
+def beside(file: SourceFile, reference: str) -> Path:
+    """The path that a relative reference names, from a file."""
+    return Path(posixpath.normpath(file.path.parent.as_posix() + "/" + unquote(reference)))
+
+
+def decoded(data: bytes) -> str:
+    """Text that `encoded` turns into the same bytes again, whatever they are."""
+    return data.decode(errors="surrogateescape")
+
+
+def encoded(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")
+
+
+def digest(data: bytes) -> str:
+    return sha256(data).hexdigest()
+
+
+def _read(path: Path) -> SourceFile | None:
+    if path.suffix.lower() not in SCANNERS or _NOT_THE_SITES.fullmatch(path.name):
+        return None
+    try:
+        return SourceFile(path, path.read_bytes()) if path.stat().st_size <= MAX_BYTES else None
+    except OSError:
+        return None

@@ -1,0 +1,51 @@
+"""The files that a project's authors keep, as opposed to what tools install or build among them."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from pathspec import GitIgnoreSpec
+
+_TOOLS_FOLDERS = frozenset({"node_modules", "__pycache__", "_build", "_site"})
+_HIDDEN_BUT_KEPT = frozenset({".github", ".gitlab", ".vitepress", ".vuepress"})
+
+
+def files_under(paths: Iterable[Path]) -> Iterator[Path]:
+    """Each file that is named, and the files in each folder, as absolute paths. Links to folders are not followed."""
+    for path in paths:
+        if path.is_dir():
+            yield from _walk(path.resolve(), [])
+        else:
+            yield path.parent.resolve() / path.name
+
+
+def _walk(folder: Path, ignored: list[tuple[Path, GitIgnoreSpec]]) -> Iterator[Path]:
+    try:
+        entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+        if (rules := folder / ".gitignore").is_file():
+            ignored = [*ignored, (folder, _spec(rules))]
+    except OSError:
+        return
+    for entry in entries:
+        path, is_folder = Path(entry.path), entry.is_dir(follow_symlinks=False)
+        verdicts = (
+            spec.check_file(path.relative_to(base).as_posix() + "/" * is_folder) for base, spec in ignored[::-1]
+        )
+        if next((verdict.include for verdict in verdicts if verdict.include is not None), False):
+            continue
+        if not is_folder:
+            yield from [path] if entry.is_file() else []
+        elif not _belongs_to_a_tool(path):
+            yield from _walk(path, ignored)
+
+
+def _spec(file: Path) -> GitIgnoreSpec:
+    try:
+        return GitIgnoreSpec.from_lines(file.read_text("utf-8-sig", "replace").splitlines())
+    except ValueError:
+        return GitIgnoreSpec.from_lines([])
+
+
+def _belongs_to_a_tool(folder: Path) -> bool:
+    hidden = folder.name.startswith(".") and folder.name not in _HIDDEN_BUT_KEPT
+    return hidden or folder.name in _TOOLS_FOLDERS or os.path.lexists(folder / "pyvenv.cfg")
