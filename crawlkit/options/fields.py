@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict
 
 from crawlkit import __version__
-from crawlkit.options import addresses, credentials, values, vocabulary
+from crawlkit.options import addresses, credentials, url_columns, values, vocabulary
 from crawlkit.options.checks import read_checks, read_fail_on, read_limits, read_names
 from crawlkit.options.declaration import BOOLEAN, FILE, FOLDER, SECONDS, Group, Option, ValueType, choice, count, many
 
@@ -34,7 +34,13 @@ class Fields(BaseModel):
     urls_file: str | None = START.option(
         None,
         FILE,
-        "More start URLs, as text or CSV. A second column is where each should redirect to",
+        "More start URLs, as text, CSV or a sitemap. A second column is where each should redirect to",
+        on_resume="fixed",
+    )
+    urls_columns: tuple[str, ...] = START.option(
+        (),
+        ValueType(url_columns.names, "COLUMN[,COLUMN]"),
+        "The column of `urls_file` that holds the URLs, and that of their targets, by heading or number",
         on_resume="fixed",
     )
     follow: bool = START.option(

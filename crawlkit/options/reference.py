@@ -61,9 +61,9 @@ may change. Credentials, and extensions given as Python objects, must be given a
 
 ## The `urls_file` format
 
-A plain list has one URL a line. In a table, the first column of URLs holds the start URLs and the second, if
-there is one, where each should redirect to. Headings such as `Old` and `New`, or `From` and `To`, choose the
-columns when they stand in another order. Other columns are ignored.
+A plain list has one URL a line. A sitemap (`.xml` or `.xml.gz`, but not an index) is a list too. In a table, the
+first column of URLs holds the start URLs and the second, if there is one, where each should redirect to. Columns
+without URLs are ignored.
 
 ```csv
 Old URL,New URL,Note
@@ -71,6 +71,9 @@ https://example.com/team.php,https://example.com/about/,moved in May
 /contact.php,/contact/,
 ```
 
+- crawlkit does not guess between columns. It stops and names them if more than two hold URLs, if the headings
+  suggest another order (`New URL,Old URL`), or if the second is something else, such as `Canonical`. Choose with
+  `--urls-columns "Old URL,Final URL"`, or by number from 1. A single column is read as a plain list.
 - A path such as `/contact.php` is on the site of the first `url`. A target path is on its own row's site.
   A `user:password@` in the file is dropped; give `auth` instead.
 - The file may be UTF-8, UTF-16 or Windows-1252, with commas, semicolons, tabs, bars or spaces between

@@ -152,6 +152,8 @@ def _check_together(options: Options, need_url: bool) -> None:
     for name in ("external_grace", "external_cache_age"):
         if getattr(options, name) != Options.model_fields[name].default and not options.external_cache:
             raise OptionError(f"{name}: it needs an external_cache, the file that remembers earlier runs")
+    if options.urls_columns and not options.urls_file:
+        raise OptionError("urls_columns: it chooses columns of a file, so give urls_file too")
     if need_url and not (options.url or options.urls_file or options.redis_url):
         raise OptionError("url: a start URL is required, such as https://example.com/ (or urls_file or folder)")
 

@@ -1,34 +1,40 @@
-"""Reads `urls_file`: a plain list of URLs, or a table of URLs and where each should redirect to."""
+"""Reads `urls_file`: a plain list of URLs, a sitemap, or a table of URLs and where each should redirect to."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from crawlkit.errors import OptionError
 from crawlkit.links import urls
-from crawlkit.options import addresses
-from crawlkit.options.sheet import FILE_NAME, Row, is_url, rows_of
+from crawlkit.options import addresses, url_columns
+from crawlkit.options.sheet import Row, is_url, rows_of
 from crawlkit.options.values import shown
 from crawlkit.textfile import read_text
 
 # Above the first URL, this tells a mistyped URL from a title or a heading.
 _MEANT_AS_URL = re.compile(r"\S*(?::/|//)|https?:|www\.|[a-z][^\s/]*/\S*$|\S+\.(?!csv|xls|txt)[a-z]{2,}$")
-_URL_WORD = r"[\W_]*(?:ur[li]|address|link|page|path|location)?s?\W*"
-_SOURCE_HEADING = re.compile(rf"(?i)(?:redirect[\W_]*)?(?:old|from|source|original){_URL_WORD}")
-_TARGET_HEADING = re.compile(rf"(?i)(?:redirects?[\W_]*)?(?:new|to|target|destination|expected){_URL_WORD}")
+_SITEMAP = re.compile(r"<(?:\w+:)?(?:urlset|sitemapindex)[\s>]")
+
+Entries = list[tuple[str, str | None]]
 
 
-def read_urls_file(path: str | Path, base: str | None = None) -> list[tuple[str, str | None]]:
+def read_urls_file(path: str | Path, base: str | None = None, columns: Sequence[str] = ()) -> Entries:
     """Each URL in normal form, once, with the URL that it should redirect to if the file names one.
 
     A path such as `/old` resolves against `base`, and a target's against its own row's URL.
-    Raises `OptionError`.
+    `columns` is the option `urls_columns`. Raises `OptionError`.
     """
     try:
-        text = read_text(path, save_as="CSV")
+        text = None if Path(path).suffix.lower() == ".gz" else read_text(path, save_as="CSV")
     except ValueError as error:
         raise OptionError(f"urls_file: {error}") from None
     try:
-        entries = _entries(rows_of(text), base)
+        if text is None or _SITEMAP.search(text):
+            entries = _sitemap_entries(Path(path).read_bytes(), base, columns)
+        else:
+            entries = _table_entries(rows_of(text), base, columns)
+    except OSError as error:
+        raise OptionError(f"urls_file: cannot read {path}: {error.strerror}") from None
     except ValueError as error:
         raise OptionError(f"urls_file: {path}, {error}") from None
     if not entries:
@@ -36,7 +42,23 @@ def read_urls_file(path: str | Path, base: str | None = None) -> list[tuple[str,
     return entries
 
 
-def _entries(rows: list[Row], base: str | None) -> list[tuple[str, str | None]]:
+def _sitemap_entries(data: bytes, base: str | None, columns: Sequence[str]) -> Entries:
+    from crawlkit.parsing.sitemaps import read_sitemap
+
+    if columns:
+        raise ValueError("a sitemap has no columns; leave out urls_columns")
+    entries: dict[str, None] = {}
+    for entry in read_sitemap(data):
+        if entry.is_sitemap:
+            raise ValueError("this is an index; give one of the sitemaps that it lists, or its URL as sitemap_sources")
+        try:
+            entries[_url(entry.loc, base)] = None
+        except ValueError as error:
+            raise ValueError(f"line {entry.line}: {error}") from None
+    return list(entries.items())
+
+
+def _table_entries(rows: list[Row], base: str | None, columns: Sequence[str]) -> Entries:
     start = next((index for index, row in enumerate(rows) if row.url_columns()), len(rows))
     headings, body = rows[:start], rows[start:]
     for row in headings:
@@ -45,7 +67,7 @@ def _entries(rows: list[Row], base: str | None) -> list[tuple[str, str | None]]:
     if not body:
         return []
     header = headings[-1].cells if headings else []
-    source, target = _columns(header, body)
+    source, target = url_columns.choose(header, body, columns)
 
     entries: dict[str, str | None] = {}
     for row in body:
@@ -60,25 +82,6 @@ def _entries(rows: list[Row], base: str | None) -> list[tuple[str, str | None]]:
             raise ValueError(f"line {row.line}: {error}") from None
         entries[url] = expected or entries.get(url)
     return list(entries.items())
-
-
-def _columns(header: list[str], body: list[Row]) -> tuple[int, int | None]:
-    """The columns of the URLs and of their targets: the first two of URLs, unless headings say otherwise."""
-    width = max(len(row.cells) for row in body)
-    columns = [column for column in range(width) if _holds_urls(body, column)] or body[0].url_columns()
-    source = next((c for c, name in enumerate(header) if _SOURCE_HEADING.fullmatch(name)), None)
-    target = next((c for c, name in enumerate(header) if _TARGET_HEADING.fullmatch(name)), None)
-    others = [column for column in columns if column != target]
-    if target is not None and others:
-        return source if source in others else others[0], target
-    return columns[0], next(iter(columns[1:]), None)
-
-
-def _holds_urls(body: list[Row], column: int) -> bool:
-    """Whether at least half its cells were meant as URLs. A note may hold one now and then."""
-    cells = [cell for row in body if (cell := row.cell(column))]
-    meant = sum(bool(is_url(cell) or FILE_NAME.fullmatch(cell) or re.match(r"\w+:/", cell)) for cell in cells)
-    return bool(meant) and 2 * meant >= len(cells)
 
 
 def _url(cell: str, base: str | None) -> str:

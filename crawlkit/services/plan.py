@@ -108,7 +108,7 @@ def _starts(options: Options) -> dict[str, str | None]:
     starts: dict[str, str | None] = dict.fromkeys(options.url)
     # A crawl that is resumed has stored them, and needs the file only to find its default folder.
     if options.urls_file and not (options.resume and (options.out or starts) and not Path(options.urls_file).exists()):
-        starts.update(read_urls_file(options.urls_file, next(iter(starts), None)))
+        starts.update(read_urls_file(options.urls_file, next(iter(starts), None), options.urls_columns))
         if not starts:
             raise OptionError(f"urls_file: {options.urls_file} holds no URL")
     return starts
