@@ -11,8 +11,9 @@ from crawlkit.exporters.tasks import Task, tasks_of
 from crawlkit.exporters.unchecked import sentence, unchecked
 from crawlkit.exporters.workbook import Cell, Column, SheetLink, Workbook
 from crawlkit.store.database import Database
-from crawlkit.store.impact import finding_row, place_rows
+from crawlkit.store.impact import finding_row
 from crawlkit.store.listings import Listings
+from crawlkit.store.results import referrers_of
 from crawlkit.text import counted
 
 _SUMMARY, _FIXED = "Summary", "Fixed"
@@ -81,9 +82,9 @@ def _finding_rows(database: Database, tasks: dict[int, Task], places: Places) ->
                 finding = finding_row(database, finding_id)
                 start = (number, finding.url, finding.message, "yes" if is_new else "no")
                 if task.has_places and finding.found_on_count:
-                    for link in place_rows(database, finding_id, is_new):
+                    for link in referrers_of(database, finding_id, is_new):
                         where = (link.written, link.text, link.tag, link.url, link.line)
-                        yield *start, places.name(link.url, link.line), *where, finding.suggestion
+                        yield *start, places.of_link(link), *where, finding.suggestion
                 elif finding.is_new == is_new:
                     rest = (None,) * 5 if task.has_places else (finding.title, finding.link_score)
                     yield *start, places.name(finding.url), *rest, finding.suggestion

@@ -40,14 +40,6 @@ class FindingRow(NamedTuple):
     link_score: int | None
 
 
-class PlaceRow(NamedTuple):
-    url: str
-    text: str
-    tag: str
-    line: int | None
-    written: str
-
-
 class Impact:
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -86,11 +78,3 @@ def finding_row(database: Database, finding_id: int) -> FindingRow:
                LEFT JOIN url u ON u.url = g.url LEFT JOIN answer a ON a.url_id = u.id
                LEFT JOIN page_fact f ON f.url_id = u.id WHERE g.id = ?"""
     return FindingRow._make(database.execute(query, (finding_id,)).fetchone())
-
-
-def place_rows(database: Database, finding_id: int, new: bool) -> Iterator[PlaceRow]:
-    query = """SELECT coalesce(u.url, s.url), coalesce(text, ''), coalesce(tag, 'sitemap'), line, coalesce(written, '')
-               FROM referrer LEFT JOIN url u ON u.id = source_id
-               LEFT JOIN side_file s ON s.id = -source_id LEFT JOIN link f ON f.id = link_id
-               WHERE finding_id = ? AND is_new = ? ORDER BY position"""
-    return map(PlaceRow._make, database.execute(query, (finding_id, new)))

@@ -30,7 +30,9 @@ def out(tmp_path_factory):
             f'<aside><a href="edit/{number}">Edit</a></aside>{own.get(number, "")}{footer if number != 7 else ""}'
         )
     (folder / "index.html").write_text("".join(f'<a href="{number}.html">{number}</a>' for number in range(30)))
-    crawlkit.crawl(folder=folder, out=folder / "out", checks="missing_description,missing_title")
+    sources = tmp_path_factory.mktemp("sources")
+    (sources / "7.md").write_text("# Page 7\n\n[b](a-from-leaf)\n")
+    crawlkit.crawl(folder=folder, out=folder / "out", sources=sources, checks="missing_description,missing_title")
     return folder / "out"
 
 
@@ -80,6 +82,7 @@ def test_the_workbook_has_the_tasks_and_a_sheet_for_each_kind(book):
     rows = [row for row in table(sheets["broken"]) if row["Task"] == 4]
     assert list(dict.fromkeys(row["Link as written"] for row in rows)) == ["from-first", "twice", "a-from-leaf"]
     assert rows[0]["Edit at"].endswith("0.html:1")
+    assert rows[-1]["Edit at"].endswith("7.md:3")
     first = table(sheets["missing_description"])[0]
     assert (first["URL"], first["Title"], first["Link score"]) == ("http://localhost/0.html", "Page 0", 100)
 

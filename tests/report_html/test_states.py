@@ -78,12 +78,15 @@ def test_with_a_baseline_new_places_come_first_in_every_view_and_fixed_findings_
     expect(page.locator("h1")).to_have_text("This finding was fixed")
 
 
-def test_a_finding_has_an_address_and_shows_the_link_as_written(serve, crawl, open_report):
-    robots = '<meta name="robots" content="noindex">'
-    site = serve(
-        {"/": '<a href="old?x">Offer</a><a href="/hidden">Hidden</a>', "/old?x": redirect("/gone"), "/hidden": robots}
-    )
-    page = open_report(crawl(site).out)
+def test_a_finding_has_an_address_and_shows_the_link_as_written(serve, crawl, open_report, tmp_path):
+    home = '<a href="old?x">Offer</a><a href="/hidden">Hidden</a>'
+    hidden = '<meta name="robots" content="noindex"><a href="lost">Lost</a>'
+    (tmp_path / "docs").mkdir()
+    (tmp_path / "docs/hidden.md").write_text("\n[Lost](lost)")
+    site = serve({"/": home, "/old?x": redirect("/gone"), "/hidden": hidden})
+    page = open_report(crawl(site, sources=tmp_path / "docs").out, "#/findings?q=hidden.md")
+    expect(page.locator(".places li")).to_have_text([re.compile(r"docs/hidden.md:2on/hiddenLost<a> lost$")])
+    go(page, "#/")
     page.locator(".task").first.get_by_role("link", name="/gone").click()
     page.reload()
     expect(page.locator("h1")).to_have_text("broken/gone")

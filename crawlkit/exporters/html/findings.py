@@ -11,9 +11,10 @@ from crawlkit.exporters.html import limits
 from crawlkit.exporters.html.rows import LEFT_OUT, Rows
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.exporters.tasks import Task, tasks_of
-from crawlkit.store.impact import finding_row, place_rows
+from crawlkit.store.impact import finding_row
 from crawlkit.store.listings import Listings
 from crawlkit.store.overview import LONGEST_TEXT, Overview
+from crawlkit.store.results import referrers_of
 
 _LONGEST_MESSAGE = 5000  # room for a URL of the greatest length that is crawled
 _REFERRER_STEPS = (10_000, 3000, 1000, 300, 100, 30, 10)  # for each finding: the most that all can have
@@ -66,11 +67,11 @@ class TaskBlocks:
     def _places(self, finding_id: int) -> Iterator[tuple[Any, ...]]:
         """The new ones first. A page that has a row is given by its number, which is shorter than its URL."""
         for is_new in (True, False):
-            for link in place_rows(self._database, finding_id, is_new):
+            for link in referrers_of(self._database, finding_id, is_new):
                 number = self._rows.number[self._overview.url_id(link.url)]
                 yield (
                     *(link.url if number == LEFT_OUT else number, clipped(link.text, LONGEST_TEXT), link.tag),
-                    *(link.line, clipped(link.written, _LONGEST_MESSAGE), None),
+                    *(link.line, clipped(link.written or "", _LONGEST_MESSAGE), link.source and str(link.source)),
                     int(is_new and self._marks_new),
                 )
 

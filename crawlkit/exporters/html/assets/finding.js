@@ -100,7 +100,9 @@ function editItem(edit) {
 function inOrder(edits) {
   const gravity = ({ finding }) => Object.keys(TONE_NOUNS).indexOf(finding.kind.tone);
   const line = ({ place }) => place?.line ?? 0;
-  return edits.toSorted((a, b) => isNewEdit(b) - isNewEdit(a) || gravity(a) - gravity(b) || line(a) - line(b));
+  return edits.toSorted(
+    (a, b) => isNewEdit(b) - isNewEdit(a) || gravity(a) - gravity(b) || line(a) - line(b),
+  );
 }
 
 const editList = (edits) => growingList("ul.findings", inOrder(edits), editItem, 8);

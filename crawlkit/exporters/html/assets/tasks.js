@@ -24,7 +24,9 @@ function examples(task, most) {
   const more = task.count - shown.length;
   return h(
     "p.examples",
-    shown.map(findingLink),
+    shown.map((finding) =>
+      h("span.example", findingLink(finding), finding.places.slice(0, 1).map(sourceName)),
+    ),
     more > 0 && h("a.rest", { href: taskRoute(task) }, `and ${number(more)} more`),
   );
 }
