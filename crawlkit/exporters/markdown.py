@@ -53,7 +53,8 @@ def _headline(source: StoredCrawl, gate: Gate) -> str:
 
 def _task_item(number: int, task: Task) -> str:
     sentences = "".join(f" {sentence}." for sentence in (task.check.reason, task.check.advice) if sentence)
-    return printable(f"{number}. **{task.check.title}**: {task.extent}.{sentences}")
+    new = f" ({task.new_count:,} new)" if task.new_count < len(task.finding_ids) else ""
+    return printable(f"{number}. **{task.check.title}**: {task.extent}{new}.{sentences}")
 
 
 def _table(gate: Gate, with_known: bool) -> str:

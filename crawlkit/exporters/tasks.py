@@ -71,10 +71,8 @@ def _tasks_of_kind(check: Check, impact: Impact) -> Iterator[Task]:
             weights[subject.finding_id] = impact.weight(pages)
             touched |= pages
         if template:
-            holding = _pages(same for same in shared if same.finding_id in weights and _landmark(same) == template)
-            extent = f"{counted(len(subjects), 'URL')} " if check.place == "link" else ""
-            extent += f"in the {template} of {counted(len(holding), 'page')}"
-            extent += f", and on {len(touched - holding):,} more" if touched - holding else ""
+            own = (same for same in shared if same.finding_id in weights and _landmark(same) == template)
+            extent = _extent_in_template(check, subjects, template, _pages(own), touched)
         elif check.place == "link":
             linking = _pages(same for subject in subjects for same in links_to.get(subject.finding_id, ()))
             extent = counted(len(subjects), "URL") + (f" on {counted(len(linking), 'page')}" if linking else "")
@@ -83,12 +81,19 @@ def _tasks_of_kind(check: Check, impact: Impact) -> Iterator[Task]:
         subjects.sort(key=lambda subject: (not subject.is_new, -weights[subject.finding_id]))
         ids = array("i", (subject.finding_id for subject in subjects))
         new_count = sum(subject.is_new for subject in subjects)
-        yield Task(check, template, extent, ids, new_count, has_places, impact.weight(touched))
+        weight = impact.weight_of_site() if check.place == "host" else impact.weight(touched)
+        yield Task(check, template, extent, ids, new_count, has_places, weight)
+
+
+def _extent_in_template(check: Check, subjects: list[Subject], name: str, holding: set[int], touched: set[int]) -> str:
+    urls = f"{counted(len(subjects), 'URL')} " if check.place == "link" else ""
+    more = f", and on {len(touched - holding):,} more" if touched - holding else ""
+    return f"{urls}in the {name} of {counted(len(holding), 'page')}{more}"
 
 
 def _extent_of_pages(check: Check, subjects: list[Subject], page_count: int) -> str:
     if check.place == "host":
-        return counted(len(subjects), "host")
+        return "the whole site" if len(subjects) == 1 else counted(len(subjects), "host")
     if not all(subject.is_page for subject in subjects):
         return counted(len(subjects), "URL")
     count = len({subject.url_id for subject in subjects})

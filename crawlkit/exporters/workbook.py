@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import datetime
+from io import BytesIO
 from itertools import chain, count, islice
 from typing import Any, BinaryIO, NamedTuple, Self
 
@@ -32,14 +33,16 @@ Cell = str | float | SheetLink | None
 class Workbook:
     def __init__(self, file: BinaryIO, created: datetime | None, left_out: Collection[Column] = ()) -> None:
         """Columns in `left_out` are dropped from every table."""
-        self._book = xlsxwriter.Workbook(file, {"constant_memory": True, "use_zip64": True})
+        # The zip file is finished in memory: one that fails half way complains again when it is collected.
+        self._file, self._zipped = file, BytesIO()
+        self._book = xlsxwriter.Workbook(self._zipped, {"constant_memory": True, "use_zip64": True})
         self._book.set_properties({"created": created} if created else {})
         self._left_out = left_out
         self._names = {"history"}  # which Excel keeps for itself
         add = self._book.add_format
         self._title = add({"bold": True, "font_size": 14})
         self._heading = add({"bold": True, "bg_color": "#E8EAF8", "bottom": 1})
-        self._number = add({"valign": "top"})
+        self._number = add({"valign": "top", "align": "left"})
         self._link = add({"valign": "top", "font_color": "#414AD0", "underline": 1})
         # With the prefix, text also stays text when someone edits the cell.
         self._text = {
@@ -49,11 +52,13 @@ class Workbook:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *error: object) -> None:
+    def __exit__(self, error: object, *details: object) -> None:
         try:
-            self._book.close()
+            self._book.close()  # which also removes its temporary files
         except FileCreateError as wrapper:
             raise wrapper.args[0] from None  # the OSError
+        if not error:
+            self._file.write(self._zipped.getbuffer())
 
     def reserve(self, wanted: str) -> str:
         """A name for a sheet that is short enough, and that no other has in any letter case."""

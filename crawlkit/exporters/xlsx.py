@@ -57,7 +57,8 @@ def _summary_lines(source: StoredCrawl, tasks: list[Task], listings: Listings) -
         f"{counted(sum(len(task.finding_ids) for task in tasks), 'finding')} in {counted(len(tasks), 'task')}",
     ]
     if source.options.baseline:
-        counts += [f"{sum(task.new_count for task in tasks):,} new", f"{listings.fixed_count():,} fixed"]
+        counts += [f"{sum(task.new_count for task in tasks):,} new"]
+        counts += [f"{fixed:,} fixed"] if (fixed := listings.fixed_count()) else []
     yield f"Crawled {source.database.get('started_at', '')[:10]}: {', '.join(counts)}."
     if unfinished := why_unfinished(source):
         yield f"The crawl did not finish: {unfinished}."

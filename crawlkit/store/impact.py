@@ -52,6 +52,9 @@ class Impact:
         """Their link scores added up. Each also counts 1, so that pages without a score are ranked by number."""
         return len(url_ids) + sum(map(self._scores.__getitem__, url_ids))
 
+    def weight_of_site(self) -> float:
+        return self.weight(range(len(self._scores)))
+
     def subjects(self, kind: str) -> Iterator[Subject]:
         query = """SELECT g.id, is_new, coalesce(u.id, 0), coalesce(is_html, 0) FROM finding g
                    LEFT JOIN url u ON u.url = g.url LEFT JOIN answer ON url_id = u.id WHERE kind = ? ORDER BY g.id"""

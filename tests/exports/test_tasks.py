@@ -119,3 +119,16 @@ def test_the_markdown_lists_five_tasks(out, cli):
     lines = text.split("**Tasks** (the first 5 of 7)\n\n")[1].split("\n\n")[0].splitlines()
     assert lines[3].startswith("4. **Broken links**: 3 URLs on 4 pages. Visitors and search engines reach a dead end.")
     assert len(lines) == 5
+
+
+def test_a_fault_of_the_whole_site_outranks_a_link_on_its_pages(tmp_path):
+    pages = "".join(f'<a href="{number}.html">{number}</a>' for number in range(10))
+    for name in ["index", *range(10)]:
+        (tmp_path / f"{name}.html").write_text(f'<meta name="robots" content="noindex">{pages}<a href="gone">x</a>')
+    crawlkit.crawl(folder=tmp_path, out=tmp_path / "out", checks="site_noindex")
+    source = open_source(tmp_path / "out")
+    with source.database:
+        assert [(task.key, task.extent) for task in tasks_of(source)] == [
+            ("site_noindex", "the whole site"),
+            ("broken.template", "1 URL in the template of 11 pages"),
+        ]

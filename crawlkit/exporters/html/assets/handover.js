@@ -2,7 +2,7 @@
 
 // As in escaping.py: what a spreadsheet would run as a formula.
 const FORMULA = /^[\s\ufeff]*[-+=@\uff0d\uff0b\uff1d\uff20]/;
-// A browser takes minutes to lay out more than this.
+// A browser lays out every entry before it shows its print dialog, and does nothing else meanwhile.
 const MOST_PRINTED = 10_000;
 
 /** While this is true, views are built with their lists whole. */
@@ -30,9 +30,16 @@ function download(name, text) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-/** A report that is served over plain http has no `navigator.clipboard`. */
+/** A report that is served over plain http has no `navigator.clipboard`, and one in a frame may not use it. */
 async function copy(text) {
-  if (navigator.clipboard) return navigator.clipboard.writeText(text);
+  try {
+    await navigator.clipboard.writeText(text);
+  } catch {
+    copyByCommand(text);
+  }
+}
+
+function copyByCommand(text) {
   const supply = (event) => {
     event.clipboardData.setData("text/plain", text);
     event.preventDefault();
