@@ -12,6 +12,14 @@ class _Record(dict[str, Any]):
             return self[name]
 
 
+class Source(_Record):
+    """Where a link was written."""
+
+    file: str
+    line: int
+    column: int
+
+
 class Referrer(_Record):
     """A place where a link stands."""
 
@@ -19,6 +27,8 @@ class Referrer(_Record):
     text: str
     tag: str
     line: int | None
+    written: str | None
+    source: Source | None
 
 
 class Finding(_Record):
@@ -33,3 +43,8 @@ class Finding(_Record):
     internal: bool
     is_new: bool
     in_grace: bool
+
+
+def finding_from(row: dict[str, Any]) -> Finding:
+    places = [Referrer(place, source=place["source"] and Source(place["source"])) for place in row["found_on"]]
+    return Finding(row, found_on=places)

@@ -9,7 +9,7 @@ from typing import Any
 
 import orjson
 
-from crawlkit.api.findings import Finding, Referrer
+from crawlkit.api.findings import Finding, finding_from
 from crawlkit.exporters import graph, jsonl, sitemap, summary
 from crawlkit.exporters.outputs import open_source
 from crawlkit.exporters.source import StoredCrawl
@@ -67,7 +67,7 @@ class Result:
         """What findings.jsonl holds."""
         jsonl.write_findings(self._source, lines := BytesIO())
         rows = map(orjson.loads, lines.getvalue().splitlines())
-        return [Finding(row, found_on=list(map(Referrer, row["found_on"]))) for row in rows]
+        return list(map(finding_from, rows))
 
     @cached_property
     def graph(self) -> dict[str, Any]:

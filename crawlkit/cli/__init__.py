@@ -14,6 +14,7 @@ from crawlkit.text import printable
 
 _COMMANDS = {
     "crawl": "Map a site, and write its graph, sitemap, summary and findings",
+    "check": "Check the links in Markdown and HTML files, where they are",
     "fix": "Mend the links of a stored crawl in the site's source files",
     "report": "Write a stored crawl's files again, or export it in another format",
     "diff": "Compare two crawls",
@@ -21,6 +22,7 @@ _COMMANDS = {
 _EXAMPLES = """examples:
   crawlkit crawl https://example.com
   crawlkit crawl --folder public --profile ci
+  crawlkit check README.md docs
   crawlkit report crawls/example.com --format junit
   crawlkit diff crawls/last-week crawls/today
 

@@ -11,6 +11,7 @@ from scrapy.crawler import Crawler
 from crawlkit.downloadhandlers.curl.client import Client
 from crawlkit.downloadhandlers.folder.site import Folder
 from crawlkit.downloadhandlers.messages import FetchRequest, FetchResponse
+from crawlkit.hosting import host_for
 from crawlkit.links import urls
 from crawlkit.links.credentials import Credentials
 from crawlkit.options import Options
@@ -40,7 +41,8 @@ class Fetcher:
             bind=options.bind,
             private_hosts=bool(options.private_hosts),
         )
-        self.folder = Folder(Path(options.folder), starts[0]) if options.folder else None
+        host = host_for(Path(options.folder), starts[0], options.files) if options.folder else None
+        self.folder = Folder(host, options.check_external) if host else None
         # Only a shared crawl adds them here, after a request has been through Redis.
         self._credentials = options.redis_url and Credentials(starts, options.headers, options.auth, options.cookies)
         self._origins = list(dict.fromkeys(urls.origin(url) + "/" for url in starts))

@@ -52,7 +52,7 @@ class RepositoryHost(Host):
             entry = self._entry(self._inside(url) or [])
         except OSError:
             return None
-        return entry if entry and entry.is_file() else None
+        return entry if entry and entry.is_file() and url == self._url_for(entry) else None
 
     def html_pages(self) -> Iterator[tuple[Path, str]]:
         return iter(sorted(((file, self._url_for(file)) for file in self._checked), key=lambda page: page[1]))

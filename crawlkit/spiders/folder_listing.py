@@ -1,4 +1,4 @@
-"""With `folder`, the pages that no link has led to."""
+"""With `folder`, what no link has led to: the other pages, and the targets of `_redirects`."""
 
 from collections import Counter
 
@@ -6,6 +6,7 @@ from scrapy.crawler import Crawler
 
 from crawlkit.downloadhandlers.fetcher import fetcher_of
 from crawlkit.frontier.frontier import Frontier
+from crawlkit.hosting.host import Host
 from crawlkit.items import LinkBatch
 from crawlkit.links import urls
 from crawlkit.links.link import Link
@@ -19,21 +20,37 @@ _LISTING = "folder:"
 
 
 def unlinked_pages(crawler: Crawler) -> LinkBatch | None:
-    """A file counts as linked under any of the URLs that it answers to."""
+    """The next list that has not been handed out yet."""
     record, files = shared(crawler, Record), shared(crawler, Frontier).side_files
     folder = fetcher_of(crawler).folder if record.plan.options.folder and record.plan.options.follow else None
-    if folder is None or _LISTING in files or not record.commit():
+    if folder is None or not record.commit():
         return None
-    reader = CrawlReader(record.writer.database)
-    hosts = Counter(urls.site(a.canonical) for a in reader.answers() if a.canonical and not folder.serves(a.canonical))
-    for host, _ in hosts.most_common(1):
-        shared(crawler, Notices).add(
-            f"canonical links name {host}, so their pages stay out of the sitemap; "
-            f"if the folder is published there, give url=https://{host}/"
-        )
-    known = {folder.file_for(answer.url) for answer in reader.answers() if folder.serves(answer.url)}
-    links = [Link(url, tag="folder", written=url) for file, url in folder.html_pages() if file not in known]
-    files.add(_LISTING, Role.FOLDER)
-    batch = LinkBatch(next(iter(record.plan.starts)), links)
-    batch.sitemap_id = files.id_of(_LISTING)
-    return batch if links else None
+    lists = folder.host.rule_links()
+    if _LISTING not in files:
+        reader = CrawlReader(record.writer.database)
+        for notice in folder.host.notices + (
+            [] if record.plan.options.files else _foreign_canonicals(folder.host, reader)
+        ):
+            shared(crawler, Notices).add(notice)
+        lists = {_LISTING: _unlinked(folder.host, reader)} | lists
+    for url, links in lists.items():
+        if files.add(url, Role.FOLDER) and links:
+            batch = LinkBatch(next(iter(record.plan.starts)), links)
+            batch.sitemap_id = files.id_of(url)
+            return batch
+    return None
+
+
+def _unlinked(host: Host, reader: CrawlReader) -> list[Link]:
+    """A file counts as linked under any of the URLs that it answers to."""
+    known = {host.file_for(answer.url) for answer in reader.answers() if host.serves(answer.url)}
+    return [Link(url, tag="folder", written=url) for file, url in host.html_pages() if file not in known]
+
+
+def _foreign_canonicals(host: Host, reader: CrawlReader) -> list[str]:
+    sites = Counter(urls.site(a.canonical) for a in reader.answers() if a.canonical and not host.serves(a.canonical))
+    return [
+        f"canonical links name {site}, so their pages stay out of the sitemap; "
+        f"if the folder is published there, give url=https://{site}/"
+        for site, _ in sites.most_common(1)
+    ]

@@ -72,7 +72,20 @@ def test_attributes(site):
         *("out", "findings", "graph", "was_indexed", "write_sitemap"),
     }
     assert public(pages[0]) == {
-        *("url", "status", "error", "content_type", "depth", "title", "fields", "links", "document", "scraper", "headers", "body"),
+        *(
+            "url",
+            "status",
+            "error",
+            "content_type",
+            "depth",
+            "title",
+            "fields",
+            "links",
+            "document",
+            "scraper",
+            "headers",
+            "body",
+        ),
     }
     assert public(crawlkit.Scraper) == {"exists", "text", "html", "attr", "int", "float", "to_float"}
     assert [field.name for field in fields(crawlkit.Link)][:5] == ["url", "text", "tag", "line", "written"]

@@ -3,6 +3,7 @@ import pytest
 from crawlkit.downloadhandlers.folder.site import Folder
 from crawlkit.downloadhandlers.messages import FetchRequest, Read
 from crawlkit.errors import OptionError
+from crawlkit.hosting.static import StaticHost
 from crawlkit.links.urls import identity
 from crawlkit.outcomes import Fault, FetchError
 
@@ -37,7 +38,7 @@ def root(tmp_path):
 
 @pytest.fixture
 def folder(root):
-    return Folder(root, BASE)
+    return Folder(StaticHost(root, BASE))
 
 
 @pytest.mark.parametrize(
@@ -55,7 +56,7 @@ def folder(root):
 def test_found(folder, root, path, name):
     answer = folder.answer(FetchRequest(BASE + path))
     assert (answer.status, answer.body) == (200, name.encode())
-    assert folder.file_for(BASE + path).samefile(root / name)
+    assert folder.host.file_for(BASE + path).samefile(root / name)
 
 
 @pytest.mark.parametrize(
@@ -82,18 +83,18 @@ def test_found(folder, root, path, name):
 )
 def test_not_found(folder, path):
     assert folder.answer(FetchRequest(BASE + path)).status == 404
-    assert folder.file_for(BASE + path) is None
+    assert folder.host.file_for(BASE + path) is None
 
 
 @pytest.mark.parametrize("url", [BASE, BASE[:-1], BASE + "index.html", BASE + "?q"])
 def test_mount(root, url):
-    folder = Folder(root, url)
+    folder = Folder(StaticHost(root, url))
     paths = ["/project/x", "/project", "/x", "/projectx", "/"]
     assert [folder.answer(FetchRequest("http://a.test" + path)).status for path in paths] == [200, 301, 404, 404, 404]
 
 
 def test_mount_at_the_top(root):
-    assert Folder(root, "http://localhost/").answer(FetchRequest("http://localhost/")).body == b"index.html"
+    assert Folder(StaticHost(root, "http://localhost/")).answer(FetchRequest("http://localhost/")).body == b"index.html"
 
 
 def test_serves_its_site_alone(folder):
@@ -104,7 +105,7 @@ def test_serves_its_site_alone(folder):
 def test_folder_without_its_slash_redirects(folder):
     answer = folder.answer(FetchRequest(BASE + "d?a=/b"))
     assert (answer.status, answer.headers) == (301, {b"Location": [BASE.encode() + b"d/?a=/b"]})
-    assert folder.file_for(BASE + "d") is None
+    assert folder.host.file_for(BASE + "d") is None
 
 
 @pytest.mark.parametrize(
@@ -134,7 +135,7 @@ def test_etag(folder, root):
 
 def test_html_pages(folder, root):
     odd_url = identity(ODD_NAME.replace("%", "%25").replace("#", "%23").replace("?", "%3F"), BASE)
-    assert list(folder.html_pages()) == [
+    assert list(folder.host.html_pages()) == [
         (root / "index.html", BASE),
         (root / ODD_NAME, odd_url),
         (root / "404.html", BASE + "404.html"),
@@ -147,4 +148,4 @@ def test_html_pages(folder, root):
 
 def test_missing_folder(tmp_path):
     with pytest.raises(OptionError, match="is not a folder"):
-        Folder(tmp_path / "missing", BASE)
+        Folder(StaticHost(tmp_path / "missing", BASE))

@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 from crawlkit.checks.check import Check, Problem
 from crawlkit.checks.context import CheckContext
+from crawlkit.links.link import CLICKABLE
 from crawlkit.outcomes import Reason
 from crawlkit.store.walk import UNREACHED
 
@@ -16,15 +17,29 @@ from crawlkit.store.walk import UNREACHED
     rank=13,
 )
 def orphan(context: CheckContext) -> Iterator[Problem]:
-    """A page that a sitemap lists, or that is in `folder`, answers 200, but no chain of links reaches it."""
+    """A page that a sitemap lists, or that is in `folder`, answers 200, but no chain of links reaches it. A
+    redirect stub is none, and in `folder` neither is a 404 page or a page that a rule in `_redirects` shows.
+    """
     if not context.complete:  # a page that was not fetched may hold the missing link, as may one beyond max_depth
         return
-    walk = context.walk
+    walk, files = context.walk, _pages_in_folder(context)
     cut_short = any(walk.depth[url_id] != UNREACHED for url_id, _ in context.reader.skipped(Reason.MAX_DEPTH))
     unreached = f"no chain of links{' within max_depth' if cut_short else ''} reaches it"
     for answer in context.answers_of(walk.listed_or_in_folder):
-        if answer.status == 200 and answer.internal and not answer.refreshes and walk.depth[answer.id] == UNREACHED:
-            if context.host and context.host.needs_no_link(answer.url):
-                continue
+        is_unreached = answer.status == 200 and answer.internal and walk.depth[answer.id] == UNREACHED
+        if not is_unreached or answer.refreshes or (context.host and context.host.needs_no_link(answer.url)):
+            continue
+        if walk.listed[answer.id] or answer.id in files:
             where = "a sitemap lists it" if walk.listed[answer.id] else "it is in the folder"
             yield Problem(answer.url, f"{where}, but {unreached}", targets=[answer.id])
+
+
+def _pages_in_folder(context: CheckContext) -> set[int]:
+    """Less the stubs that send a visitor on, at once or after a while."""
+    if not context.options.folder:
+        return set()
+    refreshes = {
+        link_id for (link_id,) in context.query("SELECT id FROM link WHERE tag = 'meta' AND flags & ?", CLICKABLE)
+    }
+    listed = (url_id for (url_id,) in context.query("SELECT target_id FROM link WHERE tag = 'folder'"))
+    return {url_id for url_id in listed if refreshes.isdisjoint(context.topology.link_ids_on(url_id))}

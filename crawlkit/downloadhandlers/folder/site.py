@@ -1,7 +1,6 @@
 """The `folder` option: answering requests from files on disk."""
 
 import os
-from collections.abc import Iterator
 from io import BytesIO
 from pathlib import Path
 from time import monotonic
@@ -9,9 +8,8 @@ from typing import BinaryIO
 
 from crawlkit.downloadhandlers.body import Body, tokens
 from crawlkit.downloadhandlers.messages import FetchRequest, FetchResponse
-from crawlkit.hosting import host_for
 from crawlkit.hosting.file_types import content_type
-from crawlkit.hosting.host import Served
+from crawlkit.hosting.host import Host, Served
 from crawlkit.links import urls
 from crawlkit.links.scope import is_outside_mount
 from crawlkit.outcomes import Fault, FetchError
@@ -20,8 +18,8 @@ _BLOCK = 256 * 1024
 
 
 class Folder:
-    def __init__(self, root: Path, url: str, files: tuple[str, ...] = (), check_external: bool = False) -> None:
-        self.host = host_for(root, url, files)
+    def __init__(self, host: Host, check_external: bool = False) -> None:
+        self.host = host
         self._check_external = check_external
 
     def serves(self, url: str) -> bool:
@@ -44,12 +42,6 @@ class Folder:
             answer = _bodiless(ask, FetchResponse(403 if isinstance(error, PermissionError) else 404))
         answer.seconds = monotonic() - started
         return answer
-
-    def file_for(self, url: str) -> Path | None:
-        return self.host.file_for(url)
-
-    def html_pages(self) -> Iterator[tuple[Path, str]]:
-        return self.host.html_pages()
 
 
 def _response(served: Served, ask: FetchRequest) -> FetchResponse:
