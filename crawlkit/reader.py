@@ -12,8 +12,10 @@ from crawlkit.links.anchors import is_missing
 from crawlkit.links.link import MALFORMED, REDIRECT, SAME_PAGE, Link
 from crawlkit.linktransformers import DropParams, Resolve, TransformerGroup, Trim
 from crawlkit.options import Options
-from crawlkit.outcomes import NO_ANSWER, Outcome
+from crawlkit.outcomes import NO_ANSWER, Fault, Outcome
 from crawlkit.parsing import charsets, media
+from crawlkit.parsing.challenges import bot_challenge
+from crawlkit.parsing.dates import modified_is_clock
 from crawlkit.parsing.directives import header_text
 from crawlkit.parsing.document import Document
 from crawlkit.parsing.scanner import Scan, Scanner, type_of
@@ -130,10 +132,10 @@ def plain_headers(response: Response) -> Any:
 
 
 def outcome_of(request: Request, response: Response | None) -> Outcome:
-    """How a request was answered, as far as that shows without reading the body."""
+    """How a request was answered, as far as that shows without parsing the body."""
     notes, headers = request.meta, plain_headers(response) if response else {}
     etag, modified = headers.get(b"Etag"), headers.get(b"Last-Modified")
-    return Outcome(
+    outcome = Outcome(
         response.status if response else NO_ANSWER,
         type_of(headers, response.body) if response else None,
         seconds=round(notes.get("download_latency", 0.0), 4),
@@ -142,7 +144,15 @@ def outcome_of(request: Request, response: Response | None) -> Outcome:
         size=notes.get(meta.SIZE, len(response.body) if response else 0),
         etag=etag[0].decode("latin-1") if etag else None,
         last_modified=modified[0].decode("latin-1") if modified else None,
+        modified_is_clock=modified_is_clock(headers),
     )
+    if response and (firewall := bot_challenge(response.status, headers, response.body)):
+        outcome.fault, outcome.error = (
+            Fault.CHALLENGE,
+            f"a bot challenge by {firewall} ({status_text(response.status)})",
+        )
+        outcome.etag = outcome.last_modified = None  # they are not the page's
+    return outcome
 
 
 def text_of(response: Response) -> str:

@@ -6,8 +6,9 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
 from crawlkit.frontier.pacing import Pacing
-from crawlkit.frontier.robots_files import ForbiddenError, RobotsFiles, TooSlowError
+from crawlkit.frontier.robots_files import ForbiddenError, RobotsFile, RobotsFiles, TooSlowError
 from crawlkit.links import urls
+from crawlkit.outcomes import Fault, FetchError
 from crawlkit.services.meta import queued_of
 from crawlkit.services.notices import Notices
 from crawlkit.services.plan import plan_of
@@ -36,6 +37,9 @@ class RobotsMiddleware(Component):
         file = await self._files.of(origin)
         if url == origin + "/robots.txt":
             return await self._same_answer(url, request) if queued else None
+        if queued and not queued.internal and _hung_up(file, origin):
+            request.meta["dont_retry"] = True
+            return None
         if not file.allows(url):
             self._crawler.stats.inc_value("crawlkit/robots/forbidden")
             raise ForbiddenError(file)
@@ -62,6 +66,12 @@ class RobotsMiddleware(Component):
                     f"robots.txt of {urls.site(url)} sets a Crawl-delay of {delay:g} s, "
                     f"so the crawl will take {_duration(1000 * delay)} for every 1,000 URLs there"
                 )
+
+
+def _hung_up(file: RobotsFile, origin: str) -> bool:
+    """Some servers drop a request for robots.txt alone. Only asking for a link, once, tells them from a dead host."""
+    failure = file.failure
+    return isinstance(failure, FetchError) and failure.kind == Fault.HUNG_UP and urls.origin(file.url) == origin
 
 
 def _duration(seconds: float) -> str:

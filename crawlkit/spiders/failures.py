@@ -6,7 +6,7 @@ from scrapy.exceptions import IgnoreRequest
 
 from crawlkit.frontier.robots_files import ForbiddenError, TooSlowError
 from crawlkit.links import urls
-from crawlkit.outcomes import Fault, FetchError, Reason
+from crawlkit.outcomes import OUR_FAULTS, Fault, FetchError, Reason
 from crawlkit.store.queued_url import QueuedUrl
 
 # What Scrapy's own download handlers raise.
@@ -17,6 +17,8 @@ _STOCK_FAULTS = {
     "DownloadTimeoutError": Fault.TIMEOUT,
     "ResponseDataLossError": Fault.CUT_OFF,
 }
+# Before any request is made, so they would befall the link as they did its robots.txt.
+_FAULTS_OF_THE_HOST = OUR_FAULTS | {Fault.DNS, Fault.CONNECT, Fault.UNREACHABLE, Fault.TLS, Fault.TLS_CHAIN}
 
 
 class Skip(NamedTuple):
@@ -49,8 +51,10 @@ def _forbidden(queued: QueuedUrl, error: ForbiddenError) -> Skip | Fail:
     fate = fate_of(queued, failure) if is_own and isinstance(failure, Exception) else None
     if isinstance(fate, Skip) and fate.reason == Reason.PRIVATE:
         return fate
+    if queued.start and (rules := error.file.rules):
+        return Skip(Reason.ROBOTS, f"{error}, in the group that begins on line {rules.group_line} of {error.file.url}")
     if failure is None or (queued.internal and not (fate and queued.start)):
         return Skip(Reason.ROBOTS, str(error))
-    if isinstance(fate, Fail) and (queued.internal or fate.fault != Fault.TIMEOUT):
+    if isinstance(fate, Fail) and (queued.internal or fate.fault in _FAULTS_OF_THE_HOST):
         return fate
     return Fail(Fault.ROBOTS, str(error))

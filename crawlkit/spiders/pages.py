@@ -14,7 +14,7 @@ from crawlkit.frontier.settling import Settling
 from crawlkit.hooks import logged
 from crawlkit.items import PageItem
 from crawlkit.links import traps, urls
-from crawlkit.links.link import Link
+from crawlkit.links.link import NO_REFERRER, Link
 from crawlkit.outcomes import NO_ANSWER, REDIRECT_STATUSES, Fault, Outcome, Reason
 from crawlkit.parsing.document import Document
 from crawlkit.reader import Reader, outcome_of
@@ -35,6 +35,8 @@ class Pages:
 
     async def answered(self, queued: QueuedUrl, request: Request, response: Response) -> PageItem:
         outcome, document = outcome_of(request, response), Document()
+        if outcome.fault:
+            return self.make(queued, outcome, response=response)
         if response.status in REDIRECT_STATUSES:
             return self._redirected(queued, response, outcome)
         if queued.start and queued.chain:
@@ -106,6 +108,8 @@ def _children_of(parent: QueuedUrl, links: list[Link]) -> Callable[[Link], Queue
     def queued_for(link: Link) -> QueuedUrl:
         nonlocal digest
         queued = QueuedUrl(link.url, depth=parent.depth + 1, referrer=parent.url)
+        if link.flags & NO_REFERRER and urls.origin(link.url) != urls.origin(parent.url):
+            queued.referrer = None
         if traps.may_echo(parent.url, link):
             queued.parent_digest = digest = digest or traps.digest(links)
         return queued

@@ -47,3 +47,31 @@ def test_an_asset_that_answers_with_a_web_page_is_broken_where_it_is_loaded(serv
         each["url"]: [place["tag"] for place in each["found_on"]] for each in run.findings if each["kind"] == "broken"
     }
     assert found == {site / "lost.png": ["img"], site / "moved.png": ["img"], other / "lost.js": ["script"]}
+
+
+def test_a_bot_challenge_is_unverified_whatever_its_status(serve, quick_crawl):
+    labelled = {
+        f"/{status}": Reply(links("/solve"), status, {"cf-mitigated": "challenge", "Location": "/solve"})
+        for status in (200, 202, 302, 404, 503)
+    }
+    pages = labelled | {"/markup": '<script id="anubis_challenge">{}</script>' + links("/solve")}
+    other = serve(labelled)
+    site = serve(pages | {"/": links(*pages, other / "202")})
+    run = quick_crawl(site, check_external=True, retries=0)
+    assert {finding["kind"] for finding in run.findings} == {"unverified"}
+    assert set(run.found("unverified")) == {other / "202", *(site / path for path in pages)}
+    assert messages(run, "unverified")[site / "202"] == "a bot challenge by Cloudflare (HTTP 202 Accepted)"
+    assert (run.sitemap, site.counts["/solve"], run.summary["unchecked_counts"]) == ([site / ""], 0, {"unverified": 7})
+    assert quick_crawl(site / "markup").code == 3
+
+
+def test_referer_follows_the_default_policy_unless_the_link_hides_it(serve, quick_crawl):
+    other = serve({"/*": ""})
+    page = (
+        links(other / "told")
+        + f"<a rel=noreferrer href={other.url}/hidden></a><img src=/own.png referrerpolicy=same-origin>"
+    )
+    site = serve({"/page": page, "/own.png": "png"})
+    quick_crawl(site / "page", check_external=True)
+    sent = {hit.target: hit.headers["Referer"] for hit in site.page_hits + other.page_hits}
+    assert sent == {"/page": None, "/own.png": site / "page", "/told": site / "", "/hidden": None}

@@ -2,6 +2,7 @@
 
 import pytest
 
+from crawlkit.store.database import Database
 from tests.crawling.reading import notices, reasons
 from tests.support.site import Reply, links, redirect
 
@@ -50,14 +51,31 @@ def test_external_links_by_their_hosts_robots_txt(serve, quick_crawl):
         "failing": Reply(status=500),
         "slow": Reply(wait=30),
         "dead": Reply(fault="reset"),
+        "cut": Reply("User-agent: *", fault="cut"),
+        "shy": Reply(fault="drop"),
     }
     pages = {f"http://{host}.test/robots.txt": answer for host, answer in answers.items()}
+    pages |= {"http://dead.test/": Reply(fault="reset"), "http://shy.test/": "alive"}
     site = serve(pages | {"http://mill.test/": links(*(f"http://{host}.test/" for host in answers))})
-    run = quick_crawl("http://mill.test/", env=site.proxy, check_external=True, timeout=1, retries=0)
-    assert site.requested == ["http://mill.test/"]
+    run = quick_crawl("http://mill.test/", env=site.proxy, check_external=True, timeout=1, retries=1)
+    assert set(site.requested) == {"http://dead.test/", "http://mill.test/", "http://shy.test/"}
+    assert run.resources["http://shy.test/"]["status_code"] == 200
     assert (reasons(run), run.summary["external_robots_skipped"]) == ({"http://closed.test/": "robots"}, 1)
-    assert run.found("unverified") == ["http://failing.test/", "http://slow.test/"]
+    assert run.found("unverified") == ["http://cut.test/", "http://failing.test/", "http://slow.test/"]
     assert run.found("broken") == ["http://dead.test/"]
+
+
+def test_a_link_whose_host_hangs_up_is_asked_for_once(serve, quick_crawl):
+    other = serve({"/robots.txt": Reply(fault="drop"), "/a": Reply(fault="drop")})
+    run = quick_crawl(serve({"/": links(other / "a")}), check_external=True)
+    assert (run.found("broken"), other.requested) == ([other / "a"], ["/a"])
+
+
+def test_a_forbidden_start_url_names_the_line_of_its_group(serve, quick_crawl):
+    site = serve(PAGES | {"/robots.txt": RULES})
+    run = quick_crawl(site / "b")
+    with Database.open(run.out) as database:
+        assert database.get("failure").endswith(f"the group that begins on line 4 of {site / 'robots.txt'}")
 
 
 def test_a_larger_crawl_delay_wins(serve, quick_crawl):

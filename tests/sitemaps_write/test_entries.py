@@ -1,3 +1,5 @@
+from email.utils import formatdate
+
 import pytest
 
 from tests.sitemaps_write.reading import entries, names, notices
@@ -9,6 +11,7 @@ MODIFIED = {"Last-Modified": "Fri, 31 May 2024 16:00:00 GMT"}
 def test_lastmod_comes_from_the_header_alone(serve, quick_crawl):
     odd = {"/odd": "0", "/epoch": "Thu, 01 Jan 1970 00:00:01 GMT", "/future": "Fri, 01 Jan 2190 00:00:00 GMT"}
     pages = {path: Reply(headers={"Last-Modified": date}) for path, date in odd.items()}
+    pages["/clock"] = lambda hit: Reply(headers={"Last-Modified": formatdate(usegmt=True)})
     site = serve(pages | {"/": links("/dated", *pages), "/dated": Reply(headers=MODIFIED)})
     assert dict(entries(quick_crawl(site).out / "sitemap.xml")) == {
         site / "dated": [("lastmod", "2024-05-31T16:00:00+00:00")],

@@ -15,6 +15,7 @@ from crawlkit.downloadhandlers.workers.messages import Result, Task
 from crawlkit.downloadhandlers.workers.server import BLOCK_MS, BULK_CALL, Server, cancel
 from crawlkit.hooks import logged
 from crawlkit.outcomes import FetchError
+from crawlkit.parsing.challenges import bot_challenge
 from crawlkit.parsing.document import Document
 from crawlkit.reader import Reader
 
@@ -83,6 +84,8 @@ class Consumer:
 
     async def _read(self, url: str, answer: FetchResponse) -> Document | None:
         """None if it cannot be read. The spider then tries, and records the failure."""
+        if bot_challenge(answer.status, answer.headers, answer.body):
+            return None
         with logged("reading the page", url):
             response = Response(url, answer.status, body=answer.body, request=Request(url, meta={"verbatim_url": True}))
             dict.update(response.headers, answer.headers)
