@@ -88,7 +88,8 @@ class SiteAddon(Component):
         # Scrapy's own, where crawlkit's do their work.
         unused = {"OffsiteMiddleware", "UserAgentMiddleware", "MetaRefreshMiddleware", "CookiesMiddleware", "LogCount"}
         unused |= {"DepthMiddleware", "StartSpiderMiddleware", "MetaCopyDetectionMiddleware"}
-        unused |= {"DownloadTimeoutMiddleware", "HttpCompressionMiddleware"} if self._own_handler else set()
+        if self._own_handler:
+            unused |= {"DownloadTimeoutMiddleware", "HttpCompressionMiddleware", "HttpProxyMiddleware"}
         unused |= set() if settings.getpriority("URLLENGTH_LIMIT") else {"UrlLengthMiddleware"}
         if not settings.getpriority("REFERRER_POLICY"):
             _supersede(settings, _SPIDER, "RefererMiddleware", "crawlkit.spidermiddlewares.referer.RefererMiddleware")

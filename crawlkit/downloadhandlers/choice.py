@@ -10,7 +10,7 @@ from crawlkit.errors import OptionError
 from crawlkit.services.plan import Plan
 from crawlkit.services.registry import shared
 
-_NEED_OWN_HANDLER = ("folder", "render", "redis_url", "ca_file", "ca_dir", "bind")
+_NEED_OWN_HANDLER = ("folder", "render", "redis_url", "ca_file", "ca_dir", "bind", "proxy", "resolve", "client_cert")
 
 
 def choose_handlers(crawler: Crawler, plan: Plan) -> list[object]:
@@ -48,6 +48,7 @@ def _refuse_what_it_cannot_give(plan: Plan, handler: str | type) -> None:
         raise OptionError(f"DOWNLOAD_HANDLERS: cannot load {handler!r}: {error}") from None
     needed = [name for name in _NEED_OWN_HANDLER if getattr(plan.options, name)]
     needed += ["private_hosts"] if plan.options.private_hosts is False else []
+    needed += ["http2"] if "http2" in plan.options.model_fields_set else []
     if "verify_tls" in plan.options.model_fields_set and not loaded.__module__.startswith("scrapy."):
         needed.append("verify_tls")
     if needed:

@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from urllib.request import getproxies, proxy_bypass
 
 from scrapy.crawler import Crawler
 
@@ -13,8 +12,9 @@ from crawlkit.downloadhandlers.folder.site import Folder
 from crawlkit.downloadhandlers.messages import FetchRequest, FetchResponse
 from crawlkit.hosting import host_for
 from crawlkit.links import urls
-from crawlkit.links.credentials import Credentials
+from crawlkit.links.credentials import Credentials, trusted_origins
 from crawlkit.options import Options
+from crawlkit.options.connections import fixed_addresses
 from crawlkit.services.plan import plan_of
 from crawlkit.services.registry import shared
 from crawlkit.services.stopping import Stopper
@@ -40,6 +40,12 @@ class Fetcher:
             ca_dir=options.ca_dir,
             bind=options.bind,
             private_hosts=bool(options.private_hosts),
+            http2=options.http2,
+            proxy=options.proxy,
+            resolve=fixed_addresses(options.resolve),
+            client_cert=options.client_cert,
+            client_key=options.client_key,
+            client_cert_origins={origin for url in starts if options.client_cert for origin in trusted_origins(url)},
         )
         host = host_for(Path(options.folder), starts[0], options.files) if options.folder else None
         self.folder = Folder(host, options.check_external) if host else None
@@ -66,14 +72,12 @@ class Fetcher:
 
     async def _decide_on_private_hosts(self) -> None:
         """`private_hosts=auto`: allowed only if a start URL is on one."""
-        proxies = getproxies()
         looked_up, others = self._origins[:_STARTS_LOOKED_UP], self._origins[_STARTS_LOOKED_UP:]
-        found = await asyncio.gather(*(self._is_private(url, proxies) for url in looked_up))
-        found += [await self.client.is_private(url, proxied=True) for url in others]  # by their spelling alone
+        found = await asyncio.gather(*map(self._is_private, looked_up))
+        found += [await self.client.is_private(url, by_spelling=True) for url in others]
         self.client.private_hosts = any(found)
         self._undecided = False
 
-    async def _is_private(self, url: str, proxies: dict[str, str]) -> bool:
-        proxied = url.partition(":")[0] in proxies and not proxy_bypass(urls.hostname(url))
+    async def _is_private(self, url: str) -> bool:
         # A folder's host is never contacted, so it is not looked up either.
-        return await self.client.is_private(url, proxied or bool(self.folder and self.folder.serves(url)))
+        return await self.client.is_private(url, by_spelling=bool(self.folder and self.folder.serves(url)))

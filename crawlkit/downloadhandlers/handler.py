@@ -32,6 +32,8 @@ class DownloadHandler(Component):
         self.options, self.fetcher = plan_of(crawler).options, fetcher_of(crawler)
         self.pacing, self._stopper = shared(crawler, Pacing), shared(crawler, Stopper)
         self.pacing.handler_reports_sends = True
+        self._stats = crawler.stats
+        self._usual_proxy = None if self.options.proxy or crawler.settings.getbool("HTTPPROXY_ENABLED") else ""
 
     async def download_request(self, request: Request) -> Response:
         with self._stopper.interruptible():
@@ -41,7 +43,11 @@ class DownloadHandler(Component):
         self.fetcher.close()
 
     async def _download(self, request: Request) -> Response:
-        return response_to(request, await self.fetcher.fetch(self.fetch_request_for(request)))
+        return self.respond(request, await self.fetcher.fetch(self.fetch_request_for(request)))
+
+    def respond(self, request: Request, answer: FetchResponse) -> Response:
+        self._stats.inc_value("crawlkit/wire_bytes", answer.wire_bytes)
+        return response_to(request, answer)
 
     def fetch_request_for(self, request: Request) -> FetchRequest:
         options, notes, turn = self.options, request.meta, self.pacing.turns.get(request)
@@ -54,7 +60,7 @@ class DownloadHandler(Component):
             notes[meta.READ] if queued else Read.EVERYTHING,
             notes.get("download_timeout", options.timeout),
             notes.get("download_maxsize", options.max_bytes),
-            proxy=notes.get("proxy"),
+            proxy=(notes["proxy"] or "") if "proxy" in notes else self._usual_proxy,
             fresh="retry_times" in notes,
             # A server may close an idle connection just as it is reused. That costs a try, if there are any.
             resend=not options.retries and request.method == "GET",
@@ -71,13 +77,15 @@ class DownloadHandler(Component):
 def response_to(request: Request, answer: FetchResponse) -> Response:
     response = _class_for(answer, request)(request.url, answer.status, body=answer.body, request=request)
     dict.update(response.headers, answer.headers)  # they are in Scrapy's form already
-    response.protocol = "HTTP/1.1"
+    response.protocol = answer.protocol
     if answer.ip:
         response.ip_address = _address(answer.ip)
     if answer.partial:
         response.flags.append(PARTIAL)
     request.meta["download_latency"] = answer.seconds
-    request.meta[meta.SIZE] = answer.wire_bytes
+    request.meta[meta.SIZE] = answer.size or 0
+    if answer.certificate_expires:
+        request.meta["certificate_expires"] = answer.certificate_expires
     return response
 
 

@@ -22,7 +22,7 @@ class Credentials:
         _, cookie_header = self._headers.pop(b"cookie", (b"", b""))
         self._cookies = {_cookie_name(pair): pair for pair in _cookie_pairs(cookie_header)}
         self._cookies.update({_bytes(name): _bytes(f"{name}={value}") for name, value in cookies.items()})
-        self._origins = {origin for url in start_urls for origin in _trusted_origins(url)} if self else set()
+        self._origins = {origin for url in start_urls for origin in trusted_origins(url)} if self else set()
 
     def __bool__(self) -> bool:
         return bool(self._headers or self._cookies)
@@ -47,7 +47,7 @@ class Credentials:
         ]
 
 
-def _trusted_origins(start_url: str) -> Iterator[str]:
+def trusted_origins(start_url: str) -> Iterator[str]:
     url = urls.identity(start_url)
     if url is None:
         return

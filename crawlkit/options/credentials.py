@@ -11,7 +11,7 @@ TOKEN = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")  # RFC 9110, 5.6.2
 
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f\ud800-\udfff]")
 _FRAMING_HEADERS = ("content-length", "transfer-encoding")
-_REDIS_PASSWORD = re.compile(r"(?<=://).*@|(?<=[?&])password=[^&]*&?")
+_PASSWORD = re.compile(r"(?<=://).*@|(?<=[?&])password=[^&]*&?")
 
 
 def headers(value: object) -> dict[str, str]:
@@ -33,17 +33,17 @@ def cookies(value: object) -> dict[str, str]:
 def auth(value: object) -> str:
     if isinstance(value, list | tuple) and len(value) == 2:
         value = "{}:{}".format(*value)
-    user, colon, password = _from_environment(value if isinstance(value, str) else "").partition(":")
+    user, colon, password = from_environment(value if isinstance(value, str) else "").partition(":")
     if not colon:
         raise ValueError("expected user:password or env:NAME")
-    pair = f"{user}:{_from_environment(password)}"
+    pair = f"{user}:{from_environment(password)}"
     if _CONTROL.search(pair):
         raise ValueError("the value holds a line break or another control character")
     return pair
 
 
 def redis_url(value: object) -> str:
-    url = _from_environment(str(value).strip())
+    url = from_environment(str(value).strip())
     try:
         parts = urlsplit(url)
         if parts.scheme in ("redis", "rediss") and parts.port != 0 and "@" not in parts.path + parts.fragment:
@@ -55,12 +55,12 @@ def redis_url(value: object) -> str:
     raise ValueError("expected redis://[user:password@]host:6379/0, rediss://… or unix:///path")
 
 
-def without_password(redis_url: str) -> str:
-    bare = _REDIS_PASSWORD.sub("", redis_url)
-    return redis_url if bare == redis_url else bare.rstrip("?&")
+def without_password(url: str) -> str:
+    bare = _PASSWORD.sub("", url)
+    return url if bare == url else bare.rstrip("?&")
 
 
-def _from_environment(value: str) -> str:
+def from_environment(value: str) -> str:
     if not value.startswith("env:"):
         return value
     name = value.removeprefix("env:").strip()
@@ -73,7 +73,7 @@ def _from_environment(value: str) -> str:
 def _pairs(text: str, between: str, sign: str, form: str) -> Iterator[tuple[str, str]]:
     for piece in filter(None, map(str.strip, re.split(between, text))):
         # A variable may stand for whole entries as well as for one value.
-        for entry in filter(str.strip, re.split(between, _from_environment(piece))):
+        for entry in filter(str.strip, re.split(between, from_environment(piece))):
             name, found, rest = entry.partition(sign)
             if not found:
                 raise ValueError(f"an entry has no {sign!r}; write {form}, or a JSON table")
@@ -85,7 +85,7 @@ def _checked(table: dict[str, str]) -> dict[str, str]:
     for position, (name, entry) in enumerate(table.items(), 1):
         if not TOKEN.fullmatch(name):
             raise ValueError(f"the name of entry {position} is empty or holds a character that HTTP forbids")
-        filled[name] = _from_environment(entry)
+        filled[name] = from_environment(entry)
         if _CONTROL.search(filled[name]):
             raise ValueError(f"the value of {name} holds a line break or another control character")
     return filled

@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict
 
 from crawlkit import __version__
-from crawlkit.options import addresses, credentials, url_columns, values, vocabulary
+from crawlkit.options import addresses, connections, credentials, url_columns, values, vocabulary
 from crawlkit.options.checks import read_checks, read_fail_on, read_limits, read_names
 from crawlkit.options.declaration import BOOLEAN, FILE, FOLDER, SECONDS, Group, Option, ValueType, choice, count, many
 
@@ -227,6 +227,20 @@ class Fields(BaseModel):
     verify_tls: bool = HTTP.option(True, BOOLEAN, "Verify TLS certificates")
     ca_file: str | None = HTTP.option(None, FILE, "A PEM file of the certificates to trust. It wins over `ca_dir`")
     ca_dir: str | None = HTTP.option(None, FOLDER, "A folder of certificates to trust, as `openssl rehash` leaves it")
+    client_cert: str | None = HTTP.option(None, FILE, "A PEM certificate to show to the start hosts alone")
+    client_key: str | None = HTTP.option(None, FILE, "The PEM key of `client_cert`, if it is not in that file")
+    http2: bool = HTTP.option(True, BOOLEAN, "Use HTTP/2 where an https server offers it")
+    proxy: str | None = HTTP.option(
+        None,
+        ValueType(values.optional(connections.proxy), "URL"),
+        "An HTTP or SOCKS proxy, in place of those that the environment names, or `env:NAME`",
+    )
+    resolve: tuple[str, ...] = HTTP.option(
+        (),
+        many(connections.resolve, "HOST:PORT:ADDRESS"),
+        "Connect to this address for that host and port, to crawl a new server under the live name",
+        on_resume="fixed",
+    )
     bind: str | None = HTTP.option(
         None, ValueType(values.optional(vocabulary.word), "ADDRESS"), "Source IP address, interface or host name"
     )

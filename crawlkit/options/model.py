@@ -89,7 +89,7 @@ def _public(name: str, value: Any) -> Any:
         return None
     if DECLARED[name].group == EXTENSIONS or name == "checks":
         return tuple(member for member in value if isinstance(member, str))
-    return without_password(value) if name == "redis_url" else value
+    return without_password(value) if name in ("redis_url", "proxy") else value
 
 
 def _portable(name: str, value: Any) -> Any:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from crawlkit.errors import OptionError
-from crawlkit.options import addresses, checks, credentials, vocabulary
+from crawlkit.options import addresses, checks, connections, credentials, vocabulary
 from crawlkit.options.baseline_file import is_baseline_file, read_baseline_file
 from crawlkit.options.fields import DECLARED
 from crawlkit.options.files import implied_by_files
@@ -40,7 +40,8 @@ def resolve(
     given, notices = _merge(from_arguments(arguments), from_settings(settings or {}), stored is not None)
     if stored is None:
         values = _implied(given) | given
-        options = Options.assemble(values, set(given), notices + _idle_options(values))
+        missed = connections.unmatched_starts(values.get("resolve", ()), values.get("url", ()))
+        options = Options.assemble(values, set(given), notices + _idle_options(values) + missed)
     else:
         options = _carry_on(stored, given, notices)
     if options.resume and stored is None:
@@ -143,6 +144,8 @@ def _with_crawl_id(options: Options) -> Options:
 
 
 def _check_together(options: Options, need_url: bool) -> None:
+    if options.client_key and not options.client_cert:
+        raise OptionError("client_cert: it is needed with client_key")
     if options.workers > 1 and not options.redis_url:
         raise OptionError(f"workers: {options.workers} processes need a redis_url to share the crawl through")
     if options.redis_url and not options.crawl_id:

@@ -1,5 +1,6 @@
 """Credentials stay with their host, and a crawl talks to no one else."""
 
+import json
 import sys
 from base64 import b64encode
 
@@ -45,7 +46,7 @@ def test_a_crawl_that_had_credentials_resumes_only_with_them(serve, quick_crawl)
     assert site.hits[-1].headers["X-Key"] == "rye"
 
 
-# The plain event loop makes its sockets in Python, where an audit hook sees all but libcurl's, which go to the proxy.
+# The plain event loop makes its sockets in Python, where an audit hook sees every one. The client reports libcurl's.
 WATCHED_CRAWL = """
 import json, socket, sys
 from scrapy.cmdline import execute
@@ -68,4 +69,5 @@ def test_no_port_is_opened_and_no_other_host_contacted(serve, tmp_path):
     run = runs.run([sys.executable, "-c", WATCHED_CRAWL, tmp_path / "sockets", *words], env=site.proxy)
     assert (run.code, site.hits[-1].headers["Cookie"]) == (0, "visit=1")
     assert {hit.headers["Host"] for hit in site.hits} == {"www.mill.test"}
-    assert (tmp_path / "sockets").read_text() == ""
+    events = set((tmp_path / "sockets").read_text().splitlines())
+    assert events == {json.dumps(["socket.connect", site.server_address])}

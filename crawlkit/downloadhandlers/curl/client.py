@@ -97,12 +97,12 @@ class Client:
         response.seconds = monotonic() - started
         return response
 
-    async def is_private(self, url: str, proxied: bool = False) -> bool:
-        """Whether the URL's host has a private address. If it is `proxied`, or a proxy resolves it, by its spelling."""
+    async def is_private(self, url: str, by_spelling: bool = False) -> bool:
+        """Whether the URL's host has a private address. Where a proxy resolves it, only its spelling can tell."""
         try:
             origin = split_url(url)[0]
             route = self._new_route(origin, None)
-            if proxied or not route.needs_look_up:
+            if by_spelling or not route.needs_look_up:
                 return route.is_private or is_private_host(origin.host)
             return any(map(is_private_address, await self._resolver.resolve(origin.host, _LOOK_UP_SECONDS)))
         except FetchError:

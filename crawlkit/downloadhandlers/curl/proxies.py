@@ -9,9 +9,8 @@ from contextlib import suppress
 from ipaddress import IPv4Network, IPv6Network, ip_address, ip_network
 from typing import NamedTuple
 
+from crawlkit.options.connections import PROXY_SCHEMES
 from crawlkit.outcomes import Fault, FetchError
-
-_SCHEMES = ("http", "https", "socks4", "socks4a", "socks5", "socks5h")
 
 
 class Proxy(NamedTuple):
@@ -21,8 +20,9 @@ class Proxy(NamedTuple):
     @classmethod
     def at(cls, url: str) -> "Proxy":
         scheme = url.partition("://")[0].lower() if "://" in url else "http"
-        if scheme not in _SCHEMES:
-            raise FetchError(Fault.PROXY, f"the proxy's scheme is not one of {', '.join(_SCHEMES)}", transient=False)
+        if scheme not in PROXY_SCHEMES:
+            message = f"the proxy's scheme is not one of {', '.join(PROXY_SCHEMES)}"
+            raise FetchError(Fault.PROXY, message, transient=False)
         return cls(url, scheme)
 
     @property

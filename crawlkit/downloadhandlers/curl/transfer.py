@@ -3,6 +3,7 @@
 import asyncio
 import re
 import socket
+import sys
 from contextlib import suppress
 from typing import Any
 
@@ -38,6 +39,7 @@ class Transfer:
 
     def __init__(self, request: FetchRequest, route: Route, private_hosts: bool, known: dict[int, Connection]) -> None:
         self._request, self._route, self._private_hosts, self._known = request, route, private_hosts, known
+        self._socket: socket.socket | None = None  # until libcurl has its duplicate
         self._opened: list[int] = []
         self._refusal: FetchError | None = None  # why a socket was not opened
         self._connection: Connection | None = None
@@ -91,14 +93,17 @@ class Transfer:
         if checked and is_private_address(address.addr[0]):
             return _NO_SOCKET
         try:
-            sock = socket.socket(address.family, address.socktype, address.protocol)
-            sock.dup().close()  # pycurl duplicates it, and says nothing if no file is left for that
+            self._socket = socket.socket(address.family, address.socktype, address.protocol)
+            self._socket.dup().close()  # pycurl duplicates it, and says nothing if no file is left for that
         except OSError as error:
+            self._close_socket()
             self._refusal = failures.local_failure(str(error.strerror).lower())
             return _NO_SOCKET
-        return sock
+        sys.audit("socket.connect", self._socket, address.addr)  # as Python would, if it made the connection
+        return self._socket
 
     def socket_opened(self, fd: int) -> int:
+        self._close_socket()
         self._opened.append(fd)
         return _GO_ON
 
@@ -145,6 +150,11 @@ class Transfer:
                 return _STOP
             return None if body.wanted else self._drain()
         return _STOP if self._received > MAX_DRAIN_BYTES else None
+
+    def _close_socket(self) -> None:
+        if self._socket:
+            self._socket.close()
+            self._socket = None
 
     def _note_connection(self, local_port: int) -> None:
         """Of the sockets that raced for the host's addresses, one has won."""

@@ -14,10 +14,13 @@ from crawlkit.links import urls
 from crawlkit.options import Options
 from crawlkit.options.fields import DECLARED, EXTENSIONS
 
-CREDENTIALS = tuple(name for name, option in DECLARED.items() if option.secret)
+CREDENTIALS = (*(name for name, option in DECLARED.items() if option.secret), "proxy")
+# Files that a worker is given, or else finds where the lead has them. Those of a pair come from one of the two.
+_FILES = (("ca_file", "ca_dir"), ("client_cert", "client_key"))
 # The options that a worker takes from its own command line. The rest are the lead's to decide.
-OWN_OPTIONS = (*CREDENTIALS, "redis_url", "crawl_id", "bind", "ca_file", "ca_dir")
-_LEAD_ONLY = {"folder", "redis_url", "bind"} | {name for name, option in DECLARED.items() if option.group == EXTENSIONS}
+OWN_OPTIONS = (*CREDENTIALS, "redis_url", "crawl_id", "bind", *_FILES[0], *_FILES[1])
+_LEAD_ONLY = {"folder", "redis_url", "bind", "proxy"}
+_LEAD_ONLY |= {name for name, option in DECLARED.items() if option.group == EXTENSIONS}
 
 
 @dataclass
@@ -52,11 +55,10 @@ class Briefing:
                 raise OptionError(f"{name}: the crawl needs it, and it is never put in Redis; give it to this worker")
         options = Options.from_stored(_shared(self.options))
         values = {name: getattr(own, name) for name in OWN_OPTIONS}
-        if not (own.ca_file or own.ca_dir):
-            name = "ca_file" if options.ca_file else "ca_dir"
+        for name in [name for pair in _FILES if not any(map(values.get, pair)) for name in pair]:
             path = values[name] = getattr(options, name)
-            if path and not Path(path).exists():
-                raise OptionError(f"{name}: the lead trusts {path}, which is not on this machine; give a copy of it")
+            if path and not (Path(path).exists() or (name == "ca_dir" and options.ca_file)):
+                raise OptionError(f"{name}: the lead uses {path}, which is not on this machine; give a copy of it")
         return options.model_copy(update=values | {"private_hosts": False})  # each task has the lead's decision
 
 

@@ -1,12 +1,10 @@
 """The lead's download handler, which has the workers fetch and read."""
 
-from urllib.request import getproxies
-
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from crawlkit.downloadhandlers.handler import DownloadHandler, response_to
+from crawlkit.downloadhandlers.handler import DownloadHandler
 from crawlkit.downloadhandlers.messages import FetchRequest, FetchResponse
 from crawlkit.downloadhandlers.workers.dispatcher import Unfinished
 from crawlkit.downloadhandlers.workers.lead import Lead
@@ -24,8 +22,7 @@ _MOST_LOSSES = 2  # then the lead fetches it itself, or one page could cost the 
 class LeadHandler(DownloadHandler):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._lead, self._stats = shared(crawler, Lead), crawler.stats
-        self._proxies = getproxies().values()  # the environment's, which each worker takes from its own
+        self._lead = shared(crawler, Lead)
         self._own_cookies = OwnCookies(self.options)
         self._needs_bodies = plan_of(crawler).needs_bodies or crawler.settings.getbool("HTTPCACHE_ENABLED")
         # `private_hosts=auto` is decided by the lead's first fetch, and workers are told the outcome.
@@ -47,9 +44,8 @@ class LeadHandler(DownloadHandler):
     def _stays_here(self, request: Request, ask: FetchRequest) -> bool:
         """Whether only the lead can answer, or the request holds what may be a secret."""
         folder = self.fetcher.folder
-        own_proxy = ask.proxy and not any(ask.proxy.rpartition("/")[2] in usual for usual in self._proxies)
         has_login = "@" in ask.url.split("/", 3)[2] or any(name == b"Authorization" for name, _ in ask.headers)
-        is_secret = own_proxy or has_login or ask.body or request.cookies
+        is_secret = ask.proxy or has_login or ask.body or request.cookies
         return bool(self._undecided or is_secret or (folder and folder.serves(ask.url)))
 
     async def _fetch_here(self, ask: FetchRequest) -> FetchResponse:
@@ -81,7 +77,7 @@ class LeadHandler(DownloadHandler):
             self._lead.dispatcher.spare(request.url)
         if result.document:
             request.meta[meta.DOCUMENT] = result.document
-        return response_to(request, self._own_cookies.withhold(answer))
+        return self.respond(request, self._own_cookies.withhold(answer))
 
     async def _take_new_turn(self, request: Request) -> None:
         """The request may have left a moment ago, so sending it again keeps to the pace like any other."""

@@ -21,7 +21,7 @@ BODY = b"b"  # comes just before its result
 RESULT = b"a"
 
 _ASK = ("url", "method", "timeout", "max_bytes", "truncate", "keep_partial", "fresh", "resend")
-_ANSWER = ("status", "body_read", "partial", "wire_bytes", "seconds", "ip")
+_ANSWER = ("status", "body_read", "partial", "wire_bytes", "seconds", "ip", "protocol", "size", "certificate_expires")
 _FACTS = tuple(field.name for field in fields(Document) if field.name != "links")
 _link_row = attrgetter(*(field.name for field in fields(Link)))
 
@@ -43,6 +43,7 @@ class Task:
 
     def encode(self) -> bytes:
         ask = {name: getattr(self.ask, name) for name in _ASK}
+        ask["direct"] = self.ask.proxy == ""  # a proxy's URL may hold a password, and never enters Redis
         headers = [_texts(pair) for pair in self.ask.headers if pair[0].lower() != b"proxy-authorization"]
         return orjson.dumps([ask, headers, self.ask.read.name, self.page, self.paced, self.private_hosts])
 
@@ -51,6 +52,7 @@ class Task:
         with decoding():
             plain, headers, read, *rest = orjson.loads(encoded)
             ask = FetchRequest(**{name: plain[name] for name in _ASK}, read=Read[read])
+            ask.proxy = "" if plain["direct"] else None
             ask.headers = [(name.encode("latin-1"), value.encode("latin-1")) for name, value in headers]
             return cls(ask, *rest)
 

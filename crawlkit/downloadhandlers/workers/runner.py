@@ -3,10 +3,9 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
-from functools import lru_cache, partial
+from functools import partial
 from time import monotonic
 from typing import Any
-from urllib.request import getproxies, proxy_bypass
 
 from crawlkit.downloadhandlers.fetcher import Fetcher
 from crawlkit.downloadhandlers.messages import FetchResponse
@@ -16,15 +15,12 @@ from crawlkit.downloadhandlers.workers.consumer import Consumer
 from crawlkit.downloadhandlers.workers.messages import Result, Task
 from crawlkit.downloadhandlers.workers.own_cookies import OwnCookies
 from crawlkit.downloadhandlers.workers.server import BULK_CALL, LEASE, Heartbeat, Server, race
-from crawlkit.links import urls
 from crawlkit.options import Options
 from crawlkit.parsing import media
 from crawlkit.reader import Reader
 
 _MOST_LEASES = 1000
 _SECONDS_TO_FINISH = 1.0
-
-_bypasses_proxy = lru_cache(maxsize=1024)(proxy_bypass)
 
 
 class TaskRunner:
@@ -35,7 +31,6 @@ class TaskRunner:
         self._server, self._client, self._on_done = server, client, on_done
         self._fetcher = Fetcher(options, briefing.origins)
         self._consumer = Consumer(server, briefing.term, self._fetcher, Reader(options))
-        self._proxies = getproxies()
         self._own_cookies = OwnCookies(own)
         # What the next round trip carries.
         self._entry: dict[bytes, bytes] = {}
@@ -74,8 +69,6 @@ class TaskRunner:
             return
         task = Task.decode(encoded)
         ask = task.ask
-        if (proxy := self._proxies.get(ask.url.partition(":")[0])) and not _bypasses_proxy(urls.hostname(ask.url)):
-            ask.proxy = proxy
         if task.paced:
             ask.on_sent = partial(self._report, messages.SENT, task_id)
         self._fetcher.client.private_hosts = task.private_hosts
