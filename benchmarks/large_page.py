@@ -5,6 +5,7 @@ python benchmarks/large_page.py
 
 import argparse
 import gc
+import os
 import resource
 import signal
 import subprocess
@@ -31,14 +32,15 @@ def page(shape: str, links: int) -> bytes:
     return (start + "".join(map(row.format, range(links)))).encode()
 
 
-def cpu_seconds(body: bytes, links: int) -> float:
-    started = time.process_time()
+def cpu_seconds(body: bytes, links: int) -> str:
+    """The kernel's share is mostly the first touch of memory, which is slow on some virtual machines."""
+    started = os.times()
     scan = Scanner(TagSet.parse(["all"]), anchors=True).scan(URL, {b"Content-Type": [b"text/html"]}, body)
     resolved = LinkResolver().resolve(scan.document.links, URL, scan.base, scan.codec)
-    seconds = time.process_time() - started
+    ended = os.times()
     if len(resolved) != links:
         sys.exit(f"{len(resolved):,} links were read, of {links:,}")
-    return seconds
+    return f"{ended.user - started.user:5.2f} s user {ended.system - started.system:5.2f} s system"
 
 
 def seconds_to_stop(body: bytes, after: float) -> float:
@@ -57,13 +59,13 @@ def seconds_to_stop(body: bytes, after: float) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--interrupt-after", type=float, nargs="*", default=[1.5, 2.5, 4], metavar="SECONDS")
+    parser.add_argument("--interrupt-after", type=float, nargs="*", default=[2, 4, 6, 10, 20], metavar="SECONDS")
     arguments = parser.parse_args()
     gc.set_threshold(50_000, 20, 100)  # as the command does
     for shape in SHAPES:
         for links in LINKS:
             body = page(shape, links)
-            print(f"{shape:9} {links:8,} links {len(body) / 1e6:5.1f} MB {cpu_seconds(body, links):6.2f} s")
+            print(f"{shape:9} {links:8,} links {len(body) / 1e6:5.1f} MB {cpu_seconds(body, links)}")
     print(f"peak memory {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10:,} MiB")
     for after in arguments.interrupt_after:
         print(f"Ctrl-C after {after} s: ended {seconds_to_stop(page('table', LINKS[-1]), after):.1f} s later")

@@ -1,6 +1,7 @@
 """From a response to its `Document`: extractors, then transformers, then the checks that need the body."""
 
-from collections.abc import Sequence
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
 from scrapy.http import Request, Response
@@ -11,6 +12,7 @@ from crawlkit.linkextractors.group import ExtractorGroup, as_link
 from crawlkit.links.anchors import is_missing
 from crawlkit.links.link import MALFORMED, REDIRECT, SAME_PAGE, Link
 from crawlkit.linktransformers import DropParams, Resolve, TransformerGroup, Trim
+from crawlkit.long_work import in_a_thread, steps
 from crawlkit.options import Options
 from crawlkit.outcomes import NO_ANSWER, Fault, Outcome
 from crawlkit.parsing import charsets, media
@@ -22,6 +24,9 @@ from crawlkit.parsing.scanner import Scan, Scanner, type_of
 from crawlkit.parsing.tags import TagSet, parse_pair
 from crawlkit.services import meta
 from crawlkit.text import status_text
+
+LARGE_PAGE = 2 << 20  # bytes; reading more would hold up the event loop, and with it Ctrl-C
+_LINKS_IN_A_STEP = 20_000
 
 
 class Reader:
@@ -42,6 +47,7 @@ class Reader:
         self._extractors = ExtractorGroup(*extractors, name="link_extractors") if extractors else None
         self._transformers = TransformerGroup(*transformers) if transformers else None
         self._trim, self._drops_params = Trim(), bool(options.ignore_query or options.drop_params)
+        self._reading_large_page = asyncio.Lock()  # one at a time, for the memory that each takes
         self._fields: dict[str, Any] = {}
         if options.extract:
             from crawlkit.parsing.scraper import Field
@@ -52,14 +58,10 @@ class Reader:
         """Read a 2xx response that is in scope. `url` is its URL in normal form."""
         if document := response.meta.pop(meta.DOCUMENT, None):
             return document  # type: ignore[no-any-return]
-        scan = self._scan(response, url)
-        links = scan.document.links
-        if self._extractors and response.body:
-            links = links + await self._extractors(response)
-        links = self._resolve(self._trim(links, response), response)
-        if self._transformers:
-            links = self._resolve_again(await self._transformers(links, response), response)
-        return self._document(scan, links, response)
+        if len(response.body) <= LARGE_PAGE:
+            return await self._read(response, url, _at_once)
+        async with self._reading_large_page:
+            return await self._read(response, url, in_a_thread)
 
     def read_without_extensions(self, response: Response, url: str) -> Document:
         scan = self._scan(response, url)
@@ -80,6 +82,24 @@ class Reader:
     def resolved(self, links: list[Link], response: Response) -> list[Link]:
         """Links from anywhere but a page's body, made ready for their verdicts."""
         return self._drop_params(self._resolve(links, response))
+
+    async def _read(self, response: Response, url: str, run: Callable[[Callable[[], Any]], Awaitable[Any]]) -> Document:
+        """`run` does the steps that are not a user's."""
+        scan = await run(lambda: self._scan(response, url))
+        links = scan.document.links
+        if self._extractors and response.body:
+            links = links + await self._extractors(response)
+        links = await run(lambda: self._resolve_in_steps(self._trim(links, response), response))
+        if self._transformers:
+            links = self._resolve_again(await self._transformers(links, response), response)
+        document: Document = await run(lambda: self._document(scan, links, response))
+        return document
+
+    def _resolve_in_steps(self, links: list[Link], response: Response) -> list[Link]:
+        resolved = []
+        for step in steps(len(links), _LINKS_IN_A_STEP):
+            resolved += self._resolve(links[step], response)
+        return resolved
 
     def _scan(self, response: Response, url: str) -> Scan:
         scan = response.meta[meta.SCAN] = self.scanner.scan(url, plain_headers(response), response.body)
@@ -161,6 +181,10 @@ def text_of(response: Response) -> str:
     if content_type not in media.HTML_TYPES:
         return ""
     return charsets.decode(response.body, response.headers.get("Content-Type"), content_type).text
+
+
+async def _at_once(work: Callable[[], Any]) -> Any:
+    return work()
 
 
 def _storable(value: Any) -> Any:

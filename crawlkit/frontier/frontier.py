@@ -1,6 +1,7 @@
 """A URL's way through the frontier: offered as a request, queued, taken to be sent, and finished."""
 
-from collections.abc import Iterable, Iterator
+import asyncio
+from collections.abc import AsyncIterator, Iterable
 from dataclasses import replace
 
 from scrapy import Request
@@ -17,11 +18,14 @@ from crawlkit.services.notices import Notices
 from crawlkit.services.record import Record
 from crawlkit.services.registry import shared
 from crawlkit.services.scope import CrawlScope
+from crawlkit.services.stopping import StoppedError, Stopper
 from crawlkit.store.queue import UrlQueue
 from crawlkit.store.queued_url import QueuedUrl, Role
 from crawlkit.store.results import Results
 from crawlkit.store.side_files import SideFiles
 from crawlkit.terminal.console import Tally
+
+_URLS_IN_A_STEP = 2000
 
 
 class Frontier:
@@ -31,7 +35,7 @@ class Frontier:
         options = self._options = self._record.plan.options
         writer = self._writer = self._record.writer
         self.queue, self.side_files = UrlQueue(writer.batch), SideFiles(writer)
-        self._notices = shared(crawler, Notices)
+        self._notices, self._stopper = shared(crawler, Notices), shared(crawler, Stopper)
         self.limits = Limits(self._record.plan, writer, self._notices.add)
         # Twice the lanes, so that the next request is at hand when a lane comes free.
         self.places = Places(self.queue, options.concurrency * (2 if shared(crawler, Pacing).is_kept else 1))
@@ -63,16 +67,34 @@ class Frontier:
     def unqueued_starts(self) -> list[QueuedUrl]:
         return [QueuedUrl(url, start=url) for url in self._writer.unaccepted(self._record.plan.starts)]
 
-    def follow(self, batch: LinkBatch, parent: QueuedUrl | None) -> Iterator[Request]:
-        """Record a batch's verdicts, and give a request for each URL that is left and within the limits."""
+    async def follow(self, batch: LinkBatch, parent: QueuedUrl | None) -> AsyncIterator[Request]:
+        """Record a batch's verdicts, and give a request for each URL that is left and within the limits.
+
+        Raises `StoppedError` if the crawl stops in the middle of a large batch. Its page then stays in the queue.
+        """
         if parent and parent.repeat:
-            return iter(())
-        for url, reason in batch.verdicts.items():
-            self.limits.skip(url, reason)
+            return
+        targets = [*batch.verdicts, *batch.undecided]
+        for start in range(0, len(targets), _URLS_IN_A_STEP):
+            if start:
+                await asyncio.sleep(0)
+                if self._stopper.reason:
+                    self.pages.pop(parent.id if parent else 0, None)
+                    raise StoppedError
+            for queued in self._offer_links(batch, targets[start : start + _URLS_IN_A_STEP], parent):
+                yield self.requests.new(queued, batch.requests.get(queued.url))
+        batch.is_recorded = True
+        if batch.sitemap_id:
+            self.side_files.add_entries(batch.sitemap_id, batch.links)
+
+    def _offer_links(self, batch: LinkBatch, targets: list[str], parent: QueuedUrl | None) -> list[QueuedUrl]:
         # Pages that are just ahead of this one may have offered some, which have not reached the queue yet.
-        on_offer = {url for offered in self._offered.values() for url in offered.intersection(batch.undecided)}
+        on_offer = {url for offered in self._offered.values() for url in offered.intersection(targets)}
         entries = []
-        for url, link in batch.undecided.items():
+        for url in targets:
+            if not (link := batch.undecided.get(url)):
+                self.limits.skip(url, batch.verdicts[url])
+                continue
             repeat = url in on_offer or self._writer.is_accepted(url)
             if not (repeat and batch.once):
                 entries.append(queued := batch.queued_for(link))
@@ -80,12 +102,9 @@ class Frontier:
                 if url in batch.rules:
                     queued.rule, queued.text = batch.rules[url], link.text
         entries = self.offer(entries, batch.exempt)
-        batch.is_recorded = True
         if entries and parent:
             self._offered.setdefault(parent.id, set()).update(queued.url for queued in entries)
-        if batch.sitemap_id:
-            self.side_files.add_entries(batch.sitemap_id, batch.links)
-        return (self.requests.new(queued, batch.requests.get(queued.url)) for queued in entries)
+        return entries
 
     def offer(self, entries: Iterable[QueuedUrl], exempt: bool = False) -> list[QueuedUrl]:
         """Those within the limits. Each counts as dropped by a middleware until its request reaches `add`."""

@@ -11,6 +11,7 @@ from crawlkit.frontier.frontier import Frontier
 from crawlkit.items import LinkBatch, PageItem
 from crawlkit.services import meta
 from crawlkit.services.registry import Component, shared
+from crawlkit.services.stopping import StoppedError
 
 
 class FollowMiddleware(Component):
@@ -24,8 +25,11 @@ class FollowMiddleware(Component):
         async for output in result:
             batch = output.batch if isinstance(output, PageItem) else output
             if isinstance(batch, LinkBatch):
-                for request in self._frontier.follow(batch, response.meta.get(meta.QUEUED)):
-                    yield request
+                try:
+                    async for request in self._frontier.follow(batch, response.meta.get(meta.QUEUED)):
+                        yield request
+                except StoppedError:
+                    return
                 if output is not batch and output.is_item:
                     yield output
             elif not isinstance(output, Request) or self._is_within_depth(output, response):

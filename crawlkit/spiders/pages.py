@@ -1,6 +1,7 @@
 """From an answer, or the lack of one, to a `PageItem`."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import replace
 
 from scrapy import Request
@@ -17,10 +18,11 @@ from crawlkit.links import traps, urls
 from crawlkit.links.link import NO_REFERRER, Link
 from crawlkit.outcomes import NO_ANSWER, REDIRECT_STATUSES, Fault, Outcome, Reason
 from crawlkit.parsing.document import Document
-from crawlkit.reader import Reader, outcome_of
+from crawlkit.reader import LARGE_PAGE, Reader, outcome_of
 from crawlkit.services.notices import Notices
 from crawlkit.services.record import Record
 from crawlkit.services.registry import shared
+from crawlkit.services.stopping import Stopper
 from crawlkit.spiders.failures import Fail, fate_of
 from crawlkit.store.queued_url import QueuedUrl
 
@@ -30,6 +32,7 @@ class Pages:
         self._frontier, self._settling = shared(crawler, Frontier), shared(crawler, Settling)
         self._reader, self._incremental = shared(crawler, Reader), shared(crawler, Incremental)
         self._notices, record = shared(crawler, Notices), shared(crawler, Record)
+        self._stopper = shared(crawler, Stopper)
         self._plan, self._writer = record.plan, record.writer
         self._robots_failed = dict.fromkeys(self._writer.database.get("robots_failed", ()))
 
@@ -79,7 +82,9 @@ class Pages:
         return page
 
     async def _read(self, queued: QueuedUrl, response: Response, outcome: Outcome) -> tuple[Outcome, Document]:
-        with logged("reading the page", queued.url):
+        """Raises `StoppedError` if the crawl stops during a large page. A small one is still recorded."""
+        stoppable = self._stopper.interruptible() if len(response.body) > LARGE_PAGE else nullcontext()
+        with stoppable, logged("reading the page", queued.url):
             return outcome, await self._reader.read(response, queued.url)
         error = "crawlkit could not read the page"
         return replace(outcome, status=NO_ANSWER, fault=Fault.UNREADABLE, error=error), Document()

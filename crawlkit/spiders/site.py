@@ -37,7 +37,7 @@ from crawlkit.services.plan import Plan, plan_site
 from crawlkit.services.record import Record
 from crawlkit.services.registry import shared
 from crawlkit.services.stock_settings import require_scrapy
-from crawlkit.services.stopping import Stopper
+from crawlkit.services.stopping import StoppedError, Stopper
 from crawlkit.spiders.folder_listing import unlinked_pages
 from crawlkit.spiders.pages import Pages
 from crawlkit.spiders.rules import Rules
@@ -156,7 +156,10 @@ class SiteSpider(CrawlSpider):
         if again := self._incremental.request_again(queued, response):
             self.crawler.engine.crawl(again)
             return
-        page = await self._pages.answered(queued, request, response)
+        try:
+            page = await self._pages.answered(queued, request, response)
+        except StoppedError:
+            return  # it stays in the queue
         page.is_item = not (self._own_rules.have_callbacks or page.is_replaced)
         if self._has_rules and response.status not in REDIRECT_STATUSES:
             self._own_rules.apply(page, response)

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Container, Iterable
 from functools import lru_cache
+from itertools import chain
 
 from turbohtml import Element
 
 from crawlkit.links.link import ASSET, CLICKABLE, LOADED, NO_REFERRER, NOFOLLOW, REFRESH, Link
+from crawlkit.long_work import steps
 from crawlkit.parsing import tags as tag_sets
 from crawlkit.parsing.css import css_urls
 from crawlkit.parsing.directives import hides_referrer, names_a_page, parse_refresh, srcset_urls, upgrades_requests
@@ -16,6 +18,7 @@ from crawlkit.parsing.import_maps import import_map_urls
 from crawlkit.parsing.tags import Pair, TagSet
 
 MAX_TEXT = 200
+_NODES_IN_A_STEP = 5000
 _MAX_RAW_TEXT = 5000  # before spaces are collapsed
 
 Position = tuple[int, int] | tuple[None, None]  # line and column, both from 1
@@ -72,8 +75,8 @@ class Elements:
         selector = _selector(self._tags, self._base_tag)
         region_of = region_flags(tree, selector).get
         plain_a, is_usual = ("a" if ("a", "href") in self._tags.pairs else None), _unusual_on_a(self._tags).isdisjoint
-        links = self.links
-        for node in tree.select(selector):
+        links, nodes = self.links, tree.select(selector)
+        for node in chain.from_iterable(nodes[step] for step in steps(len(nodes), _NODES_IN_A_STEP)):
             href = node.attr("href")
             if href and node.tag == plain_a and is_usual(node.attrs):  # nearly every link there is
                 if href not in own_places:

@@ -9,6 +9,7 @@ from time import thread_time
 
 import turbohtml
 
+from crawlkit.long_work import steps
 from crawlkit.parsing.charsets import text_in
 
 Tree = turbohtml.Document
@@ -46,8 +47,8 @@ def _parse_in_steps(text: str) -> Tree:
     parser, started = turbohtml.IncrementalParser(source_locations=True), thread_time()
     # This parser would take shadow roots out of the tree, and a closed one out of reach.
     text = _SHADOW_MODE.sub(_KEPT_MODE, text) if "shadowroot" in text.lower() else text
-    for start in range(0, len(text), _STEP):
-        parser.feed(text[start : start + _STEP])
-        if thread_time() - started > _SPARE_SECONDS + start * _SECONDS_PER_CHARACTER:
+    for step in steps(len(text), _STEP):
+        parser.feed(text[step])
+        if thread_time() - started > _SPARE_SECONDS + step.start * _SECONDS_PER_CHARACTER:
             raise ValueError("it has too many unclosed elements")
     return parser.close()
