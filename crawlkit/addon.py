@@ -96,6 +96,8 @@ class SiteAddon(Component):
         for name in (_DOWNLOADER, _SPIDER, "EXTENSIONS"):
             _offer(settings, name, {path: None for short, path in _stock(settings, name).items() if short in unused})
         own = {
+            "crawlkit.downloadermiddlewares.external_cache.ExternalCacheMiddleware": 75,
+            "crawlkit.downloadermiddlewares.accept.AcceptMiddleware": 560,
             "crawlkit.downloadermiddlewares.cookies.CookiesMiddleware": 700,
             _stock(settings, _DOWNLOADER)["DefaultHeadersMiddleware"]: 940,  # after whatever a user's would set
             "crawlkit.downloadermiddlewares.credentials.CredentialsMiddleware": 100_000,

@@ -2,11 +2,12 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 from scrapy.http import Request, Response
 
-from crawlkit.downloadhandlers.messages import Read
+from crawlkit.downloadhandlers.messages import PARTIAL, Read
 from crawlkit.hooks import logged
 from crawlkit.linkextractors.group import ExtractorGroup, as_link
 from crawlkit.links.anchors import is_missing
@@ -20,6 +21,7 @@ from crawlkit.parsing.challenges import bot_challenge
 from crawlkit.parsing.dates import modified_is_clock
 from crawlkit.parsing.directives import header_text
 from crawlkit.parsing.document import Document
+from crawlkit.parsing.html.external_anchors import external_anchors
 from crawlkit.parsing.scanner import Scan, Scanner, type_of
 from crawlkit.parsing.tags import TagSet, parse_pair
 from crawlkit.services import meta
@@ -66,6 +68,15 @@ class Reader:
     def read_without_extensions(self, response: Response, url: str) -> Document:
         scan = self._scan(response, url)
         return self._document(scan, self._resolve(scan.document.links, response), response)
+
+    def read_external(self, response: Response, url: str) -> Document:
+        """Of a 2xx response that is out of scope, only the anchors are kept, and only if it came whole."""
+        if self._options.check_external_anchors and response.body and PARTIAL not in response.flags:
+            with suppress(ValueError):  # it would take too long to parse
+                scan = self.scanner.scan(url, plain_headers(response), response.body)
+                if scan.tree is not None:
+                    return Document(anchors=external_anchors(scan.tree, scan.document.anchors or []))
+        return Document()
 
     def read_redirect(self, response: Response, outcome: Outcome) -> Document:
         """A redirect is a resource with one link."""
@@ -159,7 +170,7 @@ def outcome_of(request: Request, response: Response | None) -> Outcome:
         response.status if response else NO_ANSWER,
         type_of(headers, response.body) if response else None,
         seconds=round(notes.get("download_latency", 0.0), 4),
-        tries=notes.get("retry_times", 0) + 1,
+        tries=0 if meta.CACHED in notes else notes.get("retry_times", 0) + 1,
         lane=notes.get(meta.LANE, 1),
         size=notes.get(meta.SIZE, len(response.body) if response else 0),
         etag=etag[0].decode("latin-1") if etag else None,

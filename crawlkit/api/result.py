@@ -36,6 +36,7 @@ class Result:
     finished_at: str
     skipped_counts: dict[str, int]
     unchecked_counts: dict[str, int]
+    external_cached: int
     external_robots_skipped: int
     other_scheme_links: int
     notices: list[str]

@@ -3,6 +3,7 @@
 import argparse
 import asyncio
 import gc
+import json
 import signal
 from typing import Any
 
@@ -13,6 +14,8 @@ from scrapy.utils.ossignal import install_shutdown_handlers
 
 from crawlkit.downloadhandlers.workers import NoCrawlToLeadError
 from crawlkit.errors import CrawlkitError, OptionError
+from crawlkit.options.fields import DECLARED
+from crawlkit.options.flags import all_members
 from crawlkit.services.registry import shared
 from crawlkit.services.stopping import Stopper
 from crawlkit.terminal.console import Console
@@ -20,6 +23,7 @@ from crawlkit.terminal.console import Console
 
 class Command(ScrapyCrawl):
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        opts.spargs = _with_repeats_joined(opts.spargs)
         super().process_options(args, opts)
         assert self.settings
         settings, loader = self.settings.copy(), SpiderLoader.from_settings(self.settings)
@@ -57,6 +61,19 @@ class Command(ScrapyCrawl):
             Console(self.settings).error(str(error))
             return error.exit_code
         return int(getattr(crawler.spider, "exit_code", 0))
+
+
+def _with_repeats_joined(arguments: list[str]) -> list[str]:
+    """Scrapy keeps the last `-a` of a name. An option that is a list takes them all, as its flag does."""
+    joined = {}
+    for name, option in DECLARED.items():
+        given = [argument.partition("=")[2] for argument in arguments if argument.startswith(f"{name}=")]
+        if option.value_type.repeatable and given[1:]:
+            try:
+                joined[name] = json.dumps(all_members(name, given))
+            except OptionError as error:
+                raise UsageError(str(error), print_help=False) from None
+    return [*arguments, *(f"{name}={value}" for name, value in joined.items())]
 
 
 def _errors_of(running: Any) -> list[BaseException]:

@@ -1,4 +1,4 @@
-"""Adding `auth`, `headers` and `cookies` just before a request is sent, and taking them off again."""
+"""Adding `auth`, `headers`, `host_headers` and `cookies` just before a request is sent, and taking them off again."""
 
 from typing import Any
 
@@ -20,16 +20,22 @@ class CredentialsMiddleware(Component):
     def __init__(self, crawler: Crawler) -> None:
         plan = plan_of(crawler)
         options, sites = plan.options, set(map(urls.site, plan.starts))
-        self._credentials = Credentials(plan.starts, options.headers, options.auth, options.cookies)
-        if self._credentials and len(sites) > 1:
-            shared(crawler, Notices).add(f"the credentials go to each of the {len(sites):,} hosts of the start URLs")
+        self._credentials = Credentials(
+            plan.starts, options.headers, options.auth, options.cookies, options.host_headers
+        )
+        self._notices = shared(crawler, Notices)
+        if self._credentials.origins and len(sites) > 1:
+            self._notices.add(f"the credentials go to each of the {len(sites):,} hosts of the start URLs")
         if not self._credentials or options.redis_url:  # each process of a shared crawl adds its own
             raise NotConfigured
         self._headers_before: dict[Request, Any] = {}
 
     async def process_request(self, request: Request) -> None:
         plain = [(name, value) for name, values in request.headers.items() for value in values]
-        signed = self._credentials.apply(urls.identity(request.url) or "", plain)
+        url = urls.identity(request.url) or ""
+        if self._credentials.needs_https(url):
+            self._notices.add(f"host_headers: not sent over plain http, unless the rule names {urls.origin(url)}")
+        signed = self._credentials.apply(url, plain)
         if signed is not plain:
             self._headers_before[request], request.headers = request.headers, signed
 

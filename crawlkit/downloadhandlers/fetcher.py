@@ -50,7 +50,9 @@ class Fetcher:
         host = host_for(Path(options.folder), starts[0], options.files) if options.folder else None
         self.folder = Folder(host, options.check_external) if host else None
         # Only a shared crawl adds them here, after a request has been through Redis.
-        self._credentials = options.redis_url and Credentials(starts, options.headers, options.auth, options.cookies)
+        self._credentials = options.redis_url and Credentials(
+            starts, options.headers, options.auth, options.cookies, options.host_headers
+        )
         self._origins = list(dict.fromkeys(urls.origin(url) + "/" for url in starts))
         self._undecided = options.private_hosts is None
         self._deciding: asyncio.Task[None] | None = None

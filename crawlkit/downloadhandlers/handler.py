@@ -8,7 +8,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Headers, HtmlResponse, Response, TextResponse
 
 from crawlkit.downloadhandlers.fetcher import fetcher_of
-from crawlkit.downloadhandlers.messages import FetchRequest, FetchResponse, Read
+from crawlkit.downloadhandlers.messages import PARTIAL, FetchRequest, FetchResponse, Read
 from crawlkit.frontier import robots_files
 from crawlkit.frontier.pacing import Pacing
 from crawlkit.parsing import media
@@ -19,8 +19,6 @@ from crawlkit.services.plan import plan_of
 from crawlkit.services.registry import Component, shared
 from crawlkit.services.stopping import Stopper
 from crawlkit.store.queued_url import Role
-
-PARTIAL = "partial"  # a response's flag
 
 _address = lru_cache(maxsize=256)(ip_address)
 
@@ -71,6 +69,8 @@ class DownloadHandler(Component):
         elif queued and queued.role == Role.SITEMAP:
             ask.max_bytes, ask.truncate = SITEMAP_BYTES + 1, True
             ask.keep_partial = notes.get("retry_times", 0) >= options.retries
+        elif queued and not queued.internal:  # it is read for its anchors at most, and works however long it is
+            ask.truncate = ask.keep_partial = True
         return ask
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 Headers = dict[bytes, list[bytes]]
+PARTIAL = "partial"  # the flag of a response whose body is not whole
 
 
 class Read(Enum):

@@ -12,6 +12,7 @@ from crawlkit.exporters.source import StoredCrawl
 from crawlkit.exporters.unchecked import unchecked
 from crawlkit.links.accept import AcceptRules
 from crawlkit.store.database import State
+from crawlkit.store.external_links import ExternalLinks
 from crawlkit.text import status_text
 
 
@@ -34,6 +35,7 @@ def facts(source: StoredCrawl) -> dict[str, Any]:
         "urls_per_depth": {"unlinked" if depth is None else str(depth): count for depth, count in by_depth},
         "skipped_counts": results.count_by_reason(),
         "unchecked_counts": {group.reason: group.urls for group in unchecked(source)},
+        "external_cached": ExternalLinks(source.database).cached_count(),
         "external_robots_skipped": _external_robots_skipped(source),
         "other_scheme_links": results.other_scheme_count(),
         "notices": sorted({*source.database.notices(), *source.notices}),

@@ -12,10 +12,12 @@ from crawlkit.links.link import Link
 from crawlkit.outcomes import REDIRECT_STATUSES, Outcome, Reason
 from crawlkit.parsing import media
 from crawlkit.parsing.document import Document
+from crawlkit.services.cached_answers import CachedAnswers
 from crawlkit.services.notices import Notices
 from crawlkit.services.record import Record
 from crawlkit.services.registry import shared
 from crawlkit.services.scope import CrawlScope
+from crawlkit.store.external_links import ExternalLinks
 from crawlkit.store.queued_url import QueuedUrl
 from crawlkit.store.reader import CrawlReader
 from crawlkit.store.topology import Topology
@@ -35,6 +37,7 @@ class Settling:
         self.cookie_setters: dict[int, int] = {}  # id -> depth of the redirects that set a cookie
         self.retried: set[int] = set()  # ids of the URLs that a cookie has earned a second try
         self._chains_followed: set[str] = set()
+        self._cached, self._read_again = shared(crawler, CachedAnswers), set[int]()
 
     def move_scope(self, start: str, end: str) -> None:
         """A start URL's redirects have ended at `end`. Those of `urls_file` never change the scope."""
@@ -47,7 +50,7 @@ class Settling:
         """Second requests go straight into the queue, and new URLs are returned."""
         self._answer_from_side_files()
         steps = (self._retry_cookie_loops, self._follow_start_chains, self._take_in_new_scope, self._take_shorter_paths)
-        for step in () if self._frontier.at_max_pages else steps:
+        for step in () if self._frontier.at_max_pages else (*steps, self._read_cached_pages):
             if self._frontier.queue.unfinished or not self._record.commit():
                 break
             if work := list(step() or ()):
@@ -128,6 +131,18 @@ class Settling:
                 queued = QueuedUrl.restore(url, url_id, walk.depth[url_id], 0, details)
                 queued.chain = list(map(topology.url, chains.get(url_id, ()))) or None
                 yield from self._frontier.offer([queued])
+
+    def _read_cached_pages(self) -> None:
+        """The cache knows only the fragments that were found before. For any other, the page has to be read."""
+        if not self._options.check_external_anchors:
+            return
+        external = ExternalLinks(self._writer.database)
+        fragments = external.linked_fragments()
+        for page in external.answers():
+            known = cached.fragments if (cached := self._cached.by_url.get(page.url)) else ()
+            if page.is_cached and page.id not in self._read_again and fragments.get(page.id, set()).difference(known):
+                self._read_again.add(page.id)
+                self._frontier.queue.push(QueuedUrl(page.url, page.id, again=True))
 
 
 def _shortest_chains(topology: Topology, walk: Walk, ends: set[int]) -> dict[int, list[int]]:

@@ -106,7 +106,7 @@ def with_scheme(typed: str) -> str:
         return typed
     typed = typed.removeprefix("//")
     url = identity("http://" + typed)
-    return ("http://" if url and _is_local_or_numeric(hostname(url)) else "https://") + typed
+    return ("http://" if url and is_local_or_numeric(hostname(url)) else "https://") + typed
 
 
 def start_url(typed: str) -> str:
@@ -182,7 +182,7 @@ def is_loopback(host: str) -> bool:
         return host == "localhost" or host.endswith(".localhost")
 
 
-def _is_local_or_numeric(host: str) -> bool:
+def is_local_or_numeric(host: str) -> bool:
     try:
         ipaddress.ip_address(host.strip("[]"))
     except ValueError:

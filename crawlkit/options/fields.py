@@ -8,6 +8,7 @@ from crawlkit import __version__
 from crawlkit.options import addresses, connections, credentials, url_columns, values, vocabulary
 from crawlkit.options.checks import read_checks, read_fail_on, read_limits, read_names
 from crawlkit.options.declaration import BOOLEAN, FILE, FOLDER, SECONDS, Group, Option, ValueType, choice, count, many
+from crawlkit.options.host_headers import host_header_rules
 
 START = Group("Start and finish")
 SCOPE = Group("Scope", on_resume="fixed")
@@ -257,6 +258,12 @@ class Fields(BaseModel):
         BOOLEAN,
         "Read other sites' pages, and report links to a missing `#fragment`. It turns `check_external` on",
         on_resume="fixed",
+    )
+    host_headers: dict[str, dict[str, str]] = EXTERNAL.option(
+        {},
+        many(host_header_rules, "RULE"),
+        "Rules `HOST NAME: VALUE`: a header for that host alone. A value `env:NAME` is read from the environment",
+        secret=True,
     )
     external_cache: str | None = EXTERNAL.option(
         None, FILE, "A file that remembers good answers from other sites, and since when a link has failed"

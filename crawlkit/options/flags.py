@@ -74,7 +74,7 @@ def parse_flags(
     given = {name: value for name, value in vars(parsed).items() if name in DECLARED}
     if typed:
         given[positional] = [*typed, *given.get(positional, [])]
-    return {name: _joined(name, value) if isinstance(value, list) else value for name, value in given.items()}
+    return {name: all_members(name, value) if isinstance(value, list) else value for name, value in given.items()}
 
 
 def _hint(unknown: str) -> str:
@@ -136,7 +136,7 @@ def _is_value(word: str, name: str, positional: str) -> bool:
     return False
 
 
-def _joined(name: str, occurrences: list[str]) -> str | list[Any]:
+def all_members(name: str, occurrences: list[str]) -> str | list[Any]:
     """Each occurrence of a flag may be a JSON list of its own."""
     if len(occurrences) == 1:
         return occurrences[0]

@@ -190,7 +190,7 @@ def table(value: object, pairs_in: Callable[[str], Iterable[tuple[str, str]]]) -
     entries: dict[str, str] = {}
     for member in members(value):
         if isinstance(member, str):
-            member = _json_table(member) if member.lstrip().startswith("{") else dict(pairs_in(member))
+            member = json_table(member) if member.lstrip().startswith("{") else dict(pairs_in(member))
         if not isinstance(member, Mapping):
             raise ValueError(f"expected a table of names and values, not {type(member).__name__}")
         for name, entry in member.items():
@@ -221,7 +221,7 @@ def _json_list(source: str) -> list[Any]:
     return list(parsed) if all(isinstance(member, str | dict) for member in parsed) else [source]
 
 
-def _json_table(source: str) -> object:
+def json_table(source: str) -> object:
     try:
         return json.loads(source)
     except ValueError as error:

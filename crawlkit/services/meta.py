@@ -11,6 +11,7 @@ READ = "_crawlkit_read"  # a `Read`: which bodies are worth downloading
 ROBOTS_FILE = "_crawlkit_robots_file"
 NOT_BEFORE = "_crawlkit_not_before"  # wall-clock time, so that it survives a shared or disk queue
 CONDITIONAL = "_crawlkit_conditional"  # asked with the previous crawl's validators
+CACHED = "_crawlkit_cached"  # answered from `external_cache`
 LANE = "_crawlkit_lane"
 SIZE = "_crawlkit_size"
 SCAN = "_crawlkit_scan"

@@ -11,6 +11,7 @@ from scrapy.crawler import Crawler
 
 from crawlkit.errors import OptionError
 from crawlkit.options import Options, read_urls_file, resolve
+from crawlkit.options.baseline_file import is_baseline_file
 from crawlkit.options.model import PREVIOUS
 from crawlkit.services.registry import shared
 from crawlkit.services.stock_settings import own_settings, require_asyncio, with_stock_settings
@@ -116,7 +117,7 @@ def _starts(options: Options) -> dict[str, str | None]:
 
 def _check_places(options: Options) -> None:
     """What is only needed when the crawl ends must not fail only then."""
-    if options.baseline and options.baseline != PREVIOUS:
+    if options.baseline and options.baseline != PREVIOUS and not is_baseline_file(Path(options.baseline)):
         try:
             with Database.open(Path(options.baseline)) as baseline:
                 if baseline.get("state") == State.RUNNING and not options.resume:

@@ -9,6 +9,7 @@ from scrapy.http import Response
 
 from crawlkit.items import LinkBatch
 from crawlkit.links import urls
+from crawlkit.links.link import EXEMPT
 from crawlkit.outcomes import Reason
 from crawlkit.services.plan import plan_of
 from crawlkit.services.registry import shared
@@ -38,7 +39,8 @@ class RelativityMiddleware(VerdictMiddleware):
 
     async def _judge(self, batch: LinkBatch) -> None:
         batch.scoped = True
-        if batch.undecided and not (batch.exempt or batch.may_leave):
+        if batch.undecided and not batch.exempt:
             scope = self._scope.current(urls.identity(batch.source) if batch.plain_request else None)
-            for url in [url for url in batch.undecided if url not in scope]:
+            checked = {link.url for link in batch.links if not link.flags & EXEMPT} if batch.may_leave else ()
+            for url in [url for url in batch.undecided if url not in checked and url not in scope]:
                 batch.reject(url, Reason.EXTERNAL)

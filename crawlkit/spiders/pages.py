@@ -48,6 +48,8 @@ class Pages:
             document = recalled
         elif 200 <= response.status < 300 and queued.internal:
             outcome, document = await self._read(queued, response, outcome)
+        elif 200 <= response.status < 300:
+            document = self._reader.read_external(response, queued.url)
         page = self.make(queued, outcome, document, response)
         page.batch.queued_for = _children_of(queued, document.links)
         page.batch.echo = self._frontier.limits.is_one_echo_too_many(queued, document.links)

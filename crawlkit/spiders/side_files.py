@@ -10,8 +10,7 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from crawlkit.downloadhandlers.handler import PARTIAL
-from crawlkit.downloadhandlers.messages import Read
+from crawlkit.downloadhandlers.messages import PARTIAL, Read
 from crawlkit.frontier.frontier import Frontier
 from crawlkit.frontier.robots_files import RobotsFiles
 from crawlkit.items import LinkBatch, PageItem

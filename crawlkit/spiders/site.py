@@ -140,7 +140,8 @@ class SiteSpider(CrawlSpider):
             return
         wants_any_body = self._own_rules.have_callbacks and self._own_rules.callbacks(queued, request)[0]
         bodies = Read.SUCCESS if wants_any_body else self._reader.bodies
-        request.meta[meta.READ] = bodies if queued.internal else Read.NOTHING
+        external_bodies = Read.MARKUP if self.options.check_external_anchors else Read.NOTHING
+        request.meta[meta.READ] = bodies if queued.internal else external_bodies
         self._incremental.add_validators(request, queued)
 
     async def _on_response(self, response: Response, **cb_kwargs: Any) -> AsyncIterator[Any]:

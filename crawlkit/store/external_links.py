@@ -30,6 +30,9 @@ class ExternalLinks:
                    WHERE NOT internal"""
         return map(ExternalAnswer._make, self._database.execute(query))
 
+    def cached_count(self) -> int:
+        return int(self._database.value("SELECT count(*) FROM answer WHERE tries = 0 AND NOT internal"))
+
     def linked_fragments(self) -> dict[int, set[str]]:
         """A page's id -> the fragments of the links that end at it."""
         reader, fragments = CrawlReader(self._database), dict[int, set[str]]()

@@ -10,6 +10,7 @@ from crawlkit.exporters.outputs import MAX_PAGES, fails
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.exporters.unchecked import sentence, unchecked
 from crawlkit.store.database import State
+from crawlkit.store.external_links import ExternalLinks
 from crawlkit.store.listings import Listings
 from crawlkit.store.results import Finding, Referrer
 from crawlkit.text import counted, printable
@@ -43,6 +44,8 @@ def closing_lines(source: StoredCrawl, paths: list[Path], seconds: float, colour
             yield "No findings in the part that was crawled"
         else:
             yield paint("No broken links, and no other findings", _GREEN)
+    if cached := ExternalLinks(source.database).cached_count():
+        yield f"{counted(cached, 'answer')} from other sites came from external_cache"
     if ignored := get("ignored_counts"):
         yield "Ignored: " + ", ".join(f"{count:,} {kind}" for kind, count in ignored.items())
     yield ""

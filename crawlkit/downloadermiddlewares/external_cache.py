@@ -1,0 +1,32 @@
+"""Answering for other sites from `external_cache`."""
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.http import Response
+
+from crawlkit.services import meta
+from crawlkit.services.cached_answers import CachedAnswers
+from crawlkit.services.registry import Component, shared
+from crawlkit.store.queued_url import Role
+
+
+class ExternalCacheMiddleware(Component):
+    """It comes before robots.txt and the delay, so a host whose links are all cached is not contacted."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._answers = shared(crawler, CachedAnswers)
+        if not self._answers.by_url:
+            raise NotConfigured
+
+    async def process_request(self, request: Request) -> Response | None:
+        queued = meta.queued_of(request)
+        # A start URL's redirects, and a second request, are made to learn how things stand now.
+        if not queued or queued.internal or queued.role != Role.PAGE or queued.start or queued.again:
+            return None
+        if not (answer := self._answers.by_url.get(queued.url)):
+            return None
+        request.meta[meta.CACHED] = True
+        headers = {"Content-Type": answer.content_type, "Location": answer.location}
+        present = {name: value for name, value in headers.items() if value}
+        return Response(request.url, answer.status, present, request=request)
