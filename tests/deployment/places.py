@@ -10,6 +10,7 @@ from pathlib import Path
 from tests.support import need, runs
 
 SOURCE = ["crawlkit", "settings_profiles", "pyproject.toml", "setup.py", "scrapy.cfg", "README.md", ".gitignore"]
+SOURCE += ["action.yml", "action", ".pre-commit-hooks.yaml"]
 # Empty, so that nothing leads Python or Scrapy back to this source tree.
 ISOLATED = {"PYTHONPATH": ""}
 

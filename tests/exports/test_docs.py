@@ -1,13 +1,10 @@
-"""The SQL recipes and the workflow in the docs are run as they are written."""
+"""The SQL recipes in the docs are run as they are written."""
 
 import re
 import sqlite3
-import sys
 from contextlib import closing
-from pathlib import Path
 
 import pytest
-import yaml
 
 from crawlkit.checks.kinds import KINDS
 from crawlkit.checks.reference import with_table
@@ -76,19 +73,3 @@ def test_the_table_of_kinds_is_up_to_date():
     page = (DOCS / "findings.md").read_text()
     assert with_table(page) == page, "run: python -m crawlkit.checks.reference docs/findings.md"
     assert all(f"\n| `{kind}` |" in page for kind in KINDS)
-
-
-def test_the_workflow_fails_on_a_dead_link_and_reports_it(public, tmp_path):
-    workflow = yaml.safe_load(re.search(r"(?s)```yaml\n(.*?)```", (DOCS / "ci.md").read_text())[1])
-    steps = {step.get("name") or step["uses"].partition("@")[0]: step for step in workflow["jobs"]["links"]["steps"]}
-    summary = tmp_path / "summary.md"
-    env = workflow["env"] | {"GITHUB_STEP_SUMMARY": str(summary), "PYTHON": sys.executable}
-    command = 'crawlkit() { "$PYTHON" -m crawlkit "$@"; }\n'
-    codes = [
-        runs.run(["sh", "-ec", command + steps[name]["run"]], env=env, cwd=tmp_path).code
-        for name in ("Check", "Report")
-    ]
-    assert codes == [1, 0]
-    assert "`public/about.html:2`" in summary.read_text()
-    upload = steps["github/codeql-action/upload-sarif"]["with"]["sarif_file"]
-    assert '"uri": "public/about.html"' in Path(tmp_path, upload).read_text()

@@ -1,5 +1,7 @@
 import argparse
+import re
 import shlex
+from pathlib import Path
 
 import pytest
 
@@ -64,6 +66,17 @@ def test_only_what_was_typed_is_given(parser):
 )
 def test_bad_flags(parser, line, said, refusal):
     assert refusal(parse_flags, shlex.split(line), parser) == said
+
+
+def test_every_flag_in_the_lychee_table_is_ours_or_gets_one_of_ours(parser, refusal):
+    table = (Path(__file__).parents[2] / "docs/ci.md").read_text().split("## Coming from lychee")[1]
+    known = {flag(prefix + name) for name in DECLARED for prefix in ("", "no_")} | {"--format", "--output"}
+    for cells in re.findall(r"(?m)^\| (`.*) \| (.*) \|$", table):
+        theirs, ours = (set(re.findall(r"--[\w-]+", cell)) for cell in cells)
+        assert ours <= known
+        for word in theirs - known:
+            hinted = set(re.findall(r"--[\w-]+", refusal(parse_flags, [word], parser).partition(";")[2]))
+            assert hinted <= known and hinted & {name.replace("--no-", "--") for name in ours}, word
 
 
 def test_help_has_every_option(parser):
