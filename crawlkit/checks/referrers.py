@@ -9,6 +9,7 @@ import orjson
 
 from crawlkit.checks.check import Problem
 from crawlkit.links.link import EXEMPT, NO_TARGET, REDIRECT
+from crawlkit.store.queued_url import FOLDER_LISTING
 from crawlkit.store.topology import Topology
 
 Row = tuple[int, int, int, int | None, int | None, bool]
@@ -32,7 +33,8 @@ def referrer_rows(
             by_page.setdefault(problem.page_id, []).append(number)
     if not by_link and not by_page:
         return
-    for page in merge(topology.pages(), topology.sitemaps(), key=attrgetter("source")):
+    lists = (each for each in topology.sitemaps(with_folder=True) if each.source != FOLDER_LISTING)
+    for page in merge(topology.pages(), lists, key=attrgetter("source")):
         own = by_page.get(page.source_id)
         if not own and by_link.keys().isdisjoint(page.link_ids):
             continue

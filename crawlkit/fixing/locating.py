@@ -1,7 +1,9 @@
 """When a crawl ends: storing the source of each place, and the edit that would mend it."""
 
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
+from urllib.parse import unquote
 
 from crawlkit.fixing.destinations import Destinations, NoSuggestionError, NotCertainError
 from crawlkit.fixing.matching import Matcher, name_of
@@ -39,6 +41,7 @@ class _Locator:
         names = {name_of(link) for link in queries.links() if link.id in self._faults}
         self._namesakes = {link.id: link for link in queries.links() if name_of(link) in names}
         self._sound = {link.written for link in self._namesakes.values() if link.id not in self._faults}
+        self._has_anchor = cache(queries.has_anchor)
         self._edits: dict[_Span, dict[tuple[bool, str, int], Edit]] = {}
 
     def run(self) -> None:
@@ -63,7 +66,7 @@ class _Locator:
         if not faults or key in planned:
             return
         try:
-            if depends_on_page and not is_own and link.written in self._sound:
+            if depends_on_page and not is_own and self._works_elsewhere(link):
                 raise NotCertainError("it works on other pages")
             new, reason = self._replacement(candidate, page, link), None
         except NotCertainError as error:
@@ -71,6 +74,12 @@ class _Locator:
         old = encoded(file.text[spelling.start : spelling.end])
         source = Source(shown(file.path), *file.position(spelling.start))
         planned[key] = Edit(source, file.digest, spelling.start, old, new, reason)
+
+    def _works_elsewhere(self, link: PageLink) -> bool:
+        """A link that is only a fragment is not stored where its anchor exists."""
+        if link.written.startswith("#"):
+            return self._has_anchor(unquote(link.fragment))
+        return link.written in self._sound
 
     def _replacement(self, candidate: Candidate, page: str, link: PageLink) -> str:
         faults = self._faults[link.id]

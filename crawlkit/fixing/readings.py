@@ -66,6 +66,9 @@ class Readings:
         if not link.url or unquote(Address.of(candidate.link.value).fragment) != unquote(link.fragment):
             return 0
         reading = self.leading_to(candidate, page, link.url)
+        if not reading and candidate.link.repeats and candidate.file.is_prose:
+            # Sphinx writes a missing image's path from the top of the sources.
+            return int(beside(candidate.file, candidate.link.value).as_posix().endswith(f"/{unquote(link.written)}"))
         return 0 if not reading else 2 if (reading.url, reading.way) == (link.url, "as written") else 1
 
     def leading_to(self, candidate: Candidate, page: str, url: str) -> Reading | None:

@@ -49,7 +49,9 @@ class Speller:
         files = {_FILES + quote(each.as_posix(), errors="surrogateescape"): each for each in self._readings.files.paths}
         url = _FILES + quote(dead.as_posix(), errors="surrogateescape")
         found = suggest([url], files).get(url)
-        return (_relative_file(candidate, files[found.url]), files[found.url]) if found and found.certain else None
+        if not found or not found.certain or (dead.suffix.lower() in PROSE) != (files[found.url].suffix in PROSE):
+            return None
+        return _relative_file(candidate, files[found.url]), files[found.url]
 
     def in_place(self, candidate: Candidate, address: str, fragment: str) -> str:
         file, link = candidate

@@ -13,10 +13,8 @@ from crawlkit.links.link import Link
 from crawlkit.services.notices import Notices
 from crawlkit.services.record import Record
 from crawlkit.services.registry import shared
-from crawlkit.store.queued_url import Role
+from crawlkit.store.queued_url import FOLDER_LISTING, Role
 from crawlkit.store.reader import CrawlReader
-
-_LISTING = "folder:"
 
 
 def unlinked_pages(crawler: Crawler) -> LinkBatch | None:
@@ -26,13 +24,13 @@ def unlinked_pages(crawler: Crawler) -> LinkBatch | None:
     if folder is None or not record.commit():
         return None
     lists = folder.host.rule_links()
-    if _LISTING not in files:
+    if FOLDER_LISTING not in files:
         reader = CrawlReader(record.writer.database)
         for notice in folder.host.notices + (
             [] if record.plan.options.files else _foreign_canonicals(folder.host, reader)
         ):
             shared(crawler, Notices).add(notice)
-        lists = {_LISTING: _unlinked(folder.host, reader)} | lists
+        lists = {FOLDER_LISTING: _unlinked(folder.host, reader)} | lists
     for url, links in lists.items():
         if files.add(url, Role.FOLDER) and links:
             batch = LinkBatch(next(iter(record.plan.starts)), links)

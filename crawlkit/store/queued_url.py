@@ -13,7 +13,10 @@ class Role(StrEnum):
     SITEMAP = "sitemap"
     PROBE = "probe"  # a URL that cannot exist, to learn the site's not-found page
     FORMER = "former"  # a page of the baseline that this crawl did not meet
-    FOLDER = "folder"  # the list of a folder's files; never requested
+    FOLDER = "folder"  # the list of a folder's files, or of the targets in its `_redirects`; never requested
+
+
+FOLDER_LISTING = "folder:"  # stands for the URL of the first of those lists
 
 
 @dataclass(slots=True)

@@ -83,6 +83,11 @@ class SourceQueries:
         query = "SELECT written FROM link WHERE id IN (SELECT value FROM json_each(?))"
         return {written for (written,) in self._execute(query, (link_ids,))}
 
+    def has_anchor(self, name: str) -> bool:
+        """Whether any page has it."""
+        query = "SELECT 1 FROM anchor_list, json_each(names) WHERE value = ?"
+        return bool(self._database.value(query, name))
+
     def suggest(self, finding_id: int, url: str) -> None:
         self._execute(
             """UPDATE finding SET suggestion = :url, message = message || '; did you mean ' || :url || '?'

@@ -17,7 +17,7 @@ _LABEL_KEYS = frozenset({"name", "text", "title", "label"})
 _OWN_ADDRESS = re.compile(r"(?:base|site)[_-]?url$")
 _TOKEN = re.compile(
     r"""(?P<comment>(?:\#|//)[^\n]*|/\*.*?(?:\*/|\Z))
-    | ["']?(?P<key>\b[\w-]++)["']?[ \t]*[:=]
+    | (?P<mark>["']?)(?P<key>\b[\w-]++)(?P=mark)[ \t]*[:=]
     | (?P<quote>"{3}|'{3})(?:.*?)(?:(?P=quote)|\Z)
     | (?P<string>"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`[^`]*+`)
     | (?P<edge>[{}]|^[ \t]*\[+[\w.-]+\]+)""",
