@@ -67,6 +67,8 @@ class Outcome:
     tries: int = 1
     lane: int = 1
     size: int = 0
+    content_length: int | None = None  # as announced, since not every body is read
+    certificate_expiry: float | None = None  # in seconds since the epoch
     etag: str | None = None
     last_modified: str | None = None
     modified_is_clock: bool = False  # Last-Modified only repeats the time of the answer, or is later

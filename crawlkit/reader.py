@@ -10,11 +10,13 @@ from scrapy.http import Request, Response
 from crawlkit.downloadhandlers.messages import PARTIAL, Read
 from crawlkit.hooks import logged
 from crawlkit.linkextractors.group import ExtractorGroup, as_link
+from crawlkit.links import urls
 from crawlkit.links.anchors import is_missing
 from crawlkit.links.link import MALFORMED, REDIRECT, SAME_PAGE, Link
 from crawlkit.linktransformers import DropParams, Resolve, TransformerGroup, Trim
 from crawlkit.long_work import in_a_thread, steps
 from crawlkit.options import Options
+from crawlkit.options.checks import facts_to_read
 from crawlkit.outcomes import NO_ANSWER, Fault, Outcome
 from crawlkit.parsing import charsets, media
 from crawlkit.parsing.challenges import bot_challenge
@@ -41,7 +43,9 @@ class Reader:
             tuple(name.encode().title() for name in options.base_headers),
             options.robots_agent.lower(),
             options.check_anchors,
+            facts_to_read(options),
         )
+        self.honest_origins: set[str] = set()  # they answer unknown URLs with a 404, so no page needs a sketch
         self.is_extended = bool(extractors or transformers)
         self.bodies = Read.PAGES if self.scanner.tags.assets else Read.MARKUP
         self._resolve = Resolve()
@@ -70,12 +74,14 @@ class Reader:
         return self._document(scan, self._resolve(scan.document.links, response), response)
 
     def read_external(self, response: Response, url: str) -> Document:
-        """Of a 2xx response that is out of scope, only the anchors are kept, and only if it came whole."""
-        if self._options.check_external_anchors and response.body and PARTIAL not in response.flags:
+        """Of a 2xx response that is out of scope, only `noindex` and the anchors are kept, if it came whole."""
+        if response.body and PARTIAL not in response.flags:
             with suppress(ValueError):  # it would take too long to parse
                 scan = self.scanner.scan(url, plain_headers(response), response.body)
-                if scan.tree is not None:
-                    return Document(anchors=external_anchors(scan.tree, scan.document.anchors or []))
+                kept = Document(noindex=scan.document.noindex)
+                if self._options.check_external_anchors and scan.tree is not None:
+                    kept.anchors = external_anchors(scan.tree, scan.document.anchors or [])
+                return kept
         return Document()
 
     def read_redirect(self, response: Response, outcome: Outcome) -> Document:
@@ -154,7 +160,8 @@ class Reader:
         if self._options.check_soft_404:
             from crawlkit.parsing.similarity import fingerprint
 
-            document.sketch = fingerprint(scan.tree or "", scan.url)
+            is_honest = urls.origin(scan.url) in self.honest_origins
+            document.sketch = "" if is_honest else fingerprint(scan.tree or "", scan.url)
 
 
 def plain_headers(response: Response) -> Any:
@@ -173,6 +180,8 @@ def outcome_of(request: Request, response: Response | None) -> Outcome:
         tries=0 if meta.CACHED in notes else notes.get("retry_times", 0) + 1,
         lane=notes.get(meta.LANE, 1),
         size=notes.get(meta.SIZE, len(response.body) if response else 0),
+        content_length=_announced_length(headers),
+        certificate_expiry=notes.get("certificate_expires"),
         etag=etag[0].decode("latin-1") if etag else None,
         last_modified=modified[0].decode("latin-1") if modified else None,
         modified_is_clock=modified_is_clock(headers),
@@ -184,6 +193,11 @@ def outcome_of(request: Request, response: Response | None) -> Outcome:
         )
         outcome.etag = outcome.last_modified = None  # they are not the page's
     return outcome
+
+
+def _announced_length(headers: Any) -> int | None:
+    length = headers.get(b"Content-Length", [b""])[0]
+    return int(length) if length.isdigit() and len(length) < 19 else None
 
 
 def text_of(response: Response) -> str:

@@ -6,6 +6,8 @@ from scrapy.http import Response
 
 from crawlkit import __version__
 from crawlkit.errors import CrawlkitError
+from crawlkit.options import Options
+from crawlkit.options.checks import facts_to_read
 from crawlkit.outcomes import Outcome
 from crawlkit.parsing.document import Document
 from crawlkit.reader import Reader, plain_headers
@@ -65,7 +67,7 @@ class Incremental:
             return None
         then, document = self._previous.recall(queued.url)
         self._crawler.stats.inc_value("crawlkit/unchanged")
-        now.status, now.content_type = then.status, then.content_type
+        now.status, now.content_type, now.content_length = then.status, then.content_type, then.content_length
         now.etag, now.last_modified = now.etag or then.etag, now.last_modified or then.last_modified
         return document
 
@@ -86,7 +88,9 @@ def _open_previous(record: Record) -> Database | str:
         why = "callbacks, extractors, transformers and render need each page's body"
     elif changed:
         why = f"{changed[0].replace('_withheld', 'the use of credentials')} differs from the previous crawl's"
-    elif database.get("version") != __version__:
+    elif (facts_to_read(record.plan.options) ^ facts_to_read(Options.from_stored(before))) - {"removed"}:
+        why = "the checks need other facts than the previous crawl read"
+    elif database.get("version") != __version__ or database.get("first_format"):
         why = "the previous crawl was made by another version of crawlkit"
     else:
         return database

@@ -22,7 +22,7 @@ from crawlkit.parsing.directives import (
 )
 from crawlkit.parsing.document import Document
 from crawlkit.parsing.html.elements import Elements
-from crawlkit.parsing.html.main_text import count_words, main_words
+from crawlkit.parsing.html.main_text import count_words, main_text, without_punctuation
 from crawlkit.parsing.html.trees import Tree, parse, xhtml_as_html
 from crawlkit.parsing.tags import Pair, TagSet
 
@@ -137,16 +137,16 @@ class Scanner:
                 scan.link_flags |= NO_REFERRER
         if elements.canonical:
             document.canonical = scan.resolve(elements.canonical)
-        words = main_words(tree)
-        document.words = count_words(words)
+        text = main_text(tree)
+        document.words = count_words(text)
         if urls.without_index(scan.url).partition("?")[0].endswith("/"):
             # Not of the bytes: a token in an attribute, or the canonical, may differ between two copies.
             targets = [link.written for link in document.links if link.tag in ("a", "frame", "iframe", "img")]
-            document.index_digest = zlib.crc32(words, zlib.crc32(ascii([document.title, targets]).encode()))
+            document.index_digest = zlib.crc32(text, zlib.crc32(ascii([document.title, targets]).encode()))
         if "text" in self.facts and document.words:
             from crawlkit.parsing.minhash import signature
 
-            document.text_signature = signature(words)
+            document.text_signature = signature(without_punctuation(text))
 
     def _inner_links(self, elements: Elements, nesting: int) -> list[Link]:
         links = []

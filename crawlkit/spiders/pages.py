@@ -48,12 +48,16 @@ class Pages:
             document = recalled
         elif 200 <= response.status < 300 and queued.internal:
             outcome, document = await self._read(queued, response, outcome)
-        elif 200 <= response.status < 300:
+        elif 200 <= response.status < 300 and self.reads_external(queued):
             document = self._reader.read_external(response, queued.url)
         page = self.make(queued, outcome, document, response)
         page.batch.queued_for = _children_of(queued, document.links)
         page.batch.echo = self._frontier.limits.is_one_echo_too_many(queued, document.links)
         return page
+
+    def reads_external(self, queued: QueuedUrl) -> bool:
+        """Whether a page out of scope is read: for its anchors, or to tell if a URL has moved to a noindex page."""
+        return self._plan.options.check_external_anchors or bool(queued.start and self._plan.starts.get(queued.start))
 
     def unanswered(self, queued: QueuedUrl, request: Request, error: BaseException) -> PageItem | None:
         """None: the URL is skipped after all, and does not count as requested."""

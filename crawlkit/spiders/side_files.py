@@ -1,4 +1,4 @@
-"""Requests that are no resources: sitemap files as a source of links, and probes for the not-found page."""
+"""Requests that are no resources: sitemap files, probes for the not-found page, and a baseline's former pages."""
 
 import asyncio
 import re
@@ -11,11 +11,14 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from crawlkit.downloadhandlers.messages import PARTIAL, Read
+from crawlkit.exemptions.baseline import baseline_crawl
 from crawlkit.frontier.frontier import Frontier
 from crawlkit.frontier.robots_files import RobotsFiles
 from crawlkit.items import LinkBatch, PageItem
 from crawlkit.links import urls
 from crawlkit.links.link import Link
+from crawlkit.links.rules import UrlRules
+from crawlkit.options.checks import facts_to_read
 from crawlkit.outcomes import NO_ANSWER, REDIRECT_STATUSES
 from crawlkit.parsing.directives import header_text
 from crawlkit.parsing.scanner import type_of
@@ -47,6 +50,7 @@ class SideRequests:
         self._origins: set[str] = set()
         self._pages: set[str] = set()  # that sitemap files redirect to
         self._last_listed = 0.0
+        self._reads = facts_to_read(self._options)
         for source in sources:
             if source not in ("robots", "hierarchical") and source not in self._files:
                 self._queue(QueuedUrl(source, role=Role.SITEMAP), named=True)
@@ -69,6 +73,24 @@ class SideRequests:
             for depth in range(min(limit, len(folders)) + 1):
                 self._queue(QueuedUrl(f"{origin}/{''.join(folders[:depth])}sitemap.xml", role=Role.SITEMAP))
 
+    def queue_former_pages(self) -> None:
+        """A page of the baseline that no link has led to may be live or redirect, which only a request can tell."""
+        options, writer = self._options, self._record.writer
+        if "removed" not in self._reads or not options.follow or not self._record.commit():
+            return
+        self._reads -= {"removed"}
+        rules = UrlRules(options.filters)
+        room = max(0, options.max_pages - self._frontier.requested) if options.max_pages else None
+        with baseline_crawl(writer.database, options) as earlier:
+            unmet = (
+                page.url
+                for page in (earlier.published() if earlier else ())
+                if writer.id_of(page.url) is None and not 0 <= options.max_depth < (page.depth or 0)
+            )
+            allowed = (url for url in unmet if url in self._scope and not (rules.excludes(url) or rules.skips(url)))
+            for url in islice(allowed, room):
+                self._queue(QueuedUrl(url, role=Role.FORMER))
+
     def prepare(self, request: Request, queued: QueuedUrl) -> None:
         """`sitemap_delay` comes before each file that an index lists, one after the other."""
         request.meta[meta.READ] = Read.SUCCESS if queued.role == Role.SITEMAP else Read.MARKUP
@@ -85,11 +107,13 @@ class SideRequests:
             redirect, *errors = self._follow(queued, header_text(location), b"Set-Cookie" in response.headers)
         elif not 200 <= response.status < 300:
             errors.append(status_text(response.status))
+            if queued.role == Role.PROBE and response.status in (404, 410) and not queued.chain:
+                self._reader.honest_origins.add(urls.origin(queued.url))
         elif queued.role == Role.SITEMAP:
             for batch in self._read_sitemap(queued, response, errors):
                 yield batch
             await asyncio.sleep(0)  # for the engine to schedule the last of the entries
-        elif text := text_of(response):
+        elif self._options.check_soft_404 and (text := text_of(response)):
             from crawlkit.parsing.similarity import fingerprint
 
             sketch = fingerprint(text, queued.url)
@@ -162,6 +186,8 @@ class SideRequests:
             body = body if body.lstrip()[:1] != b"h" else body.rpartition(b"\n")[0]  # half a line of a text file
         entries = _whole_entries(body, errors)
         while some := list(islice(entries, _ENTRIES_AT_ONCE)):
+            if "markup" in self._reads:
+                self._store_alternates(some, queued.url)
             if links := [Link(each.loc, "", "sitemap", each.line, each.loc) for each in some if not each.is_sitemap]:
                 batch = LinkBatch(queued.url, self._reader.resolved(links, response))
                 batch.sitemap_id = queued.row_id
@@ -171,6 +197,12 @@ class SideRequests:
                     self._queue_listed(listed, queued.url, queued)
                 else:
                     errors.append(f"indexes are nested more than {_MAX_NESTING} deep")
+
+    def _store_alternates(self, entries: list[Entry], sitemap: str) -> None:
+        for entry in entries:
+            if entry.alternates and (url := urls.identity(entry.loc, sitemap)):
+                for code, written in entry.alternates:
+                    self._files.add_alternate(url, code, urls.identity(written, sitemap) or written)
 
 
 def _whole_entries(body: bytes, errors: list[str | None]) -> Iterator[Entry]:

@@ -140,7 +140,7 @@ class SiteSpider(CrawlSpider):
             return
         wants_any_body = self._own_rules.have_callbacks and self._own_rules.callbacks(queued, request)[0]
         bodies = Read.SUCCESS if wants_any_body else self._reader.bodies
-        external_bodies = Read.MARKUP if self.options.check_external_anchors else Read.NOTHING
+        external_bodies = Read.MARKUP if self._pages.reads_external(queued) else Read.NOTHING
         request.meta[meta.READ] = bodies if queued.internal else external_bodies
         self._incremental.add_validators(request, queued)
 
@@ -204,6 +204,8 @@ class SiteSpider(CrawlSpider):
                 raise CloseSpider(MAX_PAGES if frontier.queue.unfinished else FINISHED)
             if not (work or frontier.queue.unfinished) and (listing := unlinked_pages(self.crawler)):
                 work = [listing]
+            if not (work or frontier.queue.unfinished):
+                self._side_requests.queue_former_pages()
             if not (work or frontier.queue.unfinished):
                 raise CloseSpider(self._stopper.reason or FINISHED)
         arguments = {"work": work, "lost": list(frontier.places.taken.values())}

@@ -23,6 +23,7 @@ NAME_SIDE_FILE = "UPDATE side_file SET named = 1, parent_id = ? WHERE id = ?"
 END_SIDE_FILE = "UPDATE side_file SET status = ?, content_type = ?, error = ?, redirect = ?, sketch = ? WHERE id = ?"
 DROP_ENTRIES = "DELETE FROM entry_list WHERE side_id = ?"
 ADD_ENTRIES = "INSERT INTO entry_list VALUES (?, ?, ?)"
+ADD_ALTERNATE = "INSERT OR IGNORE INTO sitemap_alternate VALUES (?, ?, ?)"
 ENQUEUE = "INSERT INTO queue VALUES (?, ?, ?, ?, ?, ?)"
 DEQUEUE = "DELETE FROM queue WHERE id = ?"
 ADD_NOTICE = "INSERT OR IGNORE INTO notice VALUES (?)"
@@ -32,6 +33,7 @@ WITHHOLD = "INSERT OR IGNORE INTO chosen VALUES (?, 0)"
 _ORDER = (
     *(ADD_URL, SET_SKIPPED, ADD_START, ADD_LINK, SET_ANSWER, SET_LINKS, SET_ANCHORS, ADD_SIDE_FILE),
     *(NAME_SIDE_FILE, END_SIDE_FILE, DROP_ENTRIES, ADD_ENTRIES, ENQUEUE, DEQUEUE, ADD_NOTICE, CHOOSE, WITHHOLD),
+    ADD_ALTERNATE,
 )
 
 

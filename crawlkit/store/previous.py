@@ -28,17 +28,18 @@ class Previous:
         return int(self.database.value(query, url))
 
     def recall(self, url: str) -> tuple[Outcome, Document]:
-        query = f"""SELECT content_type, etag, last_modified, link_ids, lines, names, {", ".join(FACTS)}
+        query = f"""SELECT content_type, content_length, etag, last_modified, link_ids, lines, names, {", ".join(FACTS)}
                     FROM url JOIN answer ON answer.url_id = id JOIN link_list ON link_list.url_id = id
                     LEFT JOIN anchor_list ON anchor_list.url_id = id WHERE url = ?"""
-        content_type, etag, modified, link_ids, lines, anchors, *row = self.database.execute(query, (url,)).fetchone()
+        row = self.database.execute(query, (url,)).fetchone()
+        content_type, length, etag, modified, link_ids, lines, anchors, *row = row
         facts = {
             name: orjson.loads(fact) if fact and name in JSON_FACTS else fact
             for name, fact in zip(FACTS, row, strict=True)
         }
         links = self._links(orjson.loads(link_ids), orjson.loads(lines))
         document = Document(links, anchors=anchors and orjson.loads(anchors), **facts)
-        return Outcome(200, content_type, etag=etag, last_modified=modified), document
+        return Outcome(200, content_type, content_length=length, etag=etag, last_modified=modified), document
 
     def _links(self, link_ids: list[int], lines: list[int | None]) -> list[Link]:
         if len(self._cache) > _LINK_CACHE:

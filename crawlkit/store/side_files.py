@@ -1,4 +1,4 @@
-"""The record of what is requested without being a resource: sitemap files and not-found probes."""
+"""The record of what is requested without being a resource: sitemap files, probes and a baseline's former pages."""
 
 from typing import NamedTuple
 
@@ -30,10 +30,10 @@ def side_files(database: Database, role: str) -> list[SideFile]:
 
 
 class SideFiles:
-    def __init__(self, ledger: CrawlWriter) -> None:
-        self._ledger = ledger
-        self._batch = ledger.batch
-        self._ids: dict[str, int] = dict(ledger.database.execute("SELECT url, id FROM side_file"))
+    def __init__(self, writer: CrawlWriter) -> None:
+        self._writer = writer
+        self._batch = writer.batch
+        self._ids: dict[str, int] = dict(writer.database.execute("SELECT url, id FROM side_file"))
 
     def __contains__(self, url: str) -> bool:
         return url in self._ids
@@ -43,7 +43,7 @@ class SideFiles:
 
     def get(self, url: str) -> SideFile:
         """As of the last commit."""
-        return SideFile(*self._ledger.database.execute(f"{_SELECT} WHERE url = ?", (url,)).fetchone())
+        return SideFile(*self._writer.database.execute(f"{_SELECT} WHERE url = ?", (url,)).fetchone())
 
     def add(self, url: str, role: str, named: bool = False, parent_id: int | None = None) -> bool:
         """Returns whether the file is new."""
@@ -60,7 +60,10 @@ class SideFiles:
         self._batch.add(sql.DROP_ENTRIES, side_id)
 
     def add_entries(self, side_id: int, links: list[Link]) -> None:
-        self._batch.add(sql.ADD_ENTRIES, side_id, *self._ledger.encode(links))
+        self._batch.add(sql.ADD_ENTRIES, side_id, *self._writer.encode(links))
+
+    def add_alternate(self, url: str, code: str, target: str) -> None:
+        self._batch.add(sql.ADD_ALTERNATE, url, code, target)
 
     def end(
         self,

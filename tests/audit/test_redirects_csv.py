@@ -103,3 +103,17 @@ def test_what_was_not_checked_is_neither_met_nor_wrong(serve, quick_crawl, tmp_p
     run = quick_crawl(urls_file=sheet, follow=False, max_pages=1)
     assert run.findings == []
     assert sorted(row[-1] for row in table(run)[1:]) == ["", "true"]
+
+
+def test_a_move_that_arrives_badly_says_so(serve, quick_crawl, tmp_path):
+    new = serve({"/page": "page", "/hidden": '<meta name="robots" content="noindex">'})
+    moves = {"/1": redirect(new / "page"), "/2": redirect(new / "page", 302), "/3": redirect("/2")}
+    old = serve(moves | {"/4": redirect(new / "hidden")})
+    plan = dict.fromkeys(moves, "page") | {"/4": "hidden"}
+    (sheet := tmp_path / "moves.csv").write_text("".join(f"{old / path},{new / to}\n" for path, to in plan.items()))
+    assert [(row[-3], row[-1]) for row in table(quick_crawl(urls_file=sheet, follow=False))[1:]] == [
+        ("", "true"),
+        ("temporary redirect (302)", "true"),
+        ("temporary redirect (302); chain of 2 redirects", "true"),
+        ("ends at a noindex page", "true"),
+    ]

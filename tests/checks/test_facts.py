@@ -10,7 +10,7 @@ import pytest
 from numpy.linalg import matrix_power
 
 from crawlkit.cli import main
-from crawlkit.parsing.html.main_text import count_words, main_words
+from crawlkit.parsing.html.main_text import count_words, main_text
 from crawlkit.parsing.html.trees import parse
 from crawlkit.parsing.minhash import near_duplicates, signature
 from tests.support.site import links, redirect
@@ -61,7 +61,7 @@ def test_facts_reach_the_csv(serve, quick_crawl):
         ("<header>no</header><main><header>one</header>two<nav>no</nav></main><p>no", 2),
         ("<header>no</header><article><header>one</header>two</article><div id=footer>no</div>", 2),
         ("<li>one<li>two<script>no</script><p hidden>no</p><template>no</template>", 2),
-        ("It's a well-known fact — 3.5 times,&nbsp;so | • ¶", 7),
+        ("It’s a well-known fact — 3.5 times,&nbsp;so | • ¶", 7),
         ("日本語です。 Ελληνικά λόγια", 7),
         ("<frameset></frameset>", 0),
     ],
@@ -69,7 +69,7 @@ def test_facts_reach_the_csv(serve, quick_crawl):
 def test_words(html, words):
     tree = parse(html)
     before = tree.html
-    assert count_words(main_words(tree)) == words
+    assert count_words(main_text(tree)) == words
     assert tree.html == before
 
 

@@ -13,30 +13,34 @@ _AROUND = """header:not(article *,section *),footer:not(article *,section *),[ro
 # Chinese and Japanese count a word for each character. Thai, Lao, Burmese and Khmer count one for five.
 _UNSPACED = re.compile("[\u3041-\u30ff\u3400-\u9fff]|[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]{1,5}")
 _UNSPACED_FIRST_BYTES = b"\xe0\xe1\xe3\xe4\xe5\xe6\xe7\xe8\xe9"
-_PUNCTUATION = "\xa0\xab\xb6\xb7\xbb\xa9\u2013\u2014\u2022\u2026\u2192\u3000\u3001\u3002\uff0c"
+_WIDE_PUNCTUATION = re.compile("[\u3000-\u3020\uff01-\uff0f\uff1a-\uff1f]")
 _KEPT_IN_WORDS = b"'-._"
-_BREAKS = bytes(byte for byte in range(0x80) if not chr(byte).isalnum() and byte not in _KEPT_IN_WORDS)
+# In UTF-8, C2 and E2 begin the no-break space, dashes, quotes and symbols, and hardly a letter.
+_BREAKS = bytes(byte for byte in range(0x80) if not chr(byte).isalnum()) + b"\xc2\xe2"
 _BREAKS_TO_SPACES = bytes.maketrans(_BREAKS, b" " * len(_BREAKS))
-_LETTERS_TO_X = bytes(byte if byte == ord(" ") else ord("x") for byte in range(0x100))
+_LETTERS_TO_BITS = bytes(byte not in _BREAKS for byte in range(0x100))
+_LATER_BYTES = bytes(range(0x80, 0xC0))
 
 
-def main_words(tree: turbohtml.Document) -> bytes:
-    """The words in UTF-8, with nothing but spaces between them. Bytes are ten times quicker to count in."""
-    text = _main_text(tree)
-    if not text.isascii():
-        for mark in _PUNCTUATION:
-            text = text.replace(mark, " ")
-    words = text.encode(errors="replace")
-    if not text.isascii() and any(byte in words for byte in _UNSPACED_FIRST_BYTES):
-        words = _UNSPACED.sub(r" \g<0> ", text).encode(errors="replace")
-    return words.translate(_BREAKS_TO_SPACES, _KEPT_IN_WORDS)
+def main_text(tree: turbohtml.Document) -> bytes:
+    """In UTF-8, which is ten times quicker to count in. Scripts that use no spaces are given some."""
+    text = _text_of(tree).replace("\u2019", "'")
+    encoded = text.encode(errors="replace")
+    if not text.isascii() and any(byte in encoded for byte in _UNSPACED_FIRST_BYTES):
+        return _UNSPACED.sub(r" \g<0> ", _WIDE_PUNCTUATION.sub(" ", text)).encode(errors="replace")
+    return encoded
 
 
-def count_words(words: bytes) -> int:
-    return (b" " + words).translate(_LETTERS_TO_X).count(b" x")
+def count_words(text: bytes) -> int:
+    letters = int.from_bytes(text.translate(_LETTERS_TO_BITS, _KEPT_IN_WORDS + _LATER_BYTES), "little")
+    return (letters ^ letters << 8).bit_count() // 2  # a word has two edges
 
 
-def _main_text(tree: turbohtml.Document) -> str:
+def without_punctuation(text: bytes) -> bytes:
+    return text.translate(_BREAKS_TO_SPACES, _KEPT_IN_WORDS)
+
+
+def _text_of(tree: turbohtml.Document) -> str:
     main = tree.select_one("main:not([hidden]),[role=main]")
     root = main or tree.find("body")
     if root is None:

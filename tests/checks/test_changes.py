@@ -1,0 +1,111 @@
+"""What a release takes away, and what `crawlkit diff` says of it."""
+
+import json
+
+import pytest
+
+from crawlkit.cli import main
+from tests.support.site import Reply, links, redirect
+
+NOINDEX = '<meta name="robots" content="noindex">'
+BEFORE = {
+    "/guide": '<h2 id="install">a</h2><h2 id="set-up">b</h2><h2 id="faq">c</h2><h2 id="kept">d</h2><p id="index-7">',
+    "/team": "<title>Our team</title>",
+    "/blog/post": "post",
+    "/deleted": "deleted",
+    "/still-linked": "linked",
+    "/moved": "moved",
+    "/unlinked": "unlinked",
+    "/down": "down",
+    "/never-published": NOINDEX,
+    "/hidden": '<title>Old</title><meta name="description" content="Said">',
+    "/copy": "copy",
+    "/closed": "closed",
+    "/opened": NOINDEX,
+}
+AFTER = {
+    "/guide": '<h2 id="setup">b</h2><h2 id="kept">d</h2>',
+    "/people": '<title>Our team</title><h2 id="faq">c</h2>',
+    "/news/post/": "post",
+    "/hidden": "<title>New</title>" + NOINDEX,
+    "/copy": '<link rel="canonical" href="/guide">',
+    "/closed": "closed",
+    "/opened": "opened",
+}
+UNLINKED = {
+    "/robots.txt": "User-agent: *\nDisallow: /closed",
+    "/moved": redirect("/guide"),
+    "/unlinked": "unlinked",
+    "/down": Reply(status=500),
+    "/deleted": Reply(status=410),
+}
+
+
+@pytest.fixture
+def release(serve, quick_crawl):
+    """Crawls a site, changes it, and gives a function that crawls it again."""
+    site = serve({"/": links(*BEFORE), **BEFORE})
+    quick_crawl(site)
+    site.pages = {"/": links(*AFTER, "/still-linked"), **AFTER, **UNLINKED}
+    site.hits.clear()
+    return site, lambda **options: quick_crawl(site, retries=0, **options)
+
+
+def test_what_a_release_takes_away(release):
+    site, crawl = release
+    run = crawl(baseline="previous", fail_on="changes")
+    found = {
+        (each["kind"], each["url"].removeprefix(site.url)): (each["suggestion"] or "").removeprefix(site.url)
+        for each in run.findings
+    }
+    assert run.code == 1
+    assert found == {
+        ("broken", "/still-linked"): "",
+        ("removed_page", "/still-linked"): "",
+        ("removed_page", "/deleted"): "",
+        ("removed_page", "/team"): "/people",
+        ("removed_page", "/blog/post"): "/news/post/",
+        ("removed_anchor", "/guide#install"): "",
+        ("removed_anchor", "/guide#set-up"): "/guide#setup",
+        ("removed_anchor", "/guide#faq"): "/people#faq",
+        ("lost_indexability", "/hidden"): "",
+        ("lost_indexability", "/copy"): "",
+        ("lost_indexability", "/closed"): "",
+    }
+    assert any("removed_page could not check 1 page" in notice for notice in run.summary["notices"])
+    assert site / "unlinked" not in run.resources
+    assert len(site.requested) == len(set(site.requested))
+
+
+def test_former_pages_are_requested_only_where_the_crawl_may_go(release):
+    site, crawl = release
+    run = crawl(baseline="previous", checks="removed_page", filters="regexp exclude /blog/")
+    assert "/blog/post" not in site.requested
+    assert run.found("removed_page") == [site / "deleted", site / "still-linked", site / "team"]
+
+
+def test_diff_shows_changed_facts_and_can_fail_on_them(release, capsys):
+    site, crawl = release
+    out = str(crawl(baseline="previous").out)
+    assert "/deleted" not in site.requested
+    capsys.readouterr()
+    assert main(["diff", out, "--format", "json"]) == 0
+    changes = json.loads(capsys.readouterr().out.replace(site.url, ""))["facts_changed"]
+    assert [tuple(change.values()) for change in changes] == [
+        ("/copy", "canonical", None, "/guide"),
+        ("/copy", "indexability", "indexable", "canonical to /guide"),
+        ("/hidden", "title", "Old", "New"),
+        ("/hidden", "description", "Said", None),
+        ("/hidden", "indexability", "indexable", "marked noindex"),
+        ("/opened", "indexability", "marked noindex", "indexable"),
+    ]
+    assert main(["diff", out, "--fail-on", "lost_indexability"]) == 1
+    assert f'  title  {site / "hidden"}: "Old" -> "New"\n' in capsys.readouterr().out
+    assert main(["diff", out, "--fail-on", "removed_page"]) == 2
+    assert "did not check removed_page" in capsys.readouterr().err
+
+
+def test_the_first_run_says_that_it_compared_nothing(serve, quick_crawl):
+    run = quick_crawl(serve({"/": "home"}), baseline="previous", fail_on="changes")
+    assert run.code == 0
+    assert any(notice.startswith("not checked") and "removed_page" in notice for notice in run.summary["notices"])
