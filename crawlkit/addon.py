@@ -107,6 +107,7 @@ class SiteAddon(Component):
         _offer(settings, _DOWNLOADER, own)
         if not is_crawl:
             return
+        _offer(settings, _DOWNLOADER, {"crawlkit.downloadermiddlewares.health.HealthMiddleware": 555})
         verdicts = tuple(map(load_object, project.SPIDER_MIDDLEWARES))
         places = [at for key, at in settings.getdict(_SPIDER).items() if at and issubclass(load_object(key), verdicts)]
         after_verdicts = min(map(int, places), default=min(project.SPIDER_MIDDLEWARES.values())) - 10

@@ -32,10 +32,11 @@ class Fault(StrEnum):
     ROBOTS = auto()  # robots.txt would not say whether the URL may be requested
     CHALLENGE = auto()  # a firewall's bot challenge came in place of the page; its status is kept
     UNREADABLE = auto()  # the page came, but defeated a parser
+    GIVEN_UP = auto()  # another site kept refusing, so its remaining links were not requested
     OTHER = auto()
 
 
-OUR_FAULTS = frozenset({Fault.DNS_TEMPORARY, Fault.PROXY, Fault.LOCAL})  # they say nothing about the site
+OUR_FAULTS = frozenset({Fault.DNS_TEMPORARY, Fault.PROXY, Fault.LOCAL, Fault.GIVEN_UP})  # no word of the site's
 # A visitor may well get the page. A site's owner can mend these, so they count as broken in scope.
 DOUBTFUL_FAULTS = frozenset({Fault.TIMEOUT, Fault.BAD_HEAD, Fault.TLS_CHAIN})
 

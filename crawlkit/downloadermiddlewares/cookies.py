@@ -11,11 +11,17 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
 from crawlkit.downloadermiddlewares.cookiejar import Cookie, CookieJar
+from crawlkit.links import urls
+from crawlkit.outcomes import REDIRECT_STATUSES
+from crawlkit.parsing.directives import header_text
+from crawlkit.services import meta
 from crawlkit.text import printable
 
 logger = logging.getLogger(__name__)
 
 _ADDED = "crawlkit_cookie_names"  # in meta: what the jar put in the Cookie header, which a retry or redirect copies
+_ON_THE_WAY = "_crawlkit_cookies_on_the_way"
+_MOST_REDIRECTS = 5000
 
 
 class CookiesMiddleware:
@@ -24,6 +30,7 @@ class CookiesMiddleware:
     def __init__(self, debug: bool = False) -> None:
         self.jars: defaultdict[Hashable, CookieJar] = defaultdict(CookieJar)
         self._debug = debug
+        self._set_on_the_way: dict[str, list[tuple[str, str]]] = {}  # a redirect's target -> who set which cookies
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -38,6 +45,8 @@ class CookiesMiddleware:
         for set_cookie in _given_cookies(request):
             jar.store(request.url, set_cookie, pinned=True)
         cookies = jar.cookies_for(request.url)
+        if self._set_on_the_way:
+            cookies = self._with_those_of_its_redirects(request, cookies)
         names = [cookie.name for cookie in cookies]
         replaced = {*names, *request.meta.pop(_ADDED, ())}
         present = b";".join(request.headers.pop(b"Cookie", ())).decode("latin-1").split(";")
@@ -52,7 +61,29 @@ class CookiesMiddleware:
             jar = self.jars[request.meta.get("cookiejar")]
             stored = [jar.store(request.url, line.decode("latin-1")) for line in response.headers.getlist("Set-Cookie")]
             self._log("Received cookies from", response, filter(None, stored))
+        if response.status in REDIRECT_STATUSES and (self.jars or _ON_THE_WAY in request.meta):
+            self._note_redirect(request, response)
         return response
+
+    def _note_redirect(self, request: Request, response: Response) -> None:
+        lines = [(request.url, line.decode("latin-1")) for line in response.headers.getlist("Set-Cookie")]
+        lines = [*request.meta.get(_ON_THE_WAY, ()), *lines]
+        target = urls.identity(header_text(response.headers.get("Location") or b""), request.url)
+        if lines and target and meta.queued_of(request):
+            self._set_on_the_way[target] = lines
+            if len(self._set_on_the_way) > _MOST_REDIRECTS:
+                del self._set_on_the_way[next(iter(self._set_on_the_way))]
+
+    def _with_those_of_its_redirects(self, request: Request, cookies: list[Cookie]) -> list[Cookie]:
+        """A browser follows a redirect at once. Here other requests come between, and may have changed its cookies."""
+        queued = meta.queued_of(request)
+        if queued and (queued.chain or queued.again) and queued.url in self._set_on_the_way:
+            request.meta[_ON_THE_WAY] = self._set_on_the_way.pop(queued.url)
+        own = CookieJar()
+        for url, line in request.meta.get(_ON_THE_WAY, ()):
+            own.store(url, line)
+        newer = own.cookies_for(request.url)
+        return [cookie for cookie in cookies if all(cookie.name != other.name for other in newer)] + newer
 
     def _log(self, event: str, message: Request | Response, cookies: Iterable[Cookie]) -> None:
         """Names only: any value may be a credential."""

@@ -6,11 +6,17 @@ from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from crawlkit.frontier.pacing import Pacing, retry_after
+from crawlkit.frontier.pacing import Host, Pacing, retry_after
+from crawlkit.frontier.throttle import THROTTLING
 from crawlkit.frontier.waiting import Waiting
+from crawlkit.links import urls
 from crawlkit.links.urls import HTTP_PREFIXES
 from crawlkit.services import meta
+from crawlkit.services.notices import Notices
 from crawlkit.services.registry import Component, shared
+from crawlkit.text import counted
+
+_MOST_SITES_KEPT_ALIVE = 4
 
 
 class DelayMiddleware(Component):
@@ -19,7 +25,10 @@ class DelayMiddleware(Component):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._pacing, self._waiting = shared(crawler, Pacing), shared(crawler, Waiting)
+        self._notices = shared(crawler, Notices)
+        self._throttling: dict[Host, str] = {}  # those that took a request later that they had refused
         self._pacing.is_kept = True
+        self._notices.at_the_end.append(self._tell_of_throttling)
 
     async def process_request(self, request: Request, spider: Spider | None = None) -> None:
         if not request.url.startswith(HTTP_PREFIXES):
@@ -28,11 +37,12 @@ class DelayMiddleware(Component):
             await self._waiting.until(request.meta[meta.NOT_BEFORE])
         pacing = self._pacing
         host = pacing.host(request.url)
-        turn = host.turn_now()
+        alone, is_probe = bool(request.meta.get(meta.ALONE)), meta.PROBE in request.meta
+        turn = None if alone else host.turn_now()
         if turn is None:
             self._crawler.stats.inc_value("crawlkit/delay/waited")
             with self._waiting.aside():
-                turn = await host.turn()
+                turn = await host.turn(alone, is_probe)
         pacing.turns[request] = turn
         request.meta[meta.LANE] = turn.lane
         if task := asyncio.current_task():
@@ -41,18 +51,36 @@ class DelayMiddleware(Component):
             task.add_done_callback(lambda _: None if request in active else self._end(request))
         if not pacing.handler_reports_sends:
             turn.sent()
+        elif host.sites > _MOST_SITES_KEPT_ALIVE:  # or one server would have idle connections under each of its names
+            request.headers.setdefault(b"Connection", b"close")
 
     async def process_response(self, request: Request, response: Response, spider: Spider | None = None) -> Response:
         if turn := self._pacing.turns.get(request):
+            self._pacing.place(request.url, None if request.meta.get("proxy") else response.ip_address)
             host = self._pacing.host(request.url)
-            host.note(response.status, turn.started)
-            if response.status in (429, 503):  # before the lane is free, or the next request would slip through
+            host.note(response.status, turn)
+            if response.status in THROTTLING:  # before the lane is free, or the next request would slip through
                 host.pause(retry_after(response))
+                request.meta[meta.THROTTLED] = host.has_answered and not turn.is_alone
+            elif request.meta.get(meta.REFUSED) and response.status < 400 and host.throttle.refusals > 1:
+                self._throttling[host] = urls.site(request.url + "/")
             self._end(request)
         return response
 
     async def process_exception(self, request: Request, exception: Exception, spider: Spider | None = None) -> None:
-        self._end(request)
+        if request in self._pacing.turns:
+            self._pacing.place(request.url, None)
+            self._end(request)
+
+    def _tell_of_throttling(self) -> None:
+        for host, site in self._throttling.items():
+            throttle = host.throttle
+            limits = [f"{float(f'{1 / throttle.floor:.2g}'):g} requests a second"] if throttle.floor else []
+            limits += [counted(throttle.lanes, "connection")] if throttle.lanes < throttle.most_lanes else []
+            kept = f"kept to about {' and '.join(limits)}" if limits else "slowed down for a while"
+            self._notices.add(
+                f"{site} refused requests that came too fast, so the crawl {kept}; see delay and concurrency"
+            )
 
     def _end(self, request: Request) -> None:
         if turn := self._pacing.turns.pop(request, None):

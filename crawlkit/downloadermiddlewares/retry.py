@@ -61,16 +61,20 @@ class RetryMiddleware(Component):
     def _retry(self, request: Request, reason: str) -> Request | None:
         if request.meta.get("dont_retry"):
             return None
-        done, limit = request.meta.get("retry_times", 0), request.meta.get("max_retry_times")
-        stats = self._crawler.stats
-        if done >= (self._options.retries if limit is None else limit):
+        notes, stats = request.meta, self._crawler.stats
+        done, limit = notes.get("retry_times", 0), notes.get("max_retry_times")
+        # Throttling costs no try. A request that is refused with the host to itself was not throttled, now or before.
+        throttled = notes.pop(meta.THROTTLED, None)
+        refused = 0 if throttled is False else notes.get(meta.REFUSED, 0) + bool(throttled)
+        most = self._options.retries if limit is None else limit
+        if limit == 0 or (not throttled and done - refused >= most):
             stats.inc_value("retry/max_reached")
-            request.meta["dont_retry"] = True  # or Scrapy's own middleware, if it is on too, would go further
+            notes["dont_retry"] = True  # or Scrapy's own middleware, if it is on too, would go further
             return None
         stats.inc_value("retry/count")
         stats.inc_value(f"retry/reason_count/{reason}")
-        adjust = request.meta.get("priority_adjust", self._crawler.settings.getint("RETRY_PRIORITY_ADJUST"))
+        adjust = notes.get("priority_adjust", self._crawler.settings.getint("RETRY_PRIORITY_ADJUST"))
         retry = request.replace(dont_filter=True, priority=request.priority + adjust)
-        retry.meta["retry_times"] = done + 1
+        retry.meta.update({"retry_times": done + 1, meta.REFUSED: refused, meta.ALONE: throttled and done + 1 >= most})
         retry.meta[meta.NOT_BEFORE] = time.time() + min(self._options.retry_delay * 2 ** min(done, 30), LONGEST_WAIT)
         return retry

@@ -55,7 +55,7 @@ class FetchResponse:
     wire_bytes: int = 0
     seconds: float = 0.0
     ip: str | None = None
-    """The address connected to, which is the proxy's if there is one."""
+    """The address connected to, unless that is a proxy's."""
     protocol: str | None = None
     """As the status line has it: `HTTP/1.1`, `HTTP/2`."""
     size: int | None = None

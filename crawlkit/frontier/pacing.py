@@ -7,68 +7,82 @@ from collections import deque
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 from heapq import heappop, heappush
+from math import inf
 from time import monotonic
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from crawlkit.frontier.throttle import THROTTLING, Throttle
+from crawlkit.links import urls
+from crawlkit.options import Options
 from crawlkit.services.plan import plan_of
+from crawlkit.services.registry import shared
+from crawlkit.services.scope import CrawlScope
 
 LONGEST_WAIT = 300.0
-_FIRST_SLOWDOWN = 0.1
-_NO_SLOWDOWN = 0.01
-# What is left of the slowdown after each good answer. A 429 says that the pace itself was the trouble.
-_RECOVERY = {429: 0.9, 503: 0.7}
-_NEVER = float("-inf")
+_LONGEST_GAP = 30.0
 
 
 class Turn:
     """A request's leave to start, and its hold on a lane until `end`."""
 
-    __slots__ = ("_host", "_state", "lane", "started")
+    __slots__ = ("_state", "had_company", "host", "is_alone", "is_probe", "lane", "started")
 
-    def __init__(self, host: "Host", lane: int, started: float) -> None:
-        self._host, self.lane, self.started = host, lane, started
+    def __init__(self, host: "Host", lane: int, is_alone: bool, is_probe: bool) -> None:
+        self.host, self.lane, self.started = host, lane, monotonic()
+        self.is_alone = is_alone  # it has the host to itself, after a rest
+        self.is_probe = is_probe
+        self.had_company = host.under_way > 0
         self._state = "granted"
 
     def sent(self) -> None:
         """The request has left. Gaps count from here, or the time to connect would eat into them."""
         if self._state == "granted":
             self._state = "sent"
-            self._host._sent(self)
+            self.host._sent(self)
 
-    def end(self, _: object = None) -> None:
+    def end(self) -> None:
         if self._state != "ended":
             self.sent()
             self._state = "ended"
-            self._host._ended(self)
+            self.host._ended(self)
 
 
 class Host:
-    def __init__(self, lanes: int, delay: float, lane_delay: float, most_slowdown: float) -> None:
-        self.crawl_delay = 0.0
-        self.paused_until = _NEVER
-        self._delay, self._lane_delay, self._most_slowdown = delay, lane_delay, most_slowdown
-        self._lanes, self._lanes_used = lanes, 0
+    """One server's pace."""
+
+    def __init__(self, options: Options) -> None:
+        by_lane = options.delay_scope == "lane"
+        self._delay, self._lane_delay = (0.0, options.delay) if by_lane else (options.delay, 0.0)
+        self._retry_delay = options.retry_delay
+        self.throttle = Throttle(options.concurrency)
+        self.crawl_delay, self.paused_until = 0.0, -inf
+        self.has_answered = False  # with a 2xx
+        self.under_way = self.sites = 0
+        self._lanes, self._lanes_used = options.concurrency, 0
         self._free: list[tuple[float, int]] = []  # when each idle lane may start again
-        self._waiting: deque[asyncio.Future[Turn]] = deque()
-        self._last_start = self._slowed_at = _NEVER
-        self._slowdown, self._recovery = 0.0, 1.0
-        self._unsent = 0
+        self._waiting: deque[tuple[asyncio.Future[Turn], bool]] = deque()  # and whether each wants to be alone
+        self._probes: deque[tuple[asyncio.Future[Turn], bool]] = deque()
+        self._last_start = -inf
+        self._unsent = self._holds = 0
+        self._is_taken_alone = False
         self._timer: asyncio.TimerHandle | None = None
 
     @property
     def gap(self) -> float:
         """The least time between two starts."""
-        return max(self._delay, self.crawl_delay, self._slowdown)
+        return max(self._delay, self.crawl_delay, self.throttle.spacing if self.throttle.refusals else 0.0)
 
     def turn_now(self) -> Turn | None:
-        return None if self._waiting or self._ready_at() > monotonic() else self._grant()
+        is_busy = self._waiting or self._probes or self._holds or self._ready_at(False, False) > monotonic()
+        return None if is_busy else self._grant(False, False)
 
-    async def turn(self) -> Turn:
+    async def turn(self, alone: bool = False, is_probe: bool = False) -> Turn:
+        """A probe goes first, and passes a `hold` and the throttle's gap."""
         waiter: asyncio.Future[Turn] = asyncio.get_running_loop().create_future()
-        self._waiting.append(waiter)
+        (self._probes if is_probe else self._waiting).append((waiter, alone))
         self._serve()
         try:
             return await waiter
@@ -80,76 +94,125 @@ class Host:
     def pause(self, seconds: float) -> None:
         self.paused_until = max(self.paused_until, monotonic() + seconds)
 
-    def note(self, status: int, started: float) -> None:
-        """Slow down on a 429 or 503, once for all the requests that were under way, and recover after."""
-        if status in _RECOVERY:
-            if started > self._slowed_at:
-                self._slowdown = min(max(2 * self._slowdown, _FIRST_SLOWDOWN), self._most_slowdown)
-                self._slowed_at, self._recovery = monotonic(), _RECOVERY[status]
-        elif self._slowdown:
-            self._slowdown = self._slowdown * self._recovery if self._slowdown > _NO_SLOWDOWN else 0.0
+    def take_over(self, other: "Host") -> None:
+        """A request that the other let through was in truth one to this host."""
+        self._last_start = max(self._last_start, other._last_start)
 
-    def _ready_at(self) -> float:
-        gap = self.gap
-        if (gap and self._unsent) or (not self._free and self._lanes_used == self._lanes):
-            return float("inf")
-        lane_ready = self._free[0][0] if self._lanes_used == self._lanes else _NEVER
+    def hold(self, change: int) -> None:
+        """Let nothing but probes through, from a change of 1 until one of -1."""
+        self._holds += change
+        self._serve()
+
+    def turn_away(self, error: Exception) -> None:
+        """Raise the error in every request that waits."""
+        for waiter, _ in (*self._waiting, *self._probes):
+            if not waiter.done():
+                waiter.set_exception(error)
+
+    def note(self, status: int, turn: Turn) -> None:
+        """Learn from an answer, before its turn ends."""
+        throttle = self.throttle
+        if status not in THROTTLING:
+            self.has_answered = self.has_answered or 200 <= status < 300
+            if throttle.refusals:
+                throttle.answered(monotonic() - turn.started)
+        elif turn.is_probe or self._holds:
+            pass  # what `Health` makes of it decides
+        elif turn.is_alone:
+            throttle.pace_is_not_the_cause()
+        elif turn.had_company or self.under_way > 1:
+            throttle.refused_among_others(self.under_way - 1)
+        else:
+            longest = _LONGEST_GAP if self.has_answered else max(1.0, 4 * self._retry_delay)
+            throttle.refused_alone(monotonic(), max(longest, 2 * self._delay), self.gap)
+
+    def _ready_at(self, alone: bool, is_probe: bool) -> float:
+        gap = max(self._delay, self.crawl_delay) if is_probe else self.gap
+        gap = max(2 * self.gap, self._retry_delay) if alone else gap
+        if (gap and self._unsent) or self._is_taken_alone or self.under_way >= (1 if alone else self.throttle.lanes):
+            return inf
+        lane_ready = self._free[0][0] if self._lanes_used == self._lanes else -inf
         return max(self.paused_until, self._last_start + gap, lane_ready)
 
-    def _grant(self) -> Turn:
-        now = monotonic()
-        if self._free and self._free[0][0] <= now:
+    def _grant(self, alone: bool, is_probe: bool) -> Turn:
+        if self._free and self._free[0][0] <= monotonic():
             lane = heappop(self._free)[1]
         else:
             lane = self._lanes_used = self._lanes_used + 1
-        self._unsent += 1
-        return Turn(self, lane, now)
+        turn = Turn(self, lane, alone, is_probe)
+        self._unsent, self.under_way, self._is_taken_alone = self._unsent + 1, self.under_way + 1, alone
+        return turn
 
     def _sent(self, turn: Turn) -> None:
         turn.started = self._last_start = monotonic()
         self._unsent -= 1
-        if self._waiting:
-            self._serve()
+        self._serve()
 
     def _ended(self, turn: Turn) -> None:
         heappush(self._free, (turn.started + self._lane_delay, turn.lane))
-        if self._waiting:
-            self._serve()
+        self.under_way, self._is_taken_alone = self.under_way - 1, False
+        self._serve()
 
     def _serve(self) -> None:
         if self._timer:
             self._timer.cancel()
             self._timer = None
-        while self._waiting:
-            wait = self._ready_at() - monotonic()
-            if self._waiting[0].cancelled():
-                self._waiting.popleft()
-            elif wait <= 0:
-                self._waiting.popleft().set_result(self._grant())
+        while line := self._probes or (not self._holds and self._waiting):
+            waiter, alone = line[0]
+            if waiter.done():
+                line.popleft()
+            elif (wait := self._ready_at(alone, line is self._probes) - monotonic()) <= 0:
+                line.popleft()
+                waiter.set_result(self._grant(alone, line is self._probes))
             else:
-                if wait != float("inf"):
+                if wait != inf:
                     self._timer = asyncio.get_running_loop().call_later(wait + 0.001, self._serve)
                 return
 
 
 class Pacing:
-    """Every host's pace. `DelayMiddleware` keeps to it; the other middlewares tell it what they learn."""
+    """Every host's pace. `DelayMiddleware` keeps to it; the other middlewares tell it what they learn.
+
+    Hosts in scope that have one address share one pace. Until its first answer shows its address, a host is taken to
+    be on the same server as the others of its domain.
+    """
 
     def __init__(self, crawler: Crawler) -> None:
-        self._options = plan_of(crawler).options
+        self._options, self._scope = plan_of(crawler).options, shared(crawler, CrawlScope)
+        self._start_sites = set(map(urls.site, self._scope.starts))
         self._hosts: dict[str, Host] = {}
+        self._unplaced: dict[str, Host] = {}  # sites in scope whose address is not known yet
+        self._servers: dict[object, Host] = {}  # by address and port, and by domain
         self.turns: dict[Request, Turn] = {}
         self.is_kept = False  # whether DelayMiddleware is enabled
         self.handler_reports_sends = False
 
     def host(self, url: str) -> Host:
-        site = url.partition("://")[2].partition("/")[0]
-        if site not in self._hosts:
-            options, by_lane = self._options, self._options.delay_scope == "lane"
-            delays = (0.0, options.delay) if by_lane else (options.delay, 0.0)
-            most_slowdown = max(1.0, 4 * options.retry_delay, 2 * options.delay)
-            self._hosts[site] = Host(options.concurrency, *delays, most_slowdown)
-        return self._hosts[site]
+        site = _site(url)
+        return self._hosts.get(site) or self._unplaced.get(site) or self._meet(site)
+
+    def place(self, url: str, address: object | None) -> None:
+        """A request has ended. Its address is None if that is not known, as behind a proxy."""
+        if guess := self._unplaced.pop(site := _site(url), None):
+            server = (address, urls.split_site(site)[1]) if address else site
+            if server not in self._servers:
+                self._servers[server] = Host(self._options) if guess.sites else guess
+            host = self._hosts[site] = self._servers[server]
+            host.sites += 1
+            host.take_over(guess)
+
+    def _meet(self, site: str) -> Host:
+        if site in self._start_sites or f"https://{site}/" in self._scope:
+            name, port = urls.split_site(site)
+            labels = name.split(".")
+            domain = name if labels[-1].isdigit() else "localhost" if labels[-1] == "localhost" else labels[-2:]
+            return self._unplaced.setdefault(site, self._servers.setdefault(f"{domain}:{port}", Host(self._options)))
+        return self._hosts.setdefault(site, Host(self._options))
+
+
+def _site(url: str) -> str:
+    """Of any request's URL, which need not be in normal form."""
+    return url.partition("://")[2].partition("/")[0].partition("?")[0]
 
 
 def retry_after(response: Response) -> float:

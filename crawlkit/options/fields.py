@@ -181,6 +181,9 @@ class Fields(BaseModel):
         2, count(0), "Further tries after a transport failure, 408, 429, 500, 502, 503, 504, 522 or 524"
     )
     retry_delay: float = HTTP.option(1.0, SECONDS, "Wait before the first retry; it doubles each time")
+    outage_wait: float = HTTP.option(
+        120.0, SECONDS, "How long to wait for a host that has stopped answering, before the crawl stops with exit 3"
+    )
     max_redirects: int = HTTP.option(10, count(0), "Hops in one redirect chain", on_resume="fixed")
     timeout: float = HTTP.option(
         30.0, ValueType(values.number(exclusive=True), "SECONDS"), "Time allowed for a whole response"

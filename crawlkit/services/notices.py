@@ -1,7 +1,9 @@
 """Telling the user what they should know about a crawl, once."""
 
 import logging
+from collections.abc import Callable
 
+from scrapy import signals
 from scrapy.crawler import Crawler
 
 from crawlkit.services.plan import plan_of
@@ -17,13 +19,19 @@ class Notices:
         plan = plan_of(crawler)
         self.console = Console(crawler.settings, plan.options.quiet) if plan.is_site else None
         self.unsaved: list[str] = []
+        self.at_the_end: list[Callable[[], None]] = []  # for notices that sum up
         self._given: set[str] = set()
+        crawler.signals.connect(self.sum_up, signals.spider_closed)
 
     def add(self, message: str, save: bool = True) -> None:
         if message not in self._given:
             self._given.add(message)
             self.unsaved += [message] if save else []
             (self.console.notice if self.console else logger.warning)(message)
+
+    def sum_up(self) -> None:
+        while self.at_the_end:
+            self.at_the_end.pop()()
 
     def error(self, message: str) -> None:
         (self.console.error if self.console else logger.error)(message)

@@ -81,6 +81,7 @@ class Record:
     async def close(self, reason: str) -> None:
         """Pipelines close before the reason for the end is known, so the outputs are written from here."""
         self.is_closed = True
+        self._notices.sum_up()
         try:
             while self.on_closing:
                 reason = await self.on_closing.pop(0)(reason) or reason

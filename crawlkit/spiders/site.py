@@ -18,6 +18,7 @@ from crawlkit.downloadhandlers.messages import Read
 from crawlkit.downloadhandlers.workers import NoCrawlToLeadError, is_for_worker, require_redis
 from crawlkit.exporters.outputs import FINISHED, MAX_PAGES
 from crawlkit.frontier.frontier import Frontier
+from crawlkit.frontier.health import Health
 from crawlkit.frontier.incremental import Incremental
 from crawlkit.frontier.requests import Requests
 from crawlkit.frontier.settling import Settling, Work
@@ -129,7 +130,7 @@ class SiteSpider(CrawlSpider):
     def _on_opened(self) -> None:
         crawler = self.crawler
         self._frontier, self._settling = shared(crawler, Frontier), shared(crawler, Settling)
-        self._incremental = shared(crawler, Incremental)
+        self._incremental, self._health = shared(crawler, Incremental), shared(crawler, Health)
         self._pages, self._side_requests = Pages(crawler), SideRequests(crawler)
         self._frontier.begin()
 
@@ -150,6 +151,8 @@ class SiteSpider(CrawlSpider):
             return
         request, response = response.request, _without_followed_redirects(response)
         queued: QueuedUrl = request.meta[meta.QUEUED]
+        if not await self._health.stands(request, response):
+            return
         if queued.role != Role.PAGE:
             async for batch in self._side_requests.answered(queued, response):
                 yield await self._entries(batch)
@@ -180,6 +183,8 @@ class SiteSpider(CrawlSpider):
         assert failure.value
         if self._stopper.reason or isinstance(failure.value, CancelledError):
             return  # it stays in the queue
+        if isinstance(failure.value, Exception) and not await self._health.stands(request, failure.value):
+            return
         if queued.role != Role.PAGE:
             self._side_requests.failed(queued, str(failure.value) or type(failure.value).__name__)
             return

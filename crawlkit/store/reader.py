@@ -73,6 +73,15 @@ class CrawlReader:
             hops.append(url_id)
         return hops
 
+    def good_urls(self) -> dict[str, list[str]]:
+        """Origin -> a few of its URLs that gave a 2xx: the last to do so, and pages rather than files."""
+        good: dict[str, list[str]] = {}
+        query = "SELECT url FROM answer JOIN url ON id = url_id WHERE status BETWEEN 200 AND 299 ORDER BY is_html, id"
+        for (url,) in self._execute(query):
+            origin = urls.origin(url)
+            good[origin] = [*good.get(origin, [])[-2:], url]
+        return good
+
     def is_html(self, url: str) -> bool:
         return bool(self._database.value("SELECT is_html FROM url JOIN answer ON url_id = id WHERE url = ?", url))
 

@@ -175,7 +175,8 @@ class Transfer:
         for line in lines[1:]:
             name, _, value = line.partition(b":")
             headers.setdefault(name.rstrip().title(), []).append(value.strip())
-        response = FetchResponse(status, headers, ip=self._ip, protocol=match[1].decode().upper())
+        ip = None if self._route.proxy else self._ip
+        response = FetchResponse(status, headers, ip=ip, protocol=match[1].decode().upper())
         response.wire_bytes = sum(map(len, lines)) + 2
         if self._connection:
             self._connection.http2 = response.protocol == "HTTP/2"
