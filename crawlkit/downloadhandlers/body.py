@@ -26,10 +26,13 @@ class Body:
         self._codings: list[bytes] = []  # those to undo, in that order
         self._limit = request.max_bytes
         read, headers = request.read, response.headers
-        if read is Read.NOTHING or not 200 <= response.status < 300:
+        media = media_type(headers.get(b"Content-Type", (None,))[-1])
+        if response.status == 503 and media in HTML_TYPES and read is not Read.EVERYTHING:
+            # Only its markup tells a bot challenge from a server that is down.
+            self.wanted, self._limit = True, min(self._limit or _BLOCK, _BLOCK)
+        elif read is Read.NOTHING or not 200 <= response.status < 300:
             self.wanted = read is Read.EVERYTHING
         elif read is Read.PAGES or read is Read.MARKUP:
-            media = media_type(headers.get(b"Content-Type", (None,))[-1])
             self._sniff_at = 0 if media else _SNIFF_BYTES
             self.wanted = not media or media in HTML_TYPES or (media == "text/css" and read is Read.PAGES)
         else:

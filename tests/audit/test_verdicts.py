@@ -1,5 +1,9 @@
 """`broken` means that a visitor meets a dead end."""
 
+from itertools import repeat
+
+import pytest
+
 from tests.support.site import Reply, links, redirect
 
 
@@ -55,14 +59,25 @@ def test_a_bot_challenge_is_unverified_whatever_its_status(serve, quick_crawl):
         for status in (200, 202, 302, 404, 503)
     }
     pages = labelled | {"/markup": '<script id="anubis_challenge">{}</script>' + links("/solve")}
+    pages["/interstitial"] = Reply("<script>window._cf_chl_opt = {}</script>", 503)
     other = serve(labelled)
     site = serve(pages | {"/": links(*pages, other / "202")})
     run = quick_crawl(site, check_external=True, retries=0)
     assert {finding["kind"] for finding in run.findings} == {"unverified"}
     assert set(run.found("unverified")) == {other / "202", *(site / path for path in pages)}
     assert messages(run, "unverified")[site / "202"] == "a bot challenge by Cloudflare (HTTP 202 Accepted)"
-    assert (run.sitemap, site.counts["/solve"], run.summary["unchecked_counts"]) == ([site / ""], 0, {"unverified": 7})
+    assert (run.sitemap, site.counts["/solve"], run.summary["unchecked_counts"]) == ([site / ""], 0, {"unverified": 8})
     assert quick_crawl(site / "markup").code == 3
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [Reply("Down", 503, fault="cut"), Reply("x" * 200_000, 503), Reply(repeat(b"x" * 999), 503)],
+    ids=["cut", "long", "endless"],
+)
+def test_the_body_of_a_503_that_is_no_challenge_changes_nothing(serve, quick_crawl, answer):
+    site = serve({"/": links("/a"), "/a": answer})
+    assert messages(quick_crawl(site, retries=0), "broken") == {site / "a": "HTTP 503 Service Unavailable"}
 
 
 def test_referer_follows_the_default_policy_unless_the_link_hides_it(serve, quick_crawl):
