@@ -88,9 +88,14 @@ class DropParams:
     def __call__(self, links: list[Link], response: Response | None = None, /) -> list[Link]:
         for link in links:
             if "?" in link.url and not link.flags & MALFORMED:
-                bare, _, query = link.url.partition("?")
-                pairs = query.split("&")
-                kept = [pair for pair in pairs if not self._names.match(unquote_plus(pair.partition("=")[0]))]
-                if kept != pairs:
-                    link.url = f"{bare}?{'&'.join(kept)}" if any(kept) else bare
+                link.url = self._without_params(link.url)
+                link.spelling = link.spelling and self._without_params(link.spelling)
         return links
+
+    def _without_params(self, url: str) -> str:
+        bare, _, query = url.partition("?")
+        pairs = query.split("&")
+        kept = [pair for pair in pairs if not self._names.match(unquote_plus(pair.partition("=")[0]))]
+        if kept == pairs:
+            return url
+        return f"{bare}?{'&'.join(kept)}" if any(kept) else bare

@@ -119,7 +119,9 @@ class Reader:
         return resolved
 
     def _scan(self, response: Response, url: str) -> Scan:
-        scan = response.meta[meta.SCAN] = self.scanner.scan(url, plain_headers(response), response.body)
+        # Relative links inherit the spelling that the page was requested in.
+        base = response.url if response.url != url and urls.identity(response.url) == url else url
+        scan = response.meta[meta.SCAN] = self.scanner.scan(url, plain_headers(response), response.body, base)
         return scan
 
     def _document(self, scan: Scan, links: list[Link], response: Response) -> Document:
@@ -140,6 +142,7 @@ class Reader:
         for link in links:
             if link.flags & MALFORMED and link.url != link.written:
                 link.flags &= ~MALFORMED
+            link.url = urls.as_written(link.url, link.spelling)
             if link.fragment and "#" not in link.url:
                 link.url += "#" + link.fragment
         return self._resolve(links, response)

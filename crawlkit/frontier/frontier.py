@@ -65,7 +65,11 @@ class Frontier:
         self._record.commit()
 
     def unqueued_starts(self) -> list[QueuedUrl]:
-        return [QueuedUrl(url, start=url) for url in self._writer.unaccepted(self._record.plan.starts)]
+        plan = self._record.plan
+        spellings = plan.spellings | plan.options.spellings
+        return [
+            QueuedUrl(url, start=url, spelling=spellings.get(url, "")) for url in self._writer.unaccepted(plan.starts)
+        ]
 
     async def follow(self, batch: LinkBatch, parent: QueuedUrl | None) -> AsyncIterator[Request]:
         """Record a batch's verdicts, and give a request for each URL that is left and within the limits.
@@ -98,7 +102,7 @@ class Frontier:
             repeat = url in on_offer or self._writer.is_accepted(url)
             if not (repeat and batch.once):
                 entries.append(queued := batch.queued_for(link))
-                queued.repeat, queued.unscoped = repeat, not batch.scoped
+                queued.repeat, queued.unscoped, queued.spelling = repeat, not batch.scoped, link.spelling
                 if url in batch.rules:
                     queued.rule, queued.text = batch.rules[url], link.text
         entries = self.offer(entries, batch.exempt)
@@ -115,12 +119,14 @@ class Frontier:
 
     def add(self, offered: QueuedUrl, request: Request) -> bool:
         """Queue a request that has passed the spider middlewares. They may have given it another URL."""
-        url = offered.url if request.url == offered.url else urls.identity(request.url)
+        is_unchanged = request.url == offered.written
+        url = offered.url if is_unchanged else urls.identity(request.url)
         if url and url != offered.url:
             self._renamed[offered.url] = url
         if url is None or (self._writer.is_accepted(url) and not offered.repeat):
             return False
         queued = replace(offered, url=url, row_id=self._writer.accept(url))
+        queued.spelling = offered.spelling if is_unchanged else urls.spelling(request.url)
         self.queue.push(queued, urgent=bool(queued.chain) or request.priority > 0)
         self.requests.keep(queued, request)
         return True

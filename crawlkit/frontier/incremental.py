@@ -68,6 +68,7 @@ class Incremental:
         then, document = self._previous.recall(queued.url)
         self._crawler.stats.inc_value("crawlkit/unchanged")
         now.status, now.content_type, now.content_length = then.status, then.content_type, then.content_length
+        now.size = then.size
         now.etag, now.last_modified = now.etag or then.etag, now.last_modified or then.last_modified
         return document
 

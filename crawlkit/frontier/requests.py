@@ -28,8 +28,8 @@ class Requests:
     def new(self, queued: QueuedUrl, like: Request | None = None) -> Request:
         notes = {meta.QUEUED: queued, "depth": queued.depth, "rule": queued.rule, "link_text": queued.text}
         if like:
-            return like.replace(url=queued.url, meta=like.meta | notes | RAW_ANSWERS)
-        return Request(queued.url, self._callback, errback=self._errback, meta=notes | RAW_ANSWERS)
+            return like.replace(url=queued.written, meta=like.meta | notes | RAW_ANSWERS)
+        return Request(queued.written, self._callback, errback=self._errback, meta=notes | RAW_ANSWERS)
 
     def keep(self, queued: QueuedUrl, request: Request) -> None:
         extras = request.headers or request.cookies or request.body or request.cb_kwargs or request.flags

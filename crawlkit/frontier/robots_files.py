@@ -84,7 +84,7 @@ class RobotsFiles:
             if 200 <= answer.status < 300:
                 return RobotsFile(url, self._rules[url])
             location = answer.headers.get("Location") if answer.status in REDIRECT_STATUSES else None
-            if not (target := location and urls.identity(header_text(location), url)):
+            if not (target := location and urls.written(header_text(location), url)):
                 break
             chain.append(url)
             cookie = cookie or b"Set-Cookie" in answer.headers

@@ -111,12 +111,15 @@ class Settling:
         if not (late or unread):
             return
         depth = Walk(Topology(self._writer.database), entries_at=1).depth
+        spellings = self._writer.spellings()
         for url_id, url in unread:
-            self._frontier.queue.push(QueuedUrl(url, url_id, depth[url_id], again=True))
+            spelling = spellings.get(url, "")
+            self._frontier.queue.push(QueuedUrl(url, url_id, depth[url_id], again=True, spelling=spelling))
         depths = {url: depth[url_id] for url_id, url in late}
         for url in depths:
             self._writer.reopen(url)
-            yield LinkBatch(url, [Link(url, written=url)], lambda link: QueuedUrl(link.url, depth=depths[link.url]))
+            late_link = Link(url, written=url, spelling=spellings.get(url, ""))
+            yield LinkBatch(url, [late_link], lambda link: QueuedUrl(link.url, depth=depths[link.url]))
 
     def _take_shorter_paths(self) -> Iterator[QueuedUrl | LinkBatch]:
         """A URL is given the depth and hops of the path that found it first, and a shorter one may have turned up."""

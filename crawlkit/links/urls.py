@@ -87,8 +87,14 @@ def spelling(reference: str, base: str | None = None) -> str:
 
 def as_written(url: str, spelling: str) -> str:
     """The form in which to request a URL. A spelling that no longer fits it, as after a rewrite, is not used."""
-    written = spelling and origin(url) + spelling
-    return written if written and _normal_escapes(written) == url else url
+    spelt = spelling and "/".join(url.split("/", 3)[:3]) + spelling
+    return spelt if spelt and _normal_escapes(spelt) == url else url
+
+
+def written(reference: str, base: str | None = None) -> str | None:
+    """Like `identity`, but with the escapes as they were written."""
+    url = identity(reference, base)
+    return url and as_written(url, spelling(reference, base))
 
 
 def identity(reference: str, base: str | None = None) -> str | None:

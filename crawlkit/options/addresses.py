@@ -19,6 +19,11 @@ _LEADING_WORDS = re.compile(r"(?:[A-Za-z]*,)*")
 
 def url(value: object) -> str:
     """One URL as a person types it, in normal form."""
+    return urls.resolve(written_url(value)).url
+
+
+def written_url(value: object) -> str:
+    """Like `url`, but with the escapes as they were typed."""
     text = values.text(value)
     typed = login[1] + text[login.end() :] if (login := _USERINFO.match(text)) else text
     try:
@@ -30,7 +35,14 @@ def url(value: object) -> str:
     lone_word = not re.match("(?i)https?://", typed) and not re.search("[.:]|^localhost$", site)
     if lone_word or not _HOST.fullmatch(urls.hostname(normal)):
         raise ValueError(f"{shown(text)}: not a valid URL; {_advice(text)}")
-    return normal
+    return urls.as_written(normal, urls.spelling(urls.with_scheme(typed)))
+
+
+def spellings(name: str, value: object) -> dict[str, str]:
+    """URL -> its spelling, for those in the option `url` or `sitemap_sources` that were not typed in normal form."""
+    typed = _typed_urls(value) if name == "url" else _sources(value)
+    found = (urls.resolve_with_spelling(written_url(each)) for each in typed if "%" in each)
+    return {url: spelling for url, _, spelling in found if spelling}
 
 
 def _advice(typed: str) -> str:
@@ -62,13 +74,15 @@ def folder_url(value: object) -> str:
 
 
 def sitemap_sources(value: object) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(map(_sitemap_source, _sources(value))))
+
+
+def _sources(value: object) -> list[str]:
     sources: list[str] = []
     for piece in [] if value is False else values.split(value, _SOURCE_SEPARATOR):
         rest = _LEADING_WORDS.sub("", piece, count=1)
         sources += filter(None, [*piece.removesuffix(rest).split(","), rest])
-    if [source.lower() for source in sources] == ["none"]:
-        return ()
-    return tuple(dict.fromkeys(map(_sitemap_source, sources)))
+    return [] if [source.lower() for source in sources] == ["none"] else sources
 
 
 def _sitemap_source(source: str) -> str:

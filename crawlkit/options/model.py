@@ -16,6 +16,7 @@ from crawlkit.options.fields import DECLARED, EXTENSIONS, Fields
 GIVEN = "_given"
 WITHHELD = "_withheld"
 NOTICES = "_notices"
+SPELLINGS = "_spellings"
 
 PREVIOUS = "previous"
 
@@ -24,18 +25,30 @@ class Options(Fields):
     """What `resolve` returns. `model_fields_set` names the options that were given, not defaulted."""
 
     _notices: tuple[str, ...] = ()
+    _spellings: dict[str, str] = {}
 
     @classmethod
-    def assemble(cls, values: Mapping[str, Any], given: set[str], notices: tuple[str, ...] = ()) -> Self:
+    def assemble(
+        cls,
+        values: Mapping[str, Any],
+        given: set[str],
+        notices: tuple[str, ...] = (),
+        spellings: dict[str, str] | None = None,
+    ) -> Self:
         """Options from values that have been read already."""
         options = cls.model_construct(given, **values)
-        options._notices = notices
+        options._notices, options._spellings = notices, spellings or {}
         return options
 
     @property
     def notices(self) -> tuple[str, ...]:
         """Warnings to show before the crawl starts."""
         return self._notices
+
+    @property
+    def spellings(self) -> dict[str, str]:
+        """URL -> the path and query to request, for those of `url` and `sitemap_sources` that were typed otherwise."""
+        return self._spellings
 
     def out_folder(self, job: str | None = None, first_url: str | None = None, spider: str = "site") -> Path:
         """`out` with `{job}`, `{spider}` and `{date}` filled in, or else `crawls/<host>`."""
@@ -61,6 +74,7 @@ class Options(Fields):
             GIVEN: sorted(self.model_fields_set),
             WITHHELD: withheld,
             NOTICES: list(self.notices),
+            SPELLINGS: self.spellings,
         }
 
     @classmethod
@@ -72,7 +86,7 @@ class Options(Fields):
                 with suppress(ValueError):  # what this version cannot read takes its default
                     values[name] = option.value_type.read(stored[name])
         given = set(stored.get(GIVEN, values)) & set(values)
-        return cls.assemble(values, given, tuple(stored.get(NOTICES, ())))
+        return cls.assemble(values, given, tuple(stored.get(NOTICES, ())), stored.get(SPELLINGS, {}))
 
     def __repr_args__(self) -> Iterator[tuple[str, Any]]:
         for name, option in DECLARED.items():

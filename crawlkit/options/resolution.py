@@ -37,13 +37,13 @@ def resolve(
 
     `stored` is what `Options.stored` gave for the crawl that is being carried on. Raises `OptionError`.
     """
-    given, notices = _merge(from_arguments(arguments), from_settings(settings or {}), stored is not None)
+    given, notices, spellings = _merge(from_arguments(arguments), from_settings(settings or {}), stored is not None)
     if stored is None:
         values = _implied(given) | given
         missed = connections.unmatched_starts(values.get("resolve", ()), values.get("url", ()))
-        options = Options.assemble(values, set(given), notices + _idle_options(values) + missed)
+        options = Options.assemble(values, set(given), notices + _idle_options(values) + missed, spellings)
     else:
-        options = _carry_on(stored, given, notices)
+        options = _carry_on(stored, given, notices, spellings)
     if options.resume and stored is None:
         return options  # enough to find `out`; the rest is checked together with the stored options
     options = _with_crawl_id(options)
@@ -56,10 +56,11 @@ def resolve(
         except ValueError as error:
             raise OptionError(f"external_cache: {error}") from None
     notices = tuple(dict.fromkeys([*options.notices, *checks.verify(options)]))
-    return Options.assemble(dict(options), options.model_fields_set, notices)
+    return Options.assemble(dict(options), options.model_fields_set, notices, options.spellings)
 
 
-def _merge(arguments: Layer, settings: Layer, resuming: bool) -> tuple[dict[str, Any], tuple[str, ...]]:
+def _merge(arguments: Layer, settings: Layer, resuming: bool) -> tuple[dict[str, Any], tuple[str, ...], dict[str, str]]:
+    """The values that were given, the notices of profiles, and the spellings of URLs."""
     given = settings.read() | arguments.read()
     if names := profile_names(given.get("profile") or ()):
         given["profile"] = vocabulary.profiles(names)
@@ -71,8 +72,12 @@ def _merge(arguments: Layer, settings: Layer, resuming: bool) -> tuple[dict[str,
         notices += tuple(notice for option, notice in profile.notices.items() if option not in given)
         given = profile.read() | given
 
+    spellings: dict[str, str] = {}
+    source = {name: layer for layer in reversed((arguments, settings, *profiles)) for name in layer.raw}
+    for name in filter(given.get, ("sitemap_sources", "url")):
+        spellings |= addresses.spellings(name, source[name].raw[name])
     if given.get("url") and not given.get("auth"):
-        layer = next(layer for layer in (arguments, settings, *profiles) if "url" in layer.raw)
+        layer = source["url"]
         try:
             if login := addresses.login_in(layer.raw["url"]):
                 given["auth"] = credentials.auth(login)
@@ -80,7 +85,7 @@ def _merge(arguments: Layer, settings: Layer, resuming: bool) -> tuple[dict[str,
             raise layer.error("url", error) from None
     if given.get("url") == ():
         del given["url"]
-    return given, notices
+    return given, notices, spellings
 
 
 def _implied(given: Mapping[str, Any]) -> dict[str, Any]:
@@ -108,7 +113,9 @@ def _idle_options(values: Mapping[str, Any]) -> tuple[str, ...]:
     )
 
 
-def _carry_on(stored: Mapping[str, Any], given: dict[str, Any], notices: tuple[str, ...]) -> Options:
+def _carry_on(
+    stored: Mapping[str, Any], given: dict[str, Any], notices: tuple[str, ...], spellings: dict[str, str]
+) -> Options:
     before = Options.from_stored(stored)
     kept = {name: getattr(before, name) for name, option in DECLARED.items() if option.on_resume != "reset"}
     if not notices and "verify_tls" not in given:
@@ -116,7 +123,8 @@ def _carry_on(stored: Mapping[str, Any], given: dict[str, Any], notices: tuple[s
     is_format_1 = "checks" not in stored
     if is_format_1 and given.pop("checks", None):  # a profile such as `audit` has gained them since
         notices += ("checks: they need a new crawl, since an earlier crawlkit started this one",)
-    options = Options.assemble(kept | given, (before.model_fields_set & set(kept)) | set(given), notices)
+    names = (before.model_fields_set & set(kept)) | set(given)
+    options = Options.assemble(kept | given, names, notices, before.spellings | spellings)
     checks.verify_resumed(options, before, is_format_1)
 
     old, new = before.stored(), options.stored()

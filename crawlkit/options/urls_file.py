@@ -19,7 +19,7 @@ Entries = list[tuple[str, str | None]]
 
 
 def read_urls_file(path: str | Path, base: str | None = None, columns: Sequence[str] = ()) -> Entries:
-    """Each URL in normal form, once, with the URL that it should redirect to if the file names one.
+    """Each URL once, with its escapes as written, and the URL in normal form that it should redirect to, if any.
 
     A path such as `/old` resolves against `base`, and a target's against its own row's URL.
     `columns` is the option `urls_columns`. Raises `OptionError`.
@@ -75,7 +75,7 @@ def _table_entries(rows: list[Row], base: str | None, columns: Sequence[str]) ->
             continue
         try:
             url = _url(row.cell(source), base)
-            expected = _url(row.cell(target), url) if row.cell(target) else None
+            expected = urls.identity(_url(row.cell(target), url)) if row.cell(target) else None
             if expected and entries.get(url) not in (None, expected):
                 raise ValueError(f"{url} has another target on an earlier line, {entries[url]}")
         except ValueError as error:
@@ -91,10 +91,10 @@ def _url(cell: str, base: str | None) -> str:
     if re.search(r"\t|\s(?:https?:/)?/", cell):
         raise ValueError(f"{shown(cell)} is more than a URL; use one separator between all columns")
     if cell.startswith("/") and base:
-        return addresses.url(urls.identity(cell, base) or cell)
+        return addresses.written_url(urls.written(cell, base) or cell)
     if cell.startswith("/") and not cell.startswith("//"):
         raise ValueError(f"{shown(cell)} is a path; give url too, to say which site it is on")
-    return addresses.url(cell)
+    return addresses.written_url(cell)
 
 
 def _not_a_url(cell: str) -> str:

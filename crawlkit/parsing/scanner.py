@@ -73,9 +73,9 @@ class Scanner:
     anchors: bool = False
     facts: frozenset[str] = frozenset()  # the `reads` of the checks that are on
 
-    def scan(self, url: str, headers: Headers, body: bytes) -> Scan:
+    def scan(self, url: str, headers: Headers, body: bytes, base: str | None = None) -> Scan:
         """Read a 2xx response."""
-        scan = Scan(url, url, Document(header_digest=self.header_digest(headers)))
+        scan = Scan(url, base or url, Document(header_digest=self.header_digest(headers)))
         for name in reversed(self.base_headers):
             scan.base = _rebased(scan.base, [header_text(value) for value in headers.get(name, ())])
         content_type = type_of(headers, body)

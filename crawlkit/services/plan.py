@@ -10,6 +10,7 @@ from scrapy import Spider
 from scrapy.crawler import Crawler
 
 from crawlkit.errors import OptionError
+from crawlkit.links import urls
 from crawlkit.options import Options, read_urls_file, resolve
 from crawlkit.options.baseline_file import is_baseline_file
 from crawlkit.options.model import PREVIOUS
@@ -28,6 +29,7 @@ class Plan:
     is_crawl: bool  # not under `scrapy fetch`, `shell`, `parse` or `check`, which write nothing
     is_site: bool = False  # whether the spider is a `SiteSpider`
     starts: dict[str, str | None] = field(default_factory=dict)  # URL -> where it should redirect to
+    spellings: dict[str, str] = field(default_factory=dict)  # URL of `urls_file` -> how it is written there
     moved: dict[str, str] = field(default_factory=dict)  # start URL -> where its redirects are known to end
     resuming: bool = False
     notice: str | None = None
@@ -64,7 +66,7 @@ def plan_site(crawler: Crawler, spider: Spider | None, arguments: dict[str, Any]
         arguments = {**arguments, "url": list(start_urls)}
     is_crawl = _is_crawl(crawler, spider)
     plan = _plan(crawler, spider, resolve(arguments, settings, need_url=is_crawl))
-    plan.is_site, plan.starts = True, _starts(plan.options)
+    plan.is_site, plan.starts = True, _starts(plan)
     if not is_crawl:  # whoever types a URL means it
         plan.options = plan.options.model_copy(update={"private_hosts": plan.options.private_hosts is not False})
     elif plan.options.resume:
@@ -100,16 +102,21 @@ def _resume(plan: Plan, arguments: Mapping[str, Any], settings: Mapping[str, Any
         # Where no start URL answered, there is nothing to carry on, and a new try is what is wanted.
         plan.resuming = bool(stored) and state != State.FAILED
         plan.moved = database.get("moved", {}) if plan.resuming else {}
-    plan.starts = dict.fromkeys(plan.options.url) | stored if stored else _starts(plan.options)
+    plan.starts = dict.fromkeys(plan.options.url) | stored if stored else _starts(plan)
     if state == State.FINISHED:
         plan.notice = f"the crawl in {folder} had finished; leave out resume to crawl the site anew"
 
 
-def _starts(options: Options) -> dict[str, str | None]:
+def _starts(plan: Plan) -> dict[str, str | None]:
+    options = plan.options
     starts: dict[str, str | None] = dict.fromkeys(options.url)
     # A crawl that is resumed has stored them, and needs the file only to find its default folder.
     if options.urls_file and not (options.resume and (options.out or starts) and not Path(options.urls_file).exists()):
-        starts.update(read_urls_file(options.urls_file, next(iter(starts), None), options.urls_columns))
+        for written, expected in read_urls_file(options.urls_file, next(iter(starts), None), options.urls_columns):
+            url, _, spelling = urls.resolve_with_spelling(written) if "%" in written else (written, "", "")
+            starts[url] = expected or starts.get(url)
+            if spelling:
+                plan.spellings.setdefault(url, spelling)
         if not starts:
             raise OptionError(f"urls_file: {options.urls_file} holds no URL")
     return starts

@@ -99,13 +99,15 @@ class Pages:
         page = self.make(queued, outcome, self._reader.read_redirect(response, outcome), response)
         sets_cookie = b"Set-Cookie" in response.headers
         page.batch.exempt = queued.start is not None
-        page.batch.queued_for = lambda link: queued.hop(link.url, sets_cookie)
-        for target in page.batch.targets():
+        page.batch.queued_for = lambda link: queued.hop(link.url, sets_cookie, link.spelling)
+        for target, link in page.batch.targets().items():
             if changed := self._frontier.requests.changed.get(queued.id):  # what a user has added goes along
                 hop = changed.replace(method="GET", body=b"")
                 same_origin = urls.origin(target) == urls.origin(queued.url)
                 page.batch.requests[target] = hop if same_origin else hop.replace(headers=None, cookies=None)
-            if second_try := queued.second_try(target, sets_cookie):
+            if respelling := queued.respelling(target, link.spelling):
+                page.second_try = respelling
+            elif second_try := queued.second_try(target, sets_cookie, link.spelling):
                 second_try.row_id, page.second_try = self._writer.id_of(target) or 0, second_try
                 self._settling.retried.add(second_try.row_id)
             elif sets_cookie:

@@ -104,10 +104,10 @@ class Rules:
         process = self._rules[index].process_request
         if process is _UNCHANGED:
             return True
-        plain = self._requests.new(QueuedUrl(link.url, depth=page.depth + 1, rule=index, text=link.text))
-        request = process(plain, response)
+        queued = QueuedUrl(link.url, depth=page.depth + 1, rule=index, text=link.text, spelling=link.spelling)
+        request = process(self._requests.new(queued), response)
         if url := request and urls.identity(request.url):
-            link.url, page.batch.requests[url] = url, request
+            link.url, link.spelling, page.batch.requests[url] = url, urls.spelling(request.url), request
         return bool(url)
 
 

@@ -53,7 +53,8 @@ class SideRequests:
         self._reads = facts_to_read(self._options)
         for source in sources:
             if source not in ("robots", "hierarchical") and source not in self._files:
-                self._queue(QueuedUrl(source, role=Role.SITEMAP), named=True)
+                spelling = self._options.spellings.get(source, "")
+                self._queue(QueuedUrl(source, role=Role.SITEMAP, spelling=spelling), named=True)
 
     async def discover(self, page: PageItem) -> None:
         """Queue the side files that a page in scope gives reason to ask for."""
@@ -148,6 +149,7 @@ class SideRequests:
     def _queue_listed(self, written: str, source: str, index: QueuedUrl | None = None) -> None:
         if url := urls.identity(written, source):
             queued = QueuedUrl(url, depth=index.depth + 1 if index else 0, role=Role.SITEMAP)
+            queued.spelling = urls.spelling(written, source)
             self._queue(queued, named=True, index_id=index.row_id if index else None)
         elif self._files.add(written, Role.SITEMAP, named=True):
             self._files.end(self._files.id_of(written), -1, error=f"{source} names it, but it is not a valid URL")
@@ -161,12 +163,13 @@ class SideRequests:
             return None, "too many redirects"
         if queued.role == Role.SITEMAP and self._is_known_page(target):
             return None, f"it redirects to the page {target}"
-        if second_try := queued.second_try(target, sets_cookie):
+        spelling = urls.spelling(location, queued.written)
+        if second_try := queued.respelling(target, spelling) or queued.second_try(target, sets_cookie, spelling):
             second_try.row_id = self._files.id_of(target)
             self._frontier.queue.push(second_try, urgent=True)
         # A probe that is sent to a real page leaves that page to the crawl.
         elif queued.role == Role.SITEMAP or (_NO_SUCH_PAGE in urls.path(target) and target in self._scope):
-            self._queue(queued.hop(target, sets_cookie))
+            self._queue(queued.hop(target, sets_cookie, spelling))
         return target, None
 
     def _is_known_page(self, url: str) -> bool:

@@ -14,7 +14,7 @@ _ANSWER_COLUMNS = ("url_id", "redirect_id", *OUTCOME_COLUMNS, *FACTS)
 ADD_URL = "INSERT INTO url VALUES (?, ?, ?, ?)"
 SET_SKIPPED = "UPDATE url SET skipped = ?, queued = ? WHERE id = ?"
 ADD_START = "REPLACE INTO start VALUES (?, ?, ?)"
-ADD_LINK = "INSERT INTO link VALUES (?, ?, ?, ?, ?, ?, ?)"
+ADD_LINK = "INSERT INTO link VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
 SET_ANSWER = f"REPLACE INTO answer ({', '.join(_ANSWER_COLUMNS)}) VALUES ({', '.join('?' * len(_ANSWER_COLUMNS))})"
 SET_LINKS = "REPLACE INTO link_list VALUES (?, ?, ?)"
 SET_ANCHORS = "REPLACE INTO anchor_list VALUES (?, ?)"

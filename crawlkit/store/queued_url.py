@@ -7,6 +7,8 @@ from typing import Any
 
 import orjson
 
+from crawlkit.links import urls
+
 
 class Role(StrEnum):
     PAGE = "page"
@@ -36,22 +38,43 @@ class QueuedUrl:
     text: str = ""  # of its link, for that Rule's callback
     parent_digest: int = 0  # the links of the page that this one may echo
     referrer: str | None = None  # the page whose link led here
+    spelling: str = ""  # the path and query to request, if they were not written in normal form
+    respelt: bool = False  # a redirect to another spelling has been followed
     unscoped: bool = False  # no RelativityMiddleware has judged it, so it is read wherever it is
     internal: bool = True  # decided when it is sent, since the scope can grow
 
-    def hop(self, target: str, sets_cookie: bool) -> "QueuedUrl":
+    @property
+    def written(self) -> str:
+        """The URL as it is requested."""
+        return urls.as_written(self.url, self.spelling) if self.spelling else self.url
+
+    def hop(self, target: str, sets_cookie: bool, spelling: str) -> "QueuedUrl":
         """The queued for where this one's answer redirects to."""
         chain = [*(self.chain or ()), self.url]
-        return replace(self, url=target, id=0, chain=chain, cookie=self.cookie or sets_cookie, again=False)
+        cookie = self.cookie or sets_cookie
+        return replace(
+            self, url=target, id=0, chain=chain, cookie=cookie, again=False, spelling=spelling, respelt=False
+        )
 
-    def second_try(self, target: str, sets_cookie: bool) -> "QueuedUrl | None":
+    def second_try(self, target: str, sets_cookie: bool, spelling: str) -> "QueuedUrl | None":
         """A redirect that sets a cookie and leads back into its own chain is followed once more."""
         chain, retried = [*(self.chain or ()), self.url], self.retried or []
         if self.again or not (self.cookie or sets_cookie) or target not in chain or target in retried:
             return None
         return replace(
-            self, url=target, chain=chain[: chain.index(target)] or None, again=True, retried=[*retried, target]
+            self,
+            url=target,
+            chain=chain[: chain.index(target)] or None,
+            again=True,
+            retried=[*retried, target],
+            spelling=spelling,
         )
+
+    def respelling(self, target: str, spelling: str) -> "QueuedUrl | None":
+        """A redirect to another spelling of the same URL is no loop. It is followed, and that answer stands."""
+        if target != self.url or spelling == self.spelling or self.respelt:
+            return None
+        return replace(self, spelling=spelling, respelt=True, again=True)
 
     def details(self) -> str | None:
         """What has no column of its own in the queue, as JSON."""

@@ -118,7 +118,7 @@ class CrawlWriter:
         """The links' ids and lines, as two JSON arrays."""
         known = self._links
         link_ids = [
-            known.get(key := (link.url, link.fragment, link.written, link.text, link.tag, link.flags))
+            known.get(key := (link.url, link.fragment, link.written, link.text, link.tag, link.spelling, link.flags))
             or self._add_link(key)
             for link in links
         ]
@@ -150,6 +150,11 @@ class CrawlWriter:
         """Id, URL and stored queue entry of what was skipped for this reason, as of the last commit."""
         return self.database.execute("SELECT id, url, queued FROM url WHERE skipped = ? ORDER BY url", (reason,))
 
+    def spellings(self) -> dict[str, str]:
+        """URL -> how a link spells it, where that is not the normal form, as of the last commit."""
+        query = "SELECT url, spelling FROM link JOIN url ON url.id = target_id WHERE spelling != ''"
+        return dict(self.database.execute(query))
+
     def accepted_with_query(self) -> Iterator[str]:
         query = "SELECT url FROM url WHERE skipped IS NULL AND instr(url, '?')"
         return (url for (url,) in self.database.execute(query))
@@ -162,9 +167,11 @@ class CrawlWriter:
     def _add_link(self, key: tuple[Any, ...]) -> int:
         target_id = 0 if key[-1] & MALFORMED else self._accepted.get(key[0]) or self.id_of(key[0])
         self._links[key] = self._link_count = self._link_count + 1
-        _, fragment, written, text, tag, flags = key
+        _, fragment, written, text, tag, spelling, flags = key
         written = without_login(written) if "@" in written else written
-        self.batch.rows[sql.ADD_LINK].append((self._link_count, target_id, fragment, written, text, tag, flags))
+        self.batch.rows[sql.ADD_LINK].append(
+            (self._link_count, target_id, fragment, written, text, tag, flags, spelling)
+        )
         return self._link_count
 
     def _load(self, url: str) -> None:

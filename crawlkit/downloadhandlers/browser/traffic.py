@@ -93,12 +93,12 @@ class Traffic:
 
     async def _follow(self, route: Route, is_poll: bool) -> Response | None:
         """Playwright would not show us the next hop of a redirect, so each is checked and fetched here."""
-        request, url = route.request, urls.identity(route.request.url)
+        request, url = route.request, urls.written(route.request.url)
         headers = {name: value for name, value in request.headers.items() if not name.startswith(_NOT_SENT)}
         is_shared = request.resource_type in _SHARED_TYPES
         first_origin = url and urls.origin(url)
         for _ in range(self._max_redirects + 1):
-            if url is None or not self._gate.admits(url, request.method, self._page.url):
+            if url is None or not self._gate.admits(urls.resolve(url).url, request.method, self._page.url):
                 break
             downloads = self._downloads
             download = downloads.share(url, headers) if is_shared else downloads.start(url, request.method, headers)
@@ -111,7 +111,7 @@ class Traffic:
                 is_open = is_shared or first_origin == urls.origin(url) or self._may_read(outcome)
                 return outcome if is_open else None
             location = outcome.headers.get("Location")
-            target = urls.identity(header_text(location), url) if location else None
+            target = urls.written(header_text(location), url) if location else None
             if target and urls.origin(target) != urls.origin(url):
                 headers.pop("authorization", None)
             url = target

@@ -72,7 +72,7 @@ class Consumer:
                     # Reading holds up the loop. Results, tasks and the next pull must be on their way first.
                     await _until_idle(3 * _IDLE_TURNS)
                 began = perf_counter()
-                document = await self._read(task.page, answer)
+                document = await self._read(task.page, task.ask.url, answer)
                 self._seconds_a_page += (perf_counter() - began - self._seconds_a_page) / 8
         finally:
             self._unread -= 1
@@ -82,12 +82,13 @@ class Consumer:
     async def drop_all(self) -> None:
         await cancel(*self.running.values())
 
-    async def _read(self, url: str, answer: FetchResponse) -> Document | None:
+    async def _read(self, url: str, requested: str, answer: FetchResponse) -> Document | None:
         """None if it cannot be read. The spider then tries, and records the failure."""
         if bot_challenge(answer.status, answer.headers, answer.body):
             return None
         with logged("reading the page", url):
-            response = Response(url, answer.status, body=answer.body, request=Request(url, meta={"verbatim_url": True}))
+            request = Request(requested, meta={"verbatim_url": True})
+            response = Response(request.url, answer.status, body=answer.body, request=request)
             dict.update(response.headers, answer.headers)
             return await self._reader.read(response, url)
         return None

@@ -179,7 +179,7 @@ class _Reader:
 
     def _add(self, url: str, element: _Element, is_sitemap: bool) -> None:
         if url and element.base and not url.startswith(urls.HTTP_PREFIXES):
-            url = urls.identity(url, element.base) or url
+            url = urls.written(url, element.base) or url
         if url:
             self._entries.append(Entry(url, is_sitemap, element.line))
 

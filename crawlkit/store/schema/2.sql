@@ -66,3 +66,6 @@ CREATE TABLE edit (
     new TEXT,
     reason TEXT
 );
+
+-- The path and query to request, where the link does not write them in normal form.
+ALTER TABLE link ADD spelling TEXT NOT NULL DEFAULT '';
