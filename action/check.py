@@ -38,8 +38,9 @@ def main() -> int:
 
 def command() -> list[str]:
     """The user's flags come last, so that they override the `ci` profile."""
-    site = [f"--{name}={given(name)}" for name in ("url", "folder", "sources") if given(name)]
-    paths = [line.strip() for line in given("paths").splitlines() if line.strip()]
+    site = [f"--{name}={given(name)}" for name in ("url", "folder") if given(name)]
+    site += [f"--sources={path}" for path in paths_in("sources")]
+    paths = paths_in("paths")
     if site and paths:
         raise ValueError("paths cannot be combined with url, folder or sources; use a step for each")
     words = ["check", *paths] if paths else ["crawl", *site]
@@ -58,6 +59,12 @@ def command() -> list[str]:
 
 def given(name: str) -> str:
     return os.environ.get(f"INPUT_{name.upper()}", "").strip()
+
+
+def paths_in(name: str) -> list[str]:
+    """One path a line. A line that is no path itself holds several, with spaces between them."""
+    lines = filter(None, map(str.strip, given(name).splitlines()))
+    return [path for line in lines for path in ([line] if Path(line).exists() else line.split())]
 
 
 def crawlkit(*words: str) -> int:

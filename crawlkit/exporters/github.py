@@ -45,7 +45,7 @@ def _annotation(command: str, finding: Finding, spot: Spot) -> str:
     # The job's log shows the message alone, so that names the place too.
     place = f", in {spot}" if spot.file else "" if (spot.page, spot.line) == (finding.url, None) else f", on {spot}"
     position = {"file": spot.file.as_posix(), "line": spot.line, "col": spot.column} if spot.file else {}
-    return _command(command, f"{finding.url}: {spot.message}{place}", **position, title=finding.kind)
+    return _command(command, f"{spot.describe(finding)}{place}", **position, title=finding.kind)
 
 
 def _command(name: str, message: str, **properties: object) -> str:

@@ -56,6 +56,7 @@ class _Run:
         return {
             "tool": {"driver": {"name": "crawlkit", "version": __version__, "rules": self._rules()}},
             "invocations": [self._invocation()],
+            "columnKind": "unicodeCodePoints",
             "results": list(self._results()),
         }
 
@@ -106,18 +107,18 @@ class _Run:
         for index, spot in enumerate(islice(self._spots(entry.id, finding), share), 1):
             more = f"; and in {counted(entry.size - share, 'more place')}" if index == share < entry.size else ""
             verdict = entry.verdict if spot.is_new else Verdict.KNOWN
-            text = _plain(f"{finding.url}: {spot.message}{more}")
-            yield self._result(finding, verdict, text, spot, seen[spot.page])
-            seen[spot.page] += 1
+            text = _plain(f"{spot.describe(finding)}{more}")
+            yield self._result(finding, verdict, text, spot, seen[_holder(spot)])
+            seen[_holder(spot)] += 1
 
     def _result_of_all(self, members: list[_Entry]) -> Json:
-        firsts = [(entry.finding.url, next(self._spots(entry.id, entry.finding))) for entry in members]
-        text = "\n".join(_plain(f"{url}: {spot.message}, in {spot}") for url, spot in firsts)
+        firsts = [(entry.finding, next(self._spots(entry.id, entry.finding))) for entry in members]
+        text = "\n".join(_plain(f"{spot.describe(finding)}, in {spot}") for finding, spot in firsts)
         return self._result(members[0].finding, members[0].verdict, text, firsts[0][1], 0)
 
     def _result(self, finding: Finding, verdict: Verdict, text: str, spot: Spot, number: int) -> Json:
         # Without the line, so that an alert stays the same one when text is added above it.
-        identity = orjson.dumps([finding.kind, finding.url, spot.page, number])
+        identity = orjson.dumps([finding.kind, finding.url, _holder(spot), number])
         result = {
             "ruleId": finding.kind,
             "ruleIndex": self._rule_index[finding.kind],
@@ -141,6 +142,11 @@ class _Run:
         if spot.file or (spot.line and not path):
             location["region"] = {"startLine": spot.line or 1} | ({"startColumn": spot.column} if spot.column else {})
         return location
+
+
+def _holder(spot: Spot) -> str:
+    """A link in a source, which alone has a column, stays the same one whichever pages it is built into."""
+    return spot.file.as_posix() if spot.file and spot.column else spot.page
 
 
 def _share(sizes: list[int]) -> int:

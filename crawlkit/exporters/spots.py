@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from crawlkit.exporters.gate import Gate
 from crawlkit.exporters.places import Places, at_line, link_words
+from crawlkit.options.files import REPOSITORY_URL
 from crawlkit.store.results import Finding
 
 
@@ -16,6 +17,10 @@ class Spot(NamedTuple):
     message: str
     is_new: bool = True
     column: int | None = None
+
+    def describe(self, finding: Finding) -> str:
+        """A file that `crawlkit check` has checked goes by its path."""
+        return f"{finding.url}: {self.message}".replace(REPOSITORY_URL, "")
 
     def __str__(self) -> str:
         if self.file is None:

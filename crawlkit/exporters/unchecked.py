@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from crawlkit.exporters.source import StoredCrawl
+from crawlkit.links.accept import AcceptRules
 from crawlkit.outcomes import Fault, Reason
 from crawlkit.store.database import State
 from crawlkit.store.reader import CrawlReader
@@ -43,8 +44,9 @@ def unchecked(source: StoredCrawl, quoted: Callable[[str], str] = str) -> list[U
     counts = source.results.count_by_reason()
     counts["max_pages" if source.state == State.FINISHED else "pending"] = source.results.pending_count()
     counts |= {"unverified": 0, "too_large": 0}
+    accepted = AcceptRules(source.options.accept)
     for answer in CrawlReader(source.database).unsuccessful():
-        counts["unverified"] += answer.is_unverified()
+        counts["unverified"] += answer.is_unverified() and not accepted.accepts(answer.url, answer.status)
         counts["too_large"] += answer.fault == Fault.TOO_LARGE
     groups = (
         Unchecked(name, urls, _WORDS.get(name) or f"rejected by {quoted(name)}")

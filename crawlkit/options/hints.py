@@ -10,6 +10,8 @@ _NO_PRIVATE_HOSTS = "did you mean {private_hosts}, set to false?"
 
 # lychee's option -> the hint, with our options in braces. docs/ci.md has the table for readers.
 _LYCHEE = {
+    **dict.fromkeys(("archive", "suggest"), "leave it out: links are not looked up in an archive"),
+    **dict.fromkeys(("include_mail", "method", "scheme"), "leave it out: only http and https are checked, with GET"),
     "base": "did you mean {url} with {folder}?",
     "base_url": "did you mean {url} with {folder}?",
     "basic_auth": "did you mean {auth}?",
@@ -17,6 +19,7 @@ _LYCHEE = {
     "cache_exclude_status": "leave it out: {external_cache} keeps good answers only",
     "config": "did you mean {profile}?",
     "cookie_jar": "did you mean {cookies}?",
+    "dump": "leave it out: `crawlkit report OUT --format csv` lists every URL that a crawl met",
     "exclude": "did you mean {ignore}, or {filters} with 'regexp exclude REGEX' to skip the request too?",
     "exclude_all_private": _NO_PRIVATE_HOSTS,
     "exclude_file": "did you mean {ignore_file}?",
@@ -25,6 +28,7 @@ _LYCHEE = {
     "exclude_path": "did you mean {filters} with 'regexp exclude REGEX'?",
     "exclude_private": _NO_PRIVATE_HOSTS,
     "fallback_extensions": "leave it out: {folder} answers /page with page.html",
+    "files_from": "did you mean {urls_file}?",
     "format": "leave it out, and then run `crawlkit report OUT --format FORMAT`",
     "github_token": "did you mean {host_headers} with 'github.com Authorization: env:NAME'?",
     "header": "did you mean {headers}, or {host_headers} for another site?",

@@ -49,5 +49,6 @@ def test_only_that_status_at_that_url_is_good(serve, quick_crawl):
         ("unverified", other / "paper/2", 1),
         ("unverified", other / "shop", 1),
     ]
+    assert run.summary["unchecked_counts"] == {"unverified": 3}  # /shop and the two papers
     assert other / "in/ann" not in run.summary["error_urls"]
     assert run.resources[other / "in/ann"]["status_code"] == 999

@@ -125,3 +125,11 @@ def test_with_a_baseline_the_summary_names_the_new_place_first(serve, quick_craw
     site.pages["/z"] = links("/gone")
     run = crawl(site, baseline="previous", fail_on="broken")
     assert (run.code, re.findall(r"^    on (\S+),", run.output, re.M)) == (1, [site / "z", site / "a", site / "b"])
+
+
+def test_a_second_profile_argument_keeps_the_gate(serve, tmp_path):
+    site = serve({"/": links("/dead", "/old")})
+    (tmp_path / "mine.toml").write_text('ignore = ["/old"]')
+    command = runs.scrapy_command({"url": site.url, "out": tmp_path, "profile": "ci"})
+    run = runs.run([*command, "-a", f"profile={tmp_path / 'mine.toml'}"], tmp_path)
+    assert (run.code, run.found("broken")) == (1, [site / "dead"])

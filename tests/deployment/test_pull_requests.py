@@ -102,10 +102,12 @@ def test_the_action_installs_itself_and_checks_files_with_a_cache(clone, depende
     runner.context["steps.python.outputs.python-path"] = sys.executable
     assert (install := runner.run("install")).code == 0, install.output
     assert Path(runner.context["steps.install.outputs.python"]).with_name("crawlkit").is_relative_to(runner.temp)
-    inputs = {"paths": "README.md\nmy docs", "check-external": "true", "args": "--private-hosts"}
+    inputs = {"paths": "README.md NEWS.md\nmy docs", "check-external": "true", "args": "--private-hosts"}
     runner.write({"README.md": f"[a]({other.url}) [b](my%20docs/use.md)\n", "my docs/use.md": "\n[c](gone.md)\n"})
+    runner.write({"NEWS.md": "None\n"})
     run = runner.run("check", inputs)
-    assert run.code == 1 and commands(run.output)[0].startswith("::error file=my docs/use.md,line=2,"), run.output
+    assert run.code == 1, run.output
+    assert re.match(r"::error file=my docs/use.md,line=2,.*::my%2520docs/gone.md: ", commands(run.output)[0])
     runner.write({"my docs/gone.md": "Back\n"})
     run = runner.run("check", inputs)
     assert (run.code, commands(run.output), other.requested) == (0, [], ["/"])
