@@ -1,9 +1,10 @@
 """The regexes of `ignore` and `ignore_file`."""
 
 import re
+from unicodedata import normalize
+from urllib.parse import unquote
 
 from crawlkit.exemptions.stale import note_stale_lines, unchecked_urls
-from crawlkit.links.rules import finds
 from crawlkit.options import Options
 from crawlkit.options.ignore_file import read_ignore_file
 from crawlkit.store.database import Database
@@ -40,4 +41,4 @@ class IgnoreRules:
 def _finds(pattern: re.Pattern[str], url: str) -> bool:
     """Only a regex with letters that a URL escapes also sees the URL decoded, so `\\?` does not match `%3F`."""
     plain = pattern.pattern.isascii() and " " not in pattern.pattern
-    return bool(pattern.search(url)) if plain else finds(pattern, url)
+    return bool(pattern.search(url) or (not plain and pattern.search(normalize("NFC", unquote(url)))))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 from urllib.parse import quote
 
 from crawlkit.links import urls
@@ -54,6 +55,7 @@ def baseline_lines(origins: list[str], findings: Iterable[tuple[str, str]]) -> I
 
 def spelling(url: str) -> str:
     """One word that all spellings of a URL share. A malformed link may hold anything, line breaks too."""
+    url = normalize("NFC", url)  # an editor may save a typed accent as two characters
     try:
         url, fragment = urls.resolve(url)
     except ValueError:

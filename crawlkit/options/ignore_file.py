@@ -1,5 +1,7 @@
 """An `ignore_file`: a regex a line, with comments."""
 
+from unicodedata import normalize
+
 from crawlkit.options.values import regex
 from crawlkit.textfile import lines_without_comments, read_text
 
@@ -9,7 +11,7 @@ def read_ignore_file(path: str) -> dict[int, str]:
     patterns = {}
     for number, line in lines_without_comments(read_text(path)):
         try:
-            patterns[number] = regex(line)
+            patterns[number] = regex(normalize("NFC", line))
         except ValueError as error:
             raise ValueError(f"{path}, line {number}: {error}") from None
     return patterns

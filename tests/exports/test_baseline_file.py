@@ -45,7 +45,7 @@ def test_it_is_sorted_and_knows_a_finding_on_any_page_and_origin(serve, quick_cr
 def test_edited_by_hand_with_stale_lines(serve, quick_crawl):
     site = serve({"/": links("/café", "/gone", "/mended", "https://other.test/x"), "/mended": "fine"})
     lines = [
-        f"Broken\t{site / 'café'}  # ticket 12",
+        f"Broken\t{site.url}/cafe\u0301  # ticket 12",
         f"unverified {site / 'gone'}",
         f"broken,{site / 'mended'}",
         "broken https://other.test/x",

@@ -21,7 +21,7 @@ def stale(run):
 
 def test_an_ignore_file_as_an_editor_saves_it(serve, quick_crawl):
     site = serve({"/": links("/old/1", "/old/2", "/café", "#L10", "#intro", "/a%3Fb", "https://other.test/")})
-    lines = ["#", "# gone for good", "", " /old/  # the archive", "/café", r"\#L\d+$", r"other\.test", r"\?"]
+    lines = ["#", "# gone for good", "", " /old/  # the archive", "/cafe\u0301", r"\#L\d+$", r"other\.test", r"\?"]
     Path("ignored.txt").write_bytes("\r\n".join(lines).encode("utf-8-sig"))
     Path("more.txt").write_text("/old/1\n")
     run = quick_crawl(site, ignore_file=["ignored.txt", "more.txt"])
