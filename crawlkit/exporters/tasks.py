@@ -104,13 +104,13 @@ def _extent_of_pages(check: Check, subjects: list[Subject], page_count: int) -> 
 
 
 def _in_templates(links: list[SameLinks], page_count: int) -> Iterator[SameLinks]:
-    """A template repeats a link whole, or repeats its text with a target for each page, as "Edit this page" does."""
+    """A template repeats a link whole, or gives it a target for each page, as with "Edit this page" or a canonical."""
     most = max(_FEW_PAGES, _MOST_OF_THE_SITE * page_count)
-    for (landmarks, _, text), alike in _grouped(links, lambda same: (same.landmarks, same.tag, same.text)).items():
-        if text and len(_pages(alike)) >= (_IN_A_LANDMARK if landmarks else most):
+    for (landmarks, tag, text), alike in _grouped(links, lambda same: (same.landmarks, same.tag, same.text)).items():
+        if (text or tag == "link") and len(_pages(alike)) >= (_IN_A_LANDMARK if landmarks else most):
             yield from alike
             continue
-        for repeats in _grouped(alike, lambda same: same.target_id).values():
+        for repeats in _grouped(alike, lambda same: same.target).values():
             if len(_pages(repeats)) >= (_IN_A_LANDMARK if landmarks else min(_MANY_PAGES, most)):
                 yield from repeats
 

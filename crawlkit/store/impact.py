@@ -26,7 +26,7 @@ class SameLinks(NamedTuple):
     landmarks: int  # bits of `Link.flags`
     tag: str
     text: str
-    target_id: int
+    target: int | str  # a URL id, or a malformed link as written
     page_ids: "array[int]"
 
 
@@ -62,12 +62,12 @@ class Impact:
 
     def links(self, kind: str) -> Iterator[SameLinks]:
         """Those on pages: a sitemap's entries are left out."""
-        query = f"""SELECT g.id, flags & {IN_HEADER | IN_NAV | IN_FOOTER | IN_ASIDE}, tag, text, target_id,
-                           json_group_array(DISTINCT source_id)
+        query = f"""SELECT g.id, flags & {IN_HEADER | IN_NAV | IN_FOOTER | IN_ASIDE}, tag, text,
+                           iif(target_id, target_id, written), json_group_array(DISTINCT source_id)
                     FROM finding g CROSS JOIN referrer ON finding_id = g.id CROSS JOIN link ON link.id = link_id
                     WHERE kind = ? AND source_id > 0 GROUP BY 1, 2, 3, 4, 5"""
-        for finding_id, landmarks, tag, text, target_id, page_ids in self._database.execute(query, (kind,)):
-            yield SameLinks(finding_id, landmarks, tag, text, target_id, array("i", orjson.loads(page_ids)))
+        for finding_id, landmarks, tag, text, target, page_ids in self._database.execute(query, (kind,)):
+            yield SameLinks(finding_id, landmarks, tag, text, target, array("i", orjson.loads(page_ids)))
 
     def has_referrers(self, kind: str, elsewhere: bool = False) -> bool:
         """With `elsewhere`, those on the finding's own page do not count."""

@@ -105,6 +105,11 @@ def test_what_was_not_looked_at_is_not_fixed(before, tmp_path, options, expected
     assert fixed(crawl(tmp_path, AFTER, baseline=before, **options)) == expected
 
 
+def test_a_text_baseline_tells_what_was_fixed_too(before, cli, tmp_path):
+    cli("report", before, "--format", "baseline", "--output", tmp_path / "known.txt")
+    assert fixed(crawl(tmp_path, AFTER, baseline=tmp_path / "known.txt")) == [("broken", "mended")]
+
+
 def test_a_page_that_now_fails_has_not_had_its_title_fixed(before, tmp_path):
     pages = {"index.html": BEFORE["index.html"], "a.html": f"<title>A</title>{BEFORE['a.html']}"}
     assert fixed(crawl(tmp_path, pages, baseline=before, check_seo=True)) == [("missing_title", "a.html")]

@@ -121,14 +121,31 @@ def test_the_markdown_lists_five_tasks(out, cli):
     assert len(lines) == 5
 
 
-def test_a_fault_of_the_whole_site_outranks_a_link_on_its_pages(tmp_path):
-    pages = "".join(f'<a href="{number}.html">{number}</a>' for number in range(10))
-    for name in ["index", *range(10)]:
-        (tmp_path / f"{name}.html").write_text(f'<meta name="robots" content="noindex">{pages}<a href="gone">x</a>')
-    crawlkit.crawl(folder=tmp_path, out=tmp_path / "out", checks="site_noindex")
-    source = open_source(tmp_path / "out")
+def tasks_of_pages(folder, count, markup, checks):
+    """Of a site whose pages all link to each other."""
+    menu = "".join(f'<a href="{number}.html">{number}</a>' for number in range(count))
+    for name in ["index", *range(count)]:
+        (folder / f"{name}.html").write_text(markup.format(name) + menu)
+    crawlkit.crawl(folder=folder, out=folder / "out", checks=checks)
+    source = open_source(folder / "out")
     with source.database:
-        assert [(task.key, task.extent) for task in tasks_of(source)] == [
-            ("site_noindex", "the whole site"),
-            ("broken.template", "1 URL in the template of 11 pages"),
-        ]
+        return [(task.key, task.extent) for task in tasks_of(source)]
+
+
+def test_a_fault_of_the_whole_site_outranks_a_link_on_its_pages(tmp_path):
+    assert tasks_of_pages(
+        tmp_path, 10, '<meta name="robots" content="noindex"><a href="gone">x</a>', "site_noindex"
+    ) == [
+        ("site_noindex", "the whole site"),
+        ("broken.template", "1 URL in the template of 11 pages"),
+    ]
+
+
+def test_a_logo_is_part_of_a_template_and_each_page_s_own_picture_is_not(tmp_path):
+    (tmp_path / "logo.png").write_bytes(b"")
+    markup = '<link rel="alternate" href="{0}.rss"><header><img src="logo.png"></header><img alt="" src="http://[{0}">'
+    assert tasks_of_pages(tmp_path, 5, markup, "missing_alt") == [
+        ("broken.template", "6 URLs in the template of 6 pages"),
+        ("bad_url", "6 URLs on 6 pages"),
+        ("missing_alt.header", "in the header of 6 pages"),
+    ]

@@ -14,6 +14,7 @@ from tests.report_html.conftest import ITEMS
 from tests.report_html.reading import detail, exported
 from tests.support import need
 from tests.support.browser import expect
+from tests.support.namespace import Namespace
 from tests.support.runs import ROOT
 
 URLS, FINDINGS = "#/urls?q=item&sort=-url", "#/findings?kind=broken"
@@ -75,10 +76,10 @@ def test_chromium_hands_over_the_whole_list_that_is_shown(sample, open_report, f
 @pytest.mark.slow
 def test_firefox_hands_over_the_whole_list_that_is_shown(sample, tmp_path):
     program = need("firefox-esr", "apt install firefox-esr")
-    need("ip", "apt install iproute2")
-    offline = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "-"]
-    script = [sys.executable, "-m", "tests.report_html.in_firefox", program, sample.out / "report.html", tmp_path]
-    subprocess.run([*offline, *script, *CHECKS], cwd=ROOT, check=True)
+    with Namespace() as offline:
+        script = (sys.executable, "-m", "tests.report_html.in_firefox")
+        command = offline.command(*script, program, sample.out / "report.html", tmp_path, *CHECKS)
+        subprocess.run(command, cwd=ROOT, check=True)
     for number, check in enumerate(CHECKS.values()):
         file, clipboard, pdf = ((tmp_path / f"{number}.{end}").read_bytes() for end in ("csv", "txt", "pdf"))
         check(sample, file, clipboard.decode(), pdf)

@@ -36,7 +36,7 @@ function tiles() {
     ? `${number(fresh)} new since the baseline${facts.fixedCount ? `, ${number(facts.fixedCount)} fixed` : ""}`
     : Object.entries(TONE_NOUNS)
         .filter(([tone]) => countOf(tone))
-        .map(([tone, noun]) => counted(countOf(tone), noun))
+        .map(([tone, noun]) => counted(countOf(tone), noun).replace(" ", "\xa0"))
         .join(", ") || "nothing to fix";
   const redirects = urlsWith((status) => status >= 300 && status < 400);
   const { times } = facts;
