@@ -66,7 +66,7 @@ def _new_loop() -> asyncio.AbstractEventLoop:
     try:
         import uvloop
     except ImportError:
-        return asyncio.new_event_loop()
+        return asyncio.SelectorEventLoop()  # Windows's default loop cannot watch libcurl's sockets
     return uvloop.new_event_loop()
 
 

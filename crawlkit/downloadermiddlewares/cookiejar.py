@@ -13,16 +13,19 @@ from contextlib import suppress
 from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
 from functools import cache, lru_cache
-from ipaddress import ip_address
 from itertools import count
 from typing import Any
 from urllib.parse import unquote, urlsplit
+
+from crawlkit.links import urls
 
 MAX_HEADER_BYTES = 7000  # nginx and Apache take 8 kB in one line, Tomcat in the whole head
 MAX_PER_DOMAIN = 180  # as in browsers
 _MAX_COOKIE_BYTES = 4096
 _CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f]")
 _SECONDS = re.compile("-?[0-9]+")
+
+_is_loopback = lru_cache(maxsize=1024)(urls.is_loopback)
 
 
 @dataclass(slots=True, repr=False)
@@ -68,7 +71,7 @@ class CookieJar:
         """The cookies to send, in the order to send them."""
         parts, now = urlsplit(url), time.time()
         host, path = parts.hostname or "", unquote(parts.path, "latin-1") or "/"
-        secure = parts.scheme == "https" or _is_loopback(host)
+        secure = parts.scheme == "https" or _is_loopback(host)  # as in browsers
         cookies = [
             cookie
             for domain in _domains_of(host)
@@ -141,15 +144,6 @@ def _domains_of(host: str) -> tuple[str, ...]:
     """The host and every domain above it. An IP address has none above it."""
     labels = host.split(".")
     return (host,) if labels[-1].isdigit() else tuple(".".join(labels[start:]) for start in range(len(labels)))
-
-
-@lru_cache(maxsize=1024)
-def _is_loopback(host: str) -> bool:
-    """Browsers count these hosts as secure over plain http too."""
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost" or host.endswith(".localhost")
 
 
 def _is_public_suffix(domain: str) -> bool:

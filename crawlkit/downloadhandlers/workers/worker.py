@@ -39,8 +39,8 @@ def run_worker(options: Options, settings: BaseSettings) -> int:
         console.notice(f"a worker follows the lead's options, so these have no effect: {', '.join(ignored)}")
     try:
         from uvloop import new_event_loop
-    except ImportError:
-        from asyncio import new_event_loop  # type: ignore[assignment]
+    except ImportError:  # Windows, whose default loop cannot watch libcurl's sockets
+        from asyncio import SelectorEventLoop as new_event_loop  # type: ignore[assignment]
     try:
         helpers.start()
         with asyncio.Runner(loop_factory=new_event_loop) as runner:
