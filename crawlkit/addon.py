@@ -8,6 +8,7 @@ from scrapy.utils.misc import load_object
 
 from crawlkit import settings as project
 from crawlkit.downloadhandlers.choice import choose_handlers
+from crawlkit.errors import OptionError
 from crawlkit.frontier.waiting import MOST_PLACES
 from crawlkit.services.notices import Notices
 from crawlkit.services.plan import Plan, plan_site
@@ -15,6 +16,7 @@ from crawlkit.services.registry import Component, shared
 from crawlkit.services.stock_settings import require_asyncio, without_effect
 
 _DOWNLOADER, _SPIDER, _PIPELINES = "DOWNLOADER_MIDDLEWARES", "SPIDER_MIDDLEWARES", "ITEM_PIPELINES"
+_COOKIES = "crawlkit.downloadermiddlewares.cookies.CookiesMiddleware"
 _ALWAYS = 100  # a priority above the command line's, for a setting that has been read into an option
 # A plain request that a filter drops must not count as seen, so there uniqueness comes last.
 _FOR_PLAIN_REQUESTS = {"RelativityMiddleware": 520, "FilterGroupMiddleware": 510, "UniquenessMiddleware": 500}
@@ -62,6 +64,8 @@ class SiteAddon(Component):
         if plan.is_crawl and (in_vain := list(without_effect(settings, bool(self._own_handler)))):
             self._notices.add(f"these settings have no effect on this spider: {', '.join(in_vain)}")
         self._add_components(settings, plan.is_crawl)
+        if options.keeps_session:
+            _require_cookies(settings, "login" if options.login else "cookies_file")
         # Scrapy's downloader must not apply the pace a second time.
         settings.setdict({"CONCURRENT_REQUESTS_PER_DOMAIN": MOST_PLACES, "DOWNLOAD_DELAY": 0}, _ALWAYS)
         settings.setdict({"USER_AGENT": options.user_agent, "DOWNLOAD_TIMEOUT": options.timeout}, _ALWAYS)
@@ -98,7 +102,8 @@ class SiteAddon(Component):
         own = {
             "crawlkit.downloadermiddlewares.external_cache.ExternalCacheMiddleware": 75,
             "crawlkit.downloadermiddlewares.accept.AcceptMiddleware": 560,
-            "crawlkit.downloadermiddlewares.cookies.CookiesMiddleware": 700,
+            "crawlkit.downloadermiddlewares.session.middleware.SessionMiddleware": 575,
+            _COOKIES: 700,
             _stock(settings, _DOWNLOADER)["DefaultHeadersMiddleware"]: 940,  # after whatever a user's would set
             "crawlkit.downloadermiddlewares.credentials.CredentialsMiddleware": 100_000,
         }
@@ -117,6 +122,12 @@ class SiteAddon(Component):
         extensions = ("lifecycle.Lifecycle", "progress.Progress", "job_archive.JobArchive")
         _offer(settings, "EXTENSIONS", {f"crawlkit.extensions.{name}": 0 for name in extensions})
         settings.set("SCHEDULER", "crawlkit.frontier.scheduler.FrontierScheduler", _ALWAYS)
+
+
+def _require_cookies(settings: BaseSettings, option: str) -> None:
+    places = {load_object(key): place for key, place in settings.getdict(_DOWNLOADER).items()}
+    if not settings.getbool("COOKIES_ENABLED") or places.get(load_object(_COOKIES)) is None:
+        raise OptionError(f"{option}: it needs COOKIES_ENABLED and {_COOKIES}")
 
 
 def _offer(settings: BaseSettings, name: str, components: dict[str, Any]) -> None:

@@ -89,6 +89,7 @@ class Reason(StrEnum):
     MAX_VARIANTS = "max_variants"  # likewise
     MAX_DEPTH = "max_depth"
     MAX_REDIRECTS = "max_redirects"
+    ACTION = "action"  # it may change something, and the crawl carries credentials
     ROBOTS = "robots"
     PRIVATE = "private_hosts"
     MIDDLEWARE = "middleware"  # a user's middleware or signal handler dropped its request

@@ -12,7 +12,8 @@ from crawlkit.hooks import logged
 from crawlkit.linkextractors.group import ExtractorGroup, as_link
 from crawlkit.links import urls
 from crawlkit.links.anchors import is_missing
-from crawlkit.links.link import MALFORMED, REDIRECT, SAME_PAGE, Link
+from crawlkit.links.link import LOADED, MALFORMED, REDIRECT, SAME_PAGE, Link
+from crawlkit.links.routes import keep_routes
 from crawlkit.linktransformers import DropParams, Resolve, TransformerGroup, Trim
 from crawlkit.long_work import in_a_thread, steps
 from crawlkit.options import Options
@@ -44,6 +45,7 @@ class Reader:
             options.robots_agent.lower(),
             options.check_anchors,
             facts_to_read(options),
+            options.has_credentials,
         )
         self.honest_origins: set[str] = set()  # they answer unknown URLs with a 404, so no page needs a sketch
         self.is_extended = bool(extractors or transformers)
@@ -94,6 +96,8 @@ class Reader:
         link = Link(location, tag="redirect", written=location, flags=REDIRECT)
         links = self._resolve([link], response)
         link.flags &= ~SAME_PAGE
+        if (route := self._route_of(response)) and not (link.fragment or link.malformed):
+            link.url += route if links and urls.site(link.url) == urls.site(response.url) else ""  # as a browser does
         return Document(links)
 
     def resolved(self, links: list[Link], response: Response) -> list[Link]:
@@ -120,21 +124,28 @@ class Reader:
 
     def _scan(self, response: Response, url: str) -> Scan:
         # Relative links inherit the spelling that the page was requested in.
-        base = response.url if response.url != url and urls.identity(response.url) == url else url
+        url, written = url.partition("#")[0], response.url.partition("#")[0]
+        base = written if written != url and urls.identity(written) == url else url
         scan = response.meta[meta.SCAN] = self.scanner.scan(url, plain_headers(response), response.body, base)
         return scan
 
     def _document(self, scan: Scan, links: list[Link], response: Response) -> Document:
         document, check = scan.document, self._options.check_anchors
         anchors = set(document.anchors or ())
+        links = self._drop_params(links) if self._drops_params else links
+        if self._options.render and (tree := scan.tree) is not None:
+            keep_routes(links, scan.url + self._route_of(response), lambda name: tree.find(id=name) is not None)
+            links += [Link(url, "", "fetch", None, url, LOADED) for url in response.meta.pop(meta.FAILED_LOADS, ())]
         document.links = [
-            link
-            for link in (self._drop_params(links) if self._drops_params else links)
-            if not link.flags & SAME_PAGE or (check and is_missing(link.fragment, anchors))
+            link for link in links if not link.flags & SAME_PAGE or (check and is_missing(link.fragment, anchors))
         ]
         if document.is_html:
             self._inspect(scan, type_of(plain_headers(response), response.body) == media.XHTML)
         return document
+
+    def _route_of(self, response: Response) -> str:
+        """With its `#`, or empty."""
+        return "".join(response.url.partition("#")[1:]) if self._options.render else ""
 
     def _resolve_again(self, links: list[Link], response: Response) -> list[Link]:
         """Whatever a user's transformers made of the links must be in normal form too."""

@@ -28,6 +28,7 @@ class Result:
     urls_per_depth: dict[str, int]
     interrupted: bool
     finish_reason: str
+    failure: str | None
     pending: int
     exit_code: int
     finding_counts: dict[str, int]
@@ -44,7 +45,6 @@ class Result:
     def __init__(self, source: StoredCrawl) -> None:
         self._source = StoredCrawl(source.database.snapshot(), source.options)
         weakref.finalize(self, self._source.database.close)
-        self._failure: str | None = source.database.get("failure")
         self.out: Path = source.folder
         vars(self).update(summary.facts(source))
 

@@ -52,7 +52,7 @@ class Stream:
         if self._running and not self._stopped:
             self._stopped = True
             result = self._running.result()
-            if not self._gave_any and (failure := result._failure):
+            if not self._gave_any and (failure := result.failure):
                 raise CrawlkitError(failure)  # or the loop would end in silence
         raise StopAsyncIteration
 

@@ -27,6 +27,8 @@ class CheckOptions(ScopeOptions, Protocol):
     files: tuple[str, ...]
     accept: tuple[str, ...]
     max_redirects: int
+    follow: bool
+    render: bool
 
 
 class CheckContext:

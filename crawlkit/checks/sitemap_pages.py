@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 
 from crawlkit.checks.context import CheckContext
 from crawlkit.links import urls
+from crawlkit.links.routes import is_route
 from crawlkit.outcomes import Reason
 from crawlkit.parsing import media
 from crawlkit.store.walk import UNREACHED
@@ -16,7 +17,7 @@ def sitemap_pages(context: CheckContext) -> bytearray:
         if answer.status == 200:
             fit = context.indexable[answer.id] and answer.internal and media.is_document(answer.content_type)
         else:
-            fit = answer.skipped == Reason.LISTED
+            fit = answer.skipped == Reason.LISTED and not is_route(answer.url)
         chosen[answer.id] &= bool(fit)
         if chosen[answer.id]:
             scheme, _, site, _ = answer.url.split("/", 3)

@@ -9,13 +9,18 @@ from scrapy.http import Response
 
 from crawlkit.links import urls
 from crawlkit.links.credentials import Credentials
+from crawlkit.services import meta
+from crawlkit.services.actions import ActionError, Actions
 from crawlkit.services.notices import Notices
 from crawlkit.services.plan import plan_of
 from crawlkit.services.registry import Component, shared
 
 
 class CredentialsMiddleware(Component):
-    """It comes last, so any download handler gets the credentials, and no cache, queue or other middleware does."""
+    """It comes last, so any download handler gets the credentials, and no cache, queue or other middleware does.
+
+    It is also the last to refuse a URL that may change something, whatever made the request.
+    """
 
     def __init__(self, crawler: Crawler) -> None:
         plan = plan_of(crawler)
@@ -26,13 +31,19 @@ class CredentialsMiddleware(Component):
         self._notices = shared(crawler, Notices)
         if self._credentials.origins and len(sites) > 1:
             self._notices.add(f"the credentials go to each of the {len(sites):,} hosts of the start URLs")
-        if not self._credentials or options.redis_url:  # each process of a shared crawl adds its own
+        self._actions = shared(crawler, Actions)
+        self._adds_headers = self._credentials and not options.redis_url  # each process of a shared crawl adds its own
+        if not (self._adds_headers or self._actions.are_avoided):
             raise NotConfigured
         self._headers_before: dict[Request, Any] = {}
 
     async def process_request(self, request: Request) -> None:
-        plain = [(name, value) for name, values in request.headers.items() for value in values]
         url = urls.identity(request.url) or ""
+        if url and self._is_forbidden(url, request):
+            raise ActionError
+        if not self._adds_headers:
+            return
+        plain = [(name, value) for name, values in request.headers.items() for value in values]
         if self._credentials.needs_https(url):
             self._notices.add(f"host_headers: not sent over plain http, unless the rule names {urls.origin(url)}")
         signed = self._credentials.apply(url, plain)
@@ -46,3 +57,10 @@ class CredentialsMiddleware(Component):
     async def process_exception(self, request: Request, exception: Exception | None) -> None:
         if request in self._headers_before:
             request.headers = self._headers_before.pop(request)
+
+    def _is_forbidden(self, url: str, request: Request) -> bool:
+        """Another method than GET comes from a user's own code, which means it."""
+        if request.method not in ("GET", "HEAD") or request.meta.get(meta.SESSION) == meta.SIGNING_IN:
+            return False
+        queued = meta.queued_of(request)  # its URL has the route, if there is one
+        return self._actions.forbids(url) or bool(queued and self._actions.forbids(queued.url))

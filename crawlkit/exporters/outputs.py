@@ -30,6 +30,7 @@ GRAPH, SITEMAP, SUMMARY, CHECKS = "graph", "sitemap", "summary", "checks"
 EVERYTHING = (GRAPH, SITEMAP, SUMMARY, CHECKS)
 
 FINISHED, MAX_PAGES, KILLED = "finished", "max_pages", "killed"
+SIGN_IN_FAILED, SESSION_LOST = "sign_in_failed", "session_lost"
 
 
 def now() -> str:
@@ -67,7 +68,10 @@ def conclude(source: StoredCrawl, reason: str) -> None:
         apply_baseline(database, options, saw_the_site, ignored.matches)
     if options.external_cache and options.check_external and reason != KILLED:
         _update_external_cache(source, Path(options.external_cache), reason in (FINISHED, MAX_PAGES) and not failure)
-    if reason not in (FINISHED, MAX_PAGES):
+    if reason in (SIGN_IN_FAILED, SESSION_LOST):
+        state = State.FAILED if reason == SIGN_IN_FAILED else State.INTERRUPTED
+        code, failure = 3, database.get("session_failure")
+    elif reason not in (FINISHED, MAX_PAGES):
         state, code, failure = State.INTERRUPTED, 3, None
     elif failure:
         state, code = State.FAILED, 3

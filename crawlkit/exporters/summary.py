@@ -26,6 +26,7 @@ def facts(source: StoredCrawl) -> dict[str, Any]:
         "max_depth": source.options.max_depth,
         "interrupted": _interrupted(source),
         "finish_reason": get("finish_reason", "killed"),
+        "failure": get("failure"),
         "pending": results.pending_count(),
         "exit_code": get("exit_code"),
         "finding_counts": results.count_by_kind(),

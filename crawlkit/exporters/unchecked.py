@@ -23,6 +23,7 @@ _WORDS: dict[str, str] = {
     Reason.MAX_VARIANTS: "over max_variants",
     Reason.MAX_DEPTH: "deeper than max_depth",
     Reason.MAX_REDIRECTS: "beyond max_redirects",
+    Reason.ACTION: "that may change something",
     Reason.ROBOTS: "forbidden by robots.txt",
     Reason.PRIVATE: "on private addresses",
     Reason.MIDDLEWARE: "dropped by a middleware",

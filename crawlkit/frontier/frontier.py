@@ -14,6 +14,7 @@ from crawlkit.frontier.requests import Requests
 from crawlkit.items import LinkBatch, PageItem
 from crawlkit.links import urls
 from crawlkit.outcomes import Reason
+from crawlkit.services.actions import Actions
 from crawlkit.services.notices import Notices
 from crawlkit.services.record import Record
 from crawlkit.services.registry import shared
@@ -36,6 +37,7 @@ class Frontier:
         writer = self._writer = self._record.writer
         self.queue, self.side_files = UrlQueue(writer.batch), SideFiles(writer)
         self._notices, self._stopper = shared(crawler, Notices), shared(crawler, Stopper)
+        self._actions = shared(crawler, Actions)
         self.limits = Limits(self._record.plan, writer, self._notices.add)
         # Twice the lanes, so that the next request is at hand when a lane comes free.
         self.places = Places(self.queue, options.concurrency * (2 if shared(crawler, Pacing).is_kept else 1))
@@ -56,6 +58,8 @@ class Frontier:
         plan, scope = self._record.plan, self._scope.current()
         for notice in filter(None, (plan.notice, *plan.options.notices)):
             self._notices.add(notice)
+        if self._actions.are_avoided and plan.resuming:
+            self._actions.note(self._writer.links_skipped_for(Reason.ACTION))
         self._writer.remember("domains", self._scope.domains)
         for url, expected in () if plan.resuming else plan.starts.items():
             self._writer.skip(url, Reason.MIDDLEWARE)
@@ -78,6 +82,7 @@ class Frontier:
         """
         if parent and parent.repeat:
             return
+        self._actions.judge(batch)
         targets = [*batch.verdicts, *batch.undecided]
         for start in range(0, len(targets), _URLS_IN_A_STEP):
             if start:

@@ -15,6 +15,8 @@ ASSET = 2048  # an image, a script, a stylesheet or a font: a web page will not 
 REFRESH = 4096  # the instant refresh that sends every visitor on
 UPGRADED = 8192  # loaded over https, wherever it redirects, by upgrade-insecure-requests
 NO_REFERRER = 16384  # the page does not want other sites to be told of it
+OTHER_METHOD = 32768  # a click sends a POST or a DELETE. This and the next are read only with credentials
+CONFIRMED = 65536  # a click asks for a confirmation first
 
 NO_TARGET = SAME_PAGE | MALFORMED
 

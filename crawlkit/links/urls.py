@@ -2,6 +2,7 @@
 
 Two spellings are one resource exactly when `resolve` gives the same string for both. The other
 functions here take such a string, which always has the shape `scheme://host[:port]/path[?query]`.
+With `render`, a route may follow it: see `routes`.
 """
 
 import codecs
@@ -145,7 +146,7 @@ def referrer(page: str, target: str) -> str | None:
     """The Referer that a browser sends by default (strict-origin-when-cross-origin)."""
     home = origin(page) + "/"
     if target.startswith(home):
-        return page if len(page) <= 4096 else home
+        return page.partition("#")[0] if len(page) <= 4096 else home
     return None if page.startswith("https:") and not target.startswith("https:") else home
 
 

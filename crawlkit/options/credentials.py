@@ -30,6 +30,14 @@ def cookies(value: object) -> dict[str, str]:
     return table
 
 
+def login(value: object) -> dict[str, str]:
+    """A field's name can be anything, as `user[email]` is, and its value can hold a semicolon."""
+    table = values.table(value, lambda text: _pairs(text, r"[\r\n]+", "=", "name=value"))
+    if not all(table):
+        raise ValueError("an entry has no name")
+    return {name: from_environment(entry) for name, entry in table.items()}
+
+
 def auth(value: object) -> str:
     if isinstance(value, list | tuple) and len(value) == 2:
         value = "{}:{}".format(*value)

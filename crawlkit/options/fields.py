@@ -228,6 +228,24 @@ class Fields(BaseModel):
         "Cookies for the start hosts alone. A value `env:NAME` is read from the environment",
         secret=True,
     )
+    cookies_file: str | None = HTTP.option(
+        None, FILE, "A Netscape cookies.txt or a Playwright storage state, to crawl with its session", secret=True
+    )
+    login_url: str | None = HTTP.option(
+        None, ValueType(values.optional(addresses.url), "URL"), "The page with the form to sign in through"
+    )
+    login: dict[str, str] = HTTP.option(
+        {},
+        many(credentials.login, "NAME=VALUE"),
+        "The fields to fill in at `login_url`. A value `env:NAME` is read from the environment",
+        secret=True,
+    )
+    allow_actions: tuple[str, ...] = HTTP.option(
+        (),
+        many(vocabulary.regexes, "REGEX"),
+        "With credentials, request matching URLs although they look as if they change something",
+        on_resume="fixed",
+    )
     verify_tls: bool = HTTP.option(True, BOOLEAN, "Verify TLS certificates")
     ca_file: str | None = HTTP.option(None, FILE, "A PEM file of the certificates to trust. It wins over `ca_dir`")
     ca_dir: str | None = HTTP.option(None, FOLDER, "A folder of certificates to trust, as `openssl rehash` leaves it")

@@ -20,6 +20,8 @@ SPELLINGS = "_spellings"
 
 PREVIOUS = "previous"
 
+_NO_CREDENTIAL = re.compile("accept(-.*)?|cache-control|dnt|from|pragma|referer|user-agent", re.IGNORECASE)
+
 
 class Options(Fields):
     """What `resolve` returns. `model_fields_set` names the options that were given, not defaulted."""
@@ -49,6 +51,25 @@ class Options(Fields):
     def spellings(self) -> dict[str, str]:
         """URL -> the path and query to request, for those of `url` and `sitemap_sources` that were typed otherwise."""
         return self._spellings
+
+    @property
+    def keeps_session(self) -> bool:
+        """Whether the crawl's cookie jar holds a secret."""
+        return bool(self.login or self.cookies_file)
+
+    @property
+    def has_cookies(self) -> bool:
+        return self.keeps_session or bool(self.cookies) or "cookie" in map(str.lower, self.headers)
+
+    @property
+    def has_site_credentials(self) -> bool:
+        has_key = not all(map(_NO_CREDENTIAL.fullmatch, self.headers))
+        return self.has_cookies or has_key or bool(self.auth or self.client_cert)
+
+    @property
+    def has_credentials(self) -> bool:
+        """For any host."""
+        return self.has_site_credentials or bool(self.host_headers)
 
     def out_folder(self, job: str | None = None, first_url: str | None = None, spider: str = "site") -> Path:
         """`out` with `{job}`, `{spider}` and `{date}` filled in, or else `crawls/<host>`."""

@@ -9,6 +9,7 @@ from typing import Any
 from crawlkit.errors import OptionError
 from crawlkit.options import addresses, checks, connections, credentials, vocabulary
 from crawlkit.options.baseline_file import is_baseline_file, read_baseline_file
+from crawlkit.options.cookies_file import read_cookies_file
 from crawlkit.options.fields import DECLARED
 from crawlkit.options.files import implied_by_files
 from crawlkit.options.ignore_file import read_ignore_file
@@ -50,6 +51,7 @@ def resolve(
     _check_together(options, need_url and stored is None)
     _check_files(options, first_start=stored is None)
     _check_committed_files(options)
+    _check_signing_in(options)
     if options.external_cache:
         try:
             ExternalCache.read(Path(options.external_cache))
@@ -167,6 +169,20 @@ def _check_together(options: Options, need_url: bool) -> None:
         raise OptionError("urls_columns: it chooses columns of a file, so give urls_file too")
     if need_url and not (options.url or options.urls_file or options.redis_url):
         raise OptionError("url: a start URL is required, such as https://example.com/ (or urls_file or folder)")
+
+
+def _check_signing_in(options: Options) -> None:
+    if options.login and not options.login_url:
+        raise OptionError("login_url: it is needed with login, to name the page that has the form")
+    if options.login_url and not options.login:
+        raise OptionError("login: it is needed with login_url, as in login=user=ann, once for each field")
+    try:
+        if options.cookies_file and Path(options.cookies_file).is_fifo():
+            raise ValueError(f"{shown(options.cookies_file)} is a pipe; save it as a file")
+        if options.cookies_file:
+            read_cookies_file(options.cookies_file)
+    except (ValueError, OSError) as error:
+        raise OptionError(f"cookies_file: {error}") from None
 
 
 def _check_files(options: Options, first_start: bool) -> None:

@@ -72,6 +72,7 @@ class Scanner:
     agent: str = "crawlkit"  # in lower case
     anchors: bool = False
     facts: frozenset[str] = frozenset()  # the `reads` of the checks that are on
+    actions: bool = False  # whether to flag links that the markup shows to act
 
     def scan(self, url: str, headers: Headers, body: bytes, base: str | None = None) -> Scan:
         """Read a 2xx response."""
@@ -109,7 +110,7 @@ class Scanner:
 
     def links_in(self, html: str, nesting: int = 0) -> list[Link]:
         """The links of a piece of markup that takes its base from the page around it."""
-        elements = Elements(parse(html), self.tags, self.base_tag)
+        elements = Elements(parse(html), self.tags, self.base_tag, actions=self.actions)
         return elements.links + self._inner_links(elements, nesting)
 
     def _html(self, scan: Scan, tree: Tree) -> None:
@@ -117,10 +118,11 @@ class Scanner:
         document.is_html = True
         document.title = _title(tree)
         document.h1 = _tidy(heading.text) if (heading := tree.find("h1")) else None
+        document.has_scripts = tree.select_one("script:not([type*=json i])") is not None
         document.anchors = _anchors(tree) if self.anchors else []
         # A manual has more links to its own headings than to other pages, and those that hold need no more work.
         own_places = {f"#{name}" for name in document.anchors} if scan.base == scan.url else ()
-        elements = Elements(tree, self.tags, self.base_tag, own_places)
+        elements = Elements(tree, self.tags, self.base_tag, own_places, self.actions)
         document.links = elements.links + self._inner_links(elements, 0)
         if b"/cdn-cgi/" in scan.body:
             document.links = [link for link in document.links if not any(path in link.url for path in _NEVER_VISITED)]

@@ -7,6 +7,7 @@ from scrapy.exceptions import IgnoreRequest
 from crawlkit.frontier.robots_files import ForbiddenError, TooSlowError
 from crawlkit.links import urls
 from crawlkit.outcomes import OUR_FAULTS, Fault, FetchError, Reason
+from crawlkit.services.actions import ActionError
 from crawlkit.store.queued_url import QueuedUrl
 
 # What Scrapy's own download handlers raise.
@@ -40,7 +41,7 @@ def fate_of(queued: QueuedUrl, error: BaseException) -> Skip | Fail:
     if isinstance(error, TooSlowError):
         return Fail(Fault.ROBOTS, message)
     if isinstance(error, IgnoreRequest):
-        return Skip(Reason.MIDDLEWARE, message)
+        return Skip(Reason.ACTION if isinstance(error, ActionError) else Reason.MIDDLEWARE, message)
     return Fail(_STOCK_FAULTS.get(type(error).__name__, Fault.OTHER), message)
 
 

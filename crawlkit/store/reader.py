@@ -7,6 +7,7 @@ import orjson
 
 from crawlkit.links import urls
 from crawlkit.links.link import ASSET, CLICKABLE, LOADED, MALFORMED, NO_TARGET, REDIRECT, UPGRADED
+from crawlkit.links.routes import is_route
 from crawlkit.outcomes import DOUBTFUL_FAULTS, OUR_FAULTS, REFUSALS, REFUSALS_OF_BOTS, Fault
 from crawlkit.store.database import Database, dumps
 from crawlkit.text import status_text
@@ -35,6 +36,8 @@ class Answer(NamedTuple):
     def why_not_indexable(self) -> str | None:
         if self.status != 200 or self.fault:
             return self.describe()
+        if is_route(self.url):
+            return "a route after #, which search engines do not tell from its page"
         if self.refreshes:
             return "refreshes at once to another URL"
         if self.noindex:

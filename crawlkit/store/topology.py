@@ -30,7 +30,7 @@ class Topology:
     def __init__(self, database: Database) -> None:
         self.database = database
         self.url_count: int = database.value("SELECT coalesce(max(id), 0) FROM url")
-        self.link_target, self.link_flags = zeros(1), zeros(1, "H")
+        self.link_target, self.link_flags = zeros(1), zeros(1)
         for target_id, flags in database.execute("SELECT target_id, flags FROM link ORDER BY id"):
             self.link_target.append(target_id)
             self.link_flags.append(flags)

@@ -155,6 +155,10 @@ class CrawlWriter:
         query = "SELECT url, spelling FROM link JOIN url ON url.id = target_id WHERE spelling != ''"
         return dict(self.database.execute(query))
 
+    def links_skipped_for(self, reason: str) -> Iterator[Link]:
+        query = "SELECT url, text, flags FROM link JOIN url ON url.id = target_id WHERE skipped = ?"
+        return (Link(url, text, flags=flags) for url, text, flags in self.database.execute(query, (reason,)))
+
     def accepted_with_query(self) -> Iterator[str]:
         query = "SELECT url FROM url WHERE skipped IS NULL AND instr(url, '?')"
         return (url for (url,) in self.database.execute(query))

@@ -40,7 +40,7 @@ def closing_lines(source: StoredCrawl, paths: list[Path], seconds: float, colour
     counts = results.count_by_kind()
     yield from _findings(source, counts, paint)
     if not counts and source.state == State.FINISHED:
-        if results.pending_count():
+        if results.pending_count() or get("needs_render"):
             yield "No findings in the part that was crawled"
         else:
             yield paint("No broken links, and no other findings", _GREEN)

@@ -67,6 +67,7 @@ def test_attributes(site):
     assert public(result) == {
         *("base_url", "unique_urls", "urls_per_depth", "skipped_urls", "error_urls", "domain_regex", "max_depth"),
         *("interrupted", "finish_reason", "pending", "exit_code", "finding_counts", "started_at", "finished_at"),
+        "failure",
         *("skipped_counts", "unchecked_counts"),
         *("external_robots_skipped", "other_scheme_links", "notices", "ignored_counts", "external_cached"),
         *("out", "findings", "graph", "was_indexed", "write_sitemap"),

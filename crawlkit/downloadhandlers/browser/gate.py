@@ -4,7 +4,9 @@ from scrapy.crawler import Crawler
 
 from crawlkit.frontier.robots_files import ForbiddenError
 from crawlkit.links import urls
+from crawlkit.links.actions import pattern_of
 from crawlkit.outcomes import Fault, FetchError
+from crawlkit.services.actions import Actions
 from crawlkit.services.notices import Notices
 from crawlkit.services.plan import plan_of
 from crawlkit.services.registry import shared
@@ -17,7 +19,7 @@ _MOST_NOTICES = 10  # of each kind
 class Gate:
     def __init__(self, crawler: Crawler) -> None:
         self._scope, self._notices = shared(crawler, CrawlScope), shared(crawler, Notices)
-        self._options = plan_of(crawler).options
+        self._options, self._actions = plan_of(crawler).options, shared(crawler, Actions)
         self._told: dict[str, set[str]] = {}
 
     def admits(self, url: str, method: str, page: str) -> bool:
@@ -28,6 +30,10 @@ class Gate:
             return False
         if method not in _READING_METHODS:
             self.tell("method", site, f"a script's {method} to {url} is not sent, since a crawl only reads")
+            return False
+        if self._actions.forbids(url):
+            pattern = pattern_of(url)
+            self.tell("action", pattern, f"{pattern} is not loaded, as it may change something; see allow_actions")
             return False
         return True
 

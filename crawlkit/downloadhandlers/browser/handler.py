@@ -31,6 +31,8 @@ class RenderHandler(Component):
         if download := request.meta.get(DOWNLOAD):
             with download.sending():
                 return await self._fetch(request)
+        if request.meta.get(meta.SESSION) == meta.CHECKING:  # it is compared with a page that was rendered
+            return await self._renderer.render(request, await self._fetch(request))
         queued = meta.queued_of(request)
         if queued is None or queued.role == Role.SITEMAP:
             return await self._fetch(request)

@@ -15,9 +15,11 @@ from crawlkit.downloadhandlers.browser.gate import Gate
 from crawlkit.downloadhandlers.browser.tab import Tab
 from crawlkit.downloadhandlers.browser.traffic import Traffic
 from crawlkit.frontier.pacing import Pacing
+from crawlkit.links.routes import is_route
 from crawlkit.outcomes import Fault, FetchError
 from crawlkit.parsing import charsets, media
 from crawlkit.parsing.scanner import type_of
+from crawlkit.services import meta
 from crawlkit.services.notices import Notices
 from crawlkit.services.plan import plan_of
 from crawlkit.services.registry import shared
@@ -93,6 +95,8 @@ class Renderer:
                 continue
             if tab.cut_short:
                 self._gate.tell("busy", response.url, f"{response.url} was read while still busy, after {timeout:g} s")
+            if is_route(request.url):
+                request.meta[meta.FAILED_LOADS] = traffic.failed_loads
             return markup
         self._gate.tell("crash", response.url, f"{response.url} is read without its scripts: {problem}")
         return None

@@ -38,6 +38,7 @@ class Traffic:
         self._places = {False: asyncio.Semaphore(_AT_ONCE), True: asyncio.Semaphore(1)}
         self._tasks: dict[asyncio.Task[None], bool] = {}  # -> whether it is a poll
         self._awaited: list[Download] = []  # polls aside
+        self.failed_loads: list[str] = []  # URLs of data that is missing, or that the server failed on
         self._last_answer = {False: 0.0, True: 0.0}
 
     @property
@@ -85,6 +86,8 @@ class Traffic:
     async def _answer(self, route: Route, is_poll: bool) -> None:
         async with self._places[is_poll]:
             response = await self._follow(route, is_poll)
+        if response is not None and route.request.resource_type not in _SHARED_TYPES:
+            self._note(urls.identity(route.request.url) or response.url, response.status)
         with suppress(PlaywrightError):
             if response is None:
                 await route.abort()
@@ -116,6 +119,14 @@ class Traffic:
                 headers.pop("authorization", None)
             url = target
         return None
+
+    def _note(self, url: str, status: int) -> None:
+        """A script that looks for a file in one folder after another has not failed if it finds it."""
+        if status in (404, 410) or status >= 500:
+            self.failed_loads += [] if url in self.failed_loads else [url]
+        elif status < 300:
+            name = url.rpartition("/")[2]
+            self.failed_loads = [failed for failed in self.failed_loads if failed.rpartition("/")[2] != name]
 
     def _may_read(self, response: Response) -> bool:
         own = urls.origin(self._page.url)

@@ -14,12 +14,13 @@ from crawlkit.links import urls
 from crawlkit.options import Options
 from crawlkit.options.fields import DECLARED, EXTENSIONS
 
-CREDENTIALS = (*(name for name, option in DECLARED.items() if option.secret), "proxy")
+_SESSION = ("login", "login_url", "cookies_file")  # the lead sends every request that has the session's cookies
+CREDENTIALS = (*(name for name, option in DECLARED.items() if option.secret and name not in _SESSION), "proxy")
 # Files that a worker is given, or else finds where the lead has them. Those of a pair come from one of the two.
 _FILES = (("ca_file", "ca_dir"), ("client_cert", "client_key"))
 # The options that a worker takes from its own command line. The rest are the lead's to decide.
 OWN_OPTIONS = (*CREDENTIALS, "redis_url", "crawl_id", "bind", *_FILES[0], *_FILES[1])
-_LEAD_ONLY = {"folder", "redis_url", "bind", "proxy"}
+_LEAD_ONLY = {*_SESSION, "folder", "redis_url", "bind", "proxy"}
 _LEAD_ONLY |= {name for name, option in DECLARED.items() if option.group == EXTENSIONS}
 
 

@@ -25,6 +25,7 @@ class LeadHandler(DownloadHandler):
         self._lead = shared(crawler, Lead)
         self._own_cookies = OwnCookies(self.options)
         self._needs_bodies = plan_of(crawler).needs_bodies or crawler.settings.getbool("HTTPCACHE_ENABLED")
+        self._needs_bodies |= self.options.has_credentials  # for the signs of the session, and of links that act
         # `private_hosts=auto` is decided by the lead's first fetch, and workers are told the outcome.
         self._undecided = self.options.private_hosts is None
 
@@ -45,7 +46,8 @@ class LeadHandler(DownloadHandler):
         """Whether only the lead can answer, or the request holds what may be a secret."""
         folder = self.fetcher.folder
         has_login = "@" in ask.url.split("/", 3)[2] or any(name == b"Authorization" for name, _ in ask.headers)
-        is_secret = ask.proxy or has_login or ask.body or request.cookies
+        has_session = self.options.keeps_session and (meta.SESSION in request.meta or b"Cookie" in request.headers)
+        is_secret = has_session or ask.proxy or has_login or ask.body or request.cookies
         return bool(self._undecided or is_secret or (folder and folder.serves(ask.url)))
 
     async def _fetch_here(self, ask: FetchRequest) -> FetchResponse:

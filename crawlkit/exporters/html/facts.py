@@ -21,6 +21,7 @@ _LIMITS = ("max_pages", Reason.MAX_DEPTH, Reason.MAX_VARIANTS)  # they stop a cr
 def gather(source: StoredCrawl, overview: Overview, totals: Totals) -> dict[str, Any]:
     results, get = source.results, source.database.get
     has_baseline, not_checked = bool(source.options.baseline), unchecked(source)
+    is_limited = get("needs_render", False) or any(group.reason in _LIMITS for group in not_checked)
     notices = sorted({*source.database.notices(), *source.notices})
     return {
         "version": __version__,
@@ -30,7 +31,7 @@ def gather(source: StoredCrawl, overview: Overview, totals: Totals) -> dict[str,
         "failure": get("failure"),
         "startedAt": get("started_at"),
         "finishedAt": get("finished_at"),
-        "cutShort": source.state is not State.FINISHED or any(group.reason in _LIMITS for group in not_checked),
+        "cutShort": source.state is not State.FINISHED or is_limited,
         "selection": source.selection.describe(),
         "hasBaseline": has_baseline,
         "fixedCount": Listings(source.database).fixed_count() if has_baseline else None,

@@ -12,6 +12,7 @@ from crawlkit.long_work import steps
 from crawlkit.parsing import tags as tag_sets
 from crawlkit.parsing.css import css_urls
 from crawlkit.parsing.directives import hides_referrer, names_a_page, parse_refresh, srcset_urls, upgrades_requests
+from crawlkit.parsing.html.actions import action_flags
 from crawlkit.parsing.html.regions import region_flags
 from crawlkit.parsing.html.trees import Tree
 from crawlkit.parsing.import_maps import import_map_urls
@@ -58,9 +59,11 @@ def _unusual_on_a(tags: TagSet) -> frozenset[str]:
 
 
 class Elements:
-    def __init__(self, tree: Tree, tags: TagSet, base_tag: Pair, own_places: Container[str] = ()) -> None:
+    def __init__(
+        self, tree: Tree, tags: TagSet, base_tag: Pair, own_places: Container[str] = (), actions: bool = False
+    ) -> None:
         """Links that are only a fragment in `own_places` are left out, unless there is a base element."""
-        self._tags, self._base_tag = tags, base_tag
+        self._tags, self._base_tag, self._actions = tags, base_tag, actions
         self._region = 0  # of the element being read
         self.links: list[Link] = []
         self.bases: list[str] = []
@@ -77,14 +80,14 @@ class Elements:
         plain_a, is_usual = ("a" if ("a", "href") in self._tags.pairs else None), _unusual_on_a(self._tags).isdisjoint
         links, nodes = self.links, tree.select(selector)
         for node in chain.from_iterable(nodes[step] for step in steps(len(nodes), _NODES_IN_A_STEP)):
-            href = node.attr("href")
+            href, region = node.attr("href"), region_of(node, 0) | (self._actions and action_flags(node))
             if href and node.tag == plain_a and is_usual(node.attrs):  # nearly every link there is
                 if href not in own_places:
                     line, column = _position(node, "href")
                     text = _tidy(node.text[:_MAX_RAW_TEXT]) or _label(node)
-                    links.append(Link(href, text, "a", line, href, CLICKABLE | region_of(node, 0), "", column))
+                    links.append(Link(href, text, "a", line, href, CLICKABLE | region, "", column))
             else:
-                self._region = region_of(node, 0)
+                self._region = region
                 self._element(node, node.tag.lower())
 
     def _element(self, node: Element, tag: str) -> None:

@@ -69,3 +69,4 @@ CREATE TABLE edit (
 
 -- The path and query to request, where the link does not write them in normal form.
 ALTER TABLE link ADD spelling TEXT NOT NULL DEFAULT '';
+ALTER TABLE answer ADD has_scripts INTEGER NOT NULL DEFAULT 0;
