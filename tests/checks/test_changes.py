@@ -109,3 +109,18 @@ def test_the_first_run_says_that_it_compared_nothing(serve, quick_crawl):
     run = quick_crawl(serve({"/": "home"}), baseline="previous", fail_on="changes")
     assert run.code == 0
     assert any(notice.startswith("not checked") and "removed_page" in notice for notice in run.summary["notices"])
+
+
+def test_an_incremental_audit_equals_a_full_one(quick_crawl, tmp_path):
+    (public := tmp_path / "public").mkdir()
+    (public / "big.png").write_bytes(b"x" * 500_001)
+    for name in ("index.html", "copy.html"):
+        (public / name).write_text("<link rel=alternate hreflang=zz href=/><img src=big.png><a href=copy.html></a>Text")
+    quick_crawl(folder=public)
+    full = quick_crawl(folder=public, checks="all", skip_checks="bad_html,soft_404", incremental=True)
+    assert any("the checks need other facts" in notice for notice in full.summary["notices"])
+    expected = full.findings, full.lines("pages.jsonl")
+    assert {"large_image", "duplicate_content", "missing_alt", "bad_hreflang"} <= full.summary["finding_counts"].keys()
+    again = quick_crawl(folder=public, checks="all", skip_checks="bad_html,soft_404", incremental=True)
+    assert not any("incremental" in notice for notice in again.summary["notices"])
+    assert (again.findings, again.lines("pages.jsonl")) == expected
