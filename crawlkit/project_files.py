@@ -19,6 +19,12 @@ def files_under(paths: Iterable[Path]) -> Iterator[Path]:
             yield path.parent.resolve() / path.name
 
 
+def from_here(path: Path) -> Path:
+    """Relative to the current folder, if it is inside that."""
+    here = Path.cwd().resolve()
+    return path.relative_to(here) if path.is_relative_to(here) else path
+
+
 def _walk(folder: Path, ignored: list[tuple[Path, GitIgnoreSpec]]) -> Iterator[Path]:
     try:
         entries = sorted(os.scandir(folder), key=lambda entry: entry.name)

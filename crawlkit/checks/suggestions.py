@@ -32,7 +32,9 @@ def _for_urls(context: CheckContext, dead: list[str]) -> dict[str, Suggestion]:
         return {}
     host, soft = context.host, set(context.soft_404s.values())
     live = chain((url for url in context.reader.live_urls() if url not in soft), host.other_urls() if host else ())
-    return suggest(dead, live, host.base if host else urls.folder(context.home) if context.home else None)
+    found = suggest(dead, live, host.base if host else urls.folder(context.home) if context.home else None)
+    # A crawl that was cut short has not seen all the rivals.
+    return {url: Suggestion(meant, certain and context.complete) for url, (meant, certain) in found.items()}
 
 
 def _for_anchors(context: CheckContext, missing: list[str]) -> dict[str, Suggestion]:

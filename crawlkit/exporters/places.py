@@ -5,6 +5,7 @@ from pathlib import Path
 
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.hosting import stored_host
+from crawlkit.project_files import from_here
 from crawlkit.store.results import Referrer
 
 
@@ -12,10 +13,9 @@ class Places:
     def __init__(self, source: StoredCrawl) -> None:
         self.root: Path | None = None
         self._host = stored_host(source.options, source.base_url)
-        self._here = Path.cwd().resolve()
         self.file_for = lru_cache(4096)(self._file_for)
         if self._host:
-            self.root = self._shortened(self._host.root)
+            self.root = from_here(self._host.root)
         elif source.options.folder:
             source.notices.append(f"{source.options.folder} is no longer there, so findings name URLs and not files")
 
@@ -28,12 +28,8 @@ class Places:
         return at_line(url, line)
 
     def _file_for(self, url: str) -> Path | None:
-        """Relative to the current folder, if it is inside that."""
         file = self._host.file_for(url) if self._host else None
-        return self._shortened(file) if file else None
-
-    def _shortened(self, path: Path) -> Path:
-        return path.relative_to(self._here) if path.is_relative_to(self._here) else path
+        return from_here(file) if file else None
 
 
 def at_line(url: str, line: int | None) -> str:

@@ -51,7 +51,7 @@ class Destinations:
             if not fault.suggestion:
                 raise NoSuggestionError("nothing like it was found")
             if not fault.certain:
-                raise NotCertainError(f"{fault.suggestion} is not the only candidate")
+                raise NotCertainError(f"{fault.suggestion} may not be the only candidate")
             url, _, fragment = fault.suggestion.partition("#")
             if fault.kind != "missing_anchor":
                 return self.with_anchor(url, fragment or link.fragment)
@@ -60,8 +60,10 @@ class Destinations:
         return Destination(self._end_of(link.url), link.fragment)
 
     def with_anchor(self, url: str, fragment: str) -> Destination:
-        """The page may lack the fragment, which would make a new fault of the old one."""
+        """A page that redirects, or lacks the fragment, would make a new fault of the old one."""
         url_id = self._topology.id_of(url)
+        if url_id in self._topology.forwards:
+            raise NotCertainError(f"{url} may be meant, but it redirects")
         if not (fragment and url_id and self._check_anchors and self._reader.answer(url_id).is_html):
             return Destination(url, fragment)
         anchors = self._reader.anchors(url_id)
@@ -72,7 +74,7 @@ class Destinations:
         raise NotCertainError(f"{url} may be meant, but it has no anchor {unquote(fragment)!r}")
 
     def _end_of(self, url: str) -> str:
-        chain, _ = self._topology.chain(self._topology.id_of(url))
+        chain, _ = self._topology.route(self._topology.id_of(url))
         *hops, end = answers = list(map(self._reader.answer, chain))
         if any(hop.status not in (301, 308) for hop in hops):
             raise NotCertainError("the redirect is not permanent")

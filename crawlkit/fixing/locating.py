@@ -11,9 +11,11 @@ from crawlkit.fixing.readings import Address, Candidate, Readings
 from crawlkit.fixing.respelling import Speller
 from crawlkit.fixing.routes import Routes
 from crawlkit.fixing.source_files import SourceFiles, encoded
+from crawlkit.fixing.syntaxes.source_link import SourceLink
 from crawlkit.hosting.host import Host
 from crawlkit.links import urls
 from crawlkit.options import Options
+from crawlkit.project_files import from_here
 from crawlkit.store.results import Source
 from crawlkit.store.sources import Edit, PageLink, SourceQueries
 from crawlkit.store.topology import Topology
@@ -23,7 +25,7 @@ _Span = tuple[Path, int]
 
 def locate_sources(topology: Topology, options: Options, host: Host | None, home: str) -> None:
     queries = SourceQueries(topology)
-    if not queries.faults_by_link:
+    if not home or not queries.faults_by_link:
         queries.store({}, [])
         return
     base = host.base if host else urls.folder(home)
@@ -40,20 +42,23 @@ class _Locator:
         self._faults = queries.faults_by_link
         names = {name_of(link) for link in queries.links() if link.id in self._faults}
         self._namesakes = {link.id: link for link in queries.links() if name_of(link) in names}
-        self._sound = {link.written for link in self._namesakes.values() if link.id not in self._faults}
+        self._matcher = Matcher(readings, {link.id: name_of(link) for link in self._namesakes.values()})
+        sound = [link for link in self._namesakes.values() if link.id not in self._faults]
+        self._sound_as_written = {link.written for link in sound}
+        self._sound_in_a_language = {(readings.without_language(link.url), link.fragment) for link in sound if link.url}
         self._has_anchor = cache(queries.has_anchor)
         self._edits: dict[_Span, dict[tuple[bool, str, int], Edit]] = {}
 
     def run(self) -> None:
         sources: dict[tuple[str, int, int | None], Source] = {}
         pages = self._queries.links_by_page(self._namesakes, self._faults.keys())
-        for page, (links, candidates, is_paired) in Matcher(self._readings).matches(pages, self._faults):
+        for page, (links, candidates, is_paired) in self._matcher.matches(pages, self._faults):
             faulty = [link for link in links if link.id in self._faults]
             for candidate in candidates:
                 self._plan(candidate, page, faulty[0])
             for number, link in enumerate(links if is_paired else ()):
-                file, spelling = candidates[number % len(candidates)]
-                sources.setdefault((page, link.id, link.line), Source(shown(file.path), *file.position(spelling.start)))
+                candidate = candidates[number % len(candidates)]
+                sources.setdefault((page, link.id, link.line), _source_of(candidate))
         self._queries.store(sources, self._agreed_edits())
 
     def _plan(self, candidate: Candidate, page: str, link: PageLink) -> None:
@@ -66,20 +71,22 @@ class _Locator:
         if not faults or key in planned:
             return
         try:
-            if depends_on_page and not is_own and self._works_elsewhere(link):
+            if not is_own and self._works_elsewhere(spelling, link):
                 raise NotCertainError("it works on other pages")
             new, reason = self._replacement(candidate, page, link), None
         except NotCertainError as error:
             new, reason = None, str(error)
         old = encoded(file.text[spelling.start : spelling.end])
-        source = Source(shown(file.path), *file.position(spelling.start))
+        source = _source_of(candidate)
         planned[key] = Edit(source, file.digest, spelling.start, old, new, reason)
 
-    def _works_elsewhere(self, link: PageLink) -> bool:
-        """A link that is only a fragment is not stored where its anchor exists."""
-        if link.written.startswith("#"):
+    def _works_elsewhere(self, spelling: SourceLink, link: PageLink) -> bool:
+        """A template's link may lead somewhere else on each page, or in each language."""
+        if spelling.value.startswith("#"):  # such a link is not stored where its anchor exists
             return self._has_anchor(unquote(link.fragment))
-        return link.written in self._sound
+        if spelling.from_root and link.url:
+            return (self._readings.without_language(link.url), link.fragment) in self._sound_in_a_language
+        return _depends_on_page(spelling.value) and link.written in self._sound_as_written
 
     def _replacement(self, candidate: Candidate, page: str, link: PageLink) -> str:
         faults = self._faults[link.id]
@@ -107,10 +114,9 @@ class _Locator:
                 yield edits[0]._replace(new=None, reason="the pages that show it need different links")
 
 
-def shown(path: Path) -> str:
-    """Relative to the current folder, if it is inside that."""
-    here = Path.cwd().resolve()
-    return (path.relative_to(here) if path.is_relative_to(here) else path).as_posix()
+def _source_of(candidate: Candidate) -> Source:
+    file, link = candidate
+    return Source(from_here(file.path).as_posix(), *file.position(link.start))
 
 
 def _depends_on_page(reference: str) -> bool:

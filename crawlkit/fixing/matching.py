@@ -6,15 +6,17 @@ if they do not.
 """
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cache
 from typing import NamedTuple
 
 from crawlkit.fixing.readings import Address, Candidate, Readings
+from crawlkit.fixing.routes import is_index
 from crawlkit.fixing.source_files import SourceFile
 from crawlkit.store.sources import PageLink
 
 _TEXT_COMPARED = 50
+_POST = re.compile(r"(?m)^date *[:=]|<!-- *(?:more|truncate) *-->")
 
 
 class Match(NamedTuple):
@@ -31,8 +33,10 @@ def name_of(link: PageLink) -> str:
 
 
 class Matcher:
-    def __init__(self, readings: Readings) -> None:
-        self._readings, self._routes = readings, readings.routes
+    def __init__(self, readings: Readings, names: Mapping[int, str]) -> None:
+        """`names` has the `name_of` each link, by its id."""
+        self._readings, self._routes, self._names = readings, readings.routes, names
+        self._in_file = cache(_by_name)
         self._named = cache(self._candidates_named)
         self._shared = cache(self._shared_named)
         self._in_content = cache(self._content_named)
@@ -45,8 +49,11 @@ class Matcher:
         """For the groups with a link whose id is `wanted`. Each page comes with its links of the same names."""
         unclaimed = []
         for page, links in pages:
-            for name in {name_of(link) for link in links if link.id in wanted}:
-                groups = _groups(link for link in links if name_of(link) == name)
+            by_name: dict[str, list[PageLink]] = {}
+            for link in links:
+                by_name.setdefault(self._names[link.id], []).append(link)
+            for name in {self._names[link.id] for link in links if link.id in wanted}:
+                groups = _groups(by_name[name])
                 if page in self._routes.files_of:
                     self._on_mapped_pages.update(_identity(group[0]) for group in groups)
                 for candidates, same_text in self._turns(page, name):
@@ -60,12 +67,15 @@ class Matcher:
             candidates = [candidate for candidate in borrowed if self._may_lend(candidate, page, group[0])]
             yield from ((page, match) for match in self._claim(page, [group], candidates, same_text=True))
 
-    def _turns(self, page: str, name: str) -> Iterator[tuple[list[Candidate], bool]]:
+    def _turns(self, page: str, name: str) -> list[tuple[list[Candidate], bool]]:
+        """The candidates of each turn, and whether they must have the link's text."""
         own_files = self._routes.files_of.get(page, [])
-        own = [candidate for file in own_files for candidate in self._named(name).get(file, ())]
-        shared = [] if page in self._routes.unbuilt else [each for each in self._shared(name) if each not in own]
-        included = [each for each in self._unmapped(name) if any(each.file.path.stem in f.text for f in own_files)]
-        yield from ((own, True), (shared + included, True), (own, False), (shared, False))
+        own = [candidate for file in own_files for candidate in self._named_in(file, name)]
+        if page in self._routes.unbuilt:
+            return [(own, True), (own, False)]
+        shared = [each for each in self._shared(name) if each not in own]
+        included = [each for each in self._unmapped(name) if any(each.file.path.name in f.text for f in own_files)]
+        return [(own, True), (shared + included, True), (own, False), (shared, False)]
 
     def _claim(
         self, page: str, groups: list[list[PageLink]], candidates: list[Candidate], same_text: bool
@@ -112,18 +122,19 @@ class Matcher:
         return Match(group, firm if is_own and len(files) == 1 and len(firm) < len(group) else [], False)
 
     def _may_lend(self, candidate: Candidate, page: str, link: PageLink) -> bool:
-        """Whether a page shows another's content, as a list of summaries does, and not a theme's equal link."""
+        """Whether the page is a list with a post's summary, or is made from a file that its path does not tell."""
         if candidate.file in self._routes.page_of:
-            return candidate in self._paired_at_home
+            is_list = all(map(is_index, self._routes.files_of.get(page, ())))
+            return is_list and candidate in self._paired_at_home and _is_post(candidate.file)
         return page not in self._routes.files_of and _identity(link) not in self._on_mapped_pages
 
     def _candidates_named(self, name: str) -> dict[SourceFile, list[Candidate]]:
-        named: dict[SourceFile, list[Candidate]] = {}
-        for file in self._readings.files.mentioning(name):
-            for link in file.links if file not in self._routes.built else ():
-                if Address.of(link.value).name in (name, ""):
-                    named.setdefault(file, []).append(Candidate(file, link))
-        return named
+        files = (file for file in self._readings.files.mentioning(name) if file not in self._routes.built)
+        return {file: candidates for file in files if (candidates := self._named_in(file, name))}
+
+    def _named_in(self, file: SourceFile, name: str) -> list[Candidate]:
+        candidates = (candidate for key in {name, ""} for candidate in self._in_file(file).get(key, ()))
+        return sorted(candidates, key=lambda candidate: candidate.link.start)
 
     def _shared_named(self, name: str) -> list[Candidate]:
         """Templates, settings, and the entries of a table of contents, which any page may show."""
@@ -144,6 +155,17 @@ class Matcher:
             for candidate in candidates if file in self._routes.content else ():
                 by_text.setdefault(_plain(candidate.link.text or ""), []).append(candidate)
         return by_text
+
+
+def _by_name(file: SourceFile) -> dict[str, list[Candidate]]:
+    by_name: dict[str, list[Candidate]] = {}
+    for link in file.links:
+        by_name.setdefault(Address.of(link.value).name, []).append(Candidate(file, link))
+    return by_name
+
+
+def _is_post(file: SourceFile) -> bool:
+    return bool(_POST.search(file.text) or re.match(r"\d{4}-\d\d-\d\d", file.path.name))
 
 
 def _groups(links: Iterable[PageLink]) -> list[list[PageLink]]:

@@ -13,6 +13,7 @@ from crawlkit.links import urls
 from crawlkit.store.sources import PageLink
 
 _FULL = re.compile(r"[A-Za-z][\w+.-]*:|//")
+_LANGUAGE = re.compile(r"^[a-z]{2}(?:-\w{2,4})?/")
 _ADDRESS = re.compile(r"([^?#]*)(\?[^#]*)?(?:#(.*))?", re.DOTALL)
 
 
@@ -78,6 +79,9 @@ class Readings:
         loose = (reading for reading in readings if _loosely(reading.url) == _loosely(url))
         return next(exact, None) or (None if Address.of(candidate.link.value).is_full else next(loose, None))
 
+    def without_language(self, url: str) -> str:
+        return _LANGUAGE.sub("", url.removeprefix(self.base))
+
     def named_file(self, candidate: Candidate) -> SourceFile | None:
         """The Markdown or reStructuredText file that a link names."""
         path = Address.of(candidate.link.value).path
@@ -108,7 +112,7 @@ class Readings:
         if (named := self.named_file(candidate)) and named in self.routes.page_of:
             yield Reading(self.routes.page_of[named] + address.query, page, "by file name")
         if is_rooted or link.from_root:
-            language = re.match(r"[a-z]{2}(?:-\w{2,4})?/", page.removeprefix(self.base))
+            language = _LANGUAGE.match(page.removeprefix(self.base))
             for base in (self.base, *([self.base + language[0]] if language else ())):
                 if url := urls.identity("./" + link.value.lstrip("/"), base):
                     yield Reading(url, base, "from the root")

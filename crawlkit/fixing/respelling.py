@@ -1,6 +1,7 @@
 """Writing a link's new destination in the style that the source has."""
 
 import html
+import os
 import posixpath
 import re
 from functools import cached_property
@@ -14,6 +15,7 @@ from crawlkit.fixing.syntaxes import PROSE
 from crawlkit.links import urls
 from crawlkit.links.suggest import suggest
 from crawlkit.store.sources import PageLink, SourceQueries
+from crawlkit.text import printable
 
 _PLAIN = re.compile(r"[\w./:#=%~+-]*[A-Za-z0-9/]")
 _NEVER_RAW = re.compile(r"""[\x00-\x20\x7f"<>\\^`{|}]""")
@@ -42,11 +44,12 @@ class Speller:
         file, link = candidate
         path = Address.of(link.value).path
         dead = beside(file, path)
-        if not file.is_prose or link.is_html or not dead.suffix or not urls.is_path_relative(path) or dead.exists():
+        if not file.is_prose or link.is_html or not dead.suffix or not urls.is_path_relative(path):
             return None
-        if self._rewrites_file_links is False:
+        if os.path.lexists(dead) or self._rewrites_file_links is False:
             return None
-        files = {_FILES + quote(each.as_posix(), errors="surrogateescape"): each for each in self._readings.files.paths}
+        nearby = self._readings.files.near(dead)
+        files = {_FILES + quote(each.as_posix(), errors="surrogateescape"): each for each in nearby}
         url = _FILES + quote(dead.as_posix(), errors="surrogateescape")
         found = suggest([url], files).get(url)
         if not found or not found.certain or (dead.suffix.lower() in PROSE) != (files[found.url].suffix in PROSE):
@@ -61,6 +64,8 @@ class Speller:
         spelling = value.replace("#", f"{link.gap}#", 1) if fragment else value
         if link.is_html and ("&amp;" in was or "&" not in was or html.unescape(spelling) != spelling):
             spelling = spelling.replace("&", "&amp;")
+        if printable(spelling) != spelling:
+            raise NotCertainError("it has characters that are not printable")
         if spelling == was:
             raise NotCertainError("the generator, not the source, gives it this form")
         if not (_PLAIN.fullmatch(value) and link.value == was and ":" not in value[8:]):
@@ -123,7 +128,7 @@ class Speller:
 
 def _with_ending(path: str, built: str, in_source: str) -> str:
     """Where the generator adds `/` or `.html` to a link, the source does without."""
-    if built == in_source:
+    if built == in_source or urls.path(path) == "/":
         return path
     if path.removeprefix(stem(path)) != built.removeprefix(stem(built)):
         raise NotCertainError("it is not clear how the generator rewrites it")

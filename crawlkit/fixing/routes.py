@@ -74,7 +74,7 @@ def _route(path: str) -> Route:
 
 def _routes_of(file: SourceFile, files: SourceFiles) -> list[Route]:
     """The paths that a file's page may have, each with all the folders above it."""
-    root = min((root for root in files.roots if file.path.is_relative_to(root)), default=file.path.parent)
+    root = next((folder for folder in file.path.parents[::-1] if folder in files.roots), file.path.parent)
     folders = file.path.parent.parts
     if not file.is_prose:
         in_sources = folders[len(root.parts) - 1 :]

@@ -12,6 +12,7 @@ from urllib.parse import unquote
 from crawlkit.fixing.syntaxes import PROSE, SCANNERS
 from crawlkit.fixing.syntaxes.source_link import SourceLink
 from crawlkit.project_files import files_under
+from crawlkit.text import printable
 
 MAX_BYTES = 2 << 20
 
@@ -49,16 +50,28 @@ class SourceFile:
 class SourceFiles:
     def __init__(self, sources: Iterable[str], left_out: Iterable[Path]) -> None:
         """`left_out` are folders that hold no sources, unless a source names them."""
-        self.roots = [Path(source).resolve() for source in sources]
+        self.roots = {Path(source).resolve() for source in sources}
         outputs = [folder for folder in left_out if not any(root.is_relative_to(folder) for root in self.roots)]
-        self.paths = {path for path in files_under(self.roots) if not any(map(path.is_relative_to, outputs))}
+        paths = {path for path in files_under(self.roots) if not any(map(path.is_relative_to, outputs))}
         self.by_path: dict[Path, SourceFile] = {}
-        self._by_word: dict[str, list[SourceFile]] = {}
-        for path in sorted(self.paths, key=lambda path: (path.is_symlink(), path)):
+        self._by_place: dict[Path | str, set[Path]] = {}
+        for path in sorted(paths, key=lambda path: (path.is_symlink(), path)):
+            for place in (path.parent, path.name.casefold()):
+                self._by_place.setdefault(place, set()).add(path)
             if file := _read(path):
                 self.by_path[path] = file
-                for word in set(_WORD.findall(f"{file.text} {unquote(file.text)}".casefold())):
-                    self._by_word.setdefault(word, []).append(file)
+
+    @cached_property
+    def _by_word(self) -> dict[str, list[SourceFile]]:
+        by_word: dict[str, list[SourceFile]] = {}
+        for file in self.by_path.values():
+            for word in set(_WORD.findall(unquote(file.text).casefold())):
+                by_word.setdefault(word, []).append(file)
+        return by_word
+
+    def near(self, path: Path) -> set[Path]:
+        """The files of any type that share a path's folder or its name."""
+        return self._by_place.get(path.parent, set()) | self._by_place.get(path.name.casefold(), set())
 
     def mentioning(self, name: str) -> list[SourceFile]:
         """The files that may hold a name. Parsing takes long, and this spares the others."""
@@ -85,7 +98,7 @@ def digest(data: bytes) -> str:
 
 
 def _read(path: Path) -> SourceFile | None:
-    if path.suffix.lower() not in SCANNERS or _NOT_THE_SITES.fullmatch(path.name):
+    if path.suffix.lower() not in SCANNERS or _NOT_THE_SITES.fullmatch(path.name) or printable(str(path)) != str(path):
         return None
     try:
         return SourceFile(path, path.read_bytes()) if path.stat().st_size <= MAX_BYTES else None

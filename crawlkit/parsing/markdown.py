@@ -12,6 +12,7 @@ FRONT_MATTER = re.compile(
     r"(?s)\A[\ufeff ]?(?P<fence>---|\+\+\+)[ \t]*\r?\n(?P<fields>\S.*?\n)(?P=fence)[ \t]*(?=\r?\n|\Z)"
 )
 
+_FILTERED_TAG = re.compile(r"(?i)<(?=/?(?:title|textarea|style|xmp|iframe|noembed|noframes|script|plaintext)[\s/>])")
 _FOOTNOTE = re.compile(r"(?m)^([ \t]*)\[(?=\^[^\]\s]+\]:)")
 
 
@@ -45,7 +46,12 @@ def to_html(source: str) -> str:
             piece = "\n" * (token.map[0] - line) + piece
         pieces.append(piece)
         line += piece.count("\n")
-    return "".join(pieces)
+    return with_tags_filtered("".join(pieces))
+
+
+def with_tags_filtered(html: str) -> str:
+    """GitHub shows some tags as text (GFM, "Disallowed Raw HTML"). Left open, they would swallow the page."""
+    return _FILTERED_TAG.sub("&lt;", html)
 
 
 def with_plain_footnotes(source: str) -> str:

@@ -26,9 +26,8 @@ def unlinked_pages(crawler: Crawler) -> LinkBatch | None:
     lists = folder.host.rule_links()
     if FOLDER_LISTING not in files:
         reader = CrawlReader(record.writer.database)
-        for notice in folder.host.notices + (
-            [] if record.plan.options.files else _foreign_canonicals(folder.host, reader)
-        ):
+        about_canonicals = [] if record.plan.options.files else _foreign_canonicals(folder.host, reader)
+        for notice in folder.host.notices + about_canonicals:
             shared(crawler, Notices).add(notice)
         lists = {FOLDER_LISTING: _unlinked(folder.host, reader)} | lists
     for url, links in lists.items():

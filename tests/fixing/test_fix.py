@@ -72,11 +72,15 @@ def test_a_copy_of_the_project_is_mended_in_place_of_the_original(page, tmp_path
 def test_what_is_not_certain_is_left(project, capfd):
     shared = '<a href="#Main">Skip</a>'
     files = {
-        "layouts/base.html": shared,
-        "docs/index.md": "[a](/guids/) [b](/Guide/#gone) [c](/old)\n\n"
+        "layouts/base.html": shared + '<a href="{{ "Team/" | relLangURL }}">Team</a>',
+        "public/de/index.html": '<a href="/de/Team/">Team</a>',
+        "public/de/Team/index.html": "",
+        "public/team/index.html": '<a href="/Team/">Team</a>',
+        "docs/index.md": "[a](/guids/) [b](/Guide/#gone) [c](/old) [e](/stub.html) [f](/Stub.html)\n\n"
         "[d](/Guides/)\n\n{% if x %}[d](/Guides/){% endif %}",
         "public/index.html": '<a href="/guids/">a</a><a href="/Guide/#gone">b</a><a href="/old">c</a>'
-        f'<a href="/Guides/">d</a>{shared}<p id="main">',
+        f'<a href="/Guides/">d</a>{shared}<p id="main"><a href="/stub.html">e</a><a href="/Stub.html">f</a>',
+        "public/stub.html": '<meta http-equiv="refresh" content="0; url=/guides/">',
         "public/guide/index.html": f'{shared}<p id="Main">',
         "public/guides/index.html": "",
         "public/_redirects": "/old /Guide/",
@@ -86,9 +90,12 @@ def test_what_is_not_certain_is_left(project, capfd):
     diff, said = capfd.readouterr()
     assert diff == ""
     for reason in (
-        "/guids/: https://site.test/guide/ is not the only candidate",
+        "/guids/: https://site.test/guide/ may not be the only candidate",
         "it has no anchor 'gone'",
         "/old: it is a redirect that leads nowhere",
+        "/stub.html: the redirect is not permanent",
+        "stub.html may be meant, but it redirects",
+        "Team/: it works on other pages",
         "#Main: it works on other pages",
         "https://site.test/Guides/ (broken): the source of 1 place is not known",
     ):

@@ -25,7 +25,7 @@ FILES = {
     "public/blog-posts/index.html": '<a href="/b">here</a>',
     "public/de/about/index.html": '<a href="/weg">Weg</a>',
     "public/about/index.html": '<a href="/weg">Weg</a><a href="/party">🎉 Party</a>',
-    "public/tags/index.html": THEME,
+    "public/tags/index.html": THEME + '<a href="/party">🎉 Party</a><a href="/weg">Weg</a>',
 }
 POST = "docs/02-Blog Posts/2024-01-02-first.md"
 
@@ -43,8 +43,8 @@ def test_sources(project):
         "/c": [("/blog-posts/first/", f"{POST}:6:8")],
         "/imprint": [("/", "docs/index.md:1:15"), ("/", footer), ("/blog-posts/first/", footer), ("/tags/", footer)],
         "/included": [("/", "docs/part.md:1:12")],
-        "/party": [("/about/", "docs/about.md:1:28")],
-        "/weg": [("/about/", "docs/about.md:1:7"), ("/de/about/", "docs/about.de.md:1:7")],
+        "/party": [("/about/", "docs/about.md:1:28"), ("/tags/", None)],
+        "/weg": [("/about/", "docs/about.md:1:7"), ("/de/about/", "docs/about.de.md:1:7"), ("/tags/", None)],
         "/theme": [("/", None), ("/", None), ("/blog-posts/first/", None), ("/tags/", None)],
         "/twice": [("/", None), ("/blog-posts/first/", None), ("/tags/", None)],
     }

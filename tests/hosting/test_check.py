@@ -16,7 +16,7 @@ link: "[a](front-matter.md)"
 
 [a](#the-tool-whats-new) [b](#The-Tool-Whats-New) [c](#user-content-again-1) [d](#raw) [e](#named) [f](#readme)
 [g](docs) [h](docs/#inside) [i](/docs/use.md#über) [j](main.py#L1) [k](docs/use.md?plain=1#L1) [l](other/a.md#here)
-[m](../../issues) [n](<docs/my file.md>) [o](http://localhost/admin) main.py README.md `[p](code.md)`[^1]
+[m](../../issues) [n](<docs/my file.md>) [o](http://localhost/admin) the <title> of README.md `[p](code.md)`[^1]
 
 ## Again
 <h2>Again</h2>

@@ -17,9 +17,9 @@ _LABEL_KEYS = frozenset({"name", "text", "title", "label"})
 _OWN_ADDRESS = re.compile(r"(?:base|site)[_-]?url$")
 _TOKEN = re.compile(
     r"""(?P<comment>(?:\#|//)[^\n]*|/\*.*?(?:\*/|\Z))
-    | (?P<mark>["']?)(?P<key>\b[\w-]++)(?P=mark)[ \t]*[:=]
+    | (?P<mark>["']?)(?<![\w-])(?P<key>[\w-]++)(?P=mark)[ \t]*[:=]
     | (?P<quote>"{3}|'{3})(?:.*?)(?:(?P=quote)|\Z)
-    | (?P<string>"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`[^`]*+`)
+    | (?<!\\)(?P<string>"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`[^`]*+`)
     | (?P<edge>[{}]|^[ \t]*\[+[\w.-]+\]+)""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )

@@ -16,7 +16,7 @@ from crawlkit.fixing.syntaxes import config
 from crawlkit.fixing.syntaxes.source_link import BARE_URL, EXPRESSION, SourceLink, blanked, link_at, without_overlaps
 from crawlkit.fixing.syntaxes.template import attributes_in
 from crawlkit.parsing.html.trees import parse
-from crawlkit.parsing.markdown import FRONT_MATTER, with_plain_footnotes
+from crawlkit.parsing.markdown import FRONT_MATTER, with_plain_footnotes, with_tags_filtered
 
 _INLINE = re.compile(
     rf"""\]\(\s*+(?:<([^<>\n]*+)>|((?:{EXPRESSION}|\\.|[^\s()]|\([^\s()]*+\)| (?![\s"'()]))++))""",
@@ -53,7 +53,8 @@ def links_in(source: str) -> list[SourceLink]:
     marked = with_plain_footnotes("".join([*pieces, source[end:]]))
     strict = list(_confirmed(_parser(False).render(marked), candidates))
     firm = {link.start for link in strict if not link.doubtful}
-    more = [link for link in _confirmed(_parser(True).render(marked), candidates) if link.start not in firm]
+    lenient = _confirmed(with_tags_filtered(_parser(True).render(marked)), candidates)
+    more = [link for link in lenient if link.start not in firm]
     starts = {link.start for link in more}
     links += [link for link in strict if link.start not in starts]
     return sorted(links + [replace(link, doubtful=True) for link in more], key=lambda link: link.start)
