@@ -101,7 +101,7 @@ class SiteAddon(Component):
             _offer(settings, name, {path: None for short, path in _stock(settings, name).items() if short in unused})
         own = {
             "crawlkit.downloadermiddlewares.external_cache.ExternalCacheMiddleware": 75,
-            "crawlkit.downloadermiddlewares.accept.AcceptMiddleware": 560,
+            "crawlkit.downloadermiddlewares.accept.AcceptMiddleware": 960,
             "crawlkit.downloadermiddlewares.session.middleware.SessionMiddleware": 575,
             _COOKIES: 700,
             _stock(settings, _DOWNLOADER)["DefaultHeadersMiddleware"]: 940,  # after whatever a user's would set

@@ -1,4 +1,4 @@
-"""Keeping an answer that `accept` takes as good from being retried."""
+"""Keeping an answer that `accept` takes as good from being retried, or from slowing the crawl."""
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -12,6 +12,8 @@ from crawlkit.services.registry import Component
 
 
 class AcceptMiddleware(Component):
+    """It sees an answer before the middlewares for pace, health and retries do."""
+
     def __init__(self, crawler: Crawler) -> None:
         self._rules = AcceptRules(plan_of(crawler).options.accept)
         if not self._rules:
@@ -22,4 +24,5 @@ class AcceptMiddleware(Component):
         hops = [*(queued.chain or ()), queued.url] if queued else []
         if any(self._rules.accepts(url, response.status) for url in hops):
             request.meta["dont_retry"] = True
+            request.meta[meta.ACCEPTED] = b"Retry-After" not in response.headers  # a host that asks for rest gets it
         return response

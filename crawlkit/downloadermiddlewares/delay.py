@@ -55,6 +55,8 @@ class DelayMiddleware(Component):
             request.headers.setdefault(b"Connection", b"close")
 
     async def process_response(self, request: Request, response: Response, spider: Spider | None = None) -> Response:
+        if request.meta.get(meta.ACCEPTED):
+            self._end(request)
         if turn := self._pacing.turns.get(request):
             self._pacing.place(request.url, None if request.meta.get("proxy") else response.ip_address)
             host = self._pacing.host(request.url)

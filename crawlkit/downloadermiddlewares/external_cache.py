@@ -29,4 +29,4 @@ class ExternalCacheMiddleware(Component):
         request.meta[meta.CACHED] = True
         headers = {"Content-Type": answer.content_type, "Location": answer.location}
         present = {name: value for name, value in headers.items() if value}
-        return Response(request.url, answer.status, present, request=request)
+        return Response(request.url, answer.status, present, flags=["cached"], request=request)

@@ -76,8 +76,7 @@ class Health:
     def note(self, request: Request, answer: Answer) -> None:
         """Take in the end of one try."""
         origin, queued, now = self._origin(request.url), meta.queued_of(request), monotonic()
-        is_accepted = queued and isinstance(answer, Response) and request.meta.get("dont_retry")  # by `accept`
-        if is_failure(answer) and not is_accepted:
+        if is_failure(answer) and not request.meta.get(meta.ACCEPTED):
             origin.last_failure = answer
             request.meta.setdefault(meta.FAILED_AT, now)
             if _is_unwilling(answer) and origin.patience is None:

@@ -18,7 +18,7 @@ _LYCHEE = {
     "cache": "did you mean {external_cache}, with a file name?",
     "cache_exclude_status": "leave it out: {external_cache} keeps good answers only",
     "config": "did you mean {profile}?",
-    "cookie_jar": "did you mean {cookies}?",
+    "cookie_jar": "did you mean {cookies_file}?",
     "dump": "leave it out: `crawlkit report OUT --format csv` lists every URL that a crawl met",
     "exclude": "did you mean {ignore}, or {filters} with 'regexp exclude REGEX' to skip the request too?",
     "exclude_all_private": _NO_PRIVATE_HOSTS,

@@ -16,6 +16,7 @@ REFUSED = "_crawlkit_refused"  # how many of its tries were throttled
 ALONE = "_crawlkit_alone"  # to be sent with the host to itself, which shows whether a refusal is about the pace
 PROBE = "_crawlkit_probe"  # asks whether a host is there
 FAILED_AT = "_crawlkit_failed_at"  # when its first try failed
+ACCEPTED = "_crawlkit_accepted"  # its answer is no sign of trouble with the host, since `accept` expects it
 CACHED = "_crawlkit_cached"  # answered from `external_cache`
 SESSION = "_crawlkit_session"  # on the session's own requests: one of the next two
 SIGNING_IN, CHECKING = "signing in", "checking"

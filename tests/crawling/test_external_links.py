@@ -48,6 +48,13 @@ def test_an_answer_is_not_used_past_its_age_or_by_a_stricter_crawl(serve, check,
     assert check(site).found("broken") == [other / ""]
 
 
+def test_a_host_that_always_gives_an_accepted_429_does_not_slow_the_crawl(serve, quick_crawl):
+    other = serve({"/": "home", "/in/*": Reply(status=429)})
+    site = serve({"/": links(other.url, *(other / f"in/{number}" for number in range(30)))})
+    run = quick_crawl(site, check_external=True, accept="/in/ 429", max_seconds=60)
+    assert (run.code, run.findings, len(other.requested)) == (0, [], 31)
+
+
 def test_external_anchors(serve, quick_crawl):
     script = "<script src=/app.js></script>"
     pages = {
