@@ -62,7 +62,8 @@ class Throttle:
             self._enough = min(self._enough, (now - self._refused_at) / self._answers)
         if self._distrust <= 0:
             # A host that allows bursts refuses late, so the mean gap since its last refusal says more than this one.
-            self.floor = min(max(1.12 * self.gap, 1.05 * (self._gaps + self.gap) / (self._answers + 1)), longest_gap)
+            mean = (self._gaps + self.gap) / (self._answers + 1)
+            self.floor = min(max(1.12 * self.gap, min(1.05 * mean, 1.5 * self.gap)), longest_gap)
             self._easing = _EASING
         if self.floor > 1.5 * self._enough:
             self.pace_is_not_the_cause()

@@ -1,0 +1,181 @@
+"""A host that is away, or turns us away, for a while: its pages are not to blame."""
+
+import random
+import threading
+import time
+from dataclasses import dataclass
+
+import pytest
+
+import crawlkit
+from crawlkit.frontier import health
+from tests.crawling.reading import query
+from tests.support import runs
+from tests.support.site import Reply, links, redirect
+
+WEATHERS = {
+    "reset": Reply(fault="reset"),
+    "500": Reply(status=500),
+    "502": Reply(status=502),
+    "503": Reply(status=503),
+    "403": Reply(status=403),
+    "challenge": Reply(status=202, headers={"x-amzn-waf-action": "challenge"}),
+}
+
+
+@dataclass
+class Tree:
+    """A sound site of `size` pages, each linking to `width` more, that gives `trouble` while that is set."""
+
+    size: int
+    width: int = 6
+    trouble: Reply | None = None
+    answered: int = 0
+
+    def __post_init__(self):
+        self.pages, self.plans = {"/*": self.answer, "/robots.txt": self.answer}, {}
+
+    def spell(self, after, trouble, seconds=None):
+        self.plans[after] = trouble, seconds
+        return self
+
+    def answer(self, hit):
+        if plan := self.plans.pop(self.answered, None):
+            self.trouble = plan[0]
+            if plan[1]:
+                threading.Timer(plan[1], setattr, [self, "trouble", None]).start()
+        if self.trouble or hit.target == "/robots.txt":
+            return self.trouble or ""
+        self.answered += 1
+        first = int(hit.target[1:] or 0) * self.width + 1
+        return links("/", *(f"/{number}" for number in range(first, min(first + self.width, self.size))))
+
+    def is_whole(self, run):
+        return [resource["status_code"] for resource in run.resources.values()] == [200] * self.size
+
+
+@pytest.mark.parametrize("weather", WEATHERS)
+def test_what_failed_in_an_outage_is_requested_again(serve, quick_crawl, weather):
+    tree = Tree(60).spell(20, WEATHERS[weather], 0.8)
+    run = quick_crawl(serve(tree.pages), fail_on="all")
+    assert (run.code, tree.is_whole(run), len(run.sitemap)) == (0, True, 60)
+
+
+@pytest.mark.parametrize("weather", ["reset", "502", "403"])
+def test_an_outage_with_one_url_left_is_noticed_too(serve, quick_crawl, weather):
+    tree = Tree(5, width=1).spell(3, WEATHERS[weather], 0.6)
+    site = serve(tree.pages)
+    run = quick_crawl(site)
+    assert tree.is_whole(run)
+    assert f"{site.url} was away for a while; what failed meanwhile was requested again" in run.summary["notices"]
+
+
+@pytest.mark.parametrize("weather", ["reset", "503", "403"])
+def test_a_host_that_stays_away_stops_the_crawl_and_its_resume(serve, quick_crawl, weather):
+    tree = Tree(60).spell(20, WEATHERS[weather])
+    site = serve(tree.pages)
+    for options in ({"url": site}, {"resume": True}):
+        run = quick_crawl(**options, outage_wait=0.2)
+        assert (run.code, run.summary["finish_reason"], run.findings) == (3, "outage", [])
+        assert run.summary["pending"] == 40
+    assert any("stopped answering" in notice and "0.2 s" in notice for notice in run.summary["notices"])
+    assert len(site.hits) < 80
+    tree.trouble = None
+    assert tree.is_whole(quick_crawl(resume=True))
+
+
+def test_the_reason_for_stopping_is_printed_even_when_quiet(serve, crawl):
+    run = crawl(serve(Tree(60).spell(20, WEATHERS["403"]).pages), outage_wait=0, quiet=True)
+    assert (run.code, "stopped answering (HTTP 403 Forbidden)" in run.output) == (3, True)
+
+
+@pytest.mark.parametrize(
+    ("status", "kind", "tries"),
+    [(500, "broken", 3), (403, "unverified", 1), (503, "broken", 3), (429, "unverified", 3)],
+)
+@pytest.mark.parametrize("count", [1, 7])
+def test_pages_that_really_fail_are_reported_after_the_usual_tries(serve, quick_crawl, status, kind, tries, count):
+    failing = [f"/staff/{number}" for number in range(count)]
+    site = serve({"/": links(*failing, "/fine"), "/fine": "", "/staff/*": Reply(status=status)})
+    run = quick_crawl(site)
+    assert (run.code, run.found(kind)) == (0, [site / path for path in failing])
+    assert {site.counts[path] for path in failing} == {tries}
+    assert count > 1 or site.counts["/"] == 1
+
+
+def test_a_url_that_takes_the_host_down_each_time_is_named(serve, quick_crawl):
+    down_until = [0.0]
+
+    def answer(hit):
+        if hit.target == "/crash":
+            down_until[0] = time.monotonic() + 0.15
+        return Reply(fault="reset") if time.monotonic() < down_until[0] else links("/crash")
+
+    site = serve({"/*": answer, "/robots.txt": answer})
+    run = quick_crawl(site, retries=0)
+    assert (run.code, run.summary["pending"]) == (3, 1)
+    assert any(f"each time that {site / 'crash'} was requested" in notice for notice in run.summary["notices"])
+
+
+@pytest.mark.parametrize(
+    "pages",
+    [
+        {"/*": Reply(status=429, headers={"Retry-After": 300})},
+        {"/robots.txt": Reply(status=503, headers={"Retry-After": 300})},
+        {"/0": "", "/*": Reply(status=503)},
+    ],
+    ids=["from the start", "its robots.txt", "after one answer"],
+)
+def test_another_site_that_keeps_refusing_is_given_up(serve, quick_crawl, monkeypatch, pages):
+    monkeypatch.setattr(health, "PATIENCE_WITH_OTHER_SITES", 0.6)
+    other = serve(pages, host="127.0.0.2")
+    site = serve({"/": links(*(other / str(number) for number in range(40)))})
+    run = quick_crawl(site, check_external=True, max_seconds=30)
+    assert (run.code, run.found("broken")) == (0, [])
+    assert len(run.found("unverified")) == 40 - ("/0" in pages) and len(other.hits) < 30
+
+
+def test_a_sitemap_that_fails_in_an_outage_is_read_afterwards(serve, quick_crawl):
+    tree = Tree(2).spell(1, WEATHERS["502"], 0.5)
+    site = serve(tree.pages)
+    site.pages["/sitemap.xml"] = lambda hit: tree.answer(hit) if tree.trouble or tree.plans else f"{site / '7'}\n"
+    run = quick_crawl(site, sitemap_sources="hierarchical")
+    assert (run.found("sitemap_error"), run.found("orphan")) == ([], [site / "7"])
+
+
+@pytest.mark.parametrize("through", ["itself", "another URL"])
+def test_a_cookie_that_other_requests_keep_changing_makes_no_loop(serve, quick_crawl, through):
+    articles = [f"/{language}/{number}" for number in range(5) for language in ("en", "es", "pt")]
+
+    def answer(hit):
+        path = hit.target.removeprefix("/set")
+        cookie = "lang=" + path.split("/")[1]
+        if hit.target == path and cookie in (hit.headers["Cookie"] or ""):
+            return Reply(wait=0.01)
+        if hit.target == path and through != "itself":
+            return redirect("/set" + path, 302)
+        return redirect(path, 302, **{"Set-Cookie": f"{cookie}; Path=/"})
+
+    run = quick_crawl(serve({"/": links(*articles), "/*": answer}))
+    assert (run.found("broken"), len(run.sitemap)) == ([], 16)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(6))
+def test_any_weather_ends_in_the_known_graph_or_in_exit_3(serve, tmp_path, seed):
+    rng, tree = random.Random(seed), Tree(150, width=random.Random(seed).choice([2, 6]))
+    for after in rng.sample(range(1, 150), 4):
+        tree.spell(after, rng.choice(list(WEATHERS.values())), rng.choice([0.5, 0.8, 2.5]))
+    site, out = serve(tree.pages), tmp_path / "out"
+    options = {"url": site.url, "out": out, "resume": True, "retry_delay": 0.02, "outage_wait": 1.5}
+    for kill_after in sorted(rng.sample(range(5, 140), 2)):
+        process = runs.start(runs.scrapy_command(options))
+        runs.wait_until(lambda: tree.answered >= kill_after or process.poll() is not None)  # noqa: B023
+        process.kill()
+        process.communicate()
+    for _ in range(20):
+        if crawlkit.crawl(**options).exit_code != 3:
+            break
+    run = runs.Run(out, 0)
+    assert tree.is_whole(run) and run.summary["exit_code"] == 0
+    assert query(run, "SELECT count(*) FROM urls WHERE fate != 'fetched'") == [(0,)]
