@@ -7,8 +7,8 @@ from typing import Any
 
 from scrapy.http import Request, Response
 
-from crawlkit.downloadhandlers.messages import PARTIAL, Read
 from crawlkit.hooks import logged
+from crawlkit.http_messages import PARTIAL, Read
 from crawlkit.linkextractors.group import ExtractorGroup, as_link
 from crawlkit.links import urls
 from crawlkit.links.anchors import is_missing

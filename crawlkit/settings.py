@@ -28,7 +28,7 @@ ITEM_PIPELINES = {
 
 # Plain asyncio starts faster than a Twisted reactor on top of it, and can run more than once in a process.
 TWISTED_REACTOR_ENABLED = False
-_CRAWLKIT_REACTOR_ON_DEMAND = True  # for `scrapy crawl` with another download handler
+REACTOR_ON_DEMAND = True  # for `scrapy crawl` with another download handler
 ASYNCIO_EVENT_LOOP = "uvloop.Loop" if find_spec("uvloop") else None
 
 LOG_LEVEL = "WARNING"

@@ -29,7 +29,7 @@ class Command(ScrapyCrawl):
         settings, loader = self.settings.copy(), SpiderLoader.from_settings(self.settings)
         if args and args[0] in loader.list():
             settings.setdict(loader.load(args[0]).custom_settings or {}, "spider")
-        if settings.getdict("DOWNLOAD_HANDLERS") and settings.getbool("_CRAWLKIT_REACTOR_ON_DEMAND"):
+        if settings.getdict("DOWNLOAD_HANDLERS") and settings.getbool("REACTOR_ON_DEMAND"):
             self.settings.set("TWISTED_REACTOR_ENABLED", True)  # most download handlers need one
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:

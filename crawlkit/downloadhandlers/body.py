@@ -3,7 +3,7 @@
 import zlib
 from io import BytesIO
 
-from crawlkit.downloadhandlers.messages import FetchRequest, FetchResponse, Read
+from crawlkit.http_messages import FetchRequest, FetchResponse, Read
 from crawlkit.outcomes import Fault, FetchError
 from crawlkit.parsing.media import HTML_TYPES, looks_like_html, media_type
 

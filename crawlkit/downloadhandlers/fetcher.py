@@ -9,8 +9,8 @@ from scrapy.crawler import Crawler
 
 from crawlkit.downloadhandlers.curl.client import Client
 from crawlkit.downloadhandlers.folder.site import Folder
-from crawlkit.downloadhandlers.messages import FetchRequest, FetchResponse
 from crawlkit.hosting import host_for
+from crawlkit.http_messages import FetchRequest, FetchResponse
 from crawlkit.links import urls
 from crawlkit.links.credentials import Credentials, trusted_origins
 from crawlkit.options import Options

@@ -8,9 +8,9 @@ from scrapy.crawler import Crawler
 from scrapy.http import Headers, HtmlResponse, Response, TextResponse
 
 from crawlkit.downloadhandlers.fetcher import fetcher_of
-from crawlkit.downloadhandlers.messages import PARTIAL, FetchRequest, FetchResponse, Read
 from crawlkit.frontier import robots_files
 from crawlkit.frontier.pacing import Pacing
+from crawlkit.http_messages import PARTIAL, FetchRequest, FetchResponse, Read
 from crawlkit.parsing import media
 from crawlkit.parsing.scanner import type_of
 from crawlkit.parsing.sitemaps import MAX_BYTES as SITEMAP_BYTES

@@ -24,7 +24,7 @@ from crawlkit.store.queue import UrlQueue
 from crawlkit.store.queued_url import QueuedUrl, Role
 from crawlkit.store.results import Results
 from crawlkit.store.side_files import SideFiles
-from crawlkit.terminal.console import Tally
+from crawlkit.terminal.tally import Tally
 
 _URLS_IN_A_STEP = 2000
 

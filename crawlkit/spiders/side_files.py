@@ -10,10 +10,10 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from crawlkit.downloadhandlers.messages import PARTIAL, Read
 from crawlkit.exemptions.baseline import baseline_crawl
 from crawlkit.frontier.frontier import Frontier
 from crawlkit.frontier.robots_files import RobotsFiles
+from crawlkit.http_messages import PARTIAL, Read
 from crawlkit.items import LinkBatch, PageItem
 from crawlkit.links import urls
 from crawlkit.links.link import Link

@@ -14,7 +14,6 @@ from twisted.internet.defer import CancelledError
 from twisted.python.failure import Failure
 
 from crawlkit.addon import SiteAddon
-from crawlkit.downloadhandlers.messages import Read
 from crawlkit.downloadhandlers.workers import NoCrawlToLeadError, is_for_worker, require_redis
 from crawlkit.exporters.outputs import FINISHED, MAX_PAGES
 from crawlkit.frontier.frontier import Frontier
@@ -23,6 +22,7 @@ from crawlkit.frontier.incremental import Incremental
 from crawlkit.frontier.requests import Requests
 from crawlkit.frontier.settling import Settling, Work
 from crawlkit.hooks import panics_as_errors
+from crawlkit.http_messages import Read
 from crawlkit.items import LinkBatch, PageItem
 from crawlkit.linkextractors.rule import SiteLinks
 from crawlkit.linkhandlers import HandlerGroup

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import sys
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING, TextIO
 
-from crawlkit.outcomes import Outcome
+from crawlkit.terminal.tally import Tally
 from crawlkit.text import printable
 
 if TYPE_CHECKING:
@@ -19,22 +18,6 @@ if TYPE_CHECKING:
     from crawlkit.terminal.live import LiveDisplay
 
 _SECONDS_BETWEEN_LINES = 3.0
-
-
-@dataclass(slots=True)
-class Tally:
-    """The crawl so far, and its latest page."""
-
-    done: int = 0
-    failed: int = 0
-    source: str = ""
-    found: int = 0
-    new: int = 0
-
-    def add(self, url: str, outcome: Outcome, found: int, new: int) -> None:
-        self.done += 1
-        self.failed += not 0 < outcome.status < 400
-        self.source, self.found, self.new = url, found, new
 
 
 class Console:

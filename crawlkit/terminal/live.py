@@ -8,7 +8,7 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-from crawlkit.terminal.console import Tally
+from crawlkit.terminal.tally import Tally
 from crawlkit.text import printable
 
 

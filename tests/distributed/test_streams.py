@@ -7,12 +7,12 @@ import pytest
 
 pytest.importorskip("redis", reason="pip install redis")
 
-from crawlkit.downloadhandlers.messages import FetchRequest, FetchResponse, Read
 from crawlkit.downloadhandlers.workers import messages
 from crawlkit.downloadhandlers.workers.consumer import Consumer
 from crawlkit.downloadhandlers.workers.dispatcher import Dispatcher, Unfinished
 from crawlkit.downloadhandlers.workers.messages import Result, Task
 from crawlkit.downloadhandlers.workers.server import Server, cancel
+from crawlkit.http_messages import FetchRequest, FetchResponse, Read
 from crawlkit.links.link import Link
 from crawlkit.options import resolve
 from crawlkit.outcomes import Fault, FetchError

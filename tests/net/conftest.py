@@ -6,7 +6,7 @@ import pytest
 
 from crawlkit.downloadhandlers.curl import resolver
 from crawlkit.downloadhandlers.curl.client import Client
-from crawlkit.downloadhandlers.messages import FetchRequest
+from crawlkit.http_messages import FetchRequest
 from crawlkit.outcomes import FetchError
 from tests.net.wire import Server
 from tests.support.certificates import make_certificate

@@ -7,7 +7,7 @@ import zlib
 import brotli
 import pytest
 
-from crawlkit.downloadhandlers.messages import Read
+from crawlkit.http_messages import Read
 from crawlkit.outcomes import Fault
 from tests.net.wire import HTML, OK, endless, hang_up, response
 

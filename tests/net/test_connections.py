@@ -12,8 +12,8 @@ from unittest.mock import Mock
 import pytest
 
 from crawlkit.downloadhandlers.curl.client import Client
-from crawlkit.downloadhandlers.messages import FetchRequest
 from crawlkit.errors import OptionError
+from crawlkit.http_messages import FetchRequest
 from crawlkit.links.addresses import is_private_address, is_private_host
 from crawlkit.outcomes import Fault, FetchError
 from tests.net.wire import OK, hang_up, reset
@@ -135,7 +135,7 @@ def test_stuck_look_up_does_not_hold_up_exit():
     program = """
 import asyncio, socket, time
 from crawlkit.downloadhandlers.curl.client import Client
-from crawlkit.downloadhandlers.messages import FetchRequest
+from crawlkit.http_messages import FetchRequest
 socket.getaddrinfo = lambda *args, **options: time.sleep(600)
 asyncio.run(Client().fetch(FetchRequest("http://stuck.test/", timeout=0.05)))
 """

@@ -1,9 +1,9 @@
 import pytest
 
 from crawlkit.downloadhandlers.folder.site import Folder
-from crawlkit.downloadhandlers.messages import FetchRequest, Read
 from crawlkit.errors import OptionError
 from crawlkit.hosting.static import StaticHost
+from crawlkit.http_messages import FetchRequest, Read
 from crawlkit.links.urls import identity
 from crawlkit.outcomes import Fault, FetchError
 

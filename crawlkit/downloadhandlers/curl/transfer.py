@@ -14,7 +14,7 @@ from crawlkit.downloadhandlers.curl import failures
 from crawlkit.downloadhandlers.curl.connections import Connection
 from crawlkit.downloadhandlers.curl.route import Route
 from crawlkit.downloadhandlers.curl.tls import certificate_expiry
-from crawlkit.downloadhandlers.messages import FetchRequest, FetchResponse, Headers
+from crawlkit.http_messages import FetchRequest, FetchResponse, Headers
 from crawlkit.links.addresses import is_private_address
 from crawlkit.outcomes import FetchError
 

@@ -7,9 +7,9 @@ from time import monotonic
 from typing import BinaryIO
 
 from crawlkit.downloadhandlers.body import Body, tokens
-from crawlkit.downloadhandlers.messages import FetchRequest, FetchResponse
 from crawlkit.hosting.file_types import content_type
 from crawlkit.hosting.host import Host, Served
+from crawlkit.http_messages import FetchRequest, FetchResponse
 from crawlkit.links import urls
 from crawlkit.links.scope import is_outside_mount
 from crawlkit.outcomes import Fault, FetchError

@@ -10,10 +10,10 @@ from scrapy import Request
 from scrapy.http import Response
 
 from crawlkit.downloadhandlers.fetcher import Fetcher
-from crawlkit.downloadhandlers.messages import FetchResponse
 from crawlkit.downloadhandlers.workers.messages import Result, Task
 from crawlkit.downloadhandlers.workers.server import BLOCK_MS, BULK_CALL, Server, cancel
 from crawlkit.hooks import logged
+from crawlkit.http_messages import FetchResponse
 from crawlkit.outcomes import FetchError
 from crawlkit.parsing.challenges import bot_challenge
 from crawlkit.parsing.document import Document

@@ -5,11 +5,11 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from crawlkit.downloadhandlers.handler import DownloadHandler
-from crawlkit.downloadhandlers.messages import FetchRequest, FetchResponse
 from crawlkit.downloadhandlers.workers.dispatcher import Unfinished
 from crawlkit.downloadhandlers.workers.lead import Lead
 from crawlkit.downloadhandlers.workers.messages import Result, Task
 from crawlkit.downloadhandlers.workers.own_cookies import OwnCookies
+from crawlkit.http_messages import FetchRequest, FetchResponse
 from crawlkit.outcomes import FetchError
 from crawlkit.services import meta
 from crawlkit.services.plan import plan_of

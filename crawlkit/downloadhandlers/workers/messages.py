@@ -9,7 +9,7 @@ from typing import Any, Self
 import orjson
 from redis import RedisError
 
-from crawlkit.downloadhandlers.messages import FetchRequest, FetchResponse, Read
+from crawlkit.http_messages import FetchRequest, FetchResponse, Read
 from crawlkit.links.link import Link
 from crawlkit.outcomes import Fault, FetchError
 from crawlkit.parsing.document import Document

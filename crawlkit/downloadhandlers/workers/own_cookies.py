@@ -1,6 +1,6 @@
 """Many sites renew a session by setting the cookie that they were sent, which would carry it into Redis."""
 
-from crawlkit.downloadhandlers.messages import FetchResponse
+from crawlkit.http_messages import FetchResponse
 from crawlkit.options import Options
 
 

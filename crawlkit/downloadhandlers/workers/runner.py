@@ -8,13 +8,13 @@ from time import monotonic
 from typing import Any
 
 from crawlkit.downloadhandlers.fetcher import Fetcher
-from crawlkit.downloadhandlers.messages import FetchResponse
 from crawlkit.downloadhandlers.workers import messages
 from crawlkit.downloadhandlers.workers.briefing import Briefing
 from crawlkit.downloadhandlers.workers.consumer import Consumer
 from crawlkit.downloadhandlers.workers.messages import Result, Task
 from crawlkit.downloadhandlers.workers.own_cookies import OwnCookies
 from crawlkit.downloadhandlers.workers.server import BULK_CALL, LEASE, Heartbeat, Server, race
+from crawlkit.http_messages import FetchResponse
 from crawlkit.options import Options
 from crawlkit.parsing import media
 from crawlkit.reader import Reader

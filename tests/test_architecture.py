@@ -1,0 +1,97 @@
+"""What docs/architecture.md promises about the source."""
+
+import ast
+import importlib
+import pkgutil
+import re
+from graphlib import TopologicalSorter
+from pathlib import Path
+
+import pytest
+import scrapy
+
+import crawlkit
+
+SOURCE = Path(crawlkit.__file__).parent
+TREES = {
+    ".".join(path.relative_to(SOURCE.parent).with_suffix("").parts).removesuffix(".__init__"): ast.parse(
+        path.read_text()
+    )
+    for path in SOURCE.rglob("*.py")
+}
+OF_NAMED_TUPLES = {"_make", "_replace", "_asdict", "_fields"}
+SCRAPY_OBJECTS = {"crawler", "_crawler", "engine", "downloader", "scraper", "slot", "signals", "stats", "settings"}
+
+
+def is_private(name):
+    return name.startswith("_") and not name.endswith("__")
+
+
+def imports_of(tree):
+    for node in ast.walk(tree):
+        if isinstance(node, ast.ImportFrom):
+            for alias in node.names:
+                yield f"{node.module}.{alias.name}" if f"{node.module}.{alias.name}" in TREES else node.module
+
+
+@pytest.mark.parametrize("level", [2, 3, 9], ids=["packages", "their parts", "modules"])
+def test_imports_make_no_circle(level):
+    """The root is left out: it only names what it will import on first use."""
+    graph = {}
+    for module, tree in TREES.items():
+        own = ".".join(module.split(".")[:level])
+        others = {".".join(name.split(".")[:level]) for name in imports_of(tree) if name.startswith("crawlkit.")}
+        graph.setdefault(own, set()).update(others - {own} if module != "crawlkit" else ())
+    assert len(list(TopologicalSorter(graph).static_order())) > 20
+
+
+def test_no_private_name_of_scrapys_is_used():
+    theirs = {
+        name for path in Path(scrapy.__file__).parent.rglob("*.py") for name in re.findall(r"\b_\w+", path.read_text())
+    }
+    used = set()
+    for module, tree in TREES.items():
+        own = {node.name for node in ast.walk(tree) if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)}
+        own |= {node.attr for node in ast.walk(tree) if isinstance(node, ast.Attribute) and type(node.ctx) is ast.Store}
+        for node in ast.walk(tree):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("scrapy"):
+                names = [*node.module.split("."), *(alias.name for alias in node.names)]
+                used |= {(module, name) for name in names if is_private(name)}
+            elif isinstance(node, ast.Attribute) and is_private(node.attr) and node.attr in theirs - own:
+                used |= set() if ast.unparse(node.value) == "self" else {(module, node.attr)}
+    assert {(module, name) for module, name in used if name not in OF_NAMED_TUPLES} == set()
+
+
+def test_no_subclass_overrides_or_reads_a_private_name_of_scrapys():
+    checked = 0
+    for found in pkgutil.walk_packages(crawlkit.__path__, "crawlkit."):
+        for node in ast.walk(TREES[found.name]):
+            cls = isinstance(node, ast.ClassDef) and getattr(importlib.import_module(found.name), node.name, None)
+            if bases := [base for base in getattr(cls, "__mro__", ()) if base.__module__.startswith("scrapy.")]:
+                files = {importlib.import_module(base.__module__).__file__ for base in bases}
+                theirs = {
+                    name for file in files for name in re.findall(r"(?:def |self\.)(_\w+)", Path(file).read_text())
+                }
+                ours = set(re.findall(r"(?:def |self\.)(_\w+)", ast.unparse(node)))
+                assert not set(filter(is_private, ours & theirs)), cls
+                checked += 1
+    assert checked > 3
+
+
+def test_no_object_of_scrapys_is_patched_and_no_base_setting_is_written():
+    """The one number that is set is the downloader's public limit, which `Waiting` raises while requests wait."""
+    written = set()
+    for tree in TREES.values():
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Attribute | ast.Subscript) and type(node.ctx) is not ast.Load:
+                owner = re.findall(r"\w+", ast.unparse(node.value))[-1]
+                if owner in SCRAPY_OBJECTS or re.search("_BASE|__class__", ast.unparse(node)):
+                    written.add(ast.unparse(node))
+            elif isinstance(node, ast.Call) and re.search(r"\.(set\w*|update|pop)\(f?'\S*_BASE", ast.unparse(node)):
+                written.add(ast.unparse(node))
+    assert written == {"downloader.total_concurrency"}
+
+
+def test_the_steps_from_a_link_to_the_report_name_files():
+    steps = re.findall(r"^\| \d+ \| `(\S+)` \|", (SOURCE.parent / "docs/architecture.md").read_text(), re.MULTILINE)
+    assert 0 < len(steps) <= 12 and all((SOURCE / step).is_file() for step in steps)
