@@ -7,6 +7,7 @@ import socket
 import sys
 import threading
 from importlib.util import find_spec
+from io import BytesIO
 from urllib.parse import urlencode
 from urllib.request import ProxyHandler, build_opener
 from zipfile import ZipFile
@@ -38,9 +39,12 @@ class Scrapyd:
         assert self.process.poll() is None, self.log.read_text()
 
     def ask(self, path, form=None):
+        return self.fetch(path, form).decode()
+
+    def fetch(self, path, form=None):
         data = urlencode({"project": "crawlkit", **form}).encode() if form else None
         with build_opener(ProxyHandler({})).open(self.url + path, data, timeout=120) as answer:
-            return answer.read().decode()
+            return answer.read()
 
     def schedule(self, **options):
         answer = json.loads(self.ask("schedule.json", {"spider": "site", **options}))
@@ -116,6 +120,9 @@ def test_two_jobs_crawl_one_host_at_once_into_folders_of_their_own(scrapyd, serv
         assert found == {site / path: [site / target for target in targets] for path, targets in expected.items()}
         assert (run.summary["exit_code"], run.found("broken")) == (0, [site / "gone"])
         assert (run.out / "report.html").stat().st_size > 10_000
+    with ZipFile(BytesIO(scrapyd.fetch(f"logs/crawlkit/site/{plain}.zip"))) as archive:
+        assert {"crawl.db", "report.html", "sitemap.xml"} <= set(archive.namelist())
+        assert archive.read("graph.json") == (scrapyd.out(site).out / "graph.json").read_bytes()
     for log in logs:
         assert re.search(r'^fringe=\d+ found=\d+ \(new=\d+, rejected=\d+\) source="http://', log, re.MULTILINE)
         assert "\x1b" not in log
