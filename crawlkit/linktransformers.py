@@ -6,10 +6,9 @@ import re
 from collections.abc import AsyncIterable, Awaitable, Callable, Iterable, Sequence
 from fnmatch import translate
 from typing import TYPE_CHECKING, Protocol, cast
-from urllib.parse import unquote_plus
 
 from crawlkit.hooks import call, logged, members_of, name_of
-from crawlkit.links import urls
+from crawlkit.links import parameters, urls
 from crawlkit.links.link import MALFORMED, Link
 from crawlkit.links.resolver import LinkResolver
 from crawlkit.services.meta import scan_of
@@ -80,22 +79,21 @@ class Resolve:
 
 
 class DropParams:
-    """Drops the query parameters whose names match one of the globs, and leaves the rest as written."""
+    """Drops the parameters whose names match one of the globs, in the query and after a `;` in the path.
 
-    def __init__(self, *names: str) -> None:
-        self._names = re.compile("|".join(map(translate, names)) or "(?!)")
+    The rest stays as written, unless `whole_query` drops every query as well.
+    """
+
+    def __init__(self, *names: str, whole_query: bool = False) -> None:
+        self._names, self._whole_query = re.compile("|".join(map(translate, names)) or "(?!)"), whole_query
 
     def __call__(self, links: list[Link], response: Response | None = None, /) -> list[Link]:
         for link in links:
-            if "?" in link.url and not link.flags & MALFORMED:
+            if ("?" in link.url or ";" in link.url) and not link.flags & MALFORMED:
                 link.url = self._without_params(link.url)
                 link.spelling = link.spelling and self._without_params(link.spelling)
         return links
 
     def _without_params(self, url: str) -> str:
-        bare, _, query = url.partition("?")
-        pairs = query.split("&")
-        kept = [pair for pair in pairs if not self._names.match(unquote_plus(pair.partition("=")[0]))]
-        if kept == pairs:
-            return url
-        return f"{bare}?{'&'.join(kept)}" if any(kept) else bare
+        url = url.partition("?")[0] if self._whole_query else url
+        return parameters.without(url, lambda pair: self._names.match(parameters.name_of(pair)))

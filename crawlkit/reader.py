@@ -13,6 +13,7 @@ from crawlkit.linkextractors.group import ExtractorGroup, as_link
 from crawlkit.links import urls
 from crawlkit.links.anchors import is_missing
 from crawlkit.links.link import LOADED, MALFORMED, REDIRECT, SAME_PAGE, Link
+from crawlkit.links.parameters import drop_session_ids
 from crawlkit.links.routes import keep_routes
 from crawlkit.linktransformers import DropParams, Resolve, TransformerGroup, Trim
 from crawlkit.long_work import in_a_thread, steps
@@ -46,12 +47,13 @@ class Reader:
             options.check_anchors,
             facts_to_read(options),
             options.has_credentials,
+            options.detect_traps and not options.folder,
         )
         self.honest_origins: set[str] = set()  # they answer unknown URLs with a 404, so no page needs a sketch
         self.is_extended = bool(extractors or transformers)
         self.bodies = Read.PAGES if self.scanner.tags.assets else Read.MARKUP
         self._resolve = Resolve()
-        self._drop_params = DropParams(*(["*"] if options.ignore_query else options.drop_params))
+        self._drop_params = DropParams(*options.drop_params, whole_query=options.ignore_query)
         self._extractors = ExtractorGroup(*extractors, name="link_extractors") if extractors else None
         self._transformers = TransformerGroup(*transformers) if transformers else None
         self._trim, self._drops_params = Trim(), bool(options.ignore_query or options.drop_params)
@@ -102,7 +104,7 @@ class Reader:
 
     def resolved(self, links: list[Link], response: Response) -> list[Link]:
         """Links from anywhere but a page's body, made ready for their verdicts."""
-        return self._drop_params(self._resolve(links, response))
+        return self._drop_params(drop_session_ids(self._resolve(links, response)))
 
     async def _read(self, response: Response, url: str, run: Callable[[Callable[[], Any]], Awaitable[Any]]) -> Document:
         """`run` does the steps that are not a user's."""
@@ -132,6 +134,7 @@ class Reader:
     def _document(self, scan: Scan, links: list[Link], response: Response) -> Document:
         document, check = scan.document, self._options.check_anchors
         anchors = set(document.anchors or ())
+        drop_session_ids(links)
         links = self._drop_params(links) if self._drops_params else links
         if self._options.render and (tree := scan.tree) is not None:
             keep_routes(links, scan.url + self._route_of(response), lambda name: tree.find(id=name) is not None)

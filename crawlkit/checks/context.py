@@ -8,6 +8,7 @@ from typing import Any, Protocol
 
 import orjson
 
+from crawlkit.checks.corners import Corners
 from crawlkit.hosting import stored_host
 from crawlkit.hosting.host import Host
 from crawlkit.links import urls
@@ -64,6 +65,10 @@ class CheckContext:
     def link_graph(self) -> LinkGraph:
         """The links that search engines follow, between the pages of `reader.pages`."""
         return LinkGraph(self.topology, (url_id for url_id, _ in self.reader.pages()), with_nofollow=False)
+
+    @cached_property
+    def corners(self) -> Corners:
+        return Corners(self.database, self.walk)
 
     @cached_property
     def forbidden(self) -> dict[int, str]:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 
 from crawlkit.checks.context import CheckContext
+from crawlkit.checks.sitemap_copies import leave_out_copies
 from crawlkit.links import urls
 from crawlkit.links.routes import is_route
 from crawlkit.outcomes import Reason
@@ -22,6 +23,9 @@ def sitemap_pages(context: CheckContext) -> bytearray:
         if chosen[answer.id]:
             scheme, _, site, _ = answer.url.split("/", 3)
             by_scheme[site][scheme] += 1
+    for url_id in context.corners.pages_to_leave_out():
+        chosen[url_id] &= context.walk.listed[url_id] or context.walk.depth[url_id] == 0
+    leave_out_copies(context, chosen)
     for copy, folder in context.reader.index_copies():
         chosen[copy] &= not chosen[folder]
     left_out = _keep_one_scheme(context, chosen, {site: each for site, each in by_scheme.items() if len(each) > 1})

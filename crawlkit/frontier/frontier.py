@@ -11,6 +11,7 @@ from crawlkit.frontier.limits import Limits
 from crawlkit.frontier.pacing import Pacing
 from crawlkit.frontier.places import Places
 from crawlkit.frontier.requests import Requests
+from crawlkit.frontier.traps.detector import TrapDetector
 from crawlkit.items import LinkBatch, PageItem
 from crawlkit.links import urls
 from crawlkit.outcomes import Reason
@@ -39,6 +40,7 @@ class Frontier:
         self._notices, self._stopper = shared(crawler, Notices), shared(crawler, Stopper)
         self._actions = shared(crawler, Actions)
         self.limits = Limits(self._record.plan, writer, self._notices.add)
+        self.traps = TrapDetector(writer, self._scope.__contains__)
         # Twice the lanes, so that the next request is at hand when a lane comes free.
         self.places = Places(self.queue, options.concurrency * (2 if shared(crawler, Pacing).is_kept else 1))
         self.requested = Results(writer.database).resource_count() - self.queue.answered_count()
@@ -117,7 +119,7 @@ class Frontier:
 
     def offer(self, entries: Iterable[QueuedUrl], exempt: bool = False) -> list[QueuedUrl]:
         """Those within the limits. Each counts as dropped by a middleware until its request reaches `add`."""
-        admitted = [queued for queued in entries if self.limits.admit(queued, exempt)]
+        admitted = [queued for queued in entries if not self.traps.cuts(queued) and self.limits.admit(queued, exempt)]
         for queued in admitted:
             self._writer.skip(queued.url, Reason.MIDDLEWARE)
         return admitted
@@ -138,6 +140,9 @@ class Frontier:
 
     def take(self) -> Request | None:
         while queued := self.places.take():
+            if self.traps.cuts(queued):
+                self.finish(queued)
+                continue
             if queued.role != Role.PAGE or queued.again or queued.url not in self.side_files:
                 return self.to_send(queued)
             self._count(queued)

@@ -25,7 +25,7 @@ _VALIDATORS = ("If-None-Match", "If-Modified-Since")
 _READING_OPTIONS = (
     *("tags", "base_tag", "base_choice", "base_headers", "ignore_query", "drop_params", "extract", "render"),
     *("check_anchors", "check_html", "check_soft_404", "user_agent", "robots_agent", "max_bytes", "folder"),
-    *("link_extractors", "link_transformers", "_withheld", "check_external_anchors"),
+    *("link_extractors", "link_transformers", "_withheld", "check_external_anchors", "detect_traps"),
 )
 
 

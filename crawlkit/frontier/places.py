@@ -21,6 +21,7 @@ class Places:
         self.ready_sites = dict.fromkeys(queue.sites())  # may have both work and room
         self._crowded_sites: dict[str, None] = {}  # wait for the total to fall
         self._by_site: Counter[str] = Counter()
+        self._trusted: Counter[str] = Counter()  # while any is under way, it may lead to more: the doubtful URLs wait
         self._resting: dict[str, set[int]] = {}  # what waits for a retry keeps no other URL of its host waiting
         self._most = min(MOST, _spare_files())
         self.busy = max(self._most // 3, 1)
@@ -30,7 +31,7 @@ class Places:
         """The next URL of a host that has room for it."""
         while sites := self.ready_sites or (len(self.taken) < self._most and self._crowded_sites):
             site = next(iter(sites))
-            queued = self._queue.pop(site) if self._has_room(site) else None
+            queued = self._queue.pop(site, not self._trusted[site]) if self._has_room(site) else None
             del sites[site]
             if queued:
                 self.ready_sites[site] = None
@@ -41,7 +42,8 @@ class Places:
 
     def hold(self, queued: QueuedUrl) -> QueuedUrl:
         self.taken[queued.id] = queued
-        self._by_site[urls.site(queued.url)] += 1
+        self._by_site[site := urls.site(queued.url)] += 1
+        self._trusted[site] += not queued.doubtful
         return queued
 
     def rest(self, queued: QueuedUrl) -> None:
@@ -53,6 +55,7 @@ class Places:
         if self.taken.pop(queued.id, None):
             site = urls.site(queued.url)
             self._by_site[site] -= 1
+            self._trusted[site] -= not queued.doubtful
             self._resting.get(site, set()).discard(queued.id)
             self.ready_sites[site] = None
 

@@ -11,6 +11,8 @@ MAX_SEGMENTS = 50
 MAX_REPEATS = 5
 MAX_ECHOES = 100
 MANY_VARIANTS = 1000
+EMPTY_IN_A_GROUP = 100  # so many empty pages close it
+FREE_COPIES = 50  # of a page, before they count as empty
 
 _REPEATED = re.compile(rf"/([^/]*)(?:/\1){{{MAX_REPEATS}}}(?=/|$)")
 

@@ -114,6 +114,9 @@ class Fields(BaseModel):
     max_variants: int = SCOPE.option(
         0, count(0), "Request at most this many distinct queries of one path; 0 is no limit"
     )
+    detect_traps: bool = SCOPE.option(
+        True, BOOLEAN, "Stop following a series of URLs that has long yielded nothing new, such as a calendar"
+    )
     subdomains: bool = SCOPE.option(False, BOOLEAN, "Also crawl hosts under the start host, its leading `www.` dropped")
     domain_regex: str | None = SCOPE.option(
         None,
@@ -127,7 +130,7 @@ class Fields(BaseModel):
     )
     ignore_query: bool = SCOPE.option(False, BOOLEAN, "Drop the query from every link")
     drop_params: tuple[str, ...] = SCOPE.option(
-        (), many(values.words, "NAME"), "Query parameters to drop, globs allowed: `utm_*,sid`"
+        (), many(values.words, "NAME"), "Query and path parameters to drop, globs allowed: `utm_*,sid`"
     )
     nofollow: bool = SCOPE.option(False, BOOLEAN, "Obey `nofollow` in `rel`, meta robots and `X-Robots-Tag`")
 

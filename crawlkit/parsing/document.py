@@ -32,6 +32,7 @@ class Document:
     markup_errors: list[tuple[int, str]] | None = None
     sketch: str | None = None
     words: int | None = None  # in the main text
+    signature: str | None = None  # an encoded `Signature`, if traps are to be detected
     # The rest is read only if a check that is on needs it.
     text_signature: str | None = None
     canonical_fault: str | None = None

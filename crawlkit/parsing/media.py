@@ -8,6 +8,15 @@ XHTML = "application/xhtml+xml"
 HTML_TYPES = frozenset({"text/html", XHTML})
 CSS = "text/css"
 
+DOCUMENT_EXTENSIONS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".epub", ".ppt", ".pptx", ".xls", ".xlsx", ".ods")
+_OTHER_EXTENSIONS = """.txt .md .csv .ps .zip .gz .tgz .bz2 .xz .7z .rar .tar .dmg .exe .msi .deb .rpm .apk .whl .jar
+                       .iso .css .js .png .jpg .jpeg .gif .webp .avif .svg .ico .tif .tiff .mp3 .ogg .wav .flac .m4a
+                       .mp4 .webm .mov .woff .woff2 .ttf"""
+FILE_EXTENSIONS = (
+    *DOCUMENT_EXTENSIONS,
+    *_OTHER_EXTENSIONS.split(),
+)  # they tell, before any request, that it is no page
+
 _TYPE = re.compile(rb"[\w!#$%&'*+.^`|~-]+/[\w!#$%&'*+.^`|~-]+")
 _UNKNOWN = (b"unknown/unknown", b"application/unknown", b"*/*")
 _HTML_START = re.compile(
@@ -54,3 +63,9 @@ def begins_with_a_tag(body: bytes) -> bool:
 def is_document(content_type: str | None) -> bool:
     """Whether a search engine would index it as a page or a document."""
     return bool(content_type and (content_type in _DOCUMENT_TYPES or content_type.startswith(_DOCUMENT_FAMILIES)))
+
+
+def is_table(content_type: str | None) -> bool:
+    """Whether it may be one. Servers often send CSV as plain text."""
+    kind = content_type or ""
+    return kind in ("text/csv", "text/plain", "application/vnd.ms-excel") or ".spreadsheet" in kind

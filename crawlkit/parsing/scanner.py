@@ -24,6 +24,7 @@ from crawlkit.parsing.document import Document
 from crawlkit.parsing.html.elements import Elements
 from crawlkit.parsing.html.main_text import count_words, main_text, without_punctuation
 from crawlkit.parsing.html.trees import Tree, parse, xhtml_as_html
+from crawlkit.parsing.page_signature import sign
 from crawlkit.parsing.tags import Pair, TagSet
 
 Headers = Mapping[bytes, list[bytes]]
@@ -73,6 +74,7 @@ class Scanner:
     anchors: bool = False
     facts: frozenset[str] = frozenset()  # the `reads` of the checks that are on
     actions: bool = False  # whether to flag links that the markup shows to act
+    signs: bool = False  # whether pages get a signature
 
     def scan(self, url: str, headers: Headers, body: bytes, base: str | None = None) -> Scan:
         """Read a 2xx response."""
@@ -145,6 +147,8 @@ class Scanner:
             # Not of the bytes: a token in an attribute, or the canonical, may differ between two copies.
             targets = [link.written for link in document.links if link.tag in ("a", "frame", "iframe", "img")]
             document.index_digest = zlib.crc32(text, zlib.crc32(ascii([document.title, targets]).encode()))
+        if self.signs:
+            document.signature = sign(scan.url, document.title or "", text, tree, document.links, scan.resolve).encode()
         if "text" in self.facts and document.words:
             from crawlkit.parsing.minhash import signature
 

@@ -12,10 +12,12 @@ from crawlkit.frontier.frontier import Frontier
 from crawlkit.frontier.incremental import Incremental
 from crawlkit.frontier.robots_files import ForbiddenError
 from crawlkit.frontier.settling import Settling
+from crawlkit.frontier.traps.detector import Mark
 from crawlkit.hooks import logged
 from crawlkit.items import PageItem
 from crawlkit.links import traps, urls
 from crawlkit.links.link import NO_REFERRER, Link
+from crawlkit.links.parameters import drop_session_ids, without_session_id
 from crawlkit.outcomes import NO_ANSWER, REDIRECT_STATUSES, Fault, Outcome, Reason
 from crawlkit.parsing.document import Document
 from crawlkit.reader import LARGE_PAGE, Reader, outcome_of
@@ -51,7 +53,8 @@ class Pages:
         elif 200 <= response.status < 300 and self.reads_external(queued):
             document = self._reader.read_external(response, queued.url)
         page = self.make(queued, outcome, document, response)
-        page.batch.queued_for = _children_of(queued, document.links)
+        mark = self._frontier.traps.observe(queued, document) if outcome.status == 200 and queued.internal else None
+        page.batch.queued_for = _children_of(queued, document.links, mark)
         page.batch.echo = self._frontier.limits.is_one_echo_too_many(queued, document.links)
         return page
 
@@ -96,7 +99,11 @@ class Pages:
         return replace(outcome, status=NO_ANSWER, fault=Fault.UNREADABLE, error=error), Document()
 
     def _redirected(self, queued: QueuedUrl, response: Response, outcome: Outcome) -> PageItem:
-        page = self.make(queued, outcome, self._reader.read_redirect(response, outcome), response)
+        document = self._reader.read_redirect(response, outcome)
+        # A redirect that comes back with a session id keeps it, or it would look like a loop.
+        asked = set(map(without_session_id, (*(queued.chain or ()), queued.url)))
+        drop_session_ids([link for link in document.links if without_session_id(link.url) not in asked])
+        page = self.make(queued, outcome, document, response)
         sets_cookie = b"Set-Cookie" in response.headers
         page.batch.exempt = queued.start is not None
         page.batch.queued_for = lambda link: queued.hop(link.url, sets_cookie, link.spelling)
@@ -115,7 +122,7 @@ class Pages:
         return page
 
 
-def _children_of(parent: QueuedUrl, links: list[Link]) -> Callable[[Link], QueuedUrl]:
+def _children_of(parent: QueuedUrl, links: list[Link], mark: Mark | None) -> Callable[[Link], QueuedUrl]:
     digest = 0
 
     def queued_for(link: Link) -> QueuedUrl:
@@ -125,6 +132,8 @@ def _children_of(parent: QueuedUrl, links: list[Link]) -> Callable[[Link], Queue
             queued.referrer = None
         if traps.may_echo(parent.url, link):
             queued.parent_digest = digest = digest or traps.digest(links)
+        if mark:
+            mark(queued, link)
         return queued
 
     return queued_for

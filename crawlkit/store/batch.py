@@ -18,6 +18,7 @@ ADD_LINK = "INSERT INTO link VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
 SET_ANSWER = f"REPLACE INTO answer ({', '.join(_ANSWER_COLUMNS)}) VALUES ({', '.join('?' * len(_ANSWER_COLUMNS))})"
 SET_LINKS = "REPLACE INTO link_list VALUES (?, ?, ?)"
 SET_ANCHORS = "REPLACE INTO anchor_list VALUES (?, ?)"
+ADD_YIELD = "INSERT INTO page_yield VALUES (?, ?, ?, ?)"
 ADD_SIDE_FILE = "INSERT INTO side_file (id, url, role, named, parent_id) VALUES (?, ?, ?, ?, ?)"
 NAME_SIDE_FILE = "UPDATE side_file SET named = 1, parent_id = ? WHERE id = ?"
 END_SIDE_FILE = "UPDATE side_file SET status = ?, content_type = ?, error = ?, redirect = ?, sketch = ? WHERE id = ?"
@@ -31,7 +32,7 @@ CHOOSE = "REPLACE INTO chosen VALUES (?, 1)"
 WITHHOLD = "INSERT OR IGNORE INTO chosen VALUES (?, 0)"
 
 _ORDER = (
-    *(ADD_URL, SET_SKIPPED, ADD_START, ADD_LINK, SET_ANSWER, SET_LINKS, SET_ANCHORS, ADD_SIDE_FILE),
+    *(ADD_URL, SET_SKIPPED, ADD_START, ADD_LINK, SET_ANSWER, SET_LINKS, SET_ANCHORS, ADD_YIELD, ADD_SIDE_FILE),
     *(NAME_SIDE_FILE, END_SIDE_FILE, DROP_ENTRIES, ADD_ENTRIES, ENQUEUE, DEQUEUE, ADD_NOTICE, CHOOSE, WITHHOLD),
     ADD_ALTERNATE,
 )

@@ -40,6 +40,8 @@ class QueuedUrl:
     referrer: str | None = None  # the page whose link led here
     spelling: str = ""  # the path and query to request, if they were not written in normal form
     respelt: bool = False  # a redirect to another spelling has been followed
+    trail: list[Any] | None = None  # a `Trail`
+    doubtful: bool = False  # only an empty page links to it: it goes last, and is skipped if its group is closed
     unscoped: bool = False  # no RelativityMiddleware has judged it, so it is read wherever it is
     internal: bool = True  # decided when it is sent, since the scope can grow
 
@@ -48,13 +50,15 @@ class QueuedUrl:
         """The URL as it is requested."""
         return urls.as_written(self.url, self.spelling) if self.spelling else self.url
 
+    @property
+    def goes_last(self) -> bool:
+        return self.doubtful and not self.again
+
     def hop(self, target: str, sets_cookie: bool, spelling: str) -> "QueuedUrl":
         """The queued for where this one's answer redirects to."""
         chain = [*(self.chain or ()), self.url]
-        cookie = self.cookie or sets_cookie
-        return replace(
-            self, url=target, id=0, chain=chain, cookie=cookie, again=False, spelling=spelling, respelt=False
-        )
+        fresh = replace(self, id=0, again=False, respelt=False, doubtful=False)
+        return replace(fresh, url=target, chain=chain, cookie=self.cookie or sets_cookie, spelling=spelling)
 
     def second_try(self, target: str, sets_cookie: bool, spelling: str) -> "QueuedUrl | None":
         """A redirect that sets a cookie and leads back into its own chain is followed once more."""

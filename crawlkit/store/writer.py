@@ -84,6 +84,12 @@ class CrawlWriter:
         self._skipped[url] = (url_id, reason)
         return True
 
+    def withdraw(self, url: str, reason: str, queued: str | None) -> None:
+        """Skip a URL that may have been accepted. Another link can have it accepted again."""
+        if self.is_accepted(url):
+            self._skipped[url] = (self._accepted.pop(url), Reason.RULE)
+        self.skip(url, reason, queued)
+
     def reopen(self, url: str) -> None:
         """Let whatever reason is given next for a skipped URL replace the one it has."""
         self._skipped[url] = (self.id_of(url) or 0, Reason.RULE)

@@ -6,11 +6,9 @@ from operator import itemgetter
 from crawlkit.checks.check import Check, Problem
 from crawlkit.checks.context import CheckContext
 from crawlkit.links.link import CLICKABLE, NO_TARGET
+from crawlkit.links.parameters import TRACKING_NAME
 
-_TRACKING = re.compile(
-    r"(?i)[?&]((?:mtm|pk)_(?:source|medium|campaign|term|content|kwd|keyword)|utm_\w+|[gd]clid|[gw]braid|fbclid"
-    r"|msclkid|ttclid|twclid|yclid|igshid|mc_[ce]id|mkt_tok|_hsenc|_hsmi|_ga|_gl)="
-)
+_TRACKING = re.compile(rf"(?i)[?&]({TRACKING_NAME.pattern})=")
 
 
 @Check(

@@ -4,6 +4,8 @@ import re
 
 import turbohtml
 
+BLOCK_END = b"\0"  # between the texts of two nodes. No parsed text holds it
+
 # turbohtml's own `main_text` picks one block of prose, and so misses most of a page that has several sections.
 _UNSEEN = "script,style,noscript,svg,iframe,select,[hidden]"
 _BESIDE = "nav,aside,[role=navigation],[role=complementary],[role=search]"
@@ -23,8 +25,12 @@ _LATER_BYTES = bytes(range(0x80, 0xC0))
 
 
 def main_text(tree: turbohtml.Document) -> bytes:
+    return spaced_text(_text_of(tree))
+
+
+def spaced_text(text: str) -> bytes:
     """In UTF-8, which is ten times quicker to count in. Scripts that use no spaces are given some."""
-    text = _text_of(tree).replace("\u2019", "'")
+    text = text.replace("\u2019", "'")
     encoded = text.encode(errors="replace")
     if not text.isascii() and any(byte in encoded for byte in _UNSPACED_FIRST_BYTES):
         return _UNSPACED.sub(r" \g<0> ", _WIDE_PUNCTUATION.sub(" ", text)).encode(errors="replace")
@@ -50,7 +56,7 @@ def _text_of(tree: turbohtml.Document) -> str:
     gaps = [turbohtml.Text("") for _ in left_out]
     for element, gap in zip(left_out, gaps, strict=True):
         element.replace_with(gap)
-    text = " ".join(root.strings)
+    text = f" {BLOCK_END.decode()} ".join(root.strings)
     for element, gap in zip(left_out, gaps, strict=True):
         gap.replace_with(element)
     return text

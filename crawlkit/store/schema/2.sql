@@ -70,3 +70,8 @@ CREATE TABLE edit (
 -- The path and query to request, where the link does not write them in normal form.
 ALTER TABLE link ADD spelling TEXT NOT NULL DEFAULT '';
 ALTER TABLE answer ADD has_scripts INTEGER NOT NULL DEFAULT 0;
+
+ALTER TABLE answer ADD signature TEXT;
+
+-- What each page added to the crawl, in the order of the answers. `resume` rebuilds trap detection from it.
+CREATE TABLE page_yield (url_id INTEGER NOT NULL, verdict INTEGER NOT NULL, text INTEGER, trail TEXT);

@@ -1,0 +1,1 @@
+"""Ending endless sites by what they yield. docs/traps.md gives the rule."""
