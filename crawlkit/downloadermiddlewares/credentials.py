@@ -59,8 +59,8 @@ class CredentialsMiddleware(Component):
             request.headers = self._headers_before.pop(request)
 
     def _is_forbidden(self, url: str, request: Request) -> bool:
-        """Another method than GET comes from a user's own code, which means it."""
-        if request.method not in ("GET", "HEAD") or request.meta.get(meta.SESSION) == meta.SIGNING_IN:
+        """Another method than GET comes from a user's own code, which means it. `Visits` judges its own requests."""
+        if request.method not in ("GET", "HEAD") or meta.SESSION in request.meta:
             return False
         queued = meta.queued_of(request)  # its URL has the route, if there is one
         return self._actions.forbids(url) or bool(queued and self._actions.forbids(queued.url))

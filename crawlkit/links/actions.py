@@ -23,6 +23,8 @@ _CHANGE = (
     "|(?:un)?pin|(?:un)?watch|(?:un)?like|(?:un)?star|(?:up|down)?vote|follow|subscribe|leave|duplicate|clone"
     "|send|resend|retry|restart|stop|kill|refund|promote|demote|regenerate"
 )
+# In older applications, merely opening an editor locks the record or saves a draft. `/posts/3/edit` is left alone.
+_EDITING, _EDITORS = ("edit", "new", "create"), ("editor", "new", "create")  # as the action, and in a script's name
 _ALWAYS, _ANY = re.compile(f"{_SIGN_OUT}|{_DESTROY}"), re.compile(f"{_SIGN_OUT}|{_DESTROY}|{_CHANGE}")
 _SIGNS_OUT, _DESTROYS = re.compile(_SIGN_OUT), re.compile(_DESTROY)
 _ACTION_NAME = re.compile("(?:.*action|act|do|op|operation|cmd|command|task|mode|method|func|function)[0-9]?")
@@ -33,8 +35,8 @@ _CURSOR_NAME = re.compile("pag(?:e|ing|ination)|next|prev|continu|cursor|skip")
 _SHORTEST_TOKEN = 4
 _TOKEN_AS_NAME = re.compile("[0-9a-f]{32}")
 _RECORD = re.compile(r"(?!(?:19|20)\d\d$)\d+|(?=.*\d)[0-9a-f-]{16,}", re.IGNORECASE)  # a year is none
-_PROGRAM = re.compile(r"\.(?:php\d?|as[hp]x?|jspa?|do|action|cgi|cfm|pl|json)$", re.IGNORECASE)
-_DOCUMENT = re.compile(r"\.[sx]?html?$", re.IGNORECASE)
+_PROGRAM = re.compile(r"\.(?:php\d?|as[hp]x?|jspa?|do|action|cgi|cfm|pl)$", re.IGNORECASE)
+_DOCUMENT = re.compile(r"\.(?:[sx]?html?|json)$", re.IGNORECASE)
 _WORD = re.compile(r"[A-Z]?[^\W\dA-Z_]+|[A-Z]+(?![a-z])|\d+")
 _MOST_WORDS = 3  # in the name of an action. More make a title
 
@@ -94,6 +96,8 @@ def _path_acts(segments: list[str], pairs: list[tuple[str, str]]) -> bool:
             return True
         if _ANY.fullmatch(name) and (has_record or _names_a_record(segments[at - 1 : at], [])):
             return True
+        if _PROGRAM.search(segment) and found and found[-1] in _EDITORS:
+            return True
         if (has_record or _PROGRAM.search(segment)) and _is_named_by(_ALWAYS, found):
             return True
     return False
@@ -108,7 +112,8 @@ def _query_acts(pairs: list[tuple[str, str]]) -> bool:
 def _value_acts(name: str, value: str) -> bool:
     if _ACTION_NAME.fullmatch("".join(words(name))):
         found = words(value)
-        if _ALWAYS.match("".join(found)) or _ANY.fullmatch("".join(found)) or _is_named_by(_ANY, found):
+        joined = "".join(found)
+        if joined in _EDITING or _ALWAYS.match(joined) or _ANY.fullmatch(joined) or _is_named_by(_ANY, found):
             return True
     return any(signs_out(piece) or _ALWAYS.fullmatch("".join(words(piece))) for piece in re.split("[/?]", value))
 
@@ -118,9 +123,9 @@ def _name_acts(name: str, value: str) -> bool:
     joined = "".join(found)
     if _TOKEN_NAME.fullmatch(joined) and not _CURSOR_NAME.search(joined):
         return len(value) >= _SHORTEST_TOKEN
-    if _ALWAYS.fullmatch(joined) or _is_named_by(_ALWAYS, found[:1]) or _TOKEN_AS_NAME.fullmatch(name):
-        return True
-    return joined == "del"
+    if _TOKEN_AS_NAME.fullmatch(name):
+        return bool(value)  # with none, it is the version of a file
+    return joined == "del" or bool(_ALWAYS.fullmatch(joined)) or _is_named_by(_ALWAYS, found[:1])
 
 
 def _is_named_by(verbs: re.Pattern[str], found: list[str]) -> bool:

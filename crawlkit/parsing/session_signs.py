@@ -27,8 +27,9 @@ class Sign(IntEnum):
 
 def sign_of_page(html: str) -> Sign:
     tree, has_sign_in_link = parse(html), False
-    for node in tree.select("a,button,form"):
-        target, text = node.attr("href") or node.attr("action") or "", node.text.strip()[:_LONGEST_TEXT]
+    for node in tree.select("a,button,form,meta[http-equiv=refresh i]"):
+        target = node.attr("href") or node.attr("action") or node.attr("content") or ""
+        text = node.text.strip()[:_LONGEST_TEXT]
         if _WORTH_A_LOOK.search(target + text):
             pieces = [*re.split("[/?&=#]", target), text]
             if any(map(signs_out, pieces)):

@@ -12,6 +12,7 @@ REFUSALS = {
     "403": lambda hit: Reply("No", 403),
     "404": lambda hit: Reply("Not found", 404),
     "form": lambda hit: FORM,
+    "refresh": lambda hit: '<meta http-equiv="refresh" content="0; url=/login">',
 }
 
 
@@ -86,7 +87,7 @@ def test_pages_that_the_account_may_not_see_are_no_lost_session(serve, quick_cra
     site = serve({"/": links("/admin", "/old"), "/admin": Reply("No", 403), "/old": redirect("/login"), "/login": FORM})
     run = quick_crawl(site, cookies="sid=given")
     assert (run.code, run.found("unverified"), run.found("redirect")) == (0, [site / "admin"], [site / "old"])
-    assert site.counts["/admin"] == 1
+    assert site.counts["/admin"] == 1 and "redirect to a sign-in page" in run.summary["notices"][0]
 
 
 @pytest.mark.parametrize("path", ["/login?next=/", "/door"])

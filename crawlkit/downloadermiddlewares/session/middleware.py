@@ -130,6 +130,8 @@ class SessionMiddleware(Component):
         if self._is_ready.is_set():
             self._session.sign_ins_in_vain = 0
         sign = Sign.PASSWORD_FIELD if response.status == 304 else sign  # the least that a good page shows
+        if sign is Sign.REFUSED and response.status < 400 and queued.role == Role.PAGE:
+            self._notices.add("some pages redirect to a sign-in page; the credentials may not be good for them")
         if not sign or queued.role != Role.PAGE:
             return
         if queued.url in self._plan.options.url and response.status == 200 and sign is Sign.PASSWORD_FIELD:

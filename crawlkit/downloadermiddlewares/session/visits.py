@@ -1,5 +1,6 @@
 """The session's own requests, which are no part of the crawl's record."""
 
+from itertools import count
 from typing import NamedTuple
 
 from scrapy import Request
@@ -18,7 +19,7 @@ from crawlkit.parsing.directives import header_text
 from crawlkit.parsing.session_signs import Sign, is_for_signing_in, sign_of_page
 from crawlkit.reader import plain_headers, text_of
 from crawlkit.services import meta
-from crawlkit.services.actions import ActionError
+from crawlkit.services.actions import Actions
 from crawlkit.services.plan import plan_of
 from crawlkit.services.registry import shared
 from crawlkit.services.scope import CrawlScope
@@ -44,7 +45,7 @@ class Visits:
         self._login_page = (plan.options.login_url or "").partition("?")[0]
         self._origins = {origin for url in plan.starts for origin in trusted_origins(url)}
         self._is_plain = any(origin.startswith("http:") for origin in self._origins)
-        self._scope = shared(crawler, CrawlScope)
+        self._scope, self._actions = shared(crawler, CrawlScope), shared(crawler, Actions)
 
     @property
     def jar(self) -> CookieJar:
@@ -98,26 +99,20 @@ class Visits:
             raise SessionError(f"login: {public(request.url)} gave no answer: {error}") from None
 
     async def _visit(self, request: Request, purpose: str, hops: int) -> Visit:
-        notes, visit = dict.fromkeys(_FLAGS, True) | {meta.SESSION: purpose}, None
-        for hop in range(hops + 1):
+        notes = dict.fromkeys(_FLAGS, True) | {meta.SESSION: purpose}
+        for hop in count():
             # A password that is sent twice can count as two tries towards a lockout.
-            own = notes | ({"dont_retry": True} if request.body else {})
-            try:
-                response = await self._crawler.engine.download_async(request.replace(meta=own, dont_filter=True))
-            except ActionError:
-                if visit is None:
-                    raise
-                break
-            visit = Visit(request.url, response, hop > 0)
+            sent = request.replace(meta=notes | {"dont_retry": bool(request.body)}, dont_filter=True)
+            response = await self._crawler.engine.download_async(sent)
             target = redirect_target(request.url, response)
-            if not target or not (
-                purpose == meta.SIGNING_IN or self.is_on_site(target) or self.jar.cookies_for(target)
-            ):
+            if not target or hop == hops or not (purpose == meta.SIGNING_IN or self._may_renew(target)):
                 break
             is_repeated = response.status in (307, 308) and urls.origin(target) == urls.origin(request.url)
             request = request.replace(url=target) if is_repeated else Request(target, NO_CALLBACK)
-        assert visit
-        return visit
+        return Visit(request.url, response, hop > 0)
+
+    def _may_renew(self, url: str) -> bool:
+        return not self._actions.forbids(url) and (self.is_on_site(url) or bool(self.jar.cookies_for(url)))
 
 
 def redirect_target(url: str, response: Response) -> str | None:

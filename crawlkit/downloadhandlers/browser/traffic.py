@@ -1,6 +1,7 @@
 """Answering everything that one page asks for while it is open."""
 
 import asyncio
+import re
 from collections import Counter
 from contextlib import suppress
 from time import monotonic
@@ -27,6 +28,7 @@ _NOT_SHOWN = {"connection", "content-disposition", "content-length", "link", "re
 # A page is taken to be polling once it has asked this often for one path, or this often in all.
 _POLLING_A_PATH, _POLLING_IN_ALL = 5, 500
 _AT_ONCE = 6
+_NOT_FOUND_PAGE = re.compile(r"_?404\.\w+")  # a site need not have one, and it is asked for only after a real fault
 
 
 class Traffic:
@@ -122,10 +124,10 @@ class Traffic:
 
     def _note(self, url: str, status: int) -> None:
         """A script that looks for a file in one folder after another has not failed if it finds it."""
+        name = url.rpartition("/")[2]
         if status in (404, 410) or status >= 500:
-            self.failed_loads += [] if url in self.failed_loads else [url]
+            self.failed_loads += [] if url in self.failed_loads or _NOT_FOUND_PAGE.fullmatch(name) else [url]
         elif status < 300:
-            name = url.rpartition("/")[2]
             self.failed_loads = [failed for failed in self.failed_loads if failed.rpartition("/")[2] != name]
 
     def _may_read(self, response: Response) -> bool:
