@@ -8,12 +8,7 @@ from typing import Any
 from crawlkit.textfile import read_text
 
 _FORMATS = "a Netscape cookies.txt or a Playwright storage state"
-# Editors and terminals turn the tabs into spaces, and drop the last one if the value is empty.
-_LINE = re.compile(
-    r"(?P<domain>[^\s;,\"]+)\s+(?P<subdomains>true|false)\s+(?P<path>/[^\t]*?)\s+(?P<secure>true|false)"
-    r"\s+(?:(?P<expires>-?\d+(?:\.\d+)?)\s+|(?<=\t\t))(?P<name>[^\s]+|(?=\t))(?:\s+(?P<value>[^\t]*))?",
-    re.IGNORECASE,
-)
+_BOOLEANS = {"true": True, "false": False}
 _UNSENDABLE = re.compile(r"[;\x00-\x1f\x7f\ud800-\udfff]")
 
 
@@ -46,15 +41,21 @@ def _from_lines(text: str, path: str) -> list[SavedCookie]:
         line = re.sub("^#httponly_", "", line.strip(), flags=re.IGNORECASE)
         if not line or line.startswith("#"):
             continue
-        if not (found := _LINE.fullmatch(line)):
+        try:
+            cookies.append(_from_line(line))
+        except (ValueError, KeyError):
             columns = "domain, TRUE or FALSE, path, TRUE or FALSE, expiry, name and value, separated by tabs"
-            raise ValueError(f"line {number} of {path} is no cookie; expected {columns}")
-        subdomains, secure = (found[name].lower() == "true" for name in ("subdomains", "secure"))
-        domain, expires = found["domain"].lower().removeprefix("."), float(found["expires"] or 0)
-        cookies.append(
-            SavedCookie(found["name"], found["value"] or "", domain, subdomains, found["path"], secure, expires)
-        )
+            raise ValueError(f"line {number} of {path} is no cookie; expected {columns}") from None
     return cookies
+
+
+def _from_line(line: str) -> SavedCookie:
+    """Editors and terminals turn the tabs into spaces, and drop the last one if the value is empty."""
+    fields = [field.strip() for field in (line.split("\t") if "\t" in line else line.split(maxsplit=6))]
+    domain, subdomains, path, secure, expires, name, value = fields + [""] * (len(fields) == 6)
+    domain = domain.lower().removeprefix(".")
+    is_wide, is_secure = _BOOLEANS[subdomains.lower()], _BOOLEANS[secure.lower()]
+    return SavedCookie(name, value, domain, is_wide, path, is_secure, float(expires or 0))
 
 
 def _from_json(text: str, path: str) -> list[SavedCookie]:

@@ -44,8 +44,8 @@ id, or `local`.
 
 ## Credentials
 
-`headers`, `host_headers`, `auth`, `cookies` and a password in `proxy` or `redis_url` are never stored, logged or
-quoted in a message.
+`headers`, `host_headers`, `auth`, `cookies`, `login`, what `cookies_file` holds, and a password in `proxy` or
+`redis_url` are never stored, logged or quoted in a message.
 Write `env:NAME` for a value to keep it out of the shell's history and the process list:
 
 ```sh

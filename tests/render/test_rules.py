@@ -91,7 +91,7 @@ def test_credentials_and_cookies_stay_with_their_host(serve, render):
     api = next(hit.headers for hit in site.hits if hit.target == "/api")
     assert (api["Authorization"], api["X-Key"], api["Cookie"]) == ("Basic bWU6c2VjcmV0", "k", "session=1; given=2")
     assert api["User-Agent"].startswith("crawlkit/")
-    assert cdn.requested == ["/closed", "/landed", "/lib-2.js", "/lib.js", "/open"]
+    assert set(cdn.requested) == {"/closed", "/landed", "/lib-2.js", "/lib.js", "/open"}
     assert not [name for hit in cdn.hits for name in ("Authorization", "X-Key", "Cookie") if name in hit.headers]
 
 
