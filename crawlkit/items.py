@@ -42,7 +42,12 @@ class LinkBatch:
         return self.targets()
 
     def targets(self) -> dict[str, Link]:
-        return {link.url: link for link in self.links if not link.flags & NO_TARGET}
+        """The first link to each URL."""
+        first: dict[str, Link] = {}
+        for link in self.links:
+            if link.url not in first and not link.flags & NO_TARGET:
+                first[link.url] = link
+        return first
 
     def reject(self, url: str, reason: str) -> None:
         if self.undecided.pop(url, None):
