@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import AsyncIterable, Awaitable, Callable, Iterable, Sequence
-from fnmatch import translate
 from typing import TYPE_CHECKING, Protocol, cast
 
 from crawlkit.hooks import call, logged, members_of, name_of
-from crawlkit.links import parameters, urls
-from crawlkit.links.link import MALFORMED, Link
-from crawlkit.links.resolver import LinkResolver
+from crawlkit.links import parameters
+from crawlkit.links.link import Link
+from crawlkit.links.resolver import LinkResolver, trim
 from crawlkit.services.meta import scan_of
 
 if TYPE_CHECKING:
@@ -54,11 +52,7 @@ class Trim:
     """Drops the spaces around each URL, and the tabs and line breaks inside it."""
 
     def __call__(self, links: list[Link], response: Response, /) -> list[Link]:
-        together = "".join([link.url for link in links])
-        if any(space in together for space in " \t\n\r\f"):
-            for link in links:
-                link.url = urls.trim(link.url)
-        return links
+        return trim(links)
 
 
 class Resolve:
@@ -73,9 +67,7 @@ class Resolve:
             for link in links:
                 link.written = link.written or link.url
             return self._resolver.resolve(links, response.url, response.url, "utf-8")
-        resolved = self._resolver.resolve(links, scan.url, scan.base, scan.codec)
-        scan.document.other_schemes += len(links) - len(resolved)
-        return resolved
+        return scan.resolve_links(links, self._resolver)
 
 
 class DropParams:
@@ -85,15 +77,7 @@ class DropParams:
     """
 
     def __init__(self, *names: str, whole_query: bool = False) -> None:
-        self._names, self._whole_query = re.compile("|".join(map(translate, names)) or "(?!)"), whole_query
+        self._unwanted = parameters.Unwanted(names, whole_query)
 
     def __call__(self, links: list[Link], response: Response | None = None, /) -> list[Link]:
-        for link in links:
-            if ("?" in link.url or ";" in link.url) and not link.flags & MALFORMED:
-                link.url = self._without_params(link.url)
-                link.spelling = link.spelling and self._without_params(link.spelling)
-        return links
-
-    def _without_params(self, url: str) -> str:
-        url = url.partition("?")[0] if self._whole_query else url
-        return parameters.without(url, lambda pair: self._names.match(parameters.name_of(pair)))
+        return self._unwanted.drop(links)

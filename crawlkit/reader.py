@@ -7,16 +7,14 @@ from typing import Any
 
 from scrapy.http import Request, Response
 
-from crawlkit.hooks import logged
 from crawlkit.http_messages import PARTIAL, Read
 from crawlkit.linkextractors.group import ExtractorGroup, as_link
 from crawlkit.links import urls
-from crawlkit.links.anchors import is_missing
-from crawlkit.links.link import LOADED, MALFORMED, REDIRECT, SAME_PAGE, Link
-from crawlkit.links.parameters import drop_session_ids
-from crawlkit.links.routes import keep_routes
-from crawlkit.linktransformers import DropParams, Resolve, TransformerGroup, Trim
-from crawlkit.long_work import in_a_thread, steps
+from crawlkit.links.link import MALFORMED, REDIRECT, SAME_PAGE, Link
+from crawlkit.links.parameters import Unwanted, drop_session_ids
+from crawlkit.links.resolver import trim
+from crawlkit.linktransformers import Resolve, TransformerGroup
+from crawlkit.long_work import in_a_thread
 from crawlkit.options import Options
 from crawlkit.options.checks import facts_to_read
 from crawlkit.outcomes import NO_ANSWER, Fault, Outcome
@@ -26,13 +24,13 @@ from crawlkit.parsing.dates import modified_is_clock
 from crawlkit.parsing.directives import header_text
 from crawlkit.parsing.document import Document
 from crawlkit.parsing.html.external_anchors import external_anchors
-from crawlkit.parsing.scanner import Scan, Scanner, type_of
+from crawlkit.parsing.page_reader import PageReader, Received
+from crawlkit.parsing.scanner import Scanner, type_of
 from crawlkit.parsing.tags import TagSet, parse_pair
 from crawlkit.services import meta
 from crawlkit.text import status_text
 
 LARGE_PAGE = 2 << 20  # bytes; reading more would hold up the event loop, and with it Ctrl-C
-_LINKS_IN_A_STEP = 20_000
 
 
 class Reader:
@@ -52,17 +50,23 @@ class Reader:
         self.honest_origins: set[str] = set()  # they answer unknown URLs with a 404, so no page needs a sketch
         self.is_extended = bool(extractors or transformers)
         self.bodies = Read.PAGES if self.scanner.tags.assets else Read.MARKUP
+        self.pages = PageReader(
+            self.scanner,
+            Unwanted(options.drop_params, options.ignore_query),
+            options.extract,
+            options.render,
+            options.check_html,
+            options.check_soft_404,
+        )
         self._resolve = Resolve()
-        self._drop_params = DropParams(*options.drop_params, whole_query=options.ignore_query)
         self._extractors = ExtractorGroup(*extractors, name="link_extractors") if extractors else None
         self._transformers = TransformerGroup(*transformers) if transformers else None
-        self._trim, self._drops_params = Trim(), bool(options.ignore_query or options.drop_params)
         self._reading_large_page = asyncio.Lock()  # one at a time, for the memory that each takes
-        self._fields: dict[str, Any] = {}
-        if options.extract:
-            from crawlkit.parsing.scraper import Field
 
-            self._fields = {name: Field.parse(spec) for name, spec in options.extract.items()}
+    def received(self, response: Response, url: str) -> Received:
+        is_honest = bool(self.honest_origins) and urls.origin(url) in self.honest_origins
+        failed_loads = response.meta.get(meta.FAILED_LOADS, ())
+        return Received(url, response.url, plain_headers(response), response.body, is_honest, failed_loads)
 
     async def read(self, response: Response, url: str) -> Document:
         """Read a 2xx response that is in scope. `url` is its URL in normal form."""
@@ -74,8 +78,7 @@ class Reader:
             return await self._read(response, url, in_a_thread)
 
     def read_without_extensions(self, response: Response, url: str) -> Document:
-        scan = self._scan(response, url)
-        return self._document(scan, self._resolve(scan.document.links, response), response)
+        return self.pages.read(self.received(response, url))
 
     def read_external(self, response: Response, url: str) -> Document:
         """Of a 2xx response that is out of scope, only `noindex` and the anchors are kept, if it came whole."""
@@ -98,57 +101,26 @@ class Reader:
         link = Link(location, tag="redirect", written=location, flags=REDIRECT)
         links = self._resolve([link], response)
         link.flags &= ~SAME_PAGE
-        if (route := self._route_of(response)) and not (link.fragment or link.malformed):
+        if (route := self.pages.route_in(response.url)) and not (link.fragment or link.malformed):
             link.url += route if links and urls.site(link.url) == urls.site(response.url) else ""  # as a browser does
         return Document(links)
 
     def resolved(self, links: list[Link], response: Response) -> list[Link]:
         """Links from anywhere but a page's body, made ready for their verdicts."""
-        return self._drop_params(drop_session_ids(self._resolve(links, response)))
+        return self.pages.unwanted.drop(drop_session_ids(self._resolve(links, response)))
 
     async def _read(self, response: Response, url: str, run: Callable[[Callable[[], Any]], Awaitable[Any]]) -> Document:
         """`run` does the steps that are not a user's."""
-        scan = await run(lambda: self._scan(response, url))
+        page = self.received(response, url)
+        scan = response.meta[meta.SCAN] = await run(lambda: self.pages.scan(page))
         links = scan.document.links
         if self._extractors and response.body:
             links = links + await self._extractors(response)
-        links = await run(lambda: self._resolve_in_steps(self._trim(links, response), response))
+        links = await run(lambda: self.pages.resolve(scan, trim(links)))
         if self._transformers:
             links = self._resolve_again(await self._transformers(links, response), response)
-        document: Document = await run(lambda: self._document(scan, links, response))
+        document: Document = await run(lambda: self.pages.finish(page, scan, links))
         return document
-
-    def _resolve_in_steps(self, links: list[Link], response: Response) -> list[Link]:
-        resolved = []
-        for step in steps(len(links), _LINKS_IN_A_STEP):
-            resolved += self._resolve(links[step], response)
-        return resolved
-
-    def _scan(self, response: Response, url: str) -> Scan:
-        # Relative links inherit the spelling that the page was requested in.
-        url, written = url.partition("#")[0], response.url.partition("#")[0]
-        base = written if written != url and urls.identity(written) == url else url
-        scan = response.meta[meta.SCAN] = self.scanner.scan(url, plain_headers(response), response.body, base)
-        return scan
-
-    def _document(self, scan: Scan, links: list[Link], response: Response) -> Document:
-        document, check = scan.document, self._options.check_anchors
-        anchors = set(document.anchors or ())
-        drop_session_ids(links)
-        links = self._drop_params(links) if self._drops_params else links
-        if self._options.render and (tree := scan.tree) is not None:
-            keep_routes(links, scan.url + self._route_of(response), lambda name: tree.find(id=name) is not None)
-            links += [Link(url, "", "fetch", None, url, LOADED) for url in response.meta.pop(meta.FAILED_LOADS, ())]
-        document.links = [
-            link for link in links if not link.flags & SAME_PAGE or (check and is_missing(link.fragment, anchors))
-        ]
-        if document.is_html:
-            self._inspect(scan, type_of(plain_headers(response), response.body) == media.XHTML)
-        return document
-
-    def _route_of(self, response: Response) -> str:
-        """With its `#`, or empty."""
-        return "".join(response.url.partition("#")[1:]) if self._options.render else ""
 
     def _resolve_again(self, links: list[Link], response: Response) -> list[Link]:
         """Whatever a user's transformers made of the links must be in normal form too."""
@@ -160,25 +132,6 @@ class Reader:
             if link.fragment and "#" not in link.url:
                 link.url += "#" + link.fragment
         return self._resolve(links, response)
-
-    def _inspect(self, scan: Scan, xhtml: bool) -> None:
-        document = scan.document
-        if self._fields:
-            from crawlkit.parsing.scraper import Scraper
-
-            document.fields = dict.fromkeys(self._fields)
-            with logged("extract", scan.url):
-                scraper = Scraper(scan.text)
-                document.fields = {name: _storable(field.read(scraper)) for name, field in self._fields.items()}
-        if self._options.check_html:
-            from crawlkit.parsing.markup import markup_errors
-
-            document.markup_errors = markup_errors(scan.text, xhtml)
-        if self._options.check_soft_404:
-            from crawlkit.parsing.similarity import fingerprint
-
-            is_honest = urls.origin(scan.url) in self.honest_origins
-            document.sketch = "" if is_honest else fingerprint(scan.tree or "", scan.url)
 
 
 def plain_headers(response: Response) -> Any:
@@ -227,8 +180,3 @@ def text_of(response: Response) -> str:
 
 async def _at_once(work: Callable[[], Any]) -> Any:
     return work()
-
-
-def _storable(value: Any) -> Any:
-    """JSON readers take integers of 64 bits at most."""
-    return str(value) if isinstance(value, int) and value.bit_length() > 63 else value

@@ -1,7 +1,8 @@
 """The parameters of a URL that say who is asking, or where they came from, and not what for."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from fnmatch import translate
 from urllib.parse import unquote_plus
 
 from crawlkit.links.link import MALFORMED, Link
@@ -35,6 +36,25 @@ def without(url: str, is_dropped: Callable[[str], object]) -> str:
     if kept == pairs:
         return bare + mark + query
     return f"{bare}?{'&'.join(kept)}" if any(kept) else bare
+
+
+class Unwanted:
+    """The parameters whose names match one of the globs, and with `whole_query` every query too."""
+
+    def __init__(self, names: Sequence[str], whole_query: bool) -> None:
+        self._names, self._whole_query = re.compile("|".join(map(translate, names)) or "(?!)"), whole_query
+        self._is_empty = not (names or whole_query)
+
+    def drop(self, links: list[Link]) -> list[Link]:
+        for link in () if self._is_empty else links:
+            if ("?" in link.url or ";" in link.url) and not link.flags & MALFORMED:
+                link.url = self._without(link.url)
+                link.spelling = link.spelling and self._without(link.spelling)
+        return links
+
+    def _without(self, url: str) -> str:
+        url = url.partition("?")[0] if self._whole_query else url
+        return without(url, lambda pair: self._names.match(name_of(pair)))
 
 
 def without_session_id(url: str) -> str:

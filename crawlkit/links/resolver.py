@@ -18,6 +18,15 @@ _Resolved = tuple[str, str, str]  # URL, fragment, spelling
 _Cache = dict[str, _Resolved]
 
 
+def trim(links: list[Link]) -> list[Link]:
+    """Drop the spaces around each URL, and the tabs and line breaks inside it."""
+    together = "".join([link.url for link in links])
+    if any(space in together for space in " \t\n\r\f"):
+        for link in links:
+            link.url = urls.trim(link.url)
+    return links
+
+
 class LinkResolver:
     def __init__(self) -> None:
         self._caches: dict[tuple[str, str], _Cache] = {}

@@ -312,7 +312,12 @@ class Fields(BaseModel):
         ValueType(values.optional(vocabulary.word), "NAME"),
         "The name of the shared crawl. Made up if `workers` is over 1 and none is given",
     )
-    workers: int = SHARING.option(1, count(1), "How many local processes take part, this one included")
+    workers: int = SHARING.option(
+        1,
+        count(1),
+        "How many local processes take part, this one included. Without `redis_url` the others only read pages, and "
+        "if it is not given, a crawl that gains from more starts them by itself",
+    )
 
     sitemap: bool | str = OUTPUTS.option(
         True,

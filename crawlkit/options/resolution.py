@@ -156,8 +156,6 @@ def _with_crawl_id(options: Options) -> Options:
 def _check_together(options: Options, need_url: bool) -> None:
     if options.client_key and not options.client_cert:
         raise OptionError("client_cert: it is needed with client_key")
-    if options.workers > 1 and not options.redis_url:
-        raise OptionError(f"workers: {options.workers} processes need a redis_url to share the crawl through")
     if options.redis_url and not options.crawl_id:
         raise OptionError("crawl_id: it is needed with redis_url, to name the crawl that processes share")
     if options.crawl_id and not options.redis_url:

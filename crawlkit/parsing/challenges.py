@@ -11,7 +11,7 @@ _LABELS: dict[bytes, tuple[str, tuple[bytes, ...] | None]] = {
     b"Sg-Captcha": ("SiteGround", None),
     b"X-Dd-B": ("DataDome", None),
 }
-# Firewall, a word to find quickly, and the markup around it. Several firewalls also put scripts of theirs in
+# Firewall, a word of its own, and the markup around it. Several firewalls also put scripts of theirs in
 # ordinary pages, and an article may quote any of this as text, so the markup is that of the challenge alone.
 _MARKUP = [
     (name, word, re.compile(markup))
@@ -27,12 +27,17 @@ _MARKUP = [
         ("Fastly", b"/_fs-ch-", rb"<title>Client Challenge</title>"),
         ("HUMAN", b"px-captcha", rb'<meta name="description" content="px-captcha"'),
         ("Imperva", b"_Incapsula_Resource", rb'<iframe[^<>]{0,200}src="/_Incapsula_Resource\?'),
-        ("Imperva", b"_Incapsula_Resource", rb'src="/_Incapsula_Resource\?[^<]{0,400}</script>\s*<body>\s*</body>'),
+        (
+            "Imperva",
+            b"_Incapsula_Resource",
+            rb'<script[^<>]{0,200}src="/_Incapsula_Resource\?[^<]{0,400}</script>\s*<body>\s*</body>',
+        ),
         ("Imunify360", b"wsidchk", rb"<title>One moment, please\.\.\.</title>"),
         ("SiteGround", b"sgcaptcha", rb"<meta http-equiv=.refresh[^<>]{0,200}/\.well-known/sgcaptcha/"),
         ("Sucuri", b"sucuri_cloudproxy_js", rb"<script>[^<]{0,200}sucuri_cloudproxy_js="),
     )
 ]
+_ANY_MARKUP = re.compile(b"|".join(markup.pattern for _, _, markup in _MARKUP))  # one pass, from `<` to `<`
 _LARGEST_CHALLENGE = 32_768  # with a 2xx status
 
 
@@ -49,4 +54,6 @@ def bot_challenge(status: int, headers: Mapping[bytes, Sequence[bytes]], body: b
     if status in (404, 410) or (status < 300 and len(body) > _LARGEST_CHALLENGE):
         return None
     start = body[: 4 * _LARGEST_CHALLENGE]
+    if not _ANY_MARKUP.search(start):
+        return None
     return next((name for name, word, markup in _MARKUP if word in start and markup.search(start)), None)

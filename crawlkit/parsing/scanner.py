@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from crawlkit.links import urls
 from crawlkit.links.link import ASSET, CLICKABLE, LOADED, NO_REFERRER, NOFOLLOW, REFRESH, Link
+from crawlkit.links.resolver import LinkResolver
 from crawlkit.links.upgrade import upgrade
 from crawlkit.parsing import charsets, media
 from crawlkit.parsing.audit import SECURITY_HEADERS, read_audit_facts
@@ -57,6 +58,12 @@ class Scan:
         with suppress(ValueError):
             return urls.resolve(written, self.base, self.codec).url
         return None
+
+    def resolve_links(self, links: list[Link], resolver: LinkResolver) -> list[Link]:
+        """Those of other schemes are left out, and counted."""
+        resolved = resolver.resolve(links, self.url, self.base, self.codec)
+        self.document.other_schemes += len(links) - len(resolved)
+        return resolved
 
 
 def type_of(headers: Headers, body: bytes) -> str | None:

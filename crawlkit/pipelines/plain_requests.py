@@ -18,7 +18,6 @@ from crawlkit.outcomes import REDIRECT_STATUSES, Fault, Outcome, Reason
 from crawlkit.parsing.directives import header_text
 from crawlkit.parsing.document import Document
 from crawlkit.reader import Reader, outcome_of
-from crawlkit.services import meta
 from crawlkit.services.record import Record
 from crawlkit.services.registry import shared
 from crawlkit.store.queued_url import QueuedUrl
@@ -86,7 +85,6 @@ class PlainRequests:
         elif read and 200 <= response.status < 300:
             with logged("reading the page", url):
                 document = self._reader.read_without_extensions(response, url)
-            response.meta.pop(meta.SCAN, None)
         self._add(url, outcome, document, got)
 
     def _add(self, url: str, outcome: Outcome, document: Document, got: bool = True) -> None:

@@ -1,7 +1,6 @@
 """From an answer, or the lack of one, to a `PageItem`."""
 
 from collections.abc import Callable
-from contextlib import nullcontext
 from dataclasses import replace
 
 from scrapy import Request
@@ -20,21 +19,21 @@ from crawlkit.links.link import NO_REFERRER, Link
 from crawlkit.links.parameters import drop_session_ids, without_session_id
 from crawlkit.outcomes import NO_ANSWER, REDIRECT_STATUSES, Fault, Outcome, Reason
 from crawlkit.parsing.document import Document
-from crawlkit.reader import LARGE_PAGE, Reader, outcome_of
+from crawlkit.reader import Reader, outcome_of
 from crawlkit.services.notices import Notices
 from crawlkit.services.record import Record
 from crawlkit.services.registry import shared
-from crawlkit.services.stopping import Stopper
 from crawlkit.spiders.failures import Fail, fate_of
+from crawlkit.spiders.reading import Reading
 from crawlkit.store.queued_url import QueuedUrl
 
 
 class Pages:
-    def __init__(self, crawler: Crawler) -> None:
+    def __init__(self, crawler: Crawler, reading: Reading) -> None:
         self._frontier, self._settling = shared(crawler, Frontier), shared(crawler, Settling)
         self._reader, self._incremental = shared(crawler, Reader), shared(crawler, Incremental)
         self._notices, record = shared(crawler, Notices), shared(crawler, Record)
-        self._stopper = shared(crawler, Stopper)
+        self._reading = reading
         self._plan, self._writer = record.plan, record.writer
         self._robots_failed = dict.fromkeys(self._writer.database.get("robots_failed", ()))
 
@@ -91,10 +90,9 @@ class Pages:
         return page
 
     async def _read(self, queued: QueuedUrl, response: Response, outcome: Outcome) -> tuple[Outcome, Document]:
-        """Raises `StoppedError` if the crawl stops during a large page. A small one is still recorded."""
-        stoppable = self._stopper.interruptible() if len(response.body) > LARGE_PAGE else nullcontext()
-        with stoppable, logged("reading the page", queued.url):
-            return outcome, await self._reader.read(response, queued.url)
+        """Raises `StoppedError` if the crawl stops before the page is read."""
+        with self._reading.stoppable(response), logged("reading the page", queued.url):
+            return outcome, await self._reading.read(response, queued.url)
         error = "crawlkit could not read the page"
         return replace(outcome, status=NO_ANSWER, fault=Fault.UNREADABLE, error=error), Document()
 

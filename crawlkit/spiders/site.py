@@ -41,6 +41,7 @@ from crawlkit.services.stock_settings import require_scrapy
 from crawlkit.services.stopping import StoppedError, Stopper
 from crawlkit.spiders.folder_listing import unlinked_pages
 from crawlkit.spiders.pages import Pages
+from crawlkit.spiders.reading import Reading
 from crawlkit.spiders.rules import Rules
 from crawlkit.spiders.side_files import SideRequests
 from crawlkit.store.queued_url import QueuedUrl, Role
@@ -131,7 +132,7 @@ class SiteSpider(CrawlSpider):
         crawler = self.crawler
         self._frontier, self._settling = shared(crawler, Frontier), shared(crawler, Settling)
         self._incremental, self._health = shared(crawler, Incremental), shared(crawler, Health)
-        self._pages, self._side_requests = Pages(crawler), SideRequests(crawler)
+        self._pages, self._side_requests = Pages(crawler, Reading(crawler, self._has_rules)), SideRequests(crawler)
         self._frontier.begin()
 
     def _prepare(self, request: Request, queued: QueuedUrl) -> None:

@@ -59,7 +59,6 @@ def test_robots_agent_follows_the_user_agent(agent):
         (URL | {"ca_file": "gone.pem"}, "ca_file: "),
         (URL | {"baseline": "gone"}, "baseline: "),
         (URL | {"render": True, "browser": "gone/chromium"}, "browser: "),
-        (URL | {"workers": 2}, "workers: "),
         (URL | {"redis_url": REDIS}, "crawl_id: "),
         (URL | {"crawl_id": "a"}, "redis_url: "),
     ],
