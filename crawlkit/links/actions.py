@@ -26,6 +26,7 @@ _CHANGE = (
 # In older applications, merely opening an editor locks the record or saves a draft. `/posts/3/edit` is left alone.
 _EDITING, _EDITORS = ("edit", "new", "create"), ("editor", "new", "create")  # as the action, and in a script's name
 _ALWAYS, _ANY = re.compile(f"{_SIGN_OUT}|{_DESTROY}"), re.compile(f"{_SIGN_OUT}|{_DESTROY}|{_CHANGE}")
+_RUN_TOGETHER = re.compile(f"{_ALWAYS.pattern}|approve|clear|mark(?!et|up|down|er)|reset|spam")  # `approvecomment`
 _SIGNS_OUT, _DESTROYS = re.compile(_SIGN_OUT), re.compile(_DESTROY)
 _ACTION_NAME = re.compile("(?:.*action|act|do|op|operation|cmd|command|task|mode|method|func|function)[0-9]?")
 _TOKEN_NAME = re.compile(
@@ -113,7 +114,7 @@ def _value_acts(name: str, value: str) -> bool:
     if _ACTION_NAME.fullmatch("".join(words(name))):
         found = words(value)
         joined = "".join(found)
-        if joined in _EDITING or _ALWAYS.match(joined) or _ANY.fullmatch(joined) or _is_named_by(_ANY, found):
+        if joined in _EDITING or _RUN_TOGETHER.match(joined) or _ANY.fullmatch(joined) or _is_named_by(_ANY, found):
             return True
     return any(signs_out(piece) or _ALWAYS.fullmatch("".join(words(piece))) for piece in re.split("[/?]", value))
 

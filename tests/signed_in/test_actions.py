@@ -10,12 +10,13 @@ ACTING = """/logout /Account/LogOff /users/sign_out /logout.php /logout.html /in
 /posts/delete/3/ /Delete.aspx?id=3 /delete_user.php /deletePost/3 /comment-delete?id=a /orders/3/cancel /vote?id=3
 /a?do=Remove /a?action=trashcomment /a?action=bulk-approve /a?cmd=reset /a?x=1;y=delete /a?delete=3 /?add-to-cart=7
 /a?remove_item=x /a?_wpnonce=5f2c1d9e0a /a?csrfToken=abcdef12 /a?sesskey=abcdef12 /inbox/mark-all-read
-/a?0123456789abcdef0123456789abcdef=1 /#/posts/3/delete /#!logout /post.php?post=3&action=edit /post-new.php"""
+/a?0123456789abcdef0123456789abcdef=1 /#/posts/3/delete /#!logout
+/post.php?post=3&action=edit /post-new.php /?action=markpatrolled"""
 READING = """/ /guide/delete-a-file /blog/why-we-removed-logout-buttons /help/how-to-log-out /wiki/Delete_key
 /sql/delete.html /icons/delete.png /js/logout.js?v=3 /questions/123/delete-file /archive/ /2024/archive /archive?page=2
 /docs/reset /deleted-items /?q=how+to+delete /?action=view&post=3 /?post_status=draft /?page_token=abcdef12
 /?author=annabel /?token= /auth?client_id=a&redirect_uri=b&nonce=abcdef12 /#/guide/deleting /posts/3/edit
-/edit.php /whats-new /font.ttf?0123456789abcdef0123456789abcdef /js/editor.json"""
+/edit.php /whats-new /?mode=markdown /font.ttf?0123456789abcdef0123456789abcdef /js/editor.json"""
 
 
 @pytest.mark.parametrize(("targets", "expected"), [(ACTING, True), (READING, False)], ids=["acting", "reading"])
