@@ -27,6 +27,7 @@ from harness.tools import SCRIPTS, crawlkit, plain_spider
 SHOP_PAGES = 100_000
 AUDIT_PAGES, AUDIT_MEMORY_MB = 100_000, 500
 MEMORY_MB, DISK_MB = 400, 1000
+TREE_MEMORY_MB, TREE_MEMORY_GROWTH = 250, 1.3
 
 
 class UnfinishedError(Exception):
@@ -81,7 +82,9 @@ def tree(trial: Trial, levels: int) -> None:
             before = smaller["runs"]["crawlkit"][0]
             growth = per_url / (before["seconds"] / before["pages"])
             trial.report("Time per URL ÷ that on `/tree5/1`", f"{growth:.2f}×", "at most 1.25×", growth <= 1.25)
-        trial.report_size("Peak memory", usage.memory_mb, MEMORY_MB)
+            growth, target = usage.memory_mb / before["memory_mb"], f"at most {TREE_MEMORY_GROWTH}×"
+            trial.report("Peak memory ÷ that on `/tree5/1`", f"{growth:.2f}×", target, growth <= TREE_MEMORY_GROWTH)
+        trial.report_size("Peak memory", usage.memory_mb, TREE_MEMORY_MB)
     else:
         trial.report("Peak memory", f"{usage.memory_mb:,.0f} MB")
     trial.report("Disk, at its peak and at the end", f"{usage.peak_disk_mb:,.0f} MB, {usage.final_disk_mb:,.0f} MB")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import compress, count, groupby
+from itertools import chain, compress, count, groupby, islice
 from operator import itemgetter
 from typing import Any, Protocol
 
@@ -15,10 +15,12 @@ from crawlkit.links import urls
 from crawlkit.links.accept import AcceptRules
 from crawlkit.links.scope import ScopeOptions
 from crawlkit.outcomes import Reason
+from crawlkit.store.arrays import Array, Lists, array_of, zeros
 from crawlkit.store.earlier import EarlierCrawl
 from crawlkit.store.link_graph import LinkGraph
+from crawlkit.store.link_texts import LinkTexts
 from crawlkit.store.reader import Answer, CrawlReader
-from crawlkit.store.topology import Topology
+from crawlkit.store.topology import IdMap, Topology
 from crawlkit.store.walk import Walk
 from crawlkit.text import counted
 
@@ -45,7 +47,7 @@ class CheckContext:
         self.scope = topology.scope(options)
         self.accepted = AcceptRules(options.accept)
         self.soft_404s: dict[int, str] = {}  # id -> URL. This and `indexable` are filled before any check runs
-        self.indexable = bytearray(topology.url_count + 1)
+        self.indexable = zeros(topology.url_count + 1, "B")
         self.notices: list[str] = []
         self.limits: dict[str, Any] = {}  # by kind
         self.earlier: EarlierCrawl | None = None  # the baseline
@@ -77,18 +79,18 @@ class CheckContext:
         return {url_id: url for url_id, url in self.reader.skipped(Reason.ROBOTS) if urls.origin(url) not in failed}
 
     @cached_property
-    def redirected_from(self) -> dict[int, list[int]]:
-        """The end of each chain -> the URLs that redirect or refresh to it, directly or not."""
-        sources: dict[int, list[int]] = {}
-        for url_id in self.topology.forwards:
-            chain, loops = self.topology.route(url_id)
-            if not loops:
-                sources.setdefault(chain[-1], []).append(url_id)
-        return sources
+    def chain_ends(self) -> IdMap:
+        """Each URL that redirects or refreshes -> where that ends, unless it loops."""
+        routes = map(self.topology.route, self.topology.forwards)
+        return IdMap(self.topology.url_count, ((ids[0], ids[-1]) for ids, loops in routes if not loops))
+
+    @cached_property
+    def _redirected_from(self) -> Lists:
+        return Lists.grouped(array_of(self.chain_ends.values()), self.chain_ends, self.topology.url_count + 1)
 
     def ways_to(self, url_id: int) -> list[int]:
         """The URLs that end at this one. A page that links to any of them is the page to edit."""
-        return [url_id, *self.redirected_from.get(url_id, ())]
+        return [url_id, *self._redirected_from[url_id]] if self.chain_ends else [url_id]
 
     def failures(self) -> Iterator[tuple[Answer, list[int]]]:
         """Unsuccessful answers, each with its `ways_to`, less what an `accept` rule covers at any hop."""
@@ -107,26 +109,28 @@ class CheckContext:
         for url_id in filter(self.walk.begins_a_chain, self.topology.forwards):
             yield self.reader.answer(url_id), *self.topology.route(url_id)
 
-    def answers_of(self, marked: bytearray) -> Iterator[Answer]:
+    def answers_of(self, marked: Array) -> Iterator[Answer]:
         return map(self.reader.answer, compress(count(), marked))
 
     def sharing(self, fact: str) -> Iterator[tuple[str, int, str, str]]:
         """Each indexable page that has this fact in common with others: its value, id and URL, and who they are."""
-        rows = self.reader.pages(f"indexable AND {fact} NOTNULL", fact, order=f"{fact}, url")
-        for value, group in groupby(rows, itemgetter(2)):
-            pages = [(url_id, url) for url_id, url, _ in group]
-            more = f" and {counted(len(pages) - 2, 'other page')}" if pages[2:] else ""
-            for url_id, url in pages if pages[1:] else ():
-                yield value, url_id, url, pages[url == pages[0][1]][1] + more
+        columns = f"{fact}, count(*) OVER (PARTITION BY {fact})"
+        shared = f"{fact} IN (SELECT {fact} FROM answer GROUP BY 1 HAVING count(*) > 1)"
+        rows = self.reader.pages(f"indexable AND {shared}", columns, order=f"{fact}, url")
+        for (value, size), group in groupby(rows, itemgetter(2, 3)):
+            first = list(islice(group, 2))
+            more = f" and {counted(size - 2, 'other page')}" if size > 2 else ""
+            for url_id, url, *_ in chain(first, group) if size > 1 else ():
+                yield value, url_id, url, first[url == first[0][1]][1] + more
 
     def elements(self, fact: str, tag: str, condition: str) -> Iterator[tuple[str, list[str], int, list[int]]]:
         """For a fact that lists links without text, as written: each page's URL, its list, its id and their ids."""
         query = "SELECT id, written FROM link WHERE tag = ? AND text = ''"
-        textless: dict[int, str] = dict(self.database.execute(query, (tag,)))
+        textless = LinkTexts(self.topology, self.database.execute(query, (tag,)))
         for url_id, url, found in self.reader.pages(f"{fact} NOTNULL AND {condition}", fact):
             written = dict.fromkeys(orjson.loads(found))
-            on_page = textless.keys() & self.topology.link_ids_on(url_id)
-            yield url, list(written), url_id, [link_id for link_id in on_page if textless[link_id] in written]
+            on_page = set(self.topology.link_ids_on(url_id))
+            yield url, list(written), url_id, [link_id for link_id in on_page if textless.of(link_id) in written]
 
     def first_of_each_host(self, condition: str, columns: str) -> Iterator[tuple[Any, ...]]:
         """The URL and columns of each host's answer in scope that is nearest to the start."""

@@ -1,74 +1,81 @@
 """Turning what the checks yield into rows of `finding` and `referrer`."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
-from operator import attrgetter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import count
 from typing import Any
+
+import orjson
 
 from crawlkit.checks.check import Check, Problem
 from crawlkit.checks.context import CheckContext
-from crawlkit.checks.referrers import referrer_rows
-from crawlkit.checks.suggestions import add_suggestions
+from crawlkit.checks.referrers import ReferrerSearch
+from crawlkit.checks.suggestions import suggestions_for
+from crawlkit.store.arrays import Lists
+from crawlkit.store.database import dumps
+from crawlkit.store.sorting import in_order
+
+Row = tuple[Any, ...]
 
 
 def store_findings(context: CheckContext, checks: Mapping[str, Check], is_ignored: Callable[[str], bool]) -> None:
     """Most findings are written at once. Those that need referrers or a suggestion wait for one shared search."""
-    database, ignored_counts = context.database, Counter[str]()
-    waiting: dict[int, Problem] = {}  # by the finding's id
-    check_of: dict[int, Check] = {}
+    database, findings = context.database, _Findings(context, is_ignored)
     database.replace_rows("finding", ())
-    number = 0
     for kind, check in sorted(checks.items()):
-        rows = []
-        for problem in sorted(check.find(context), key=attrgetter("url")):
+        database.add_rows("finding", findings.ready(kind, check.find(context)))
+    database.replace_rows("referrer", findings.search.rows())
+    database.add_rows("finding", findings.with_referrers(checks))
+    database.set(ignored_counts=findings.ignored_counts)
+
+
+class _Findings:
+    def __init__(self, context: CheckContext, is_ignored: Callable[[str], bool]) -> None:
+        self._context, self._is_ignored, self._ids = context, is_ignored, count()
+        self._waiting = Lists("B")  # as JSON, in the order in which `search` has them
+        self.search, self.ignored_counts = ReferrerSearch(context.topology), Counter[str]()
+
+    def ready(self, kind: str, problems: Iterable[Problem]) -> Iterator[Row]:
+        """Number the problems by URL, and give the rows of those that need not wait."""
+        for _, json in in_order((problem.url, dumps(problem)) for problem in problems):
+            finding_id, problem = next(self._ids), Problem(**orjson.loads(json))
+            is_ignored = bool(self._is_ignored(problem.url))
             if problem.has_links() or problem.wants_suggestion:
-                waiting[number], check_of[number] = problem, check
-            elif is_ignored(problem.url):
-                ignored_counts[kind] += 1
+                self._waiting.append(orjson.dumps((finding_id, kind, is_ignored, problem)))
+                self.search.add(finding_id, problem, gets_rows=not is_ignored)
+            elif is_ignored:
+                self.ignored_counts[kind] += 1
             else:
-                rows.append(_row(number, kind, problem, 0))
-            number += 1
-        database.add_rows("finding", rows)
-    database.add_rows("finding", list(_with_referrers(context, waiting, check_of, is_ignored, ignored_counts)))
-    database.set(ignored_counts=ignored_counts)
+                yield _row(finding_id, kind, problem, 0)
+
+    def with_referrers(self, checks: Mapping[str, Check]) -> Iterator[Row]:
+        """The rows of those that waited, once the search is done."""
+        suggestions = suggestions_for(self._context, (problem for *_, ignored, problem in self._read() if not ignored))
+        starts = set(self._context.topology.starts)
+        for (finding_id, kind, is_ignored, problem), (referrers, is_exempted) in zip(
+            self._read(), self.search.outcomes(), strict=True
+        ):
+            needs_link = bool(problem.link_ids or problem.needs_referrer)
+            if not referrers and is_exempted:
+                is_ignored |= needs_link or (checks[kind].place == "link" and starts.isdisjoint(problem.targets))
+            elif not referrers and needs_link:
+                continue
+            if is_ignored:
+                self.ignored_counts[kind] += 1
+                continue
+            if problem.wants_suggestion and not problem.suggestion:
+                problem.suggestion, problem.certain = suggestions.get(problem.url, (None, False))
+            yield _row(finding_id, kind, problem, referrers)
+
+    def _read(self) -> Iterator[tuple[int, str, bool, Problem]]:
+        for number in range(len(self._waiting)):
+            finding_id, kind, is_ignored, fields = orjson.loads(self._waiting[number].tobytes())
+            yield finding_id, kind, is_ignored, Problem(**fields)
 
 
-def _with_referrers(
-    context: CheckContext,
-    problems: dict[int, Problem],
-    check_of: dict[int, Check],
-    is_ignored: Callable[[str], bool],
-    ignored_counts: Counter[str],
-) -> Iterator[tuple[Any, ...]]:
-    ignored = {number for number, problem in problems.items() if is_ignored(problem.url)}
-    add_suggestions(context, [problem for number, problem in problems.items() if number not in ignored])
-    counts, exempted, starts = Counter[int](), set[int](), set(context.topology.starts)
-    referrers = referrer_rows(context.topology, problems, counts, exempted)
-    context.database.replace_rows("referrer", (row for row in referrers if row[0] not in ignored))
-    for number, problem in problems.items():
-        check, needs_link = check_of[number], problem.link_ids or problem.needs_referrer
-        if not counts[number] and number in exempted:
-            if needs_link or (check.place == "link" and starts.isdisjoint(problem.targets)):
-                ignored.add(number)
-        elif not counts[number] and needs_link:
-            continue
-        if number in ignored:
-            ignored_counts[check.kind] += 1
-        else:
-            yield _row(number, check.kind, problem, counts[number])
-
-
-def _row(number: int, kind: str, problem: Problem, referrers: int) -> tuple[Any, ...]:
+def _row(finding_id: int, kind: str, problem: Problem, referrers: int) -> Row:
     message = f"{problem.message}; did you mean {problem.suggestion}?" if problem.suggestion else problem.message
     return (
-        number,
-        kind,
-        problem.url,
-        message,
-        problem.internal,
-        problem.suggestion,
-        referrers,
-        True,
-        False,
-        problem.certain,
+        *(finding_id, kind, problem.url, message, problem.internal),
+        *(problem.suggestion, referrers, True, False, problem.certain),
     )

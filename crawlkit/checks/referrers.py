@@ -1,6 +1,5 @@
 """Finding every place that holds a link to a finding, in one pass over the links."""
 
-from collections import Counter
 from collections.abc import Iterator
 from heapq import merge
 from operator import attrgetter
@@ -9,60 +8,76 @@ import orjson
 
 from crawlkit.checks.check import Problem
 from crawlkit.links.link import EXEMPT, NO_TARGET, REDIRECT
+from crawlkit.store.arrays import Lists, array_of, counters, zeros
 from crawlkit.store.queued_url import FOLDER_LISTING
-from crawlkit.store.topology import Topology
+from crawlkit.store.topology import LinkList, Topology
 
 Row = tuple[int, int, int, int | None, int | None, bool]
+_BY_TARGET, _BY_ID = 1, 2  # why a link is wanted
 
 
-def referrer_rows(
-    topology: Topology, problems: dict[int, Problem], counts: Counter[int], exempted: set[int]
-) -> Iterator[Row]:
-    """Rows of the `referrer` table. `problems` is by the finding's id.
+class ReferrerSearch:
+    """Problems are numbered in the order in which they are added."""
 
-    `counts` is filled in on the way, and `exempted` gets the problems with a link that its page exempts.
-    """
-    for number, problem in problems.items():
-        if problem.index_id:
+    def __init__(self, topology: Topology) -> None:
+        self._topology = topology
+        self._facts = Lists()  # finding id, whether it gets rows, only_on_https, index_id
+        self._targets, self._links = Lists(), Lists()
+        self._pages, self._links_on_page = Lists(), Lists()  # for the problems that are narrowed to one page
+
+    def add(self, finding_id: int, problem: Problem, gets_rows: bool) -> None:
+        self._facts.append((finding_id, gets_rows, problem.only_on_https, problem.index_id or 0))
+        self._targets.append(problem.targets)
+        self._links.append(() if problem.page_id else problem.link_ids)
+        self._pages.append([problem.page_id] if problem.page_id else ())
+        self._links_on_page.append(problem.link_ids if problem.page_id else ())
+
+    def rows(self) -> Iterator[Row]:
+        """Rows of the `referrer` table."""
+        self._counts, self._exempted = counters(len(self._facts)), zeros(len(self._facts), "B")
+        counts, link_flags = self._counts, self._topology.link_flags
+        for number in range(len(self._facts)):
+            finding_id, gets_rows, _, index_id = self._facts[number]
+            if index_id:
+                counts[number] += 1
+                if gets_rows:
+                    yield finding_id, 0, -index_id, None, None, True
+        for page, link_id, line, number in self._places() if self._facts else ():
+            finding_id, gets_rows, only_on_https, _ = self._facts[number]
+            if only_on_https and page.source.startswith("http:"):
+                continue
+            if link_flags[link_id] & EXEMPT:
+                self._exempted[number] = 1
+                continue
+            if gets_rows:
+                yield finding_id, counts[number], page.source_id, link_id, line, True
             counts[number] += 1
-            yield number, 0, -problem.index_id, None, None, True
-    by_link = _problems_by_link(topology, problems)
-    by_page: dict[int, list[int]] = {}
-    for number, problem in problems.items():
-        if problem.page_id:
-            by_page.setdefault(problem.page_id, []).append(number)
-    if not by_link and not by_page:
-        return
-    lists = (each for each in topology.sitemaps(with_folder=True) if each.source != FOLDER_LISTING)
-    for page in merge(topology.pages(), lists, key=attrgetter("source")):
-        own = by_page.get(page.source_id)
-        if not own and by_link.keys().isdisjoint(page.link_ids):
-            continue
-        insecure = page.source.startswith("http:")
-        for link_id, line in dict.fromkeys(zip(page.link_ids, orjson.loads(page.lines), strict=True)):
-            numbers = by_link.get(link_id, ())
-            if own:
-                numbers = [*numbers, *(number for number in own if link_id in problems[number].link_ids)]
-            for number in numbers:
-                if insecure and problems[number].only_on_https:
+
+    def outcomes(self) -> Iterator[tuple[int, int]]:
+        """After `rows`: how many referrers each problem has, and whether a page exempts a link to it."""
+        return zip(self._counts, self._exempted, strict=True)
+
+    def _places(self) -> Iterator[tuple[LinkList, int, int, int]]:
+        """Page, link id, line and problem, in the order of the pages' URLs."""
+        topology = self._topology
+        by_target, by_page = (lists.inverse(topology.url_count + 1) for lists in (self._targets, self._pages))
+        by_link = self._links.inverse(len(topology.link_target))
+        is_target, is_wanted = array_of(map(bool, by_target.lengths()), "B"), zeros(len(by_link), "B")
+        for link_id, (target, flags) in enumerate(zip(topology.link_target, topology.link_flags, strict=True)):
+            if is_target[target] and not flags & (NO_TARGET | REDIRECT):
+                is_wanted[link_id] = _BY_TARGET
+        for link_id in self._links.items:
+            is_wanted[link_id] |= _BY_ID
+        sitemaps = (each for each in topology.sitemaps(with_folder=True) if each.source != FOLDER_LISTING)
+        for page in merge(topology.pages(), sitemaps, key=attrgetter("source")):
+            own = {number: self._links_on_page[number] for number in by_page[max(page.source_id, 0)]}
+            if not own and not any(map(is_wanted.__getitem__, page.link_ids)):
+                continue
+            for link_id, line in dict.fromkeys(zip(page.link_ids, orjson.loads(page.lines), strict=True)):
+                if not (wanted := is_wanted[link_id]) and not own:
                     continue
-                if topology.link_flags[link_id] & EXEMPT:
-                    exempted.add(number)
-                else:
-                    yield number, counts[number], page.source_id, link_id, line, True
-                    counts[number] += 1
-
-
-def _problems_by_link(topology: Topology, problems: dict[int, Problem]) -> dict[int, list[int]]:
-    by_link: dict[int, list[int]] = {}
-    by_target: dict[int, list[int]] = {}
-    for number, problem in problems.items():
-        for link_id in () if problem.page_id else problem.link_ids:
-            by_link.setdefault(link_id, []).append(number)
-        for target in problem.targets:
-            by_target.setdefault(target, []).append(number)
-    if by_target:
-        for link_id, target in enumerate(topology.link_target):
-            if target in by_target and not topology.link_flags[link_id] & (NO_TARGET | REDIRECT):
-                by_link.setdefault(link_id, []).extend(by_target[target])
-    return by_link
+                numbers = [number for number, link_ids in own.items() if link_id in link_ids]
+                numbers += by_link[link_id] if wanted & _BY_ID else ()
+                numbers += by_target[topology.link_target[link_id]] if wanted & _BY_TARGET else ()
+                for number in numbers:
+                    yield page, link_id, line, number

@@ -6,13 +6,14 @@ from crawlkit.checks.context import CheckContext
 from crawlkit.links import parameters, urls
 from crawlkit.links.patterns import EXPORT_EXTENSION
 from crawlkit.parsing import media
+from crawlkit.store.arrays import Array
 from crawlkit.store.reader import Answer
 
 _FORMAT = re.compile(r"(?i)_?(?:format|fmt|output|export)(?:=.*)?|(?:action|do|view)=(?:export\w*|raw|csv|pdf)")
 _EXPORT_ENDING = re.compile(rf"(?i)/(?:export|download|csv)(?:[./]\w+)?/?$|{EXPORT_EXTENSION.pattern}")
 
 
-def leave_out_copies(context: CheckContext, chosen: bytearray) -> None:
+def leave_out_copies(context: CheckContext, chosen: Array) -> None:
     """Take tracked URLs, those with a session id, and exports out of `chosen`, which is by URL id."""
     query = """SELECT id FROM url LEFT JOIN answer ON url_id = id
                WHERE instr(url, '=') OR instr(url, '/(') OR NOT is_html ORDER BY length(url), url"""
@@ -23,7 +24,7 @@ def leave_out_copies(context: CheckContext, chosen: bytearray) -> None:
             chosen[answer.id] = 0
         elif plain != answer.url:
             plain_id = context.topology.id_of(plain)
-            is_redirected = plain_id in context.redirected_from.get(answer.id, ())
+            is_redirected = context.chain_ends.value(plain_id) == answer.id
             if is_redirected and plain == parameters.without_session_id(answer.url):
                 chosen[plain_id] = 1  # the site gives every visitor a session of their own
             chosen[answer.id] = not chosen[plain_id] and plain not in stood_for

@@ -1,6 +1,7 @@
 """Which URLs belong in the sitemap that is written."""
 
 from collections import Counter, defaultdict
+from operator import or_
 
 from crawlkit.checks.context import CheckContext
 from crawlkit.checks.sitemap_copies import leave_out_copies
@@ -8,10 +9,11 @@ from crawlkit.links import urls
 from crawlkit.links.routes import is_route
 from crawlkit.outcomes import Reason
 from crawlkit.parsing import media
+from crawlkit.store.arrays import Array, array_of, zeros
 from crawlkit.store.walk import UNREACHED
 
 
-def sitemap_pages(context: CheckContext) -> bytearray:
+def sitemap_pages(context: CheckContext) -> Array:
     """By URL id. It needs `context.indexable`, and stores how many were left out for their scheme."""
     chosen, by_scheme = _wanted(context), defaultdict[str, Counter[str]](Counter)
     for answer in context.reader.answers():
@@ -33,17 +35,17 @@ def sitemap_pages(context: CheckContext) -> bytearray:
     return chosen
 
 
-def _wanted(context: CheckContext) -> bytearray:
+def _wanted(context: CheckContext) -> Array:
     """Whether the way in which a URL is reached earns it a place, should it be fit for one."""
     walk = context.walk
     if context.database.get("chooses_pages"):
-        wanted = bytearray(len(walk.clicked))
+        wanted = zeros(len(walk.clicked), "B")
         for url_id in context.reader.chosen(wanted=True):
             wanted[url_id] = 1
     else:
-        wanted = bytearray(clicked or listed for clicked, listed in zip(walk.clicked, walk.listed, strict=True))
-    for end, sources in context.redirected_from.items():
-        wanted[end] = wanted[end] or any(wanted[source] for source in sources)
+        wanted = array_of(map(or_, walk.clicked, walk.listed), "B")
+    for source, end in context.chain_ends.items():
+        wanted[end] |= wanted[source]
     for url_id in context.reader.chosen(wanted=False):
         wanted[url_id] = 0
     for url_id in range(len(wanted)) if context.options.folder else ():
@@ -51,7 +53,7 @@ def _wanted(context: CheckContext) -> bytearray:
     return wanted
 
 
-def _keep_one_scheme(context: CheckContext, chosen: bytearray, mixed: dict[str, Counter[str]]) -> Counter[str]:
+def _keep_one_scheme(context: CheckContext, chosen: Array, mixed: dict[str, Counter[str]]) -> Counter[str]:
     """https wins on a host that has both, unless the crawl began on http there and found no fewer pages on it."""
     left_out = Counter[str]()
     if not mixed:

@@ -18,13 +18,14 @@ _NUMBERED = re.compile(r"(?i)[\W_]*(?:id|index|fn|fnref|footnote|note|ref|cb|l|l
 _FRAGMENT_SAFE = "!$&'()*+,/:;=?@[]^{|}#"
 
 
-def add_suggestions(context: CheckContext, problems: Iterable[Problem]) -> None:
-    wanting = [problem for problem in problems if problem.wants_suggestion and not problem.suggestion]
-    dead = [problem for problem in wanting if "#" not in problem.url][:_MOST_SUGGESTIONS]
-    anchors = [problem for problem in wanting if "#" in problem.url][:_MOST_SUGGESTIONS]
-    found = _for_urls(context, [each.url for each in dead]) | _for_anchors(context, [each.url for each in anchors])
-    for problem in dead + anchors:
-        problem.suggestion, problem.certain = found.get(problem.url, (None, False))
+def suggestions_for(context: CheckContext, problems: Iterable[Problem]) -> dict[str, Suggestion]:
+    """By URL, for the first problems that want one."""
+    dead, anchors = list[str](), list[str]()
+    for problem in problems:
+        alike = anchors if "#" in problem.url else dead
+        if problem.wants_suggestion and not problem.suggestion and len(alike) < _MOST_SUGGESTIONS:
+            alike.append(problem.url)
+    return _for_urls(context, dead) | _for_anchors(context, anchors)
 
 
 def _for_urls(context: CheckContext, dead: list[str]) -> dict[str, Suggestion]:

@@ -1,72 +1,37 @@
-"""The graph of resources, numbered from 0 in the order of their URLs, at four bytes an edge each way."""
+"""The graph of resources, numbered from 0 in the order of their URLs."""
 
-from array import array
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import accumulate
+from itertools import repeat
 
 from crawlkit.links.link import NO_TARGET
+from crawlkit.store.arrays import Lists, array_of
 from crawlkit.store.results import Results
-from crawlkit.store.topology import zeros
 
 NOT_A_RESOURCE = -1
-_MOST_UNPACKED = 200_000
-
-
-class _PackedUrls:
-    """A list of URLs in a third of the memory, and slower to read."""
-
-    def __init__(self) -> None:
-        self._bytes, self._ends = bytearray(), zeros(1, "q")
-
-    def __len__(self) -> int:
-        return len(self._ends) - 1
-
-    def __getitem__(self, number: int) -> str:
-        return self._bytes[self._ends[number] : self._ends[number + 1]].decode()
-
-    def append(self, url: str) -> None:
-        self._bytes += url.encode()
-        self._ends.append(len(self._bytes))
 
 
 class Adjacency:
     def __init__(self, results: Results) -> None:
-        topology = results.topology
-        self.urls: list[str] | _PackedUrls = [] if topology.url_count <= _MOST_UNPACKED else _PackedUrls()
-        self.number = array("i", [NOT_A_RESOURCE]) * (topology.url_count + 1)  # by URL id
+        topology, urls = results.topology, Lists("B")
+        self.number = array_of(repeat(NOT_A_RESOURCE, topology.url_count + 1))  # by URL id
         for number, (url_id, url) in enumerate(results.requested()):
             self.number[url_id] = number
-            self.urls.append(url)
+            urls.append(url.encode())
+        self.url = urls.text_reader()
         link_ids = zip(topology.link_target, topology.link_flags, strict=True)
-        by_link = array("i", (NOT_A_RESOURCE if flags & NO_TARGET else self.number[to] for to, flags in link_ids))
-        self._targets, self._target_ends = array("i"), zeros(1, "q")
+        by_link = array_of(NOT_A_RESOURCE if flags & NO_TARGET else self.number[to] for to, flags in link_ids)
+        self._targets = Lists()
         for page in topology.pages():
             targets = {by_link[link_id] for link_id in page.link_ids}
             targets.discard(NOT_A_RESOURCE)
-            self._targets.extend(sorted(targets))
-            self._target_ends.append(len(self._targets))
-
-    @property
-    def link_count(self) -> int:
-        return len(self._targets)
+            self._targets.append(sorted(targets))
+        self.resource_count, self.link_count = len(urls), len(self._targets.items)
 
     def refers_to(self, number: int) -> Sequence[int]:
-        return self._targets[self._target_ends[number] : self._target_ends[number + 1]]
-
-    def refered_by(self, number: int) -> Sequence[int]:
-        sources, ends = self._inverse
-        return sources[ends[number] : ends[number + 1]]
+        return self._targets[number]
 
     @cached_property
-    def _inverse(self) -> "tuple[array[int], array[int]]":
-        counts = [0] * len(self.urls)
-        for target in self._targets:
-            counts[target] += 1
-        ends = array("q", accumulate(counts, initial=0))
-        sources, free = zeros(len(self._targets)), ends[:]
-        for source in range(len(self.urls)):
-            for target in self.refers_to(source):
-                sources[free[target]] = source
-                free[target] += 1
-        return sources, ends
+    def sources(self) -> Lists:
+        """For each resource, those that refer to it."""
+        return self._targets.inverse(self.resource_count)

@@ -10,44 +10,44 @@ from crawlkit.exporters.source import StoredCrawl
 from crawlkit.store.results import Resource
 
 _URLS_AT_ONCE = 10_000
-_INBOUND = b'"refered_by":['
+_END_OF_INBOUND = b'],"refers_to":['
 
 
 def resources(source: StoredCrawl) -> Iterator[dict[str, Any]]:
     graph = source.adjacency
     for number, resource in enumerate(source.results.resources()):
-        yield _row(resource, graph, graph.refered_by(number), graph.refers_to(number))
+        yield _row(resource, graph, graph.sources[number], graph.refers_to(number))
 
 
 def counts(source: StoredCrawl) -> dict[str, int]:
-    return {"resource_count": len(source.adjacency.urls), "link_count": source.adjacency.link_count}
+    return {"resource_count": source.adjacency.resource_count, "link_count": source.adjacency.link_count}
 
 
 def write(source: StoredCrawl, file: BinaryIO) -> None:
     file.write(orjson.dumps(counts(source))[:-1] + b',"resources":[')
     graph = source.adjacency
     for number, resource in enumerate(source.results.resources()):
-        inbound, outbound = graph.refered_by(number), graph.refers_to(number)
+        inbound, outbound = graph.sources.in_steps(number, _URLS_AT_ONCE), graph.refers_to(number)
+        first = next(inbound, ())
+        row = orjson.dumps(_row(resource, graph, first, outbound))
         file.write(b",\n" if number else b"\n")
-        if len(inbound) <= _URLS_AT_ONCE:
-            file.write(orjson.dumps(_row(resource, graph, inbound, outbound)))
+        if len(first) < _URLS_AT_ONCE:
+            file.write(row)
             continue
         # Every page of a site may link to its home page.
-        before, _, after = orjson.dumps(_row(resource, graph, (), outbound)).partition(_INBOUND)
-        file.write(before + _INBOUND)
-        for start in range(0, len(inbound), _URLS_AT_ONCE):
-            some = orjson.dumps([graph.urls[other] for other in inbound[start : start + _URLS_AT_ONCE]])
-            file.write((b"," if start else b"") + some[1:-1])
-        file.write(after)
+        before, end, after = row.partition(_END_OF_INBOUND)
+        file.write(before)
+        for some in inbound:
+            file.write(b"," + orjson.dumps(list(map(graph.url, some)))[1:-1])
+        file.write(end + after)
     file.write(b"\n]}\n")
 
 
 def _row(resource: Resource, graph: Adjacency, inbound: Sequence[int], outbound: Sequence[int]) -> dict[str, Any]:
-    urls = graph.urls
     row = {
         "url": resource.url,
-        "refered_by": [urls[other] for other in inbound],
-        "refers_to": [urls[other] for other in outbound],
+        "refered_by": list(map(graph.url, inbound)),
+        "refers_to": list(map(graph.url, outbound)),
         "status_code": resource.status,
         "depth": resource.depth,
         "content_type": resource.content_type,

@@ -27,7 +27,8 @@ def nodes(source: StoredCrawl) -> Iterator[Node]:
 def edges(source: StoredCrawl) -> Iterator[tuple[int, int, bool]]:
     """From, to, and whether it is a redirect."""
     graph = source.adjacency
-    redirecting = {graph.number[url_id] for url_id in source.results.topology.redirects}
-    for number in range(len(graph.urls)):
+    redirects = source.results.topology.redirects
+    for number, (url_id, _) in enumerate(source.results.requested()):
+        is_redirect = url_id in redirects
         for target in graph.refers_to(number):
-            yield number, target, number in redirecting
+            yield number, target, is_redirect

@@ -1,11 +1,13 @@
 """redirects.csv: one row a chain, and for a migration check one for every URL that has an expected target."""
 
+import itertools
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
 from crawlkit.exporters.escaping import csv_writer
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.links.link import NO_TARGET, REDIRECT
+from crawlkit.store.arrays import zeros
 from crawlkit.store.reader import Answer, CrawlReader
 from crawlkit.store.topology import Topology
 
@@ -20,7 +22,10 @@ def write(source: StoredCrawl, file: BinaryIO) -> None:
     writer.writerow(COLUMNS + MIGRATION_COLUMNS if expected else COLUMNS)
     if not topology.redirects and not expected:
         return
-    for url_id in sorted({*_first_urls(topology), *expected}, key=topology.rank.__getitem__):
+    has_row = zeros(topology.url_count + 1, "B")
+    for url_id in itertools.chain(_first_urls(topology), expected):
+        has_row[url_id] = 1
+    for url_id in filter(has_row.__getitem__, topology.by_url):
         ids, loops = topology.chain(url_id)
         chain = list(map(reader.answer, ids))
         row = _row(chain, loops)

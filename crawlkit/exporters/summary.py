@@ -13,6 +13,7 @@ from crawlkit.exporters.unchecked import unchecked
 from crawlkit.links.accept import AcceptRules
 from crawlkit.store.database import State
 from crawlkit.store.external_links import ExternalLinks
+from crawlkit.store.link_texts import LinkTexts
 from crawlkit.text import status_text
 
 
@@ -55,14 +56,13 @@ def error_urls(source: StoredCrawl) -> Iterator[tuple[str, str]]:
 
 def skipped_urls(source: StoredCrawl) -> Iterator[tuple[str, list[str]]]:
     # What an interrupted crawl left will be requested when it resumes. What `max_pages` left never will.
-    unrequested = source.results.unrequested_links(with_pending=not _interrupted(source))
+    topology, by_source = source.results.topology, attrgetter("source")
+    unrequested = LinkTexts(topology, source.results.unrequested_links(with_pending=not _interrupted(source)))
     if not unrequested:
         return
-    topology, by_source = source.results.topology, attrgetter("source")
     for url, parts in groupby(merge(topology.pages(), topology.sitemaps(), key=by_source), by_source):
-        links = {unrequested[link_id] for part in parts for link_id in unrequested.keys() & part.link_ids}
-        if links:
-            yield url, sorted(links)
+        if links := unrequested.on(parts):
+            yield url, links
 
 
 TABLES: dict[str, Callable[[StoredCrawl], Iterator[tuple[str, Any]]]] = {

@@ -1,19 +1,18 @@
 """Findings as a short list of tasks: one for each kind, and one more for each template that holds such a fault."""
 
-from array import array
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import TypeVar, get_args
+from itertools import chain, groupby
+from operator import attrgetter, itemgetter
+from typing import get_args
 
 from crawlkit.checks.check import Check, Severity
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.links.link import IN_ASIDE, IN_FOOTER, IN_HEADER, IN_NAV
-from crawlkit.store.impact import Impact, SameLinks, Subject
+from crawlkit.store.arrays import Array, array_of, zeros
+from crawlkit.store.impact import Impact, Pages, Place, Subject, TemplateSizes
+from crawlkit.store.sorting import in_order
 from crawlkit.text import counted
-
-K = TypeVar("K")
-T = TypeVar("T")
 
 # Of a link that is in several, such as a menu in the footer, the first is named.
 _LANDMARKS = {IN_FOOTER: "footer", IN_HEADER: "header", IN_ASIDE: "sidebar", IN_NAV: "navigation"}
@@ -31,7 +30,7 @@ class Task:
     check: Check
     template: str | None  # the part of the pages that they share, if the fault is in one
     extent: str  # what it touches, in words
-    finding_ids: "array[int]"  # the new ones first, and then by the weight of the pages that they touch
+    finding_ids: Array  # the new ones first, and then by the weight of the pages that they touch
     new_count: int
     has_places: bool  # whether the referrers are where to edit, and not just links to a faulty page
     weight: float
@@ -53,78 +52,90 @@ def tasks_of(source: StoredCrawl) -> list[Task]:
     return sorted(tasks, key=lambda task: (not task.new_count, severities.index(task.check.severity), -task.weight))
 
 
+class _Tally:
+    """What the findings of one task touch."""
+
+    def __init__(self, impact: Impact, template: str) -> None:
+        self.template, self._scores = template, impact.scores
+        self.count = self.new_count = self.not_pages = 0
+        self.own, self.linking, self.holding, self.touched = (Pages(impact.scores) for _ in range(4))
+        self._counted_for = zeros(len(impact.scores))  # page -> the last finding whose weight it is in, from 1
+
+    def add(self, subject: Subject, places: Iterable[Place]) -> int:
+        """Returns the weight of the pages that link to the finding, or else of its own."""
+        self.count += 1
+        self.new_count += subject.is_new
+        self.not_pages += not subject.is_page
+        self.own.add(subject.url_id)
+        weight = 0
+        for place in places:
+            if _template(place) == self.template:
+                self.holding.add(place.page_id)
+            if self._counted_for[place.page_id] != self.count:
+                self._counted_for[place.page_id] = self.count
+                self.linking.add(place.page_id)
+                self.touched.add(place.page_id)
+                weight += 1 + self._scores[place.page_id]
+        if not weight:
+            self.touched.add(subject.url_id)
+        return weight or 1 + self._scores[subject.url_id]
+
+
 def _tasks_of_kind(check: Check, impact: Impact) -> Iterator[Task]:
-    """Each finding is in one task: that of the template that holds most of its links, if any does."""
     has_places = impact.has_referrers(check.kind) and (
         check.place in ("link", "sitemap") or not impact.has_referrers(check.kind, elsewhere=True)
     )
-    links = list(impact.links(check.kind)) if has_places and check.place != "sitemap" else []
-    shared = sorted(_in_templates(links, impact.page_count), key=lambda same: len(same.page_ids))
-    template_of = {same.finding_id: _landmark(same) for same in shared}
-    links_to = _grouped(links, lambda same: same.finding_id)
-    by_template = _grouped(impact.subjects(check.kind), lambda subject: template_of.get(subject.finding_id))
-
-    for template, subjects in by_template.items():
-        weights, touched = {}, set()
-        for subject in subjects:
-            pages = _pages(links_to.get(subject.finding_id, ())) or {subject.url_id}
-            weights[subject.finding_id] = impact.weight(pages)
-            touched |= pages
-        if template:
-            own = (same for same in shared if same.finding_id in weights and _landmark(same) == template)
-            extent = _extent_in_template(check, subjects, template, _pages(own), touched)
-        elif check.place == "link":
-            linking = _pages(same for subject in subjects for same in links_to.get(subject.finding_id, ()))
-            extent = counted(len(subjects), "URL") + (f" on {counted(len(linking), 'page')}" if linking else "")
-        else:
-            extent = _extent_of_pages(check, subjects, impact.page_count)
-        subjects.sort(key=lambda subject: (not subject.is_new, -weights[subject.finding_id]))
-        ids = array("i", (subject.finding_id for subject in subjects))
-        new_count = sum(subject.is_new for subject in subjects)
-        weight = impact.weight_of_site() if check.place == "host" else impact.weight(touched)
-        yield Task(check, template, extent, ids, new_count, has_places, weight)
+    most = max(_FEW_PAGES, _MOST_OF_THE_SITE * impact.page_count)
+    sizes = TemplateSizes(_IN_A_LANDMARK, alike=most, same=min(_MANY_PAGES, most))
+    places = impact.places(check.kind, sizes) if has_places and check.place != "sitemap" else ()
+    tallies: dict[str, _Tally] = {}
+    ranked = in_order(_tallied(impact, impact.subjects(check.kind), places, tallies), keys=3)
+    ids = {template: array_of(map(itemgetter(3), rows)) for template, rows in groupby(ranked, itemgetter(0))}
+    for template, tally in tallies.items():
+        weight = impact.weight_of_site() if check.place == "host" else tally.touched.weight
+        extent = _extent(check, tally, impact.page_count)
+        yield Task(check, template or None, extent, ids[template], tally.new_count, has_places, weight)
 
 
-def _extent_in_template(check: Check, subjects: list[Subject], name: str, holding: set[int], touched: set[int]) -> str:
-    urls = f"{counted(len(subjects), 'URL')} " if check.place == "link" else ""
-    more = f", and on {len(touched - holding):,} more" if touched - holding else ""
-    return f"{urls}in the {name} of {counted(len(holding), 'page')}{more}"
+def _tallied(
+    impact: Impact, subjects: Iterable[Subject], places: Iterable[Place], tallies: dict[str, _Tally]
+) -> Iterator[tuple[str, bool, int, int]]:
+    """Count each finding in one task: that of the template that holds most of its links, if any does.
+
+    Gives the template, what the task's findings are sorted by, and the finding's id.
+    """
+    by_finding = groupby(places, attrgetter("finding_id"))
+    linked_id, links = next(by_finding, (None, iter(())))
+    for subject in subjects:
+        first = next(links) if subject.finding_id == linked_id else None
+        template = _template(first) if first else ""
+        tally = tallies.get(template) or tallies.setdefault(template, _Tally(impact, template))
+        weight = tally.add(subject, chain([first], links) if first else ())
+        yield template, not subject.is_new, -weight, subject.finding_id
+        if first:
+            linked_id, links = next(by_finding, (None, links))
 
 
-def _extent_of_pages(check: Check, subjects: list[Subject], page_count: int) -> str:
+def _template(place: Place) -> str:
+    if not place.template_pages:
+        return ""
+    return next((name for bit, name in _LANDMARKS.items() if place.landmarks & bit), _NO_LANDMARK)
+
+
+def _extent(check: Check, tally: _Tally, page_count: int) -> str:
+    urls = counted(tally.count, "URL")
+    if tally.template:
+        rest = tally.touched.count - tally.holding.count
+        where = f"in the {tally.template} of {counted(tally.holding.count, 'page')}"
+        return (f"{urls} " if check.place == "link" else "") + where + (f", and on {rest:,} more" if rest else "")
+    if check.place == "link":
+        return urls + (f" on {counted(tally.linking.count, 'page')}" if tally.linking.count else "")
     if check.place == "host":
-        return "the whole site" if len(subjects) == 1 else counted(len(subjects), "host")
-    if not all(subject.is_page for subject in subjects):
-        return counted(len(subjects), "URL")
-    count = len({subject.url_id for subject in subjects})
+        return "the whole site" if tally.count == 1 else counted(tally.count, "host")
+    if tally.not_pages:
+        return urls
+    count = tally.own.count
     if count >= max(_MANY_PAGES, _MOST_OF_THE_SITE * page_count):
         share = "all" if count == page_count else f"{count:,} of"
         return f"{share} {page_count:,} pages, so look for a shared cause"
     return counted(count, "page")
-
-
-def _in_templates(links: list[SameLinks], page_count: int) -> Iterator[SameLinks]:
-    """A template repeats a link whole, or gives it a target for each page, as with "Edit this page" or a canonical."""
-    most = max(_FEW_PAGES, _MOST_OF_THE_SITE * page_count)
-    for (landmarks, tag, text), alike in _grouped(links, lambda same: (same.landmarks, same.tag, same.text)).items():
-        if (text or tag == "link") and len(_pages(alike)) >= (_IN_A_LANDMARK if landmarks else most):
-            yield from alike
-            continue
-        for repeats in _grouped(alike, lambda same: same.target).values():
-            if len(_pages(repeats)) >= (_IN_A_LANDMARK if landmarks else min(_MANY_PAGES, most)):
-                yield from repeats
-
-
-def _landmark(same: SameLinks) -> str:
-    return next((name for bit, name in _LANDMARKS.items() if same.landmarks & bit), _NO_LANDMARK)
-
-
-def _pages(links: Iterable[SameLinks]) -> set[int]:
-    return {page_id for same in links for page_id in same.page_ids}
-
-
-def _grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
-    groups = defaultdict(list)
-    for item in items:
-        groups[key(item)].append(item)
-    return groups

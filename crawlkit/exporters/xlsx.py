@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime
+from itertools import islice
 from typing import BinaryIO
 
 from crawlkit.exporters.gate import why_unfinished
@@ -79,7 +80,7 @@ def _finding_rows(database: Database, tasks: dict[int, Task], places: Places) ->
     """Every new row comes before any known one."""
     for is_new in (True, False):
         for number, task in tasks.items():
-            for finding_id in task.finding_ids[: task.new_count] if is_new else task.finding_ids:
+            for finding_id in islice(task.finding_ids, task.new_count if is_new else None):
                 finding = finding_row(database, finding_id)
                 start = (number, finding.url, finding.message, "yes" if is_new else "no")
                 if task.has_places and finding.found_on_count:

@@ -123,17 +123,18 @@ class Settling:
 
     def _take_shorter_paths(self) -> Iterator[QueuedUrl | LinkBatch]:
         """A URL is given the depth and hops of the path that found it first, and a shorter one may have turned up."""
-        beyond = [*self._writer.skipped_for(Reason.MAX_DEPTH), *self._writer.skipped_for(Reason.MAX_REDIRECTS)]
-        if not beyond:
+        if not any(any(self._writer.skipped_for(reason)) for reason in (Reason.MAX_DEPTH, Reason.MAX_REDIRECTS)):
             return
         topology = Topology(self._writer.database)
         walk = Walk(topology, entries_at=1)
-        chains = _shortest_chains(topology, walk, {url_id for url_id, _, _ in beyond})
-        for url_id, url, details in beyond:
-            if walk.depth[url_id] != UNREACHED:
-                queued = QueuedUrl.restore(url, url_id, walk.depth[url_id], 0, details)
-                queued.chain = list(map(topology.url, chains.get(url_id, ()))) or None
-                yield from self._frontier.offer([queued])
+        depths = range(self._options.max_depth + 1 or topology.url_count + 2)
+        near = [row for row in self._writer.skipped_for(Reason.MAX_DEPTH) if walk.depth[row[0]] in depths]
+        near += [row for row in self._writer.skipped_for(Reason.MAX_REDIRECTS) if walk.depth[row[0]] != UNREACHED]
+        chains = _shortest_chains(topology, walk, {url_id for url_id, _, _ in near})
+        for url_id, url, details in near:
+            queued = QueuedUrl.restore(url, url_id, walk.depth[url_id], 0, details)
+            queued.chain = list(map(topology.url, chains.get(url_id, ()))) or None
+            yield from self._frontier.offer([queued])
 
     def _reopen_traps(self) -> Iterator[QueuedUrl | LinkBatch]:
         yield from self._frontier.offer(self._frontier.traps.second_thoughts(), exempt=True)

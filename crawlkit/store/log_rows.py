@@ -55,16 +55,16 @@ class LogRows:
     def listed_only(self) -> Iterator[LoggedUrl]:
         return self._urls("u.skipped = ?", Reason.LISTED)
 
-    def malformed_links(self) -> dict[int, str]:
-        """Link id -> the link as written."""
-        return dict(self._execute("SELECT id, written FROM link WHERE target_id = 0"))
+    def malformed_links(self) -> Iterator[tuple[int, str]]:
+        """Link id and the link as written."""
+        return self._execute("SELECT id, written FROM link WHERE target_id = 0")
 
-    def filtered_links(self) -> dict[int, str]:
+    def filtered_links(self) -> Iterator[tuple[int, str]]:
         """Likewise for links dropped by the `filters` rules, or by a user's filter under its own name."""
         others = [reason for reason in Reason if reason != Reason.FILTER]
         query = """SELECT link.id, written FROM link CROSS JOIN url ON url.id = target_id
                    WHERE skipped NOTNULL AND skipped NOT IN (SELECT value FROM json_each(?))"""
-        return dict(self._execute(query, (dumps(others),)))
+        return self._execute(query, (dumps(others),))
 
     def markup_errors(self) -> Iterator[tuple[int, str, int, str]]:
         """Id and URL of the page, line and message."""

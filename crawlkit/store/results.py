@@ -109,13 +109,13 @@ class Results:
                WHERE status = -1 OR status >= 400 ORDER BY url"""
         )
 
-    def unrequested_links(self, with_pending: bool) -> dict[int, str]:
-        """Link id -> its URL, or the text as written if it is malformed, for links that were not requested."""
+    def unrequested_links(self, with_pending: bool) -> Iterator[tuple[int, str]]:
+        """Link id and its URL, or the text as written if it is malformed, for links that were not requested."""
         if not self.pending_count() and not self.database.value("SELECT 1 FROM url WHERE skipped NOTNULL"):
-            return dict(self._execute("SELECT id, written FROM link WHERE target_id = 0"))
+            return self._execute("SELECT id, written FROM link WHERE target_id = 0")
         query = """SELECT link.id, coalesce(url, written) FROM link LEFT JOIN url ON url.id = target_id
                    WHERE target_id NOT IN (SELECT url_id FROM answer) AND (target_id = 0 OR skipped NOTNULL OR ?)"""
-        return dict(self._execute(query, (with_pending,)))
+        return self._execute(query, (with_pending,))
 
     def resource_count(self) -> int:
         return int(self.database.value("SELECT count(*) FROM answer"))

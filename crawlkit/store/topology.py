@@ -1,14 +1,15 @@
-"""The links of a crawl as arrays of ids: compact enough to walk a site of millions of URLs."""
+"""The links of a crawl as arrays of ids, to walk a site of millions of URLs."""
 
-from array import array
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
+from itertools import chain, compress, count
 from typing import NamedTuple
 
 import orjson
 
 from crawlkit.links.link import REFRESH
 from crawlkit.links.scope import Scope, ScopeOptions, scope_of
+from crawlkit.store.arrays import Array, array_of, zeros
 from crawlkit.store.database import Database
 from crawlkit.store.queued_url import Role
 
@@ -20,8 +21,33 @@ class LinkList(NamedTuple):
     lines: str  # JSON, which most readers never need
 
 
-def zeros(count: int, typecode: str = "i") -> "array[int]":
-    return array(typecode, [0]) * count
+class IdMap(Mapping[int, int]):
+    """From some of a crawl's URL ids to an id each, in the order of the keys."""
+
+    def __init__(self, url_count: int, pairs: Iterable[tuple[int, int]]) -> None:
+        self._values, self._count = zeros(0), 0
+        for key, value in pairs:
+            self._values = self._values or zeros(url_count + 1)
+            self._count += not self._values[key]
+            self._values[key] = value
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __iter__(self) -> Iterator[int]:
+        return compress(count(), self._values)
+
+    def __contains__(self, key: object) -> bool:
+        return isinstance(key, int) and self.value(key) != 0
+
+    def __getitem__(self, key: int) -> int:
+        if value := self.value(key):
+            return value
+        raise KeyError(key)
+
+    def value(self, key: int) -> int:
+        """0 if it has none."""
+        return self._count and self._values[key]
 
 
 class Topology:
@@ -30,22 +56,19 @@ class Topology:
     def __init__(self, database: Database) -> None:
         self.database = database
         self.url_count: int = database.value("SELECT coalesce(max(id), 0) FROM url")
-        self.link_target, self.link_flags = zeros(1), zeros(1)
-        for target_id, flags in database.execute("SELECT target_id, flags FROM link ORDER BY id"):
-            self.link_target.append(target_id)
-            self.link_flags.append(flags)
-        self.starts = [url_id for (url_id,) in database.execute("SELECT url_id FROM start")]
-        self.redirects: dict[int, int] = dict(
-            database.execute("SELECT url_id, redirect_id FROM answer WHERE redirect_id IS NOT NULL")
-        )
+        self.link_target = array_of(chain([0], self._column("SELECT target_id FROM link ORDER BY id")))
+        self.link_flags = array_of(chain([0], self._column("SELECT flags FROM link ORDER BY id")))
+        self.starts = list(self._column("SELECT url_id FROM start"))
+        redirects = database.execute("SELECT url_id, redirect_id FROM answer WHERE redirect_id IS NOT NULL")
+        self.redirects = IdMap(self.url_count, redirects)
 
     @cached_property
-    def by_url(self) -> "array[int]":
+    def by_url(self) -> Array:
         """Every id, in the order of the URLs."""
-        return array("i", (url_id for (url_id,) in self.database.execute("SELECT id FROM url ORDER BY url")))
+        return array_of(self._column("SELECT id FROM url ORDER BY url"))
 
     @cached_property
-    def rank(self) -> "array[int]":
+    def rank(self) -> Array:
         """Id -> its place in `by_url`, from 1. Unlike the id, it is the same in every crawl of a site."""
         rank = zeros(self.url_count + 1)
         for place, url_id in enumerate(self.by_url, 1):
@@ -53,20 +76,22 @@ class Topology:
         return rank
 
     @cached_property
-    def refresh_links(self) -> dict[int, int]:
+    def refresh_links(self) -> IdMap:
         """Page -> the link that it follows at once, by a refresh."""
-        pages = self.database.execute("SELECT url_id FROM answer WHERE refreshes AND status = 200").fetchall()
-        links = ((page, link_id) for (page,) in pages for link_id in self.link_ids_on(page))
-        return {
-            page: link_id
-            for page, link_id in links
+        pages = self._column("SELECT url_id FROM answer WHERE refreshes AND status = 200")
+        links = (
+            (page, link_id)
+            for page in pages
+            for link_id in self.link_ids_on(page)
             if self.link_flags[link_id] & REFRESH and self.link_target[link_id] not in (0, page)
-        }
+        )
+        return IdMap(self.url_count, links)
 
     @cached_property
-    def forwards(self) -> dict[int, int]:
+    def forwards(self) -> IdMap:
         """Where a browser goes from each URL that it does not stay on: `redirects`, and instant refreshes."""
-        return self.redirects | {page: self.link_target[link_id] for page, link_id in self.refresh_links.items()}
+        refreshes = ((page, self.link_target[link_id]) for page, link_id in self.refresh_links.items())
+        return IdMap(self.url_count, chain(self.redirects.items(), refreshes))
 
     def scope(self, options: ScopeOptions) -> Scope:
         """The crawl's scope, as it was when the crawl ended."""
@@ -106,12 +131,15 @@ class Topology:
         for side_id, url, link_ids, lines in self.database.execute(query, (with_folder, Role.FOLDER)):
             yield LinkList(-side_id, url, orjson.loads(link_ids), lines)
 
+    def _column(self, query: str) -> Iterator[int]:
+        return chain.from_iterable(self.database.execute(query))
 
-def _follow(url_id: int, hops: dict[int, int]) -> tuple[list[int], bool]:
-    chain, seen = [url_id], {url_id}
-    while url_id := hops.get(url_id, 0):
-        chain.append(url_id)
+
+def _follow(url_id: int, hops: IdMap) -> tuple[list[int], bool]:
+    ids, seen = [url_id], {url_id}
+    while url_id := hops.value(url_id):
+        ids.append(url_id)
         if url_id in seen:
-            return chain, True
+            return ids, True
         seen.add(url_id)
-    return chain, False
+    return ids, False

@@ -1,10 +1,12 @@
 """The breadth-first walk that gives every URL its shortest depth, whatever order the answers came in."""
 
-from array import array
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import chain, compress, count, repeat
 
 from crawlkit.links.link import CLICKABLE, NO_TARGET, REDIRECT
-from crawlkit.store.topology import Topology, zeros
+from crawlkit.store.arrays import Array, array_of, counters, zeros
+from crawlkit.store.sorting import in_order
+from crawlkit.store.topology import Topology
 
 UNREACHED = -1
 
@@ -15,15 +17,14 @@ class Walk:
     def __init__(self, topology: Topology, entries_at: int | None = None) -> None:
         size = topology.url_count + 1
         self._topology = topology
-        self._uses = [0] * len(topology.link_target)  # a list is quicker to count in than an array
-        self.depth = array("i", [UNREACHED]) * size
+        self._uses = counters(len(topology.link_target))
+        self.depth = array_of(repeat(UNREACHED, size))
         self.parent, self.parent_link, self.times_linked = zeros(size), zeros(size), zeros(size)
-        self.linked = bytearray(size)  # by a page, rather than by a redirect
-        self.clicked = bytearray(size)
+        self.linked = zeros(size, "B")  # by a page, rather than by a redirect
+        self.clicked = zeros(size, "B")
         self.listed = self._entries(with_folder=False)
         self.listed_or_in_folder = self._entries(with_folder=True)
-        entries = [url_id for url_id, listed in enumerate(self.listed_or_in_folder) if listed]
-        self._spread(topology.starts, entries if entries_at is not None else [], entries_at)
+        self._spread(entries_at)
         for url_id in topology.by_url:
             if self.depth[url_id] == UNREACHED:
                 self._adopt(url_id, self._first_uses(url_id))
@@ -33,49 +34,48 @@ class Walk:
         """Whether anything but a redirect leads to the URL."""
         return bool(self.linked[url_id] or self.listed_or_in_folder[url_id])
 
-    def _entries(self, with_folder: bool) -> bytearray:
-        listed = bytearray(self._topology.url_count + 1)
+    def _entries(self, with_folder: bool) -> Array:
+        listed = zeros(self._topology.url_count + 1, "B")
         for sitemap in self._topology.sitemaps(with_folder):
             for link_id in sitemap.link_ids:
                 listed[self._topology.link_target[link_id]] = 1
         listed[0] = 0
         return listed
 
-    def _spread(self, level: list[int], entries: list[int], entries_at: int | None) -> None:
+    def _spread(self, entries_at: int | None) -> None:
         topology, depth, number = self._topology, self.depth, 0
-        while level or (entries and number <= (entries_at or 0)):
-            if number == entries_at:
-                level = level + entries
-            following = []
-            for url_id in self._settle(level, number):
-                link_ids = self._first_uses(url_id)
-                following += [target for target in self._adopt(url_id, link_ids) if depth[target] == UNREACHED]
-            level, number = following, number + 1
+        level = array_of(topology.starts)
+        while level or number <= (entries_at or 0):
+            entries = compress(count(), self.listed_or_in_folder if number == entries_at else ())
+            settled = self._settle(chain(level, entries), number)
+            adopted = (target for url_id in settled for target in self._adopt(url_id, self._first_uses(url_id)))
+            level, number = array_of(target for target in adopted if depth[target] == UNREACHED), number + 1
         for url_id in topology.starts:
             self.parent[url_id] = self.parent_link[url_id] = 0
 
-    def _settle(self, level: Iterable[int], number: int) -> list[int]:
-        """Give the depth to those that have none, and to where they redirect. Returns them by URL."""
-        topology, depth, settled = self._topology, self.depth, []
-        for url_id in level:
+    def _settle(self, level: Iterable[int], number: int) -> Iterator[int]:
+        """Give the depth to those that have none, and to where they redirect. Returns them by URL, hop by hop."""
+        rank, redirects = self._topology.rank, self._topology.redirects
+        ranked = in_order((rank[url_id], url_id) for url_id in self._given_depth(level, number))
+        hops = [array_of(url_id for _, url_id in ranked)]
+        while redirects and hops[-1]:
+            hops.append(array_of(self._given_depth(filter(None, map(redirects.value, hops[-1])), number)))
+        return chain.from_iterable(hops)
+
+    def _given_depth(self, url_ids: Iterable[int], number: int) -> Iterator[int]:
+        depth = self.depth
+        for url_id in url_ids:
             if depth[url_id] == UNREACHED:
                 depth[url_id] = number
-                settled.append(url_id)
-        settled.sort(key=topology.rank.__getitem__)
-        for url_id in settled:  # which grows as redirects are followed
-            target = topology.redirects.get(url_id)
-            if target and depth[target] == UNREACHED:
-                depth[target] = number
-                settled.append(target)
-        return settled
+                yield url_id
 
     def _first_uses(self, url_id: int) -> list[int]:
         """Count the page's links, and return the links not met before: only those can lead anywhere new."""
         uses, first = self._uses, []
         for link_id in self._topology.link_ids_on(url_id):
-            if not (count := uses[link_id]):
+            if not (before := uses[link_id]):
                 first.append(link_id)
-            uses[link_id] = count + 1
+            uses[link_id] = before + 1
         return first
 
     def _adopt(self, url_id: int, link_ids: list[int]) -> list[int]:

@@ -17,7 +17,7 @@ from crawlkit.store import batch as sql
 from crawlkit.store.batch import Batch
 from crawlkit.store.database import Database, dumps
 
-URL_CACHE = 250_000
+URL_CACHE = 150_000
 LINK_CACHE = 100_000
 
 # Decided when the request was about to be sent: no other link to the URL would fare better.

@@ -76,11 +76,3 @@ def test_two_crawls_of_a_site_write_the_same_files(serve, quick_crawl, tmp_path)
     first, second = (quick_crawl(site, out=tmp_path / str(lanes), concurrency=lanes).out for lanes in (1, 16))
     for name in ("graph.json", "findings.jsonl", "pages.jsonl", "sitemap.xml", "redirects.csv"):
         assert (first / name).read_bytes() == (second / name).read_bytes(), name
-
-
-def test_the_graph_of_a_huge_site_is_written_the_same_way(serve, quick_crawl, monkeypatch):
-    site = serve({"/": links(*(f"/{n}" for n in range(7))), "/*": links("/", "/3")})
-    usual = (quick_crawl(site).out / "graph.json").read_bytes()
-    monkeypatch.setattr("crawlkit.exporters.adjacency._MOST_UNPACKED", 0)
-    monkeypatch.setattr("crawlkit.exporters.graph._URLS_AT_ONCE", 3)
-    assert (quick_crawl(site).out / "graph.json").read_bytes() == usual

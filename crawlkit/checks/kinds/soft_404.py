@@ -84,7 +84,7 @@ def _landed(context: CheckContext, landings: list[_Landing]) -> set[int]:
     """The ends of the redirect chains that go where an unknown URL is sent."""
     if not landings:
         return set()
-    targets = set(context.topology.redirects.values())
+    targets = (url_id for (url_id,) in context.query("SELECT DISTINCT redirect_id FROM answer WHERE redirect_id"))
     reached = (id for id in targets if any(landing.matches(context.topology.url(id)) for landing in landings))
     return {context.topology.chain(url_id)[0][-1] for url_id in reached}
 

@@ -19,7 +19,7 @@ def weakly_linked(context: CheckContext) -> Iterator[Problem]:
     if not context.complete:  # a page that was not fetched may hold the link
         return
     starts = {context.topology.route(url_id)[0][-1] for url_id in context.topology.starts}
-    good_links = context.link_graph.sums([indexable for _, _, indexable in context.reader.pages("TRUE", "indexable")])
+    good_links = context.link_graph.sums(indexable for _, _, indexable in context.reader.pages("TRUE", "indexable"))
     pages = context.reader.pages("TRUE", "indexable AND linking_pages")
     for (url_id, url, is_judged), count in zip(pages, good_links, strict=True):
         if is_judged and not count and url_id not in starts:

@@ -3,9 +3,11 @@
 from array import array
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import repeat
 from typing import Any
 
 from crawlkit.exporters.html import limits
+from crawlkit.store.arrays import array_of
 from crawlkit.store.overview import Candidate, Overview, Totals
 from crawlkit.store.topology import Topology
 
@@ -21,7 +23,7 @@ class Rows:
         self.complete = totals.urls <= limits.ROWS and totals.weight <= limits.ROW_BYTES
         kept = set(overview.requested_ids() if self.complete else self.by_importance)
         self.ids = array("i", filter(kept.__contains__, topology.by_url))
-        self.number = array("i", [LEFT_OUT]) * (topology.url_count + 1)  # by URL id
+        self.number = array_of(repeat(LEFT_OUT, topology.url_count + 1))  # by URL id
         for number, url_id in enumerate(self.ids):
             self.number[url_id] = number
 

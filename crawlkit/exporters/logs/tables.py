@@ -7,6 +7,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from crawlkit.exporters.source import StoredCrawl
+from crawlkit.store.link_texts import LinkTexts
 from crawlkit.store.log_rows import LoggedUrl, LogRows
 from crawlkit.text import status_text
 
@@ -82,15 +83,15 @@ def _message(url: LoggedUrl) -> str | None:
     return url.error or (status_text(url.status) if url.status >= 300 else None)
 
 
-def _link_rows(source: StoredCrawl, link_ids: dict[int, str]) -> Iterator[Row]:
+def _link_rows(source: StoredCrawl, links: Iterable[tuple[int, str]]) -> Iterator[Row]:
     """These links as written, once for each page or sitemap that holds them. A sitemap has no id."""
-    if not link_ids:
-        return
     topology, by_source = source.results.topology, attrgetter("source", "source_id")
+    if not (written := LinkTexts(topology, links)):
+        return
     link_lists = merge(topology.pages(), topology.sitemaps(), key=by_source)
     for (parent, parent_id), parts in groupby(link_lists, by_source):
         rank = topology.rank[parent_id] if parent_id > 0 else None
-        for found in sorted({link_ids[link_id] for part in parts for link_id in link_ids.keys() & part.link_ids}):
+        for found in written.on(parts):
             yield {"found": found, "id_parent": rank, "parent": parent}
 
 
