@@ -78,6 +78,7 @@ class SiteAddon(Component):
             "CONCURRENT_REQUESTS": MOST_PLACES,  # the scheduler counts, by host
             "CONCURRENT_ITEMS": 1,  # the default starts 100 tasks for every response
             "DOWNLOAD_VERIFY_CERTIFICATES": options.verify_tls,
+            "STATS_CLASS": "crawlkit.extensions.stats.StatsCollector",
             "TELNETCONSOLE_ENABLED": False,  # a crawl opens no port
             "REMOTE_CONTROL_ENABLED": False,
             "WARN_ON_GENERATOR_RETURN_VALUE": plan.needs_bodies,

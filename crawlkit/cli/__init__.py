@@ -10,6 +10,7 @@ from typing import NoReturn
 
 from crawlkit import __version__
 from crawlkit.errors import CrawlkitError, OptionError
+from crawlkit.garbage import collect_seldom
 from crawlkit.text import printable
 
 _COMMANDS = {
@@ -35,6 +36,8 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None:  # the process is ours
+        collect_seldom()
     try:
         return _run(list(sys.argv[1:] if argv is None else argv))
     except CrawlkitError as error:

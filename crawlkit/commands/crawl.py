@@ -14,6 +14,7 @@ from scrapy.utils.ossignal import install_shutdown_handlers
 
 from crawlkit.downloadhandlers.workers import NoCrawlToLeadError
 from crawlkit.errors import CrawlkitError, OptionError
+from crawlkit.garbage import collect_seldom
 from crawlkit.options.fields import DECLARED
 from crawlkit.options.flags import all_members
 from crawlkit.services.registry import shared
@@ -45,7 +46,7 @@ class Command(ScrapyCrawl):
             if spider not in (names := self.crawler_process.spider_loader.list()):
                 raise OptionError(f"there is no spider {spider!r}; this project has {', '.join(names)}")
             crawler = self.crawler_process.create_crawler(spider)
-            _spare_the_collector()
+            collect_seldom()
             errors = _errors_of(self.crawler_process.crawl(crawler, **arguments))
             self.crawler_process.start()
             gc.freeze()  # or the last collection, at exit, would walk all that the crawl has left
@@ -89,9 +90,3 @@ def _errors_of(running: Any) -> list[BaseException]:
     else:
         running.addErrback(lambda failure: errors.append(failure.value))
     return errors
-
-
-def _spare_the_collector() -> None:
-    """A crawl makes millions of small objects and few cycles, and the modules live to the end."""
-    gc.freeze()
-    gc.set_threshold(50_000, 20, 100)

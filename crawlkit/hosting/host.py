@@ -14,6 +14,8 @@ from crawlkit.links.scope import mount_of
 
 _PATH_SAFE = "/!$&'()*+,;=:@[]|"  # what a browser leaves as it is, so that a link gives the same URL
 
+Entry = Path | os.DirEntry[str]  # the second knows what it is without asking the system again
+
 
 class Served(NamedTuple):
     """An answer: a file as it is, a page made for the occasion, a redirect, or a status alone."""
@@ -31,8 +33,9 @@ class Host(ABC):
             raise OptionError(f"folder: {root} is not a folder")
         self.base = mount_of(url)
         self.notices: list[str] = []
+        self._site = urls.site(self.base)
         self._mount = _segments(self.base)[:-1]
-        self._listings: dict[Path, tuple[int, frozenset[str]]] = {}
+        self._listings: dict[str, tuple[int, dict[str, os.DirEntry[str]]]] = {}
 
     @abstractmethod
     def lookup(self, url: str) -> Served:
@@ -60,7 +63,7 @@ class Host(ABC):
 
     def serves(self, url: str) -> bool:
         """Whether the URL is on the folder's host, inside the mount or not."""
-        return url.startswith(urls.HTTP_PREFIXES) and urls.site(url) == urls.site(self.base)
+        return url.startswith(urls.HTTP_PREFIXES) and urls.site(url) == self._site
 
     def url_of(self, relative: str) -> str:
         return urls.resolve(self.base + quote(os.fsencode(relative), _PATH_SAFE)).url
@@ -70,26 +73,26 @@ class Host(ABC):
         segments = _segments(url.partition("#")[0]) if self.serves(url) else None
         return segments[len(self._mount) :] if segments and segments[: len(self._mount)] == self._mount else None
 
-    def _entry(self, names: list[str]) -> Path | None:
+    def _entry(self, names: list[str]) -> Entry | None:
         """The file or folder at a path. Static hosts read `//` as `/`."""
-        entry: Path | None = self.root
+        entry: Entry | None = self.root
         for name in filter(None, names):
-            entry = self._child(entry, name) if entry and entry.is_dir() else None
+            entry = self._child(entry, name) if entry and (entry is self.root or entry.is_dir()) else None
         return entry
 
-    def _child(self, parent: Path, name: str) -> Path | None:
+    def _child(self, parent: Entry, name: str) -> Entry | None:
         """Only a name that the folder lists counts, which rules out another case, `..` and separators."""
-        changed = parent.stat().st_mtime_ns
-        listing = self._listings.get(parent)
+        folder = os.fspath(parent)
+        changed = os.stat(folder).st_mtime_ns  # noqa: PTH116
+        listing = self._listings.get(folder)
         if listing is None or listing[0] != changed:
-            listing = self._listings[parent] = changed, frozenset(entry.name for entry in parent.iterdir())
-        if name not in listing[1]:
-            return None
-        child = parent / name
-        if child.is_symlink() and not Path(os.path.realpath(child)).is_relative_to(self.root):
-            return None
+            listing = self._listings[folder] = changed, {entry.name: entry for entry in os.scandir(folder)}
+        child = listing[1].get(name)
+        if child and child.is_symlink():  # what it leads to can change while its folder does not
+            return Path(child) if Path(os.path.realpath(child)).is_relative_to(self.root) else None
         return child
 
 
 def _segments(url: str) -> list[str]:
-    return [unquote_to_bytes(part).decode(errors="surrogateescape") for part in urls.path(url).split("/")[1:]]
+    parts = urls.path(url).split("/")[1:]
+    return [unquote_to_bytes(part).decode(errors="surrogateescape") for part in parts] if "%" in url else parts

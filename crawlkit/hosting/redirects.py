@@ -97,6 +97,8 @@ class Redirects:
 
     def match(self, url: str, only_forced: bool) -> tuple[Rule, str] | None:
         """The first rule for a URL, and its target."""
+        if not self.rules:
+            return None
         lists = (self._by_path.get(path, ()) for path in (urls.path(url).removesuffix("/"), "*"))
         for rule in merge(*lists, key=attrgetter("line")):
             if (rule.forced or not only_forced) and (target := rule.target_for(url)) and target != url:

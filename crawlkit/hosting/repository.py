@@ -37,7 +37,7 @@ class RepositoryHost(Host):
 
     def lookup(self, url: str) -> Served:
         names = self._inside(url)
-        entry = self._entry(names) if names else None
+        entry = self._path_at(names) if names else None
         if not names or not entry or not (entry.is_dir() or entry.is_file()):
             return Served(404)
         page = self._readme(entry) if entry.is_dir() else entry
@@ -49,7 +49,7 @@ class RepositoryHost(Host):
 
     def file_for(self, url: str) -> Path | None:
         try:
-            entry = self._entry(self._inside(url) or [])
+            entry = self._path_at(self._inside(url) or [])
         except OSError:
             return None
         return entry if entry and entry.is_file() and url == self._url_for(entry) else None
@@ -66,6 +66,9 @@ class RepositoryHost(Host):
     def needs_no_link(self, url: str) -> bool:
         return True
 
+    def _path_at(self, names: list[str]) -> Path | None:
+        return Path(entry) if (entry := self._entry(names)) else None
+
     def _is_inside(self, file: Path) -> bool:
         return file.is_relative_to(self.root) and Path(os.path.realpath(file)).is_relative_to(self.root)
 
@@ -75,7 +78,7 @@ class RepositoryHost(Host):
     def _readme(self, folder: Path) -> Path | None:
         names = sorted(entry.name for entry in folder.iterdir() if entry.stem.lower() == "readme")
         found = (self._child(folder, name) for name in names if is_markdown(name))
-        return next((file for file in found if file and file.is_file()), None)
+        return next((Path(file) for file in found if file and file.is_file()), None)
 
     def _with_links(self, page: Path) -> str:
         depth = len(page.relative_to(self.root).parts) - 1

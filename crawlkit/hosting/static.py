@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
 
@@ -25,7 +25,7 @@ class StaticHost(Host):
         super().__init__(root, url)
         file = self._child(self.root, FILE_NAME)
         try:
-            self._redirects = Redirects(read_text(file) if file else "", self.base)
+            self._redirects = Redirects(read_text(Path(file)) if file else "", self.base)
         except ValueError as error:
             raise OptionError(f"folder: {error}") from None
         self.notices += self._redirects.notices
@@ -47,17 +47,15 @@ class StaticHost(Host):
 
     def html_pages(self) -> Iterator[tuple[Path, str]]:
         pages = []
-        for file in (file for file in self._files() if is_html(file.name)):
-            url = self.url_of(file.relative_to(self.root).as_posix())
+        for url, file in self._files(is_html):
             if file.name in _INDEXES and self.file_for(urls.folder(url)) == file:
-                url = urls.folder(url)
-            if self.file_for(url) == file:
+                pages.append((file, urls.folder(url)))
+            elif self.file_for(url) == file:
                 pages.append((file, url))
         return iter(sorted(pages, key=lambda page: page[1]))
 
     def other_urls(self) -> Iterator[str]:
-        others = (file for file in self._files() if not is_html(file.name))
-        return filter(self.file_for, (self.url_of(file.relative_to(self.root).as_posix()) for file in others))
+        return filter(self.file_for, (url for url, _ in self._files(lambda name: not is_html(name))))
 
     def needs_no_link(self, url: str) -> bool:
         return bool(_NOT_FOUND_PAGE.search(urls.path(url))) or self.file_for(url) in self._shown_by_rules
@@ -95,9 +93,12 @@ class StaticHost(Host):
         file = self._file_at(target)
         return Served(200, file) if file else Served(404)
 
-    def _files(self) -> Iterator[Path]:
-        # Symlinked folders are not entered: inside the root, their files are found under their own names.
-        return (Path(parent, name) for parent, _, names in os.walk(self.root) for name in names)
+    def _files(self, is_wanted: Callable[[str], bool]) -> Iterator[tuple[str, Path]]:
+        """With their URLs. Symlinked folders are not entered: their files are found under their own names."""
+        for parent, _, names in os.walk(self.root):
+            folder = Path(parent)
+            start = "".join(f"{part}/" for part in folder.relative_to(self.root).parts)
+            yield from ((self.url_of(start + name), folder / name) for name in filter(is_wanted, names))
 
     def _file_at(self, url: str) -> Path | None:
         """The file for a URL, with or without a folder's final slash, and whatever the rules say."""
@@ -115,10 +116,10 @@ class StaticHost(Host):
         if not names[-1]:
             return index, False
         if entry and entry.is_file():
-            return entry, False
+            return Path(entry), False
         page = None if index else self._first_file(names[:-1], (names[-1] + ".html",))
         return page, is_folder and not page
 
     def _first_file(self, folder: list[str], names: tuple[str, ...]) -> Path | None:
         entries = (self._entry([*folder, name]) for name in names)
-        return next((entry for entry in entries if entry and entry.is_file()), None)
+        return next((Path(entry) for entry in entries if entry and entry.is_file()), None)

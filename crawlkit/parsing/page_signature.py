@@ -25,8 +25,10 @@ _PICTURE_ATTRIBUTES = ("src", "data-src", "srcset", "data", "style")
 _OPENING_MARKS = tuple(mark.encode() for mark in "\xa0\xab\u2018\u201c\u201e")
 _BREAKS = bytes(byte for byte in range(0x80) if not chr(byte).isalnum() and byte not in BLOCK_END) + b"\xc2\xe2"
 _LETTERS = b"abcdefghijklmnopqrstuvwxyz"
-_TO_WORDS = bytes.maketrans(_LETTERS.upper() + _BREAKS, _LETTERS + b" " * len(_BREAKS))
-_FROM_A_DIGIT = re.compile(rb"[0-9][0-9a-z]*")
+# A pattern that begins with one fixed byte is found several times sooner, so every digit becomes a 0.
+_TO_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
+_TO_WORDS = bytes.maketrans(_LETTERS.upper() + _BREAKS, _LETTERS + b" " * len(_BREAKS)).translate(_TO_ZEROS)
+_FROM_A_DIGIT = re.compile(rb"0[0a-z]*")
 _DIGITS = re.compile(rb"[0-9]{1,18}")
 # A number, and what shows that it changes by itself: a timing, a clock, a hexadecimal token, or "21-40 of".
 _FIGURE = re.compile(
@@ -130,7 +132,12 @@ def _files(pictures: list[str], links: list[Link], resolve: Callable[[str], str 
 
 
 def _steady_numbers(text: bytes) -> set[int]:
-    steady = {figure for figure, changing in _FIGURE.findall(text, 0, _SEARCHED_FOR_FIGURES) if not changing}
+    text, steady, end = text[:_SEARCHED_FOR_FIGURES], set(), 0
+    zeros = text.translate(_TO_ZEROS)
+    while (start := zeros.find(b"0", end)) >= 0 and (figure := _FIGURE.match(text, start)):
+        end = figure.end()
+        if not figure[2]:
+            steady.add(figure[1])
     return set(map(int, _DIGITS.findall(b" ".join(steady))))
 
 

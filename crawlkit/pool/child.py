@@ -1,6 +1,5 @@
 """The main module of a process of the pool. Its input is a `PageReader` and then pages, which it answers in order."""
 
-import gc
 import logging
 import os
 import pickle
@@ -9,6 +8,7 @@ import time
 from contextlib import suppress
 from threading import Thread
 
+from crawlkit.garbage import collect_seldom
 from crawlkit.hooks import logged, logger
 from crawlkit.parsing.packing import pack
 from crawlkit.parsing.page_reader import Received
@@ -29,8 +29,7 @@ class _Failures(logging.Handler):
 def main(parent: int, output: int) -> None:
     Thread(target=_exit_with, args=(parent,), daemon=True).start()
     logger.addHandler(failures := _Failures())
-    gc.freeze()
-    gc.set_threshold(50_000)  # a page makes many small objects, and no cycles
+    collect_seldom()
     messages = map(pickle.loads, messages_in(sys.stdin.buffer))
     reader = next(messages, None)
     with open(output, "wb") as answers:

@@ -13,6 +13,7 @@ from crawlkit.pool.frames import framed, take_messages
 from crawlkit.processes import start_module
 
 PIPE_BYTES = 1 << 20  # the most that Linux allows any user
+_BLOCK = 1 << 17
 
 Answer = asyncio.Future[bytes]  # a packed `Document`. Empty: the page has not been read
 
@@ -73,7 +74,7 @@ class Process:
             self._loop.remove_writer(self._output)
 
     def _receive(self) -> None:
-        if data := os.read(self._input, PIPE_BYTES):
+        if data := os.read(self._input, _BLOCK):
             self._unread += data
             for message in take_messages(self._unread):
                 self._answer(message)

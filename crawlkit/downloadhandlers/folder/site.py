@@ -14,7 +14,7 @@ from crawlkit.links import urls
 from crawlkit.links.scope import is_outside_mount
 from crawlkit.outcomes import Fault, FetchError
 
-_BLOCK = 256 * 1024
+_LEAST_BLOCK, _BLOCK = 4096, 256 * 1024
 
 
 class Folder:
@@ -61,7 +61,7 @@ def _bodiless(ask: FetchRequest, answer: FetchResponse) -> FetchResponse:
 
 
 def _serve(file: Path, ask: FetchRequest) -> FetchResponse:
-    with file.open("rb") as stream:
+    with file.open("rb", buffering=0) as stream:
         facts = os.fstat(stream.fileno())
         # Reproducible builds give every file the same mtime, but nothing can set ctime back.
         etag = b'"%x-%x-%x"' % (facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns)
@@ -83,7 +83,8 @@ def _with_body(ask: FetchRequest, answer: FetchResponse, stream: BinaryIO) -> Fe
     body = Body(ask, answer)
     try:
         body.check_announced_size()
-        while body.wanted and (block := stream.read(_BLOCK)):
+        size = min(max(answer.size or 0, _LEAST_BLOCK), _BLOCK)  # a read first takes all the memory that it is allowed
+        while body.wanted and (block := stream.read(size)):
             answer.wire_bytes += len(block)
             body.feed(block)
     except FetchError as error:
