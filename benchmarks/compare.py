@@ -1,7 +1,8 @@
-"""Time crawlkit beside other crawlers, and check in the server's log what each fetched.
+"""Time crawlkit beside other crawlers and lychee, and check in the server's log what each fetched.
 
 python benchmarks/compare.py
 python benchmarks/compare.py --tools crawlkit,scrapy --sites generated,python
+python benchmarks/compare.py --quick --older ../last-release
 """
 
 import argparse
@@ -18,6 +19,9 @@ from harness.runs import Run, fresh_folder, run_against
 from harness.servers import ORIGIN, Server, Traffic
 from harness.sites import Site
 from harness.tools import TITLES, URLS_FILE, Tool, crawlkit, prepare_tool
+
+_FOR_FOLDERS = ("crawlkit", "older", "lychee")
+_QUICK = {"tools": ["crawlkit", "older", "lychee", "scrapy"], "runs": 2, "once_over": 20, "limit": 200}
 
 
 class Contest:
@@ -49,7 +53,7 @@ class Contest:
 
     def _take_reference(self) -> None:
         with fresh_folder() as folder:
-            run = run_against(self.server, crawlkit(f"{ORIGIN}/", folder), folder, self.arguments.limit)
+            run = run_against(self.server, crawlkit(self.site.start, folder), folder, self.arguments.limit)
         say(f"  - {'crawlkit':10} {run}  (only for its list of pages)")
         if not run.finished:
             raise BenchmarkError("crawlkit did not finish, so there is nothing to compare with")
@@ -66,17 +70,21 @@ class Contest:
             if tool.name == "floor" and self.reference:
                 urls = (ORIGIN + quote(path, safe="/?=&") for _, path, _ in self.reference.requests)
                 (folder / URLS_FILE).write_text("\n".join(urls))
-            run = run_against(self.server, tool.command(f"{ORIGIN}/", folder), folder, self.arguments.limit)
+            run = run_against(self.server, tool.command(self.site.start, folder), folder, self.arguments.limit)
             problems = [run.usage.failure] if run.usage.failure else []
             if tool.name == "crawlkit" and run.finished:
                 self.reference = self.reference or run.traffic
                 problems += self._check_crawlkit(folder / "out", run.traffic)
+            elif tool.name == "older" and run.finished:
+                problems += checks.missing_outputs(folder / "out")
+            elif tool.name == "lychee" and run.finished:
+                problems += checks.lychee_checked_nothing(folder / "output.txt")
             elif tool.name == "scrapy" and run.finished:
                 self.spider_pages.parent.mkdir(parents=True, exist_ok=True)
                 self.spider_pages.write_text(json.dumps(sorted(run.traffic.pages())))
         if self.reference and run.finished:
             pages, wanted = run.traffic.pages(), self.reference.pages()
-            if tool.name in ("crawlkit", "scrapy", "floor"):
+            if tool.name in ("crawlkit", "older", "scrapy", "floor"):
                 problems += checks.each_once("its pages against crawlkit's", pages, wanted)
             elif len(pages & wanted) < len(wanted) / 2:
                 problems.append("it fetched under half of the pages, so its time says nothing")
@@ -111,14 +119,29 @@ def parse_arguments() -> argparse.Namespace:
     add("--tools", type=names_among(TITLES), default=TITLES, help=f"any of {','.join(TITLES)}")
     add("--runs", type=positive, default=3, help="the median of this many counts (default: 3)")
     add("--once-over", type=positive, default=30, help="a peer that takes more seconds runs once (default: 30)")
+    add("--older", type=lambda text: Path(text).resolve(), help="a checkout of crawlkit, to run as the tool `older`")
+    add("--quick", action="store_true", help="two runs beside lychee, the plain spider and --older, in 8 minutes")
+    if parser.parse_args().quick:
+        parser.set_defaults(**_QUICK)
     return parser.parse_args()
+
+
+def runs_on(tool: str, site: Site, arguments: argparse.Namespace) -> bool:
+    if site.is_folder:
+        return tool in _FOR_FOLDERS and not (arguments.quick and tool == "older")
+    if site.latency and arguments.quick:
+        return tool == "crawlkit"
+    # wget makes one request at a time, so with latency it only runs when it is named.
+    return tool != "lychee" and not (tool == "wget" and site.latency and arguments.tools is TITLES)
 
 
 def main() -> list[str]:
     arguments = parse_arguments()
     path, cache = results_path(arguments), Cache(arguments.cache, arguments.shared_tools)
     results.load(path)
-    tools = [prepare_tool(name, cache) for name in TITLES if name in arguments.tools]
+    is_named = arguments.tools is not TITLES and arguments.tools is not _QUICK["tools"]
+    names = [name for name in TITLES if name in arguments.tools and (name != "older" or arguments.older or is_named)]
+    tools = [prepare_tool(name, cache, arguments.older) for name in names]
     chosen = [sites.prepare_site(name, cache, arguments.pages) for name in arguments.sites]
     if arguments.prepare:
         return []
@@ -126,11 +149,11 @@ def main() -> list[str]:
 
     problems = []
     for site in chosen:
+        if not (entrants := [tool for tool in tools if runs_on(tool.name, site, arguments)]):
+            continue
         say(f"\n{site.title}")
-        # wget makes one request at a time, so with latency it only runs when it is named.
-        left_out = "wget" if site.latency and arguments.tools is TITLES else None
         with site.served(cache) as server:
-            problems += Contest(site, server, arguments).hold([tool for tool in tools if tool.name != left_out])
+            problems += Contest(site, server, arguments).hold(entrants)
         stored = results.load(path)["sites"][site.key]
         say("\n".join(["", tables.site_table(site.key, stored), "", *tables.site_notes(stored)]))
     say(f"\nSaved in {path}")

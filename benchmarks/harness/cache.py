@@ -12,7 +12,7 @@ from harness import BenchmarkError
 from harness.command import say
 from harness.shop import write_shop
 
-PEER_VERSIONS = {"crawlee": "1.11.0", "advertools": "0.18.0", "linkinator": "8.1.0"}
+PEER_VERSIONS = {"crawlee": "1.11.0", "advertools": "0.18.0", "linkinator": "8.1.0", "lychee": "0.23.0"}
 _LEAST_NODE = (22, 19)  # for linkinator
 
 
@@ -56,13 +56,15 @@ class Cache:
         node, least = shutil.which("node"), ".".join(map(str, _LEAST_NODE))
         if node and tuple(map(int, re.findall(r"\d+", run(node, "--version")))) >= _LEAST_NODE:
             return Path(node)
+        return self.conda_program("node", f"nodejs>={least}")
 
+    def conda_program(self, name: str, package: str) -> Path:
         def install(to: Path) -> None:
             if not shutil.which("micromamba"):
-                raise BenchmarkError(f"linkinator needs Node.js {least} or later, or micromamba to install it")
-            run("micromamba", "create", "--yes", "--prefix", to, "--channel", "conda-forge", f"nodejs>={least}")
+                raise BenchmarkError(f"micromamba is needed, to install {package} from conda-forge")
+            run("micromamba", "create", "--yes", "--prefix", to, "--channel", "conda-forge", package)
 
-        return self._made("peers/node", install) / "bin" / "node"
+        return self._made(f"peers/{name}", install) / "bin" / name
 
     def _made(self, name: str, make: Callable[[Path], object]) -> Path:
         folder = self.folder / name

@@ -1,6 +1,7 @@
 """Whether a fast crawl was also a right one."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -42,6 +43,11 @@ def against_truth(out: Path, truth_file: Path) -> list[str]:
         for name, (found, expected) in pairs.items()
         if found != expected
     ]
+
+
+def lychee_checked_nothing(output: Path) -> list[str]:
+    """It has one exit code for broken links and for bad usage, so its summary has to show that it ran."""
+    return [] if re.search(r"\b[1-9]\d* OK\b", output.read_text(errors="replace")) else ["it found no working link"]
 
 
 def differences(traffic: Traffic, reference: Traffic) -> dict[str, Any]:

@@ -8,11 +8,12 @@ from harness.tools import TITLES
 
 # Site -> tool -> how many times crawlkit's time the tool should take at least.
 TARGETS = {
-    "generated": {"scrapy": 8, "crawlee": 3, "advertools": 3},
-    "python": {"scrapy": 10, "crawlee": 3, "advertools": 3, "linkinator": 1},
-    "postgresql": {"scrapy": 3},
+    "generated": {"older": 0.83, "scrapy": 13, "crawlee": 3, "advertools": 3},
+    "python": {"older": 1.4, "scrapy": 14, "crawlee": 3, "advertools": 3, "linkinator": 1},
+    "postgresql": {"scrapy": 6},
+    **{f"{name}_folder": {"lychee": 1} for name in ("generated", "python", "postgresql")},
 }
-LATENCY_TARGET = 0.85
+LATENCY_TARGET = 0.9
 
 
 def figures_by_tool(site: Record) -> dict[str, Figures | None]:
@@ -53,7 +54,9 @@ def site_table(key: str, site: Record) -> str:
             target = f"{LATENCY_TARGET:.0%}: {'met' if share >= LATENCY_TARGET else 'missed'}"
         timing = [seconds_text(figures), ratio_text(figures, ours), *([f"{share:.1%}"] if latency else [])]
         cost = [f"{_rounded(figures.cpu_seconds)} s", f"{figures.memory_mb:,.0f} MB"]
-        rows.append([TITLES[name], *timing, *cost, f"{figures.pages:,}", str(figures.runs), target])
+        rows.append(
+            [TITLES[name], *timing, *cost, f"{figures.pages:,}" if figures.pages else "", str(figures.runs), target]
+        )
     return table(head, rows, left=(0, len(head) - 1))
 
 

@@ -4,7 +4,7 @@ import re
 import sys
 import sysconfig
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
@@ -16,6 +16,8 @@ from harness.servers import ORIGIN
 
 TITLES = {
     "crawlkit": "crawlkit",
+    "older": "An older crawlkit",
+    "lychee": "lychee",
     "scrapy": "Plain CrawlSpider",
     "crawlee": "Crawlee for Python",
     "advertools": "advertools",
@@ -32,13 +34,15 @@ _PROGRAMS = BENCHMARKS / "programs"
 class Tool:
     name: str
     version: str
-    command: Callable[[str, Path], Command]  # from the start URL and a fresh folder
+    command: Callable[[str, Path], Command]  # from the start URL, or the site's folder, and a fresh folder
 
 
 def crawlkit(url: str, folder: Path, **options: object) -> Command:
-    options = {"url": url, "tags": "links", "concurrency": CONCURRENCY, "out": folder / "out", **options}
+    """A path in place of the URL is checked as a `folder`, with images, scripts and styles, as lychee does."""
+    site = {"url": url, "tags": "links"} if url.startswith("http") else {"url": f"{ORIGIN}/", "folder": url}
+    options = {**site, "concurrency": CONCURRENCY, "out": folder / "out", **options}
     arguments = [word for name, value in options.items() for word in ("-a", f"{name}={value}")]
-    return Command([SCRIPTS / "scrapy", "crawl", "site", *arguments], cwd=PROJECT)
+    return Command([sys.executable, "-m", "scrapy", "crawl", "site", *arguments], cwd=PROJECT)
 
 
 def plain_spider(url: str, folder: Path) -> Command:
@@ -48,12 +52,22 @@ def plain_spider(url: str, folder: Path) -> Command:
     return Command([SCRIPTS / "scrapy", "runspider", _PROGRAMS / "plain_spider.py", *flags], cwd=folder)
 
 
-def prepare_tool(name: str, cache: Cache) -> Tool:
+def prepare_tool(name: str, cache: Cache, older: Path | None) -> Tool:
     """Installs the peer if the cache lacks it."""
     lanes = str(CONCURRENCY)
     match name:
         case "crawlkit":
             return Tool(name, _installed("scrapy-crawlkit"), crawlkit)
+        case "older":  # `python -m` imports crawlkit from the current folder
+            if not (older and (older / "scrapy.cfg").is_file() and (older / "crawlkit").is_dir()):
+                raise BenchmarkError("--older must name a checkout of crawlkit")
+            return Tool(name, older.name, lambda url, folder: replace(crawlkit(url, folder), cwd=older))
+        case "lychee":
+            lychee = cache.conda_program(name, f"{name}={PEER_VERSIONS[name]}")
+            words = [lychee, "--offline", "--include-fragments", "--no-progress"]
+            # 2: it found a broken link.
+            label = run(lychee, "--version").split()[1]
+            return Tool(name, label, lambda root, _: Command([*words, "--root-dir", root, root], good_codes=(0, 2)))
         case "scrapy":
             return Tool(name, f"Scrapy {_installed('scrapy')}", plain_spider)
         case "crawlee":
