@@ -7,6 +7,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
+from crawlkit.downloadermiddlewares.playwright_routes import INIT_CALLBACK, PlaywrightRoutes
 from crawlkit.links import urls
 from crawlkit.links.credentials import Credentials
 from crawlkit.services import meta
@@ -23,7 +24,7 @@ class CredentialsMiddleware(Component):
     """
 
     def __init__(self, crawler: Crawler) -> None:
-        plan = plan_of(crawler)
+        plan, self._settings = plan_of(crawler), crawler.settings
         options, sites = plan.options, set(map(urls.site, plan.starts))
         self._credentials = Credentials(
             plan.starts, options.headers, options.auth, options.cookies, options.host_headers
@@ -41,6 +42,8 @@ class CredentialsMiddleware(Component):
         url = urls.identity(request.url) or ""
         if url and self._is_forbidden(url, request):
             raise ActionError
+        if request.meta.get("playwright"):
+            request.meta[INIT_CALLBACK] = PlaywrightRoutes(request, self._sign_for_a_browser, self._settings)
         if not self._adds_headers:
             return
         plain = [(name, value) for name, values in request.headers.items() for value in values]
@@ -57,6 +60,11 @@ class CredentialsMiddleware(Component):
     async def process_exception(self, request: Request, exception: Exception | None) -> None:
         if request in self._headers_before:
             request.headers = self._headers_before.pop(request)
+        if isinstance(routes := request.meta.get(INIT_CALLBACK), PlaywrightRoutes):
+            request.meta[INIT_CALLBACK] = routes.users_callback
+
+    def _sign_for_a_browser(self, url: str, headers: list[tuple[bytes, bytes]]) -> list[tuple[bytes, bytes]]:
+        return self._credentials.apply(url, headers) if url and not self._actions.forbids(url) else headers
 
     def _is_forbidden(self, url: str, request: Request) -> bool:
         """Another method than GET comes from a user's own code, which means it. `Visits` judges its own requests."""

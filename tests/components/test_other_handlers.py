@@ -30,19 +30,43 @@ HANDLERS = {
 }
 
 
+def crawl_with(name, folder, **options):
+    browser = shutil.which("chromium") or missing("Chromium is not installed: apt install chromium")
+    handler, meta = HANDLERS[name]
+    (folder / "scrapy.cfg").write_text("[settings]\ndefault = own_settings\n")
+    (folder / "own_settings.py").write_text("from crawlkit.settings import *\nSPIDER_MODULES = ['mine']\n")
+    (folder / "mine.py").write_text(SPIDER.format(handler=handler, meta=meta, browser=browser, flags=ONLY_LOOPBACK))
+    return runs.run(runs.scrapy_command(options | {"out": "out"}, spider="mine"), folder / "out", cwd=folder)
+
+
 @pytest.mark.parametrize("name", HANDLERS)
 def test_a_subclass_crawls_with_it(serve, tmp_path, name):
-    browser = shutil.which("chromium") or missing("Chromium is not installed: apt install chromium")
     script = "<script>document.write('<a href=/scripted>x</a>')</script>"
     site = serve({"/": links("/old", "/gone") + script, "/old": redirect("/new/"), "/new/": links("a"), "/new/a": "A"})
-    handler, meta = HANDLERS[name]
-    (tmp_path / "scrapy.cfg").write_text("[settings]\ndefault = own_settings\n")
-    (tmp_path / "own_settings.py").write_text("from crawlkit.settings import *\nSPIDER_MODULES = ['mine']\n")
-    (tmp_path / "mine.py").write_text(SPIDER.format(handler=handler, meta=meta, browser=browser, flags=ONLY_LOOPBACK))
-    command = runs.scrapy_command({"url": site.url, "out": "out", "headers": "X-Key: 7"}, spider="mine")
-    run = runs.run(command, tmp_path / "out", cwd=tmp_path)
+    run = crawl_with(name, tmp_path, url=site.url, headers="X-Key: 7")
     expected = {"/": 200, "/gone": 404, "/new/": 200, "/new/a": 200, "/old": 301}
     expected |= {"/scripted": 404} if name == "playwright" else {}
     assert {url.removeprefix(site.url): each["status_code"] for url, each in run.resources.items()} == expected
     asked = [hit.headers for hit in site.hits if hit.target in expected]
     assert {(headers["X-Key"], headers["User-Agent"][:9]) for headers in asked} == {("7", "crawlkit/")}
+
+
+@pytest.mark.slow
+def test_the_browser_gives_credentials_to_no_other_host(serve, tmp_path):
+    other = serve({"/*": "Other"})
+    home = f'<iframe src="{other / "frame"}"></iframe><script src="/app.js"></script>' + links("/away", "/old")
+    pages = {"/": home, "/away": redirect(other / "landing"), "/old": redirect("/new"), "/new": "New"}
+    site = serve(pages | {"/app.js": "document.write('<a href=/scripted>x</a>')", "/scripted": "Scripted"})
+    run = crawl_with("playwright", tmp_path, url=site.url, headers="X-Key: 7", auth="me:word", cookies="id=8")
+    assert {url.removeprefix(site.url): each["status_code"] for url, each in run.resources.items()} == {
+        "/away": 301,
+        "/old": 301,
+        **dict.fromkeys(["/", "/app.js", "/new", "/scripted"], 200),
+    }
+
+    def seen(hit):
+        return hit.headers["X-Key"], hit.headers["Authorization"], hit.headers["Cookie"]
+
+    assert {hit.target: seen(hit) for hit in other.hits} == dict.fromkeys(["/frame", "/landing"], (None, None, None))
+    signed = {hit.target for hit in site.page_hits if seen(hit) == ("7", "Basic bWU6d29yZA==", "id=8")}
+    assert signed == {"/", "/app.js", "/away", "/old", "/new", "/scripted"}
