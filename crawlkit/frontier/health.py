@@ -21,7 +21,7 @@ from crawlkit.frontier.frontier import Frontier
 from crawlkit.frontier.pacing import Pacing
 from crawlkit.frontier.throttle import THROTTLING
 from crawlkit.links import urls
-from crawlkit.outcomes import REFUSALS, Fault, FetchError
+from crawlkit.outcomes import REDIRECT_STATUSES, Fault, FetchError
 from crawlkit.parsing.challenges import bot_challenge
 from crawlkit.reader import plain_headers
 from crawlkit.services import meta
@@ -29,7 +29,7 @@ from crawlkit.services.notices import Notices
 from crawlkit.services.record import Record
 from crawlkit.services.registry import shared
 from crawlkit.services.stopping import StoppedError, Stopper
-from crawlkit.store.queued_url import QueuedUrl
+from crawlkit.store.queued_url import QueuedUrl, Role
 from crawlkit.store.reader import CrawlReader
 from crawlkit.text import status_text
 
@@ -40,6 +40,7 @@ _SLOWED_DOWN = 0.5  # a gap that has been doubled several times
 _LONGEST_PROBE_GAP, _POLL = 5.0, 0.02
 _OF_THE_PAGE = (Fault.TOO_LARGE, Fault.PRIVATE, Fault.DECODING, Fault.BAD_HEAD, Fault.PROTOCOL, Fault.GIVEN_UP)
 _OF_THE_CONNECTION = (Fault.DNS, Fault.DNS_TEMPORARY, Fault.CONNECT, Fault.UNREACHABLE, Fault.LOCAL, Fault.PROXY)
+_OF_A_GATEWAY = (502, 503, 504)
 
 Answer = Response | Exception
 
@@ -49,6 +50,7 @@ class _Origin:
     url: str
     good: deque[str] = field(default_factory=lambda: deque(maxlen=3))  # the latest URLs that gave a 2xx
     good_are_pages: bool = False
+    is_internal: bool = False  # some of its URLs are in scope
     robots_answered: bool = False
     failed: dict[str, float] = field(default_factory=dict)  # URL -> when, since the host was last known to be there
     last_failure: Answer | None = None
@@ -76,6 +78,7 @@ class Health:
     def note(self, request: Request, answer: Answer) -> None:
         """Take in the end of one try."""
         origin, queued, now = self._origin(request.url), meta.queued_of(request), monotonic()
+        origin.is_internal |= bool(queued and queued.internal and queued.role == Role.PAGE)
         if is_failure(answer) and not request.meta.get(meta.ACCEPTED):
             origin.last_failure = answer
             request.meta.setdefault(meta.FAILED_AT, now)
@@ -87,11 +90,15 @@ class Health:
                 if len(origin.failed) >= FAILURES_IN_A_ROW:
                     self._check(origin)
         elif isinstance(answer, Response) and "cached" not in answer.flags:
-            self._is_up(origin, now - request.meta.get("download_latency", 0.0))
+            if origin.patience and queued and answer.status not in REDIRECT_STATUSES:  # a link has been checked
+                origin.patience.cancel()
+                origin.patience = None
+            # A server may go on serving files while the application behind it is down.
+            is_page = isinstance(answer, HtmlResponse) or answer.status == 304
+            if is_page or not (origin.good_are_pages and _status(origin.last_failure) in _OF_A_GATEWAY):
+                self._is_up(origin, now - request.meta.get("download_latency", 0.0))
             origin.robots_answered |= meta.ROBOTS_FILE in request.meta
             if queued and (200 <= answer.status < 300 or answer.status == 304):
-                # A server may go on serving files while the application behind it is down.
-                is_page = isinstance(answer, HtmlResponse) or answer.status == 304
                 if is_page and not origin.good_are_pages:
                     origin.good.clear()
                 if is_page or not origin.good_are_pages:
@@ -130,7 +137,8 @@ class Health:
         origin = self._origin(request.url)
         if not (origin.good and is_failure(answer)) or origin.robots_answered or origin.given_up:
             return False
-        if isinstance(answer, Response) and answer.status in (401, 403):  # by itself, that allows everything
+        forbids = not isinstance(answer, Response) or answer.status == 429 or answer.status >= 500
+        if not (forbids and self._record.plan.options.robots):
             before = origin.back_at
             self._check(origin)
             await self._checked(origin)
@@ -157,9 +165,6 @@ class Health:
 
     def _is_up(self, origin: _Origin, moment: float) -> None:
         """A request that left at this moment was answered, so what had failed before it stands."""
-        if origin.patience:
-            origin.patience.cancel()
-            origin.patience = None
         if origin.failed and not origin.checking:
             origin.failed = {url: failed_at for url, failed_at in origin.failed.items() if failed_at > moment}
             for failed_at, settled in origin.doubtful.values():
@@ -184,6 +189,10 @@ class Health:
     def _under_way(self, origin: _Origin) -> list[QueuedUrl]:
         return [queued for queued in self._frontier.places.taken.values() if urls.origin(queued.url) == origin.url]
 
+    def _is_internal(self, origin: _Origin) -> bool:
+        """With `stay_under`, all that is under way may be out of scope, and pages in scope wait behind it."""
+        return origin.is_internal or any(queued.internal for queued in self._under_way(origin))
+
     def _check_in_passing(self, origin: _Origin) -> None:
         """Too few URLs are left to make a row of failures. No page is requested twice for that."""
         fault = origin.last_failure.kind if isinstance(origin.last_failure, FetchError) else None
@@ -196,8 +205,9 @@ class Health:
         async def check() -> None:
             target, throttle = url or origin.good[-1], self._pacing.host(origin.url).throttle
             # After refusals the host gets a rest first, or throttling would look like an outage.
-            refused = isinstance(origin.last_failure, Response) and origin.last_failure.status in THROTTLING
-            if is_failure(answer := await self._probe(target, alone=refused)):
+            refused = _status(origin.last_failure) in THROTTLING
+            answer = await self._probe(target, alone=refused)
+            if not _shows_life(target, answer):
                 await self._wait_out(origin, list(origin.good), answer)
             elif refused and not url and throttle.gap > _SLOWED_DOWN and not is_failure(await self._probe(target)):
                 throttle.pace_is_not_the_cause()
@@ -228,17 +238,19 @@ class Health:
             raise StoppedError
 
     async def _wait_out(self, origin: _Origin, good: list[str], answer: Answer) -> None:
-        options, is_internal = self._record.plan.options, any(each.internal for each in self._under_way(origin))
+        options, is_internal = self._record.plan.options, self._is_internal(origin)
         longest = options.outage_wait if is_internal else min(options.outage_wait, PATIENCE_WITH_OTHER_SITES)
         began, gap = monotonic(), min(max(options.retry_delay, _POLL), 1.0)
         self._notices.add(f"{origin.url} has stopped answering; waiting up to {longest:g} s for it", save=False)
         for url in cycle(good):
             if (left := began + longest - monotonic()) <= 0 or origin.given_up or self._stopper.reason:
                 break
+            if self._pacing.host(origin.url).paused_until > began + longest:  # it has said that it will not be back
+                break
             with suppress(StoppedError), self._stopper.interruptible():
                 await asyncio.sleep(min(gap, left))
             gap = min(2 * gap, _LONGEST_PROBE_GAP)
-            if not is_failure(answer := await self._probe(url)) and not self._stopper.reason:
+            if _shows_life(url, answer := await self._probe(url)) and not self._stopper.reason:
                 origin.back_at = monotonic()
                 self._pacing.host(origin.url).throttle.start_over()
                 self._notices.add(f"{origin.url} was away for a while; what failed meanwhile was requested again")
@@ -258,8 +270,8 @@ class Health:
             return error.with_traceback(None)
 
     def _tire(self, origin: _Origin) -> None:
-        origin.patience, waiting = None, self._under_way(origin)
-        if waiting and origin.last_failure is not None and not any(queued.internal for queued in waiting):
+        origin.patience = None
+        if self._under_way(origin) and origin.last_failure is not None and not self._is_internal(origin):
             self._give_up(origin, origin.last_failure)
 
     def _give_up(self, origin: _Origin, answer: Answer) -> None:
@@ -281,10 +293,19 @@ def is_failure(answer: Answer) -> bool:
     """Whether it may be the host, rather than the page, that fails or refuses."""
     if isinstance(answer, Response):
         status = answer.status
-        if status >= 500 or status == 408 or status in REFUSALS:
+        if status >= 400 and status not in (404, 410):
             return True
         return bool(bot_challenge(status, plain_headers(answer), answer.body))
     return answer.kind not in _OF_THE_PAGE if isinstance(answer, FetchError) else not isinstance(answer, IgnoreRequest)
+
+
+def _shows_life(url: str, answer: Answer) -> bool:
+    """Of a probe. A page that was good and is not found now is more likely in the middle of a deployment."""
+    return not is_failure(answer) and (_status(answer) < 400 or url.endswith("/robots.txt"))
+
+
+def _status(answer: Answer | None) -> int:
+    return answer.status if isinstance(answer, Response) else 0
 
 
 def _is_unwilling(answer: Answer) -> bool:

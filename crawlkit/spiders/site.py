@@ -163,13 +163,13 @@ class SiteSpider(CrawlSpider):
             return
         try:
             page = await self._pages.answered(queued, request, response)
+            await self._side_requests.discover(page)
         except StoppedError:
             return  # it stays in the queue
         page.is_item = not (self._own_rules.have_callbacks or page.is_replaced)
         if self._has_rules and response.status not in REDIRECT_STATUSES:
             self._own_rules.apply(page, response)
         request.meta.pop(meta.SCAN, None)
-        await self._side_requests.discover(page)
         await self._announce(page.batch)
         yield page
         if queued.internal and (self._has_rules or not page.is_item or meta.OWN_CALLBACKS in request.meta):

@@ -19,6 +19,7 @@ WEATHERS = {
     "502": Reply(status=502),
     "503": Reply(status=503),
     "403": Reply(status=403),
+    "406": Reply(status=406),
     "challenge": Reply(status=202, headers={"x-amzn-waf-action": "challenge"}),
 }
 
@@ -141,6 +142,51 @@ def test_a_sitemap_that_fails_in_an_outage_is_read_afterwards(serve, quick_crawl
     site.pages["/sitemap.xml"] = lambda hit: tree.answer(hit) if tree.trouble or tree.plans else f"{site / '7'}\n"
     run = quick_crawl(site, sitemap_sources="hierarchical")
     assert (run.found("sitemap_error"), run.found("orphan")) == ([], [site / "7"])
+
+
+def test_a_host_that_has_lost_its_pages_is_not_back(serve, quick_crawl):
+    """As when a proxy has dropped the route of an application that is starting."""
+    tree = Tree(60).spell(20, WEATHERS["502"], 1.6)
+
+    def answer(hit):
+        return Reply(status=404) if tree.trouble and site.counts[hit.target] > 1 and hit.target in good else sound(hit)
+
+    def sound(hit):
+        if not isinstance(reply := tree.answer(hit), Reply):
+            good.add(hit.target)
+        return reply
+
+    good, site = set(), serve({"/*": answer})
+    assert tree.is_whole(quick_crawl(site))
+
+
+def test_files_that_are_still_served_do_not_hide_an_outage(serve, quick_crawl):
+    tree = Tree(1).spell(1, WEATHERS["502"], 1.0)
+    home = "".join(f'<a href="/{number}">x</a><img src="/i/{number}.png">' for number in range(1, 30))
+    site = serve({"/": lambda hit: tree.answer(hit) and (tree.trouble or home), "/*": tree.answer, "/i/*": ""})
+    assert quick_crawl(site, concurrency=1, retries=0).found("broken") == []
+
+
+def test_the_site_is_not_given_up_for_its_links_out_of_scope(serve, quick_crawl):
+    others = [f"/shop/{number}" for number in range(40)]
+    site = serve({"/docs/": [links(*others, "/docs/a"), WEATHERS["502"]], "/*": WEATHERS["502"]})
+    run = quick_crawl(site / "docs/", stay_under=True, check_external=True, concurrency=1, outage_wait=0.2)
+    assert (run.code, run.findings) == (3, [])
+
+
+def test_a_robots_txt_that_is_not_obeyed_may_fail(serve, quick_crawl):
+    site = serve({"/": links("/a"), "/a": "", "/robots.txt": Reply(status=500)})
+    run = quick_crawl(site, robots=False, sitemap_sources="robots", outage_wait=0.2)
+    assert (run.code, len(run.sitemap)) == (0, 2)
+
+
+def test_retry_after_does_not_stretch_outage_wait(serve, quick_crawl):
+    tree = Tree(60).spell(20, WEATHERS["502"])
+    site = serve(tree.pages)
+    quick_crawl(site, outage_wait=0)
+    tree.trouble = Reply(status=503, headers={"Retry-After": 600})
+    run = quick_crawl(resume=True, outage_wait=0.5, max_seconds=10)
+    assert (run.code, run.summary["finish_reason"]) == (3, "outage")
 
 
 @pytest.mark.parametrize("through", ["itself", "another URL"])
