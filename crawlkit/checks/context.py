@@ -112,11 +112,17 @@ class CheckContext:
     def answers_of(self, marked: Array) -> Iterator[Answer]:
         return map(self.reader.answer, compress(count(), marked))
 
+    def distinct_pages(self, condition: str, columns: str = "", order: str = "url") -> Iterator[tuple[Any, ...]]:
+        """As `reader.pages`, of indexable pages. An index file is left out if its folder's URL is the same page."""
+        copies = [copy for copy, folder in self.reader.index_copies() if self.indexable[folder]]
+        condition = f"indexable AND {condition} AND id NOT IN (SELECT value FROM json_each(?))"
+        return self.reader.pages(condition, columns, orjson.dumps(copies).decode(), order=order)
+
     def sharing(self, fact: str) -> Iterator[tuple[str, int, str, str]]:
         """Each indexable page that has this fact in common with others: its value, id and URL, and who they are."""
         columns = f"{fact}, count(*) OVER (PARTITION BY {fact})"
         shared = f"{fact} IN (SELECT {fact} FROM answer GROUP BY 1 HAVING count(*) > 1)"
-        rows = self.reader.pages(f"indexable AND {shared}", columns, order=f"{fact}, url")
+        rows = self.distinct_pages(shared, columns, order=f"{fact}, url")
         for (value, size), group in groupby(rows, itemgetter(2, 3)):
             first = list(islice(group, 2))
             more = f" and {counted(size - 2, 'other page')}" if size > 2 else ""

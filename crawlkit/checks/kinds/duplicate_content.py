@@ -23,9 +23,9 @@ def duplicate_content(context: CheckContext) -> Iterator[Problem]:
     """
     from crawlkit.parsing.minhash import near_duplicates
 
-    condition = "indexable AND text_signature NOTNULL"
-    page_ids = [url_id for url_id, _ in context.reader.pages(condition)]
-    signatures = (signature for _, _, signature in context.reader.pages(condition, "text_signature"))
+    condition = "text_signature NOTNULL"
+    page_ids = [url_id for url_id, _ in context.distinct_pages(condition)]
+    signatures = (signature for _, _, signature in context.distinct_pages(condition, "text_signature"))
     for page, other, likeness in near_duplicates(signatures, context.limits["duplicate_content"] / 100):
         url, other_url = context.topology.url(page_ids[page]), context.topology.url(page_ids[other])
         yield Problem(url, f"its main text is about {likeness:.0%} the same as that of {other_url}")
