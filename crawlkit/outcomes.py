@@ -19,6 +19,7 @@ class Fault(StrEnum):
     UNREACHABLE = auto()  # a proxy reports that it has no address or takes no connection
     TLS = auto()
     TLS_CHAIN = auto()  # the certificate's issuer is missing, which a browser may make up for
+    TLS_TERMS = auto()  # the server wants a client certificate, or offers what browsers take and OpenSSL does not
     TIMEOUT = auto()
     HUNG_UP = auto()  # the connection ended without a byte of an answer
     CUT_OFF = auto()  # the connection ended before the answer did
@@ -38,7 +39,7 @@ class Fault(StrEnum):
 
 OUR_FAULTS = frozenset({Fault.DNS_TEMPORARY, Fault.PROXY, Fault.LOCAL, Fault.GIVEN_UP})  # no word of the site's
 # A visitor may well get the page. A site's owner can mend these, so they count as broken in scope.
-DOUBTFUL_FAULTS = frozenset({Fault.TIMEOUT, Fault.BAD_HEAD, Fault.TLS_CHAIN})
+DOUBTFUL_FAULTS = frozenset({Fault.TIMEOUT, Fault.BAD_HEAD, Fault.TLS_CHAIN, Fault.TLS_TERMS})
 
 
 class FetchError(OSError):

@@ -37,7 +37,7 @@ class RobotsMiddleware(Component):
         file = await self._files.of(origin)
         if url == origin + "/robots.txt":
             return await self._same_answer(url, request) if queued else None
-        if queued and not queued.internal and _hung_up(file, origin):
+        if queued and not queued.internal and _was_cut_short(file, origin):
             request.meta["dont_retry"] = True
             return None
         if not file.allows(url):
@@ -68,10 +68,10 @@ class RobotsMiddleware(Component):
                 )
 
 
-def _hung_up(file: RobotsFile, origin: str) -> bool:
-    """Some servers drop a request for robots.txt alone. Only asking for a link, once, tells them from a dead host."""
-    failure = file.failure
-    return isinstance(failure, FetchError) and failure.kind == Fault.HUNG_UP and urls.origin(file.url) == origin
+def _was_cut_short(file: RobotsFile, origin: str) -> bool:
+    """A server may drop one handshake, or robots.txt alone. Only asking for a link, once, tells it from a dead one."""
+    fault = file.failure.kind if isinstance(file.failure, FetchError) else None
+    return fault in (Fault.HUNG_UP, Fault.TLS) and urls.origin(file.url) == origin
 
 
 def _duration(seconds: float) -> str:

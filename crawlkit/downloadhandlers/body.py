@@ -1,10 +1,11 @@
 """Decide whether a body is wanted, collect it within its size limit, and decompress it."""
 
 import zlib
+from contextlib import suppress
 from io import BytesIO
 
 from crawlkit.http_messages import FetchRequest, FetchResponse, Read
-from crawlkit.outcomes import Fault, FetchError
+from crawlkit.outcomes import REFUSALS, Fault, FetchError
 from crawlkit.parsing.media import HTML_TYPES, looks_like_html, media_type
 
 _SNIFF_BYTES = 1024
@@ -27,8 +28,8 @@ class Body:
         self._limit = request.max_bytes
         read, headers = request.read, response.headers
         media = media_type(headers.get(b"Content-Type", (None,))[-1])
-        if response.status == 503 and media in HTML_TYPES and read is not Read.EVERYTHING:
-            # Only its markup tells a bot challenge from a server that is down.
+        if media in HTML_TYPES and _may_be_a_challenge(response) and read is not Read.EVERYTHING:
+            # Only its markup tells a bot challenge from a dead end.
             self.wanted, self._limit = True, min(self._limit or _BLOCK, _BLOCK)
         elif read is Read.NOTHING or not 200 <= response.status < 300:
             self.wanted = read is Read.EVERYTHING
@@ -119,6 +120,13 @@ def tokens(values: list[bytes]) -> list[bytes]:
     return [token for member in b",".join(values).lower().split(b",") if (token := member.strip())]
 
 
+def _may_be_a_challenge(response: FetchResponse) -> bool:
+    """Of the answers that would otherwise be broken. Sucuri's is a 307 that leads nowhere."""
+    if response.status == 307:
+        return b"Location" not in response.headers
+    return response.status == 503 or (400 <= response.status < 500 and response.status not in (404, 410, *REFUSALS))
+
+
 def _decompress(data: bytes, coding: str, limit: int) -> tuple[bytes, bool]:
     """The content, up to a block past `limit`, and whether the data was valid that far.
 
@@ -134,13 +142,22 @@ def _decompress(data: bytes, coding: str, limit: int) -> tuple[bytes, bool]:
     except DecodeError:
         return content.getvalue(), False
     size = content.tell()
-    return content.getvalue(), "gzip" not in coding or 0 < limit < size or _gzip_is_whole(data, size)
+    return content.getvalue(), 0 < limit < size or _is_whole(data, coding, size)
 
 
-def _gzip_is_whole(data: bytes, size: int) -> bool:
-    """urllib3 takes half a stream for a whole one. A whole one usually ends in the size of its content."""
-    if int.from_bytes(data[-4:], "little") == size:
+def _is_whole(data: bytes, coding: str, size: int) -> bool:
+    """urllib3 takes half a stream for a whole one, except of zstd. A whole gzip usually ends in its content's size."""
+    if coding == "zstd" or ("gzip" in coding and int.from_bytes(data[-4:], "little") == size):
         return True
-    stream = zlib.decompressobj(16 + zlib.MAX_WBITS)
-    stream.decompress(data)
-    return stream.eof
+    if coding == "br":
+        import brotli  # type: ignore[import-untyped]
+
+        decompressor = brotli.Decompressor()
+        decompressor.process(data)
+        return bool(decompressor.is_finished())
+    for bits in (32 + zlib.MAX_WBITS, -zlib.MAX_WBITS):  # gzip or zlib, and bare deflate
+        with suppress(zlib.error):
+            stream = zlib.decompressobj(bits)
+            stream.decompress(data)
+            return stream.eof
+    return False

@@ -32,7 +32,9 @@ _MARKUP = [
             b"_Incapsula_Resource",
             rb'<script[^<>]{0,200}src="/_Incapsula_Resource\?[^<]{0,400}</script>\s*<body>\s*</body>',
         ),
+        ("Imperva", b"Pardon Our Interruption", rb"<title>Pardon Our Interruption(?:\.\.\.)?</title>"),
         ("Imunify360", b"wsidchk", rb"<title>One moment, please\.\.\.</title>"),
+        ("Imunify360", b"wsidchk", rb'<form id="wsidchk-form"'),  # its title may be in another language
         ("SiteGround", b"sgcaptcha", rb"<meta http-equiv=.refresh[^<>]{0,200}/\.well-known/sgcaptcha/"),
         ("Sucuri", b"sucuri_cloudproxy_js", rb"<script>[^<]{0,200}sucuri_cloudproxy_js="),
     )

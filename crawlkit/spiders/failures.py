@@ -19,7 +19,7 @@ _STOCK_FAULTS = {
     "ResponseDataLossError": Fault.CUT_OFF,
 }
 # Before any request is made, so they would befall the link as they did its robots.txt.
-_FAULTS_OF_THE_HOST = OUR_FAULTS | {Fault.DNS, Fault.CONNECT, Fault.UNREACHABLE, Fault.TLS, Fault.TLS_CHAIN}
+_FAULTS_OF_THE_HOST = OUR_FAULTS | {Fault.DNS, Fault.CONNECT, Fault.UNREACHABLE, Fault.TLS_CHAIN, Fault.TLS_TERMS}
 
 
 class Skip(NamedTuple):

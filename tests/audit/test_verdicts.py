@@ -60,13 +60,15 @@ def test_a_bot_challenge_is_unverified_whatever_its_status(serve, quick_crawl):
     }
     pages = labelled | {"/markup": '<script id="anubis_challenge">{}</script>' + links("/solve")}
     pages["/interstitial"] = Reply("<script>window._cf_chl_opt = {}</script>", 503)
+    pages["/nowhere"] = Reply("<script>var sucuri_cloudproxy_js=''</script>", 307)
+    pages["/captcha"] = Reply("<script>window.gokuProps = {}</script>", 405)
     other = serve(labelled)
     site = serve(pages | {"/": links(*pages, other / "202")})
     run = quick_crawl(site, check_external=True, retries=0)
     assert {finding["kind"] for finding in run.findings} == {"unverified"}
     assert set(run.found("unverified")) == {other / "202", *(site / path for path in pages)}
     assert messages(run, "unverified")[site / "202"] == "a bot challenge by Cloudflare (HTTP 202 Accepted)"
-    assert (run.sitemap, site.counts["/solve"], run.summary["unchecked_counts"]) == ([site / ""], 0, {"unverified": 8})
+    assert (run.sitemap, site.counts["/solve"], run.summary["unchecked_counts"]) == ([site / ""], 0, {"unverified": 10})
     assert quick_crawl(site / "markup").code == 3
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from crawlkit.store.database import Database
 from tests.crawling.reading import notices, reasons
+from tests.support.certificates import make_certificate
 from tests.support.site import Reply, links, redirect
 
 RULES = "User-agent: *\nDisallow: /a\n\nUser-agent: crawlkit\nDisallow: /b\n\nUser-agent: heron\nDisallow: /c\n"
@@ -69,6 +70,15 @@ def test_a_link_whose_host_hangs_up_is_asked_for_once(serve, quick_crawl):
     other = serve({"/robots.txt": Reply(fault="drop"), "/a": Reply(fault="drop")})
     run = quick_crawl(serve({"/": links(other / "a")}), check_external=True)
     assert (run.found("broken"), other.requested) == ([other / "a"], ["/a"])
+
+
+def test_a_link_is_not_broken_for_the_handshake_of_its_robots_txt(serve, quick_crawl, tmp_path):
+    other = serve({"/a": "A"}, certificate=(certificate := make_certificate(tmp_path, ["127.0.0.1"])))
+    refusals, no_tls = iter([True]), serve({}).url.replace("http:", "https:") + "/a"
+    other.verify_request = lambda *_: not next(refusals, False)
+    site = serve({"/": links(other / "a", no_tls)})
+    run = quick_crawl(site, check_external=True, retries=0, ca_file=certificate[0], timeout=2)
+    assert (run.found("broken"), other.requested) == ([no_tls], ["/a"])
 
 
 def test_a_forbidden_start_url_names_the_line_of_its_group(serve, quick_crawl):

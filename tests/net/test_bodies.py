@@ -50,6 +50,12 @@ def test_false_label(net, serve, coding):
     assert net.fetch(server.url).body == b""
 
 
+@pytest.mark.parametrize("name", ["gzip", "zlib", "raw deflate", "brotli", "zstd"])
+def test_half_a_stream_in_a_whole_answer(net, serve, name):
+    coding, data = CODED[name]
+    assert net.fail(serve(response(data[: len(data) // 2], b"Content-Encoding: " + coding)).url).kind is Fault.DECODING
+
+
 def test_unknown_coding_is_passed_through(net, serve):
     answer = net.fetch(serve(response(gzip.compress(b"hello"), b"Content-Encoding: utf-8, gzip")).url)
     assert (answer.body, answer.headers[b"Content-Encoding"]) == (b"hello", [b"utf-8"])

@@ -55,6 +55,7 @@ def test_odd_status(net, serve, status):
         b"HTTP/1.0 200 OK\r\nContent-Length: 5\r\n\r\nhello",
         response(b"hello", b"Connection: close"),
         OK + b"surplus",
+        [b"HTTP/1.1 200 OK\r\ncontent-length : 5\r\n\r\nhel", 0.01, b"lo"],
     ],
 )
 def test_answer_that_ends_its_connection(net, serve, script):

@@ -13,6 +13,8 @@ PAGES = [
     ("Fastly", '<link href="/_fs-ch-1T1w/assets/styles.css" rel="stylesheet" /><title>Client Challenge</title>'),
     ("Imperva", '<iframe id="main-iframe" src="/_Incapsula_Resource?CWUDNSAI=23"></iframe>'),
     ("Imperva", '<script src="/_Incapsula_Resource?SWJIYLWA=5074">\n</script>\n<body>\n</body></html>'),
+    ("Imperva", "<noscript><title>Pardon Our Interruption</title></noscript>"),
+    ("Imunify360", '<title>Einen Moment bitte...</title><form id="wsidchk-form" method="get"></form>'),
     ("SiteGround", '<meta http-equiv="refresh" content="0;/.well-known/sgcaptcha/?r=%2F">'),
     ("Sucuri", "<script>var s={},u,c,sucuri_cloudproxy_js='',S='dz0i';</script>"),
 ]

@@ -35,6 +35,13 @@ def test_failures_over_a_fifth_keep_the_sitemap(recrawl, failure):
     assert len(recrawl(sitemap_force=True).sitemap) == 7
 
 
+def test_a_source_that_is_cut_off_keeps_the_sitemap(site, recrawl):
+    entries = [f"{site.url}/orphan/{number}\n" for number in range(8)]
+    source = {"sitemap_sources": site / "list.txt"}
+    assert len(recrawl({"/list.txt": "".join(entries)}, **source).sitemap) == 18
+    assert len(recrawl({"/list.txt": Reply(entries[0], fault="cut")}, **source).sitemap) == 18
+
+
 def test_over_half_of_twenty_entries_go_only_by_force_or_with_other_options(serve, quick_crawl, tmp_path):
     site = serve({"/": links(*(f"/p/{n}|" for n in range(19))), "/p/*": "page"})
     published = tmp_path / "www/sitemap.xml"

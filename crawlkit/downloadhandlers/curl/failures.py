@@ -40,6 +40,7 @@ _CERTIFICATE_FAULTS = {
 }
 _OPENSSL_REASON = re.compile(r"SSL routines:[^:]*:([^,]+)")
 _NOT_TLS = ("wrong version number", "record layer failure", "packet length too long")
+_FINE_FOR_BROWSERS = ("unsafe legacy renegotiation disabled", "dh key too small")
 
 
 def timed_out(seconds: float, started: bool) -> FetchError:
@@ -140,8 +141,9 @@ def _handshake_failure(reason: str) -> FetchError:
     if match[1] in _NOT_TLS:
         return FetchError(Fault.TLS, "the server does not speak TLS on this port")
     if "certificate required" in match[1]:
-        return FetchError(Fault.TLS, "the server asks for a client certificate", transient=False)
-    return FetchError(Fault.TLS, f"the TLS handshake failed: {match[1]}")
+        return FetchError(Fault.TLS_TERMS, "the server asks for a client certificate", transient=False)
+    fault = Fault.TLS_TERMS if match[1] in _FINE_FOR_BROWSERS else Fault.TLS
+    return FetchError(fault, f"the TLS handshake failed: {match[1]}")
 
 
 def _steady(reason: str) -> str:

@@ -48,6 +48,7 @@ class Transfer:
         self._response: FetchResponse | None = None
         self._body: Body | None = None
         self._bodiless = False
+        self._own_length: int | None = None  # one that browsers read, and libcurl does not
         self._received = 0
         self._error: Exception | None = None
         self._timer: asyncio.Handle | None = None
@@ -148,6 +149,8 @@ class Transfer:
             except Exception as error:
                 self._error = error
                 return _STOP
+            if self._received == self._own_length:
+                return _STOP
             return None if body.wanted else self._drain()
         return _STOP if self._received > MAX_DRAIN_BYTES else None
 
@@ -175,6 +178,8 @@ class Transfer:
         for line in lines[1:]:
             name, _, value = line.partition(b":")
             headers.setdefault(name.rstrip().title(), []).append(value.strip())
+            if name[-1:].isspace() and name.rstrip().lower() == b"content-length" and value.strip().isdigit():
+                self._own_length = int(value[:20])
         ip = None if self._route.proxy else self._ip
         response = FetchResponse(status, headers, ip=ip, protocol=match[1].decode().upper())
         response.wire_bytes = sum(map(len, lines)) + 2
@@ -185,6 +190,8 @@ class Transfer:
             # Some servers send the body they announce even here, and it would pass for the next answer.
             self._bodiless = True
             return _STOP if response.size else None
+        if self._own_length == 0:
+            return _STOP
         if not body.wanted:
             return self._drain()
         body.check_announced_size()
@@ -211,7 +218,8 @@ class Transfer:
     def _is_whole(self, response: FetchResponse, code: int, reason: str) -> bool:
         """Whether nothing of the body is missing, though libcurl reports an error."""
         framed = response.size is not None or b"Transfer-Encoding" in response.headers or response.protocol == "HTTP/2"
-        return self._bodiless or (not framed and failures.is_abrupt_tls_end(code, reason))
+        is_over = self._bodiless or self._received == self._own_length
+        return is_over or (not framed and failures.is_abrupt_tls_end(code, reason))
 
     def _failure(self, curl: pycurl.Curl, code: int, reason: str) -> FetchError:
         if code == pycurl.E_OPERATION_TIMEDOUT:

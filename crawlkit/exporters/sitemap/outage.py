@@ -51,7 +51,8 @@ class Outage:
 
     def _failed_sitemaps(self) -> Iterator[tuple[str, str]]:
         for file in side_files(self._source.database, Role.SITEMAP):
-            if _is_failure(file.status):
+            is_unreadable = file.named and file.error and 200 <= (file.status or 0) < 300  # cut off, or a challenge
+            if is_unreadable or _is_failure(file.status):
                 yield file.url, file.error or status_text(file.status or NO_ANSWER)
 
     @cached_property
