@@ -5,7 +5,7 @@ from typing import Any
 
 from crawlkit.checks.check import Check
 from crawlkit.checks.context import CheckContext
-from crawlkit.checks.coverage import note_scripted_starts, note_skipped_actions
+from crawlkit.checks.coverage import note_blind_starts, note_skipped_actions
 from crawlkit.checks.findings import store_findings
 from crawlkit.checks.kinds import KINDS
 from crawlkit.checks.kinds.soft_404 import not_found_pages
@@ -27,7 +27,7 @@ def analyse(context: CheckContext, checks: Mapping[str, Check], is_ignored: Call
             if check.notice and kind not in checks and any(check.find(context)):
                 context.notices.append(check.notice)
         note_skipped_actions(context)
-        note_scripted_starts(context)
+        note_blind_starts(context)
         for notice in context.notices:
             database.add_notice(notice)
         custom = [check.description() for kind, check in checks.items() if kind not in KINDS]

@@ -7,6 +7,7 @@ from crawlkit.links import urls
 from crawlkit.links.actions import pattern_of
 from crawlkit.links.link import CLICKABLE, NO_TARGET
 from crawlkit.outcomes import Reason
+from crawlkit.parsing.session_signs import is_for_signing_in
 from crawlkit.text import counted
 
 _PATTERNS_SHOWN = 20
@@ -28,15 +29,25 @@ def note_skipped_actions(context: CheckContext) -> None:
         )
 
 
-def note_scripted_starts(context: CheckContext) -> None:
-    """A start page with scripts and no link into its site is most likely built by them."""
+def note_blind_starts(context: CheckContext) -> None:
+    """Start URLs that show nothing of their site, so that a crawl with no findings is not called clean."""
+    topology, options = context.topology, context.options
+    starts = topology.starts if options.follow and not options.files else ()
+    reasons = (_why_blind(context, start) for start in starts if topology.url(start) in options.url)
+    notice = next(filter(None, reasons), None)
+    context.database.set(blind_start=bool(notice))
+    if notice:
+        context.notices.append(notice)
+
+
+def _why_blind(context: CheckContext, start: int) -> str | None:
     database, topology, options = context.database, context.topology, context.options
-    blind = []
-    for start in topology.starts if options.follow and not (options.render or options.files) else ():
-        end = topology.route(start)[0][-1] if topology.url(start) in options.url else None
-        if end and database.value("SELECT count(*) FROM answer WHERE url_id = ? AND has_scripts", end):
-            url, targets = topology.url(end), database.execute(_CLICKABLE_TARGETS, (end,)).fetchall()
-            blind += [] if any(urls.site(target) == urls.site(url) for (target,) in targets) else [url]
-    database.set(needs_render=bool(blind))
-    if blind:
-        context.notices.append(f"{blind[0]} has scripts and no links into its site; render=true finds those they add")
+    end = topology.route(start)[0][-1]
+    first, url = topology.url(start), topology.url(end)
+    if is_for_signing_in(url) and not is_for_signing_in(first):
+        return f"{first} redirects to a sign-in page; give login or cookies_file to crawl what is behind it"
+    if not options.render and database.value("SELECT count(*) FROM answer WHERE url_id = ? AND has_scripts", end):
+        targets = database.execute(_CLICKABLE_TARGETS, (end,)).fetchall()
+        if not any(urls.site(target) == urls.site(url) for (target,) in targets):
+            return f"{url} has scripts and no links into its site; render=true finds those they add"
+    return None

@@ -42,7 +42,7 @@ def write(source: StoredCrawl, file: BinaryIO) -> None:
 def _headline(source: StoredCrawl, gate: Gate) -> str:
     failing, other, known = map(gate.total, Verdict)
     noun = "new finding" if source.options.baseline else "finding"
-    so_far = " so far" if source.results.pending_count() or source.database.get("needs_render") else ""
+    so_far = " so far" if source.results.pending_count() or source.database.get("blind_start") else ""
     parts = [f"**{counted(failing, noun)} to fix**" if failing else f"No {noun}s to fix{so_far}"]
     parts += [f"{other:,} to look at"] if other else []
     parts += [f"{known:,} known from the baseline"] if known else []

@@ -1,6 +1,7 @@
 """The short summary at the end of a run."""
 
 import os
+from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
@@ -40,7 +41,7 @@ def closing_lines(source: StoredCrawl, paths: list[Path], seconds: float, colour
     counts = results.count_by_kind()
     yield from _findings(source, counts, paint)
     if not counts and source.state == State.FINISHED:
-        if results.pending_count() or get("needs_render"):
+        if results.pending_count() or get("blind_start"):
             yield "No findings in the part that was crawled"
         else:
             yield paint("No broken links, and no other findings", _GREEN)
@@ -65,7 +66,9 @@ def closing_lines(source: StoredCrawl, paths: list[Path], seconds: float, colour
 def _findings(source: StoredCrawl, counts: dict[str, int], paint: Paint) -> Iterator[str]:
     present = [kind for kind in source.kinds if kind in counts]
     listed = [kind for kind in present if source.kinds[kind].severity == "error" or fails(source.options, kind, True)]
-    listings = Listings(source.database)
+    listings, known = Listings(source.database), Counter[str]()
+    for kind, _, is_new, _, count in listings.finding_groups():
+        known[kind] += 0 if is_new else count
     for kind in listed:
         new = ((finding_id, finding) for finding_id, finding in listings.findings(kind) if finding.is_new)
         shown = list(islice(new, _FINDINGS_SHOWN))
@@ -73,9 +76,10 @@ def _findings(source: StoredCrawl, counts: dict[str, int], paint: Paint) -> Iter
         yield paint(f"{kind}: {counts[kind]:,}", _RED)
         for finding_id, finding in shown:
             yield from _finding(finding, listings.referrers_new_first(finding_id), paint)
-        if rest := counts[kind] - len(shown):
-            known = ", new or known from the baseline," if source.options.baseline else ""
-            yield f"  {'and ' if shown else ''}{rest:,} more{known} in findings.jsonl"
+        if rest := counts[kind] - known[kind] - len(shown):
+            yield f"  and {rest:,} more in findings.jsonl"
+        if known[kind]:
+            yield f"  {'and ' if shown else ''}{known[kind]:,} known from the baseline"
     if others := [f"{counts[kind]:,} {kind}" for kind in present if kind not in listed]:
         yield ""
         yield f"{'Also' if listed else 'Findings'}: {', '.join(others)}"

@@ -8,7 +8,7 @@ from crawlkit.exporters import junit, markdown
 from crawlkit.exporters.outputs import open_source
 from crawlkit.outcomes import Reason
 from crawlkit.terminal.summary import closing_lines
-from tests.support.site import Reply, links
+from tests.support.site import Reply, links, redirect
 
 
 def written(exporter, source):
@@ -33,3 +33,31 @@ def test_a_crawl_cut_short_says_so_everywhere(serve, quick_crawl):
     assert f"No findings to fix so far. 3 URLs requested. {sentence.format('`<lambda>`')}." in report
     (finishes,) = next(iter(tests))
     assert [result.message for result in finishes.result] == [sentence.format("<lambda>")]
+
+
+def closing(run):
+    source = open_source(run.out)
+    with source.database:
+        return list(closing_lines(source, [], 1, colour=False))
+
+
+def test_a_crawl_that_saw_only_the_sign_in_page_is_not_called_clean(serve, quick_crawl):
+    site = serve({"/": redirect("/login?next=/", 302), "/login*": "<input type=password>"})
+    run = quick_crawl(site)
+    assert (run.code, run.summary["notices"]) == (
+        0,
+        [f"{site / ''} redirects to a sign-in page; give login or cookies_file to crawl what is behind it"],
+    )
+    assert "No findings in the part that was crawled" in closing(run)
+    assert quick_crawl(site / "login").summary["notices"] == []
+    refused = quick_crawl(site, cookies={"session": "stale"}, sitemap=False)
+    assert (refused.code, refused.summary["notices"]) == (3, [])
+
+
+def test_the_terminal_tells_known_findings_from_new_ones_that_it_leaves_out(serve, quick_crawl):
+    site = serve({"/": links("/old", "/older")})
+    quick_crawl(site)
+    assert "  2 known from the baseline" in closing(quick_crawl(site, baseline="previous"))
+    site.pages["/"] += links(*(f"/new{number}" for number in range(18)))
+    lines = closing(quick_crawl(site, baseline="previous"))
+    assert "  and 3 more in findings.jsonl\n  and 2 known from the baseline" in "\n".join(lines)

@@ -21,7 +21,7 @@ _LIMITS = ("max_pages", Reason.MAX_DEPTH, Reason.MAX_VARIANTS)  # they stop a cr
 def gather(source: StoredCrawl, overview: Overview, totals: Totals) -> dict[str, Any]:
     results, get = source.results, source.database.get
     has_baseline, not_checked = bool(source.options.baseline), unchecked(source)
-    is_limited = get("needs_render", False) or any(group.reason in _LIMITS for group in not_checked)
+    is_limited = get("blind_start", False) or any(group.reason in _LIMITS for group in not_checked)
     notices = sorted({*source.database.notices(), *source.notices})
     return {
         "version": __version__,
