@@ -11,8 +11,8 @@ _OPENING = """\
 
 <!-- Written by `python -m crawlkit.options.reference > docs/options.md`. Edit crawlkit/options/ instead. -->
 
-An option has one name everywhere. An argument beats a setting, which beats a [profile](profiles.md), which
-beats the default.
+An option has the same name wherever you give it. A flag or argument overrides a Scrapy setting, and a setting
+overrides a [profile](profiles.md).
 
 | Given as | Example |
 |---|---|
@@ -38,9 +38,10 @@ _CLOSING = """\
 | Size | `500000`, `10MB` (10,000,000 bytes) or `10MiB` (10,485,760) |
 | Path | Relative to the current folder; `~` is the home folder. Empty text unsets it |
 
-Any list or table may be JSON, and its flag may repeat. A list or table from a higher layer replaces a lower
-layer's; they are not merged. In `out`, `{date}` is today as `2025-01-31`, and `{job}` is the scrapyd job's
-id, or `local`.
+You can also write any list or table as JSON, or repeat its flag. If a list or table is given in two ways, such
+as in a profile and as a flag, the one that overrides replaces the other whole.
+
+In `out`, `{date}` is today's date, as in `2025-01-31`. `{job}` is the id of the scrapyd job, or else `local`.
 
 ## Credentials
 
@@ -57,33 +58,8 @@ A `user:password@` in a start URL becomes `auth`, unless `auth` is given.
 ## Resuming
 
 `resume` takes the options that the crawl was started with. An option marked *fixed* above shapes the result,
-so another value for it is refused. One marked *reset* applies to one run and is not carried over. The others
-may change. Credentials, and extensions given as Python objects, must be given again.
-
-## The `urls_file` format
-
-A plain list has one URL a line. A sitemap (`.xml` or `.xml.gz`, but not an index) is a list too. In a table, the
-first column of URLs holds the start URLs and the second, if there is one, where each should redirect to. Columns
-without URLs are ignored.
-
-```csv
-Old URL,New URL,Note
-https://example.com/team.php,https://example.com/about/,moved in May
-/contact.php,/contact/,
-```
-
-- crawlkit does not guess between columns. It stops and names them if more than two hold URLs, if the headings
-  suggest another order (`New URL,Old URL`), or if the second is something else, such as `Canonical`. Choose with
-  `--urls-columns "Old URL,Final URL"`, or by number from 1. A single column is read as a plain list.
-- A path such as `/contact.php` is on the site of the first `url`. A target path is on its own row's site.
-  A `user:password@` in the file is dropped; give `auth` instead.
-- The file may be UTF-8, UTF-16 or Windows-1252, with commas, semicolons, tabs, bars or spaces between
-  columns. A workbook (`.xlsx`, `.ods`) must be saved as CSV first.
-- Accents are kept as written, as in a browser: `é` as one character and as two make different URLs.
-- Titles and headings above the first URL, blank rows and lines that start with `#` are passed over. Any other
-  row without a URL is an error that names its line.
-- A comma in a plain list stays part of its URL. If no line shows that the file has columns (by a heading, a
-  quote, a space or a second URL), it is read as a plain list; a first line `sep=,` says otherwise.
+so you cannot change it. One marked *reset* applies to a single run and is not carried over. You may change the
+others. You must give credentials again, and extensions that were Python objects.
 """
 
 
