@@ -14,7 +14,7 @@ def start_module(name: str, *arguments: str, **how: Any) -> subprocess.Popen[byt
     return subprocess.Popen(
         [sys.executable, "-P", "-m", name, *arguments],
         env=os.environ | {"PYTHONPATH": path},
-        start_new_session=True,  # Ctrl-C is for the parent, which then stops it
+        process_group=0,  # Ctrl-C is for the parent. A session of its own would escape the parent's `nice` on Linux
         **how,
     )
 

@@ -3,8 +3,10 @@
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from pathspec import GitIgnoreSpec
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
 
 _TOOLS_FOLDERS = frozenset({"node_modules", "__pycache__", "_build", "_site"})
 _HIDDEN_BUT_KEPT = frozenset({".github", ".gitlab", ".vitepress", ".vuepress"})
@@ -25,7 +27,7 @@ def from_here(path: Path) -> Path:
     return path.relative_to(here) if path.is_relative_to(here) else path
 
 
-def _walk(folder: Path, ignored: list[tuple[Path, GitIgnoreSpec]]) -> Iterator[Path]:
+def _walk(folder: Path, ignored: list[tuple[Path, "GitIgnoreSpec"]]) -> Iterator[Path]:
     try:
         entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
         if (rules := folder / ".gitignore").is_file():
@@ -45,7 +47,9 @@ def _walk(folder: Path, ignored: list[tuple[Path, GitIgnoreSpec]]) -> Iterator[P
             yield from _walk(path, ignored)
 
 
-def _spec(file: Path) -> GitIgnoreSpec:
+def _spec(file: Path) -> "GitIgnoreSpec":
+    from pathspec import GitIgnoreSpec
+
     try:
         return GitIgnoreSpec.from_lines(file.read_text("utf-8-sig", "replace").splitlines())
     except ValueError:

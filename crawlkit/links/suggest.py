@@ -9,9 +9,8 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from rapidfuzz.distance import OSA
-
 from crawlkit.links import urls
+from crawlkit.links.slips import edit_distance
 
 _MAX_URL_LENGTH = 2048
 # A fragment that more dead names share than this says nothing, and comparing them all would be slow.
@@ -190,7 +189,7 @@ def _typos(a: str, b: str) -> int | None:
     if shorter < _ONE_TYPO_FROM or (longer == _ONE_TYPO_FROM and sorted(a) != sorted(b)):
         return None  # "cart" and "card"
     most = 2 if shorter >= _TWO_TYPOS_FROM else 1
-    typos = OSA.distance(a, b, score_cutoff=most)  # insertions, deletions, changes and swaps of neighbours
+    typos = edit_distance()(a, b, score_cutoff=most)  # insertions, deletions, changes and swaps of neighbours
     if typos > most:
         return None
     words_a, words_b = _WORD_BREAK.split(a), _WORD_BREAK.split(b)

@@ -131,6 +131,13 @@ def test_two_jobs_crawl_one_host_at_once_into_folders_of_their_own(scrapyd, serv
     assert not [path for path in files if PASSWORD.encode() in path.read_bytes()]
 
 
+def test_a_job_starts_its_pool_from_the_egg(scrapyd, serve):
+    site = serve({"/": links("/a"), "/a": ""})
+    log = scrapyd.log_when_done(scrapyd.schedule(url=site.url, workers=2, setting="LOG_LEVEL=INFO"))
+    assert "'crawlkit/pool/pages': 1," in log
+    assert scrapyd.out(site).sitemap == [site / "", site / "a"]
+
+
 def test_a_cancelled_job_writes_its_outputs_and_resumes(scrapyd, serve):
     site = serve({"/": links("/a"), "/a": links("/slow"), "/slow": [Reply(wait=600), links("/end")], "/end": "End"})
     job = scrapyd.schedule(url=site.url, timeout=600)

@@ -1,6 +1,7 @@
 """Pages read in a pool of processes. benchmarks/ has the times."""
 
 import os
+import re
 import signal
 import sys
 import threading
@@ -149,6 +150,15 @@ def test_workers_says_why_it_has_no_effect(serve, tmp_path, capsys):
     site = serve({"/": ""})
     crawlkit.crawl(site.url, out=tmp_path, workers=2, link_transformers=[lambda found: found], quiet=False)
     assert "workers has no effect: link_extractors, link_transformers" in capsys.readouterr().err
+
+
+def test_a_crawl_loads_no_library_that_it_does_not_use(serve, tmp_path):
+    site = serve({"/": links("/a"), "/a": "A page"})
+    command = [sys.executable, "-m", "crawlkit", "crawl", site.url, "--out", tmp_path, "--workers", "2"]
+    imports = re.findall(r"\| +([\w.]+)$", runs.run(command, env={"PYTHONPROFILEIMPORTTIME": "1"}).output, re.MULTILINE)
+    assert [imports.count(name) for name in ("turbohtml", "scrapy", "pydantic")] == [2, 1, 1]  # the pool needs one
+    unused = {"numpy", "yaml", "xlsxwriter", "markdown_it", "pathspec", "rapidfuzz", "pycountry", "redis", "playwright"}
+    assert not unused.intersection(imports)
 
 
 def test_a_message_is_taken_only_once_it_is_whole():
