@@ -6,7 +6,7 @@ from crawlkit.links import urls
 from crawlkit.links.link import MALFORMED, SAME_PAGE, Link
 from crawlkit.links.slips import names_a_local_file, with_scheme_corrected
 
-_CACHE_SIZE = 60_000
+_CACHE_SIZE = 30_000
 _LONGEST_CACHED = 500  # more is a data URL's payload
 _ROOTED = ("/", *urls.HTTP_PREFIXES)
 _OTHER_SCHEME = ("", "", "")

@@ -16,6 +16,7 @@ from crawlkit.processes import can_start_modules
 from crawlkit.reader import LARGE_PAGE, Reader
 from crawlkit.services.notices import Notices
 from crawlkit.services.plan import plan_of
+from crawlkit.services.record import Record
 from crawlkit.services.registry import shared
 from crawlkit.services.stopping import Stopper
 
@@ -30,6 +31,7 @@ class Reading:
         options = self._options = plan_of(crawler).options
         self._pool: Pool | None = None
         self._growth: Growth | None = None
+        shared(crawler, Record).on_closing.append(self._close_pool)
         if options.redis_url:  # `workers` then counts those of the shared crawl
             return
         if obstacle := _obstacle(has_rules or self._reader.is_extended):
@@ -55,6 +57,11 @@ class Reading:
         if self._growth and self._growth.wants_a_process(perf_counter() - started):
             self._add_process()
         return document
+
+    async def _close_pool(self, reason: str) -> None:
+        """Before the outputs are written, which need the memory."""
+        if self._pool:
+            self._pool.close()
 
     def _add_process(self) -> None:
         from crawlkit.pool.pool import Pool  # it cannot be loaded on Windows

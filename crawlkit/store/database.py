@@ -205,5 +205,5 @@ def _connect(path: Path | str) -> sqlite3.Connection:
         least = ".".join(map(str, LEAST_SQLITE))
         raise CrawlkitError(f"crawlkit needs SQLite {least} or later, and this Python has {sqlite3.sqlite_version}")
     connection = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
-    connection.execute("PRAGMA cache_size = -16000")  # in kB. A sort may take as much again
+    connection.execute("PRAGMA cache_size = -8000")  # in kB. A sort may take as much again
     return connection

@@ -18,7 +18,7 @@ from crawlkit.store.batch import Batch
 from crawlkit.store.database import Database, dumps
 
 URL_CACHE = 150_000
-LINK_CACHE = 100_000
+LINK_CACHE = 100_000  # less one for every two URLs, which take as much memory
 
 # Decided when the request was about to be sent: no other link to the URL would fare better.
 _FINAL = (None, Reason.ROBOTS, Reason.PRIVATE)
@@ -38,9 +38,10 @@ class CrawlWriter:
 
     def commit(self) -> None:
         self.batch.commit()
-        if len(self._accepted) + len(self._skipped) > URL_CACHE:
+        url_count = len(self._accepted) + len(self._skipped)
+        if url_count > URL_CACHE:
             self.forget()
-        elif len(self._links) > LINK_CACHE:
+        elif len(self._links) + url_count // 2 > LINK_CACHE:
             self._links.clear()
 
     def forget(self) -> None:
