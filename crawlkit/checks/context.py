@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import chain, compress, count, groupby, islice
+from itertools import chain, compress, count, groupby, islice, repeat
 from operator import itemgetter
 from typing import Any, Protocol
 
@@ -73,10 +73,11 @@ class CheckContext:
         return Corners(self.database, self.walk)
 
     @cached_property
-    def forbidden(self) -> dict[int, str]:
-        """Id -> URL of what a rule in robots.txt forbids, rather than a failure to serve that file."""
+    def forbidden(self) -> IdMap:
+        """The ids of what a rule in robots.txt forbids, rather than a failure to serve that file."""
         failed = set(self.database.get("robots_failed", ()))
-        return {url_id: url for url_id, url in self.reader.skipped(Reason.ROBOTS) if urls.origin(url) not in failed}
+        ids = (url_id for url_id, url in self.reader.skipped(Reason.ROBOTS) if urls.origin(url) not in failed)
+        return IdMap(self.topology.url_count, zip(ids, repeat(1)))
 
     @cached_property
     def chain_ends(self) -> IdMap:

@@ -66,12 +66,13 @@ def _apply_file(database: Database, path: Path, complete: bool, is_ignored: Call
         return
     moved = moved_origins(file.origins, start_origins(database))
     lines = {(kind, _on_new_origin(url, moved)): number for (kind, url), number in file.lines.items()}
-    findings = {id: (kind, spelling(url)) for id, kind, url in database.execute("SELECT id, kind, url FROM finding")}
-    known = [(id,) for id, key in findings.items() if key in lines]
+    findings = ((id, (kind, spelling(url))) for id, kind, url in database.execute("SELECT id, kind, url FROM finding"))
+    matched = {id: key for id, key in findings if key in lines}
+    known = [(id,) for id in matched]
     with database.transaction():
         database.write("UPDATE finding SET is_new = 0 WHERE id = ?", known)
         database.write("UPDATE referrer SET is_new = 0 WHERE finding_id = ?", known)
-    if complete and (unmatched := lines.keys() - findings.values()):
+    if complete and (unmatched := lines.keys() - matched.values()):
         unchecked = {url.partition("#")[0] for _, url in unmatched}.intersection(unchecked_urls(database))
         off = KINDS.keys() - database.get("checked")
         stale = {

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from crawlkit.checks.kinds import KINDS
 from crawlkit.outcomes import Reason
 from crawlkit.store.database import Database
+from crawlkit.store.text_set import TextSet
 
 # A URL with one of these was not examined any further, so its other findings are hidden and not fixed.
 _HIDING_KINDS = ("broken", "unverified", "too_large", "soft_404", "lost_indexability")
@@ -28,7 +29,7 @@ def record_fixed(
     kinds = {kind for kind in database.get("checked") if kind not in KINDS or KINDS[kind].group != "changes"}
     saw_all = not database.value("SELECT 1 FROM url WHERE skipped != ?", Reason.EXTERNAL)
     query = f"SELECT url FROM finding WHERE kind IN ({', '.join('?' * len(_HIDING_KINDS))})"
-    hidden = {url for (url,) in database.execute(query, _HIDING_KINDS)}
+    hidden = TextSet(url for (url,) in database.execute(query, _HIDING_KINDS))
 
     def was_examined(url: str) -> bool | None:
         """None if the crawl never met it."""
@@ -44,6 +45,6 @@ def record_fixed(
             return False
         return saw_all or any(pages or [own])
 
-    rows = [(finding.kind, finding.url, finding.message) for finding in gone if is_fixed(finding)]
+    rows = ((finding.kind, finding.url, finding.message) for finding in gone if is_fixed(finding))
     with database.transaction():
         database.replace_rows("fixed_finding", rows)

@@ -18,7 +18,7 @@ from crawlkit.links.link import CLICKABLE, LOADED
 )
 def blocked_by_robots(context: CheckContext) -> Iterator[Problem]:
     """robots.txt forbids a page, stylesheet or script in scope that a page links to. `url` is that URL."""
-    blocked = {url_id: url for url_id, url in context.forbidden.items() if url in context.scope}
+    blocked = {url_id: url for url_id in context.forbidden if (url := context.topology.url(url_id)) in context.scope}
     ends = {way: url_id for url_id in blocked for way in context.ways_to(url_id)}
     links = (
         (link_id, blocked[ends[target]])

@@ -1,7 +1,8 @@
 """The part of a site that failed or was refused during a crawl, and the URLs that went missing because of it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import chain
 
 from crawlkit.errors import CrawlkitError
 from crawlkit.exporters.sitemap.markup import loc_of
@@ -9,11 +10,14 @@ from crawlkit.exporters.source import StoredCrawl
 from crawlkit.links import urls
 from crawlkit.links.link import NO_TARGET
 from crawlkit.outcomes import NO_ANSWER, REFUSALS, REFUSALS_OF_BOTS, Fault, Reason
+from crawlkit.store.arrays import array_of, zeros
 from crawlkit.store.database import PREVIOUS_NAME, Database
 from crawlkit.store.queued_url import Role
 from crawlkit.store.reader import CrawlReader
 from crawlkit.store.results import Results
 from crawlkit.store.side_files import side_files
+from crawlkit.store.text_set import TextSet
+from crawlkit.store.topology import Topology
 from crawlkit.store.walk import Walk
 from crawlkit.text import status_text
 
@@ -36,7 +40,7 @@ class Outage:
     def hides(self, loc: str) -> bool:
         """Whether a failure is why this entry of the earlier sitemap cannot be listed again."""
         if loc in self._met:
-            return self._met[loc]
+            return loc in self._failed_locs
         return self._may_hide_links and loc not in self._unlinked_since
 
     def _failed_pages(self) -> Iterator[tuple[str, str]]:
@@ -63,9 +67,13 @@ class Outage:
         return ids | {url_id for url_id in topology.forwards if topology.route(url_id)[0][-1] in ids}
 
     @cached_property
-    def _met(self) -> dict[str, bool]:
-        """Whether it failed, for each URL that this crawl knows of."""
-        return {loc_of(answer.url): answer.id in self._failed_ids for answer in self._reader.answers()}
+    def _met(self) -> TextSet:
+        """Each URL that this crawl knows of, as a sitemap would write it."""
+        return TextSet(loc_of(answer.url) for answer in self._reader.answers())
+
+    @cached_property
+    def _failed_locs(self) -> TextSet:
+        return TextSet(map(loc_of, map(self._source.results.topology.url, self._failed_ids)))
 
     @cached_property
     def _may_hide_links(self) -> bool:
@@ -74,7 +82,7 @@ class Outage:
         return bool(self._sitemaps) or any(walk.clicked[id] or walk.listed[id] for id in self._failed_ids)
 
     @cached_property
-    def _unlinked_since(self) -> set[str]:
+    def _unlinked_since(self) -> TextSet:
         """What the previous crawl listed without needing the pages that fail now.
 
         A URL that is no longer met was either behind a failure or taken off the site. Only the links of the
@@ -83,29 +91,31 @@ class Outage:
         try:
             previous = Database.open(self._source.folder / PREVIOUS_NAME)
         except CrawlkitError:
-            return set()
+            return TextSet(())
         with previous:
             results = Results(previous)
-            hidden = self._behind_failures(results)
-            return {loc_of(url) for url, _ in results.to_publish() if url not in hidden}
+            hidden = TextSet(self._behind_failures(results.topology))
+            return TextSet(loc_of(url) for url, _ in results.to_publish() if url not in hidden)
 
-    def _behind_failures(self, previous: Results) -> set[str]:
+    def _behind_failures(self, previous: Topology) -> Iterator[str]:
         """The URLs, not met now, to which the failed pages and sitemaps used to lead."""
-        topology, now = previous.topology, self._source.results.topology
-        lists = [topology.link_ids_on(topology.id_of(now.url(url_id))) for url_id in self._failed_ids]
-        if self._sitemaps:  # any of them may have been reached through an index that failed
-            lists += [sitemap.link_ids for sitemap in topology.sitemaps()]
-        hidden, seen = set(), set()
-        while lists:
-            for link_id in lists.pop():
-                target = topology.link_target[link_id]
-                if target in seen or topology.link_flags[link_id] & NO_TARGET:
-                    continue
-                seen.add(target)
-                if loc_of(url := topology.url(target)) not in self._met:
-                    hidden.add(url)
-                    lists.append(topology.link_ids_on(target))
-        return hidden
+        now, seen = self._source.results.topology, zeros(previous.url_count + 1, "B")
+
+        def hidden_behind(lists: Iterable[list[int]]) -> Iterator[int]:
+            for link_id in chain.from_iterable(lists):
+                target = previous.link_target[link_id]
+                if not (seen[target] or previous.link_flags[link_id] & NO_TARGET):
+                    seen[target] = 1
+                    if loc_of(previous.url(target)) not in self._met:
+                        yield target
+
+        failed = (previous.link_ids_on(previous.id_of(now.url(url_id))) for url_id in self._failed_ids)
+        # Any sitemap may have been reached through an index that failed.
+        sitemaps = (sitemap.link_ids for sitemap in (previous.sitemaps() if self._sitemaps else ()))
+        level = array_of(hidden_behind(chain(failed, sitemaps)))
+        while level:
+            yield from map(previous.url, level)
+            level = array_of(hidden_behind(map(previous.link_ids_on, level)))
 
 
 def _is_failure(status: int | None) -> bool:
