@@ -1,7 +1,7 @@
 """A host's health, apart from that of its pages: a failure stands only once the host is known to have been there."""
 
 import asyncio
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Coroutine
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -36,6 +36,7 @@ from crawlkit.text import status_text
 FAILURES_IN_A_ROW = 5
 PATIENCE_WITH_OTHER_SITES = 45.0
 _MOST_OUTAGES_OF_A_URL = 5
+_MORE_ROUNDS_IF_THROTTLED = 2
 _SLOWED_DOWN = 0.5  # a gap that has been doubled several times
 _LONGEST_PROBE_GAP, _POLL = 5.0, 0.02
 _OF_THE_PAGE = (Fault.TOO_LARGE, Fault.PRIVATE, Fault.DECODING, Fault.BAD_HEAD, Fault.PROTOCOL, Fault.GIVEN_UP)
@@ -52,6 +53,7 @@ class _Origin:
     good_are_pages: bool = False
     is_internal: bool = False  # some of its URLs are in scope
     robots_answered: bool = False
+    throttles: bool = False  # it has served a URL that it had refused
     failed: dict[str, float] = field(default_factory=dict)  # URL -> when, since the host was last known to be there
     last_failure: Answer | None = None
     back_at: float = -inf  # when the last outage ended
@@ -67,6 +69,7 @@ class Health:
         self._stopper, self._notices = shared(crawler, Stopper), shared(crawler, Notices)
         self._origins: dict[str, _Origin] = {}
         self._outages: dict[int, int] = {}  # of each entry that has met one
+        self._rounds: Counter[int] = Counter()  # of tries, for each entry that a throttling host has refused
 
     async def admit(self, request: Request) -> None:
         origin = self._origin(request.url)
@@ -97,6 +100,7 @@ class Health:
             is_page = isinstance(answer, HtmlResponse) or answer.status == 304
             if is_page or not (origin.good_are_pages and _status(origin.last_failure) in _OF_A_GATEWAY):
                 self._is_up(origin, now - request.meta.get("download_latency", 0.0))
+            origin.throttles |= bool(request.meta.get(meta.REFUSED))
             origin.robots_answered |= meta.ROBOTS_FILE in request.meta
             if queued and (200 <= answer.status < 300 or answer.status == 304):
                 if is_page and not origin.good_are_pages:
@@ -109,8 +113,10 @@ class Health:
         """For a request with no try left. If its host was away meanwhile, it is sent anew, or stays in the queue."""
         if meta.FAILED_AT not in request.meta or not is_failure(answer) or not (queued := meta.queued_of(request)):
             return True
+        origin = self._origin(request.url)
         try:
-            if not await self._was_away(self._origin(request.url), queued, request.meta[meta.FAILED_AT]):
+            was_away = await self._was_away(origin, queued, request.meta[meta.FAILED_AT])
+            if not (was_away or self._may_be_throttled(origin, queued, answer)):
                 return True
         except StoppedError:
             return False
@@ -132,20 +138,39 @@ class Health:
             raise StoppedError
         return self._outages[queued.id] < _MOST_OUTAGES_OF_A_URL
 
+    def _may_be_throttled(self, origin: _Origin, queued: QueuedUrl, answer: Answer) -> bool:
+        """A quota that is used up refuses even a request on its own, and is renewed a moment later."""
+        if not origin.throttles or origin.given_up or _status(answer) not in THROTTLING:
+            return False
+        self._rounds[queued.id] += 1
+        return self._rounds[queued.id] <= _MORE_ROUNDS_IF_THROTTLED
+
     async def robots_was_away(self, request: Request, answer: Answer) -> bool:
         """On a host that has answered before, as on a resume, a robots.txt that fails must not forbid everything."""
         origin = self._origin(request.url)
-        if not (origin.good and is_failure(answer)) or origin.robots_answered or origin.given_up:
+        if not is_failure(answer) or origin.robots_answered or origin.given_up:
             return False
         forbids = not isinstance(answer, Response) or answer.status == 429 or answer.status >= 500
+        if not origin.good:  # a new host in scope may be away together with one that is known
+            known = next(
+                (each for each in self._origins.values() if each.is_internal and each.robots_answered and each.good),
+                None,
+            )
+            if not (forbids and known and self._is_internal(origin)):
+                return False
+            return await self._comes_back(known, known.url + "/robots.txt")
         if not (forbids and self._record.plan.options.robots):
-            before = origin.back_at
-            self._check(origin)
-            await self._checked(origin)
-            return origin.back_at != before
+            return await self._comes_back(origin)
         origin.checking = origin.checking or self._start(origin, self._wait_out(origin, [request.url], answer))
         await self._checked(origin)
         return not origin.given_up
+
+    async def _comes_back(self, origin: _Origin, url: str | None = None) -> bool:
+        """Check the host. False if it was there all along."""
+        before = origin.back_at
+        self._check(origin, url)
+        await self._checked(origin)
+        return origin.back_at != before
 
     @cached_property
     def _frontier(self) -> Frontier:
@@ -194,9 +219,9 @@ class Health:
         return origin.is_internal or any(queued.internal for queued in self._under_way(origin))
 
     def _check_in_passing(self, origin: _Origin) -> None:
-        """Too few URLs are left to make a row of failures. No page is requested twice for that."""
+        """Too few URLs are left to make a row of failures. A single one is no reason to request a page twice."""
         fault = origin.last_failure.kind if isinstance(origin.last_failure, FetchError) else None
-        if fault in _OF_THE_CONNECTION:
+        if fault in _OF_THE_CONNECTION or (len(origin.failed) > 1 and _status(origin.last_failure) in _OF_A_GATEWAY):
             self._check(origin)
         elif origin.robots_answered and fault != Fault.CUT_OFF:
             self._check(origin, origin.url + "/robots.txt")

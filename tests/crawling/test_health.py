@@ -78,7 +78,7 @@ def test_a_host_that_stays_away_stops_the_crawl_and_its_resume(serve, quick_craw
     for options in ({"url": site}, {"resume": True}):
         run = quick_crawl(**options, outage_wait=0.2)
         assert (run.code, run.summary["finish_reason"], run.findings) == (3, "outage", [])
-        assert run.summary["pending"] == 40
+        assert 20 <= run.summary["pending"] <= 40  # by which pages were answered in time
     assert any("stopped answering" in notice and "0.2 s" in notice for notice in run.summary["notices"])
     assert len(site.hits) < 80
     tree.trouble = None
@@ -187,6 +187,33 @@ def test_retry_after_does_not_stretch_outage_wait(serve, quick_crawl):
     tree.trouble = Reply(status=503, headers={"Retry-After": 600})
     run = quick_crawl(resume=True, outage_wait=0.5, max_seconds=10)
     assert (run.code, run.summary["finish_reason"]) == (3, "outage")
+
+
+def test_an_outage_of_the_last_few_pages_is_noticed_though_robots_txt_is_served(serve, quick_crawl):
+    tree = Tree(4).spell(1, WEATHERS["502"], 0.8)
+    assert tree.is_whole(quick_crawl(serve({"/*": tree.answer})))
+
+
+def test_a_host_that_is_first_met_in_an_outage_is_crawled_afterwards(serve, quick_crawl):
+    down_until = [0.0]
+
+    def answer(hit):
+        if time.monotonic() < down_until[0]:
+            return WEATHERS["502"]
+        if hit.target == "http://site.test/" and not down_until[0]:
+            down_until[0] = time.monotonic() + 0.8
+        return links("http://blog.site.test/")
+
+    site = serve({f"http://{name}site.test/{path}": answer for name in ("", "blog.") for path in ("", "robots.txt")})
+    run = quick_crawl("http://site.test/", env=site.proxy, subdomains=True)
+    assert sorted(run.resources) == ["http://blog.site.test/", "http://site.test/"]
+
+
+def test_a_page_that_a_throttling_host_refuses_on_its_own_gets_more_tries(serve, quick_crawl):
+    busy = Reply(status=503)
+    site = serve({"/": links("/a"), "/a": [busy, links("/b", "/c")], "/b": [busy] * 4 + ["B"], "/c": busy})
+    run = quick_crawl(site)
+    assert (run.found("broken"), site.counts["/c"]) == ([site / "c"], 9)
 
 
 @pytest.mark.parametrize("through", ["itself", "another URL"])
