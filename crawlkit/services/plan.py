@@ -1,10 +1,12 @@
 """What a crawl is to do, from its arguments, its settings and what is stored. Making a plan changes nothing."""
 
+import logging
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from scrapy import Spider
 from scrapy.crawler import Crawler
@@ -15,7 +17,7 @@ from crawlkit.options import Options, read_urls_file, resolve
 from crawlkit.options.baseline_file import is_baseline_file
 from crawlkit.options.model import PREVIOUS
 from crawlkit.services.registry import shared
-from crawlkit.services.stock_settings import own_settings, require_asyncio, with_stock_settings
+from crawlkit.services.stock_settings import only_for_site_spider, own_settings, require_asyncio, with_stock_settings
 from crawlkit.store import database as db
 from crawlkit.store.database import Database, State
 from crawlkit.store.reader import CrawlReader
@@ -41,6 +43,9 @@ class Plan:
         return self.options.out_folder(self.job, next(iter(self.starts), None), self.spider)
 
 
+_made_from_settings: WeakKeyDictionary[Crawler, Plan] = WeakKeyDictionary()  # no spider holds these
+
+
 def plan_of(crawler: Crawler) -> Plan:
     """A `SiteSpider` has made its plan. Any other spider's comes from the settings."""
 
@@ -48,6 +53,9 @@ def plan_of(crawler: Crawler) -> Plan:
         options = resolve({}, own_settings(crawler.settings), need_url=False)
         plan = _plan(crawler, crawler.spider, with_stock_settings(options, crawler.settings, site_spider=False))
         plan.starts = dict.fromkeys(options.url)
+        _made_from_settings[crawler] = plan
+        if in_vain := only_for_site_spider(crawler.settings):
+            logging.getLogger("crawlkit").warning("only a SiteSpider follows %s", ", ".join(in_vain))
         return plan
 
     return shared(crawler, Plan, from_settings)

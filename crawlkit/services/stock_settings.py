@@ -50,6 +50,15 @@ _INSTEAD_WITH_OWN_HANDLER = {
     "DOWNLOAD_WARNSIZE DOWNLOAD_FAIL_ON_DATALOSS COMPRESSION_ENABLED": "use max_bytes",
     "DNS TWISTED_DNS_ HTTP2_ HTTPX_ RETRY_EXCEPTIONS": "it needs another handler in DOWNLOAD_HANDLERS",
 }
+# The options that the middlewares and pipelines follow with any spider.
+_FOR_COMPONENTS = {
+    *("url", "out", "profile", "quiet", "tags", "fail_on", "baseline", "ignore", "ignore_file", "accept"),
+    *("concurrency", "delay", "delay_scope", "retries", "retry_delay", "robots", "robots_agent", "user_agent"),
+    *("subdomains", "domain_regex", "stay_under", "filters", "link_filters", "nofollow", "graph", "report"),
+    *("logs", "log_formats", "log_dir", "log_rewrite", "log_keep", "csv_separator", "sitemap"),
+    *("sitemap_name", "sitemap_index_name", "sitemap_numbered", "sitemap_url", "sitemap_max_urls", "sitemap_max_mb"),
+    *("sitemap_tags", "sitemap_gzip", "sitemap_force"),
+}
 
 
 def own_settings(settings: BaseSettings) -> Mapping[str, Any]:
@@ -70,6 +79,12 @@ def with_stock_settings(options: Options, settings: BaseSettings, site_spider: b
     if agent and "robots_agent" not in given:
         values["robots_agent"] = product_token(agent)
     return options.model_copy(update=values)
+
+
+def only_for_site_spider(settings: BaseSettings) -> list[str]:
+    """The `CRAWLKIT_*` settings that do nothing for another spider."""
+    options = {name: name.removeprefix("CRAWLKIT_").lower() for name in sorted(own_settings(settings))}
+    return [name for name, option in options.items() if option not in _FOR_COMPONENTS]
 
 
 def without_effect(settings: BaseSettings, own_handler: bool) -> Iterator[str]:

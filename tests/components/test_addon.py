@@ -46,6 +46,11 @@ def test_the_real_command_with_the_template_as_it_is(scrapy_crawl, serve, tmp_pa
     assert "WARNING" not in crawled.output and "Warning" not in crawled.output
 
 
+def test_options_of_the_site_spider_are_named_in_a_warning(run, serve):
+    crawled = run("plain", serve({"/": ""}), ADDON | {"CRAWLKIT_MAX_DEPTH": 1, "CRAWLKIT_RETRIES": 1})
+    assert crawled.log == ["only a SiteSpider follows CRAWLKIT_MAX_DEPTH"]
+
+
 def test_without_an_out_folder_nothing_is_written(run, serve, project):
     site = serve({"/": ""})
     assert len(run("plain", site, ADDON).items) == 1
