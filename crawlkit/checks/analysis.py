@@ -9,7 +9,7 @@ from crawlkit.checks.coverage import note_blind_starts, note_skipped_actions
 from crawlkit.checks.findings import store_findings
 from crawlkit.checks.kinds import KINDS
 from crawlkit.checks.kinds.soft_404 import not_found_pages
-from crawlkit.checks.page_facts import store_page_facts
+from crawlkit.checks.page_facts import store_page_facts, why_not_indexable
 from crawlkit.checks.sitemap_pages import sitemap_pages
 from crawlkit.store.walk import UNREACHED
 
@@ -39,7 +39,7 @@ def _reach_rows(context: CheckContext) -> Iterator[tuple[Any, ...]]:
     walk, indexable = context.walk, context.indexable
     for answer in context.reader.answers():
         if answer.status == 200:
-            indexable[answer.id] = answer.id not in context.soft_404s and not answer.why_not_indexable()
+            indexable[answer.id] = not why_not_indexable(context, answer)
     published = sitemap_pages(context)
     for url_id in range(1, len(indexable)):
         depth = walk.depth[url_id]

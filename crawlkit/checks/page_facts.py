@@ -5,6 +5,16 @@ from itertools import repeat
 from crawlkit.checks.context import CheckContext
 from crawlkit.links.link import NOFOLLOW
 from crawlkit.store.link_graph import LinkGraph
+from crawlkit.store.reader import Answer
+from crawlkit.store.walk import UNREACHED
+
+
+def why_not_indexable(context: CheckContext, answer: Answer) -> str | None:
+    if reason := answer.why_not_indexable():
+        return reason
+    if context.host and context.walk.depth[answer.id] == UNREACHED and context.host.is_not_found_page(answer.url):
+        return "the site's 404 page"
+    return "a soft 404" if answer.id in context.soft_404s else None
 
 
 def store_page_facts(context: CheckContext) -> None:
@@ -14,7 +24,7 @@ def store_page_facts(context: CheckContext) -> None:
     if any(flags & NOFOLLOW for flags in set(context.topology.link_flags)):
         every = LinkGraph(context.topology, page_ids, with_nofollow=True)
     reasons = (
-        None if indexable else reader.answer(url_id).why_not_indexable() or "a soft 404"
+        None if indexable else why_not_indexable(context, reader.answer(url_id))
         for url_id, _, indexable in reader.pages("TRUE", "indexable")
     )
     scores = followed.scores()

@@ -57,6 +57,10 @@ class Host(ABC):
     def needs_no_link(self, url: str) -> bool:
         """Whether a page does its job even if nothing links to it."""
 
+    def is_not_found_page(self, url: str) -> bool:
+        """Whether the host shows this page for a URL that it does not have."""
+        return False
+
     def rule_links(self) -> dict[str, list[Link]]:
         """The URL of each file of rules, and where its rules lead."""
         return {}

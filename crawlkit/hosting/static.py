@@ -58,7 +58,10 @@ class StaticHost(Host):
         return filter(self.file_for, (url for url, _ in self._files(lambda name: not is_html(name))))
 
     def needs_no_link(self, url: str) -> bool:
-        return bool(_NOT_FOUND_PAGE.search(urls.path(url))) or self.file_for(url) in self._shown_by_rules
+        return self.is_not_found_page(url) or self.file_for(url) in self._shown_by_rules
+
+    def is_not_found_page(self, url: str) -> bool:
+        return bool(_NOT_FOUND_PAGE.search(urls.path(url)))
 
     def rule_links(self) -> dict[str, list[Link]]:
         links = []

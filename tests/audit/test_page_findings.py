@@ -123,3 +123,11 @@ def test_an_unlinked_file_in_a_folder_is_an_orphan_and_is_checked(quick_crawl, t
         ("broken", "http://localhost/gone"),
         ("orphan", "http://localhost/draft.html"),
     ]
+
+
+def test_a_folders_404_page_is_not_judged_as_content(quick_crawl, tmp_path):
+    (tmp_path / "www").mkdir()
+    for name in ("index.html", "404.html"):
+        (tmp_path / "www" / name).write_text("<title>The mill's handbook</title>")
+    run = quick_crawl(folder=tmp_path / "www", check_seo=True, checks="missing_h1")
+    assert (run.found("duplicate_title"), run.found("missing_h1")) == ([], ["http://localhost/"])
