@@ -11,6 +11,8 @@ from crawlkit.store.database import Database
 from crawlkit.store.walk import Walk
 from crawlkit.store.yields import Yield, YieldRow, Yields
 
+_MOST_HOPS = 3
+
 
 @dataclass
 class Corner:
@@ -36,16 +38,22 @@ class Corner:
 
 
 class Corners:
-    """URLs are in one corner if they have the same pattern, or if empty pages with the same text lead to them."""
+    """URLs are in one corner if they share a pattern, or if empty pages of one text or one folder lead to them."""
 
     def __init__(self, database: Database, walk: Walk) -> None:
         query = "SELECT id, url, skipped, queued NOTNULL FROM url WHERE skipped IN (?, ?)"
         skipped = database.execute(query, (Reason.TRAP, Reason.ECHO)).fetchall()
         rows = Yields(database).pages() if skipped else ()
         self._barren = {page.id: page for page in rows if page.verdict < Yield.FIGURES}
-        self._walk, self._joined, self._climbed = walk, dict[Hashable, Hashable](), set[int]()
+        redirects = database.execute("SELECT url_id FROM answer WHERE redirect_id NOTNULL") if skipped else ()
+        self._redirects = {url_id for (url_id,) in redirects}
+        self._walk, self._joined = walk, dict[Hashable, Hashable]()
         self._corners: dict[Hashable, Corner] = {}
-        keys = [self._join(url_id, url, is_cut) for url_id, url, _, is_cut in skipped]
+        keys = [pattern_of(url) if is_cut else url_id for url_id, url, _, is_cut in skipped]
+        for key, (url_id, url, _, _) in zip(keys, skipped, strict=True):
+            self._join(key, url_id, url)
+        for page in filter(_was_in_vain, self._barren.values()):
+            self._join(_text_of(page), page.id, page.url)
         for key, (url_id, url, reason, is_cut) in zip(keys, skipped, strict=True):
             corner = self._corners.setdefault(self._root(key), Corner(urls.site(url)))
             (corner.cut if is_cut else corner.limited if reason == Reason.TRAP else corner.echoes)[url_id] = url
@@ -68,15 +76,15 @@ class Corners:
             elif page.verdict < Yield.VARIANT and "?" in page.url and urls.site(page.url) in sites:
                 yield page.id
 
-    def _join(self, url_id: int, url: str, is_cut: bool) -> Hashable:
-        """Join a skipped URL with the pages above it, up to one that is not empty. Returns its key."""
-        key = pattern_of(url) if is_cut else url_id
-        while (page := self._barren.get(url_id := self._walk.parent[url_id])) and urls.site(page.url) == urls.site(url):
+    def _join(self, key: Hashable, url_id: int, url: str) -> None:
+        """Join a URL's key with the text of the page that led to it, through any redirects, if that page is empty."""
+        above = self._walk.parent[url_id]
+        for _ in range(_MOST_HOPS):
+            above = self._walk.parent[above] if above in self._redirects else above
+        if (page := self._barren.get(above)) and urls.site(page.url) == urls.site(url):
             self._joined[self._root(key)] = self._root(_text_of(page))
-            if url_id in self._climbed or not page.is_doubtful:
-                break
-            self._climbed.add(url_id)
-        return key
+            if "?" not in url and url.count("/") > 3:  # paths that keep growing share no pattern, but a top folder
+                self._joined[self._root(key)] = self._root(tuple(url.split("/")[2:4]))
 
     def _root(self, key: Hashable) -> Hashable:
         while (above := self._joined.get(key, key)) != key:

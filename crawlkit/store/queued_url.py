@@ -57,8 +57,10 @@ class QueuedUrl:
     def hop(self, target: str, sets_cookie: bool, spelling: str) -> "QueuedUrl":
         """The queued for where this one's answer redirects to."""
         chain = [*(self.chain or ()), self.url]
-        fresh = replace(self, id=0, again=False, respelt=False, doubtful=False)
-        return replace(fresh, url=target, chain=chain, cookie=self.cookie or sets_cookie, spelling=spelling)
+        cookie = self.cookie or sets_cookie
+        return replace(
+            self, url=target, id=0, chain=chain, cookie=cookie, again=False, spelling=spelling, respelt=False
+        )
 
     def second_try(self, target: str, sets_cookie: bool, spelling: str) -> "QueuedUrl | None":
         """A redirect that sets a cookie and leads back into its own chain is followed once more."""

@@ -91,7 +91,7 @@ def _kind_of(sample: list[str]) -> str:
             kinds["a calendar"] += 1
         elif len(query) > 1:
             kinds[f"combinations of parameters such as {common}"] += 1
-        elif patterns.numbers_in(url):
+        elif query[0][1].isdigit() if query else patterns.numbers_in(url):
             kinds["a numbered series"] += 1
         else:
             kinds[f"values of {common}" if query else "ever more paths"] += 1

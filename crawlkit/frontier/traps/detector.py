@@ -56,6 +56,8 @@ class TrapDetector:
         """Whether the entry is in a closed group. It is then recorded as skipped."""
         if not queued.goes_last or queued.repeat or self._closed_group(queued) is None:
             return False
+        if queued.chain and (_is_a_file(queued.url, queued.chain[0]) or not self._is_in_scope(queued.url)):
+            return False
         self._writer.withdraw(queued.url, Reason.TRAP, queued.details())
         return True
 

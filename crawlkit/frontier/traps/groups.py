@@ -25,7 +25,7 @@ class Groups:
         if verdict == Yield.FILE:
             self._files[_pattern(url)] = 1
         elif verdict != Yield.EMPTY:
-            for group in {*_groups(url, trail), *(trail.groups if trail else ())}:
+            for group in {*_groups(url, trail), *(trail.groups if trail else ())} if self._empty else ():
                 self._empty[group] -= _CREDITS[verdict]
         elif trail and trail.is_doubtful:
             for group in _groups(url, trail):

@@ -24,7 +24,7 @@ class Judge:
         if is_copy or (noindex and self.obeys_noindex):
             return self._hidden(url, page)
         if self._has_new_block(page.blocks, page.reduced) or hash(url) in self._seen:
-            self._seen.add((hash(url), hash(("text", page.text)), *_names(url, page)))
+            self._seen.remember((hash(url), hash(("text", page.text)), *_names(url, page)))
             return Yield.NEW
         if by_numbers := self._by_numbers(url, trail, page):
             return Yield.VARIANT if "&" in url else by_numbers
@@ -33,7 +33,7 @@ class Judge:
     def _has_new_block(self, blocks: Sequence[int], reduced: Sequence[int]) -> bool:
         """A block that has words of its URL must be unseen both with and without them."""
         unseen, unseen_reduced = self._seen.unseen(blocks), self._seen.unseen(reduced)
-        self._seen.add([*blocks, *reduced])
+        self._seen.remember([*blocks, *reduced])
         if not unseen.issubset(blocks[: len(reduced)]):
             return True
         return any(block in unseen and rest in unseen_reduced for block, rest in zip(blocks, reduced, strict=False))
@@ -66,7 +66,7 @@ class Judge:
         originals = [name for name in _names(url, page) if name in self._seen]
         if "&" in url or not originals:
             return False
-        self._seen.add(originals)
+        self._seen.remember(originals)
         self._copies[originals[0]] += 1
         return self._copies[originals[0]] <= traps.FREE_COPIES
 

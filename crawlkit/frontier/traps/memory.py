@@ -1,7 +1,6 @@
 """Memories of a fixed size. Each has two generations, and forgets what was not used in either."""
 
 from collections.abc import Collection
-from itertools import filterfalse
 
 
 class RecentSet:
@@ -16,16 +15,22 @@ class RecentSet:
 
     def add(self, keys: Collection[int]) -> bool:
         """Returns whether any of them was unseen."""
-        has_unseen = not self._old.issuperset(filterfalse(self._young.__contains__, keys))
+        has_unseen = bool(self.unseen(keys))
+        self.remember(keys)
+        return has_unseen
+
+    def remember(self, keys: Collection[int]) -> None:
         if len(self._young) >= self._size:
             self._young, self._old = set(), self._young
         self._young.update(keys)
-        return has_unseen
 
 
 class RecentCounts:
     def __init__(self, size: int) -> None:
         self._size, self._young, self._old = size, dict[int, int](), dict[int, int]()
+
+    def __bool__(self) -> bool:
+        return bool(self._young or self._old)
 
     def __getitem__(self, key: int) -> int:
         return self._young.get(key) or self._old.get(key, 0)
