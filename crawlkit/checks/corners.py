@@ -62,6 +62,9 @@ class Corners:
     def __iter__(self) -> Iterator[Corner]:
         return iter(self._corners.values())
 
+    def is_empty(self, url_id: int) -> bool:
+        return url_id in self._barren and self._barren[url_id].verdict == Yield.EMPTY
+
     def pages_to_leave_out(self) -> Iterator[int]:
         """For the sitemap: the corners' empty pages, and on their sites any empty page that has a query."""
         sites = {corner.site for corner in self if corner.empty or corner.cut}
@@ -84,7 +87,7 @@ class Corners:
         if (page := self._barren.get(above)) and urls.site(page.url) == urls.site(url):
             self._joined[self._root(key)] = self._root(_text_of(page))
             if "?" not in url and url.count("/") > 3:  # paths that keep growing share no pattern, but a top folder
-                self._joined[self._root(key)] = self._root(tuple(url.split("/")[2:4]))
+                self._joined[self._root(key)] = self._root(_top_folder(url))
 
     def _root(self, key: Hashable) -> Hashable:
         while (above := self._joined.get(key, key)) != key:
@@ -101,12 +104,18 @@ class Corners:
             pattern, text = pattern_of(page.url), _text_of(page)
             keys: list[Hashable] = [pattern] if doubted[pattern] >= traps.EMPTY_IN_A_GROUP // 2 else []
             keys += [text] if _was_in_vain(page) or texts[text] > traps.FREE_COPIES else []
+            above = self._barren.get(self._walk.parent[page.id])
+            keys += [_top_folder(page.url)] if page.is_doubtful and above and above.verdict == Yield.EMPTY else []
             if corner := next(filter(None, (self._corners.get(self._root(key)) for key in keys)), None):
                 corner.empty[page.id] = page.url
 
 
 def _text_of(page: YieldRow) -> Hashable:
     return urls.site(page.url), page.text
+
+
+def _top_folder(url: str) -> Hashable:
+    return tuple(url.split("/")[2:4])
 
 
 def _was_in_vain(page: YieldRow) -> bool:

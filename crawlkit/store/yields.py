@@ -73,6 +73,12 @@ class Yields:
                    FROM page_yield CROSS JOIN url ON id = url_id WHERE verdict != ? GROUP BY id"""
         return map(YieldRow._make, self._database.execute(query, (Yield.FILE,)))
 
+    def is_needless(self, url: str) -> bool:
+        """For a URL that the sitemap lacks: whether that is because it is in a trap, or a copy of a sound page."""
+        query = """SELECT skipped IN (?, ?) OR (indexable AND signature NOTNULL)
+                   FROM url JOIN reach ON reach.url_id = id LEFT JOIN answer ON answer.url_id = id WHERE url = ?"""
+        return bool(self._database.value(query, Reason.TRAP, Reason.ECHO, url))
+
     def cut(self) -> Iterator[QueuedUrl]:
         """The entries that were skipped because their group was closed, in the order in which they were found."""
         query = "SELECT url, id, queued FROM url WHERE skipped = ? AND queued NOTNULL ORDER BY id"

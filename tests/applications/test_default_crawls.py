@@ -42,5 +42,4 @@ def test_an_endless_application_ends_and_the_advice_spares_its_content(tmp_path,
         run = crawl_to_the_end(site)
     messages = [finding["message"] for finding in run.findings if finding["kind"] == "trap"]
     rules = UrlRules(re.findall('the filter "(.*?)"', " ".join(messages)))
-    print("SHAPE", len(site.requests), len(run.sitemap), messages)
     assert 1 <= len(messages) <= 5 and not any(map(rules.excludes, site.articles))

@@ -138,3 +138,9 @@ def test_memory_is_bounded_and_keeps_what_is_in_use():
         counts[key], counts[0] = 1, counts[0] + 1
     assert len(seen.unseen(range(1000))) >= 980
     assert counts[0] == 999 and sum(counts[key] for key in range(1, 1000)) <= 20
+
+
+def test_a_shared_crawl_ends_too(serve, crawl):
+    site = serve({"/": home(), "/cal/*": weeks})
+    run = crawl(site, workers=2, max_pages=400)
+    assert (run.found("trap"), run.sitemap) == ([site / "cal/2026/1"], [site / "", site / "cal/2026/1"])

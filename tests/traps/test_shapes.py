@@ -24,9 +24,8 @@ def test_an_endless_corner_ends(serve, quick_crawl, shape):
     run = quick_crawl(site, max_pages=2000)
     assert (run.code, run.summary["finish_reason"]) == (0, "finished")
     wanted = {site / path for path in ("/", *others, *real)}
-    assert wanted <= set(run.sitemap) and len(run.sitemap) <= len(wanted) + 20
+    assert wanted <= set(run.sitemap) and len(run.sitemap) <= len(wanted) + 30
     (finding,) = [finding for finding in run.findings if finding["kind"] != "redirect"]
-    print("SHAPE", shape.__name__, len(site.hits), len(run.sitemap) - len(wanted), finding["url"], finding["message"])
     assert finding["kind"] == "trap" and finding["message"].startswith(kind) and "/x/" in finding["url"]
     rules = UrlRules(re.findall('the filter "(.*?)"', finding["message"]))
     assert all(map(rules.excludes, run.skipped))

@@ -41,12 +41,13 @@ def _problems_on(site: str, corners: list[Corner], context: CheckContext) -> Ite
     barren = set().union(*(corner.empty for corner in corners))
     pages = {url_id: url for url_id, url in context.reader.pages() if urls.site(url) == site}
     others = _sample((url for url_id, url in pages.items() if url_id not in barren), _SAMPLE_OF_A_SITE)
-    published = [url for url_id, url in context.reader.pages("publish") if url_id in pages]
-    for corner, exclusion in _with_exclusions(corners, _sample(published, _SAMPLE_OF_A_SITE), others):
+    published = {url_id: url for url_id, url in context.reader.pages("publish") if url_id in pages}
+    wanted = (url for url_id, url in published.items() if not context.corners.is_empty(url_id))
+    for corner, exclusion in _with_exclusions(corners, _sample(wanted, _SAMPLE_OF_A_SITE), others):
         tried = {url_id: url for url_id, url in pages.items() if exclusion.matches(url)}
         url_id = _entrance(corner, tried, context)
         url, skipped = context.topology.url(url_id), corner.skipped
-        real = sum(map(exclusion.matches, published))
+        real = sum(map(exclusion.matches, published.values()))
         lines = " and ".join(f'"{line}"' for line in exclusion.robots_lines)
         message = (
             f"{_kind_of(_sample(skipped.values(), _SAMPLE_OF_A_CORNER))}: {counted(len(tried | corner.empty), 'URL')}"
@@ -56,7 +57,7 @@ def _problems_on(site: str, corners: list[Corner], context: CheckContext) -> Ite
         yield Problem(url, message, url in context.scope, context.ways_to(url_id))
 
 
-def _with_exclusions(corners: list[Corner], published: list[str], others: list[str]) -> list[tuple[Corner, Exclusion]]:
+def _with_exclusions(corners: list[Corner], real: list[str], others: list[str]) -> list[tuple[Corner, Exclusion]]:
     """A corner that a larger one's exclusion covers is part of that one."""
     found: list[tuple[Corner, Exclusion]] = []
     for corner in sorted(corners, key=lambda corner: -len(corner.skipped)):
@@ -65,7 +66,7 @@ def _with_exclusions(corners: list[Corner], published: list[str], others: list[s
             larger.absorb(corner)
         else:
             own = corner.patterns
-            wanted = [url for url in published if patterns.pattern_of(url) not in own]
+            wanted = [url for url in real if patterns.pattern_of(url) not in own]
             sample += _sample(corner.empty.values(), _SAMPLE_OF_A_CORNER)
             found.append((corner, exclusion_for(sample, wanted, others)))
     return found

@@ -9,6 +9,7 @@ from crawlkit.exporters.sitemap.markup import loc_of, url_of
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.links import urls
 from crawlkit.store.database import PREVIOUS_NAME, Database, State
+from crawlkit.store.yields import Yields
 
 if TYPE_CHECKING:
     from crawlkit.exporters.sitemap.outage import Outage
@@ -20,7 +21,7 @@ _SELECTING_OPTIONS = (
     *("url", "urls_file", "follow", "max_depth", "max_pages", "max_variants", "subdomains", "domain_regex"),
     *("stay_under", "filters", "ignore_query", "drop_params", "nofollow", "tags", "sitemap_sources"),
     *("sitemap_depth", "render", "robots", "robots_agent", "check_soft_404", "link_extractors"),
-    *("link_transformers", "link_filters"),
+    *("link_transformers", "link_filters", "detect_traps"),
 )
 
 
@@ -58,9 +59,9 @@ class Guard:
         """A maintenance page, or `noindex` left on after a deployment, is no failure that a status shows."""
         if before < _SMALLEST_GUARDED:
             return None
-        staying, results = 0, self._source.results
+        staying, results, yields = 0, self._source.results, Yields(self._source.database)
         for url in filter(None, map(urls.identity, sitemap_folder.published_locs())):
-            staying += results.is_published(url) or results.is_published(url_of(url))
+            staying += results.is_published(url) or results.is_published(url_of(url)) or yields.is_needless(url)
             if 2 * staying >= before:
                 return None
         if not self._has_same_options(sitemap_folder):
