@@ -36,6 +36,8 @@ def choose_handlers(crawler: Crawler, plan: Plan) -> list[object]:
         if options.render and plan.is_crawl:
             crawler.settings.set("_CRAWLKIT_FETCHING_HANDLER", path)
             path = "crawlkit.downloadhandlers.browser.handler.RenderHandler"
+            if options.redis_url:
+                path = "crawlkit.downloadhandlers.workers.renderer.SharingRenderHandler"
     ours = dict.fromkeys(("file", "ftp", "s3")) | ({} if others else {"http": path, "https": path})
     crawler.settings.set("DOWNLOAD_HANDLERS", ours | given, "cmdline")
     return parts

@@ -85,7 +85,7 @@ def _open_previous(record: Record) -> Database | str:
         return "there is no finished earlier crawl in this folder"
     before, now = database.get("options"), record.plan.options.stored()
     changed = [name for name in _READING_OPTIONS if before.get(name) != now.get(name)]
-    if record.plan.needs_bodies:
+    if record.plan.needs_bodies or record.plan.options.render:
         why = "callbacks, extractors, transformers and render need each page's body"
     elif changed:
         why = f"{changed[0].replace('_withheld', 'the use of credentials')} differs from the previous crawl's"

@@ -25,6 +25,7 @@ LANE = "_crawlkit_lane"
 SIZE = "_crawlkit_size"
 SCAN = "_crawlkit_scan"
 DOCUMENT = "_crawlkit_document"  # set by a download handler that has had the response read elsewhere
+SIGN = "_crawlkit_sign"  # likewise: what the page shows of the session
 
 
 def queued_of(request: Request) -> QueuedUrl | None:

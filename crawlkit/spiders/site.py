@@ -121,7 +121,6 @@ class SiteSpider(CrawlSpider):
         self._has_rules = self.rules is not SiteSpider.rules
         self._stopper, self._notices = shared(crawler, Stopper), shared(crawler, Notices)
         plan.needs_bodies = self._has_rules or self._own_rules.have_callbacks or self._reader.is_extended
-        plan.needs_bodies |= plan.options.render
         if plan.is_crawl:
             self._record = shared(crawler, Record)
             self._record.on_closing.append(lambda reason: self._link_handlers.join())

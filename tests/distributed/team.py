@@ -1,6 +1,7 @@
 """The processes of one shared crawl, and a site with a little of everything for them to map."""
 
 import random
+import re
 from threading import Event
 
 from tests.support import runs
@@ -30,11 +31,33 @@ class Team:
             assert "waiting for a lead" in line or "joined the crawl" in line, line + worker.stdout.read()
         return started
 
+    def leases(self):
+        return set(self.redis.client.keys("crawlkit:test:worker:*"))
+
+    def once_joined(self, body=""):
+        """A robots.txt that holds the crawl back until a worker is ready for jobs."""
+
+        def answer(hit):
+            runs.wait_until(self.leases)
+            return Reply(body, wait=1)
+
+        return {"/robots.txt": answer}
+
+    def all_that_redis_saw(self):
+        """It must be a persistent one."""
+        self.redis.stop()
+        return b"".join(path.read_bytes() for path in self.redis.folder.rglob("*.aof"))
+
     def close(self):
         for process in self._processes:
             process.kill()
             process.wait()
             process.stdout.close()
+
+
+def count_of(jobs, worker):
+    """From a worker's last line."""
+    return int(re.search(rf"the crawl has ended;.* {jobs}=(\d+)", runs.finish(worker).output)[1])
 
 
 def sender(hit):

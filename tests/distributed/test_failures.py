@@ -25,26 +25,24 @@ def graph(site, quick_crawl):
     return graph
 
 
-def lease_holders(team):
-    client, tasks = team.redis.client, "crawlkit:test:tasks"
-    [group] = client.xinfo_groups(tasks)
-    return {holder["name"] for holder in client.xpending(tasks, group["name"])["consumers"]}
-
-
 def test_a_worker_is_killed_and_another_stopped(site, graph, team):
     gate = Gate(site, "killed", "stopped")
     killed, stopped = team.workers("killed", "stopped")
     lead = team.lead(site, retries=0)
     gate.wait_until_shut()
-    before = lease_holders(team)
+    assert len(team.leases()) == 2
     stopped.terminate()
     assert runs.finish(stopped).code == 3
-    assert before - lease_holders(team)  # it has handed its tasks back
+    assert len(team.leases()) == 1  # so the lead need not wait to take its jobs back
     killed.kill()
     gate.open.set()
-    assert runs.finish(lead, team.out).graph == graph
+    run = runs.finish(lead, team.out)
+    assert (run.code, run.graph) == (0, graph)
+    assert "a worker's lease has lapsed, so its requests are sent again" in run.output
+    assert team.redis.client.keys() == []
 
 
+@pytest.mark.slow
 def test_a_slow_answer_keeps_its_lease(serve, team, quick_crawl):
     from crawlkit.downloadhandlers.workers.server import LEASE
 
@@ -55,7 +53,8 @@ def test_a_slow_answer_keeps_its_lease(serve, team, quick_crawl):
     assert len(site.requested) == 9
 
 
-def test_a_frozen_workers_task_is_sent_again_in_its_turn(serve, team):
+@pytest.mark.slow
+def test_a_frozen_workers_job_is_sent_again_in_its_turn(serve, team):
     site = serve(star(30))
     [worker] = team.workers("a")
     lead = team.lead(site, delay=0.1, retries=0, max_pages=16)
@@ -86,7 +85,9 @@ def test_the_lead_is_killed_and_resumed(site, graph, team):
     assert team.redis.client.keys() == []
 
 
-@pytest.mark.parametrize("redis", [{"persistent": True}, {}], indirect=True, ids=["persistent", "forgetful"])
+@pytest.mark.parametrize(
+    "redis", [pytest.param({"persistent": True}, marks=pytest.mark.slow), {}], indirect=True, ids=["kept", "forgotten"]
+)
 def test_redis_restarts(site, graph, team):
     gate = Gate(site, "a")
     [worker] = team.workers("a")
@@ -102,6 +103,46 @@ def test_redis_restarts(site, graph, team):
     assert "a" in map(sender, site.hits[before:])
     assert runs.finish(worker).code == 0
     assert team.redis.client.keys() == []
+
+
+def test_redis_is_flushed(site, graph, team):
+    gate = Gate(site, "a")
+    [worker] = team.workers("a")
+    lead = team.lead(site, retries=0)
+    gate.wait_until_shut()
+    team.redis.client.flushall()
+    runs.wait_until(team.leases)
+    time.sleep(0.5)
+    before = len(site.hits)
+    gate.open.set()
+    run = runs.finish(lead, team.out)
+    assert (run.code, run.graph) == (0, graph)
+    assert "Redis has lost the crawl's keys" in run.output
+    assert "a" in map(sender, site.hits[before:])
+    assert runs.finish(worker).code == 0
+    assert team.redis.client.keys() == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("reader", ["lead", "worker"])
+def test_a_queue_is_evicted(site, graph, team, reader):
+    """A queue holds something only while its reader is held up."""
+    gate = Gate(site, "a")
+    [worker] = team.workers("a")
+    lead = team.lead(site, retries=0)
+    gate.wait_until_shut()
+    client, held_up = team.redis.client, lead if reader == "lead" else worker
+    held_up.send_signal(signal.SIGSTOP)
+    gate.open.set()
+    runs.wait_until(lambda: client.keys("crawlkit:test:queue:*"))
+    [queue] = client.keys("crawlkit:test:queue:*")
+    assert client.ttl(queue) > 0
+    client.delete(queue)
+    held_up.send_signal(signal.SIGCONT)
+    run = runs.finish(lead, team.out)
+    assert (run.code, run.graph) == (0, graph)
+    assert "requests are sent again" in run.output
+    assert runs.finish(worker).code == 0
 
 
 def test_redis_goes_for_good_and_the_crawl_resumes_later(site, graph, team, quick_crawl, monkeypatch):

@@ -15,6 +15,7 @@ from tests.support import runs
 from tests.support.redis_server import free_port
 
 
+@pytest.mark.slow
 def test_those_who_do_not_fit_the_crawl_are_refused(serve, team, tmp_path):
     site = serve(star(3))
     gate = Gate(site, "lead", after=2)
@@ -70,7 +71,7 @@ def test_local_workers_run_from_an_egg_and_die_with_the_lead(serve, team, tmp_pa
     lead = runs.start([sys.executable, "-c", program, "crawl", site.url, *flags], cwd=tmp_path)
     try:
         runs.wait_until(lambda: site.page_hits)
-        runs.wait_until(lambda: team.redis.client.xinfo_groups("crawlkit:test:tasks")[0]["consumers"] == 3)
+        runs.wait_until(lambda: len(team.leases()) == 2)
         children = Path(f"/proc/{lead.pid}/task/{lead.pid}/children").read_text().split()
         assert len(children) == 2
         for child in children:

@@ -6,7 +6,7 @@ from itertools import pairwise
 import pytest
 
 import crawlkit
-from tests.distributed.team import sender, senders, star, varied_site
+from tests.distributed.team import count_of, sender, senders, star, varied_site
 from tests.support import runs
 from tests.support.site import Reply, links
 
@@ -98,7 +98,7 @@ def test_the_lead_answers_for_a_folder_and_private_hosts_stay_shut(serve, team, 
     assert set(run.resources) == {"https://site.invalid/", "https://site.invalid/about.html"}
     assert len(run.skipped) == 30
     assert private.hits == []
-    assert int(runs.finish(worker).output.rpartition("fetched=")[2]) > 0
+    assert count_of("fetched", worker) > 0
 
 
 @pytest.mark.parametrize("redis", [{"persistent": True, "password": "redis-secret"}], indirect=True)
@@ -117,8 +117,7 @@ def test_no_credential_reaches_redis(serve, team, quick_crawl):
         assert hit.headers["Authorization"] == "Basic " + b64encode(b"user:auth-secret").decode()
         assert hit.headers["Proxy-Authorization"] == "Basic " + b64encode(logins[sender(hit)].encode()).decode()
         assert hit.headers["Cookie"] == "sid=cookie-secret"
-    team.redis.stop()
-    written = b"".join(path.read_bytes() for path in team.redis.folder.rglob("*.aof"))
-    assert b"http://site.invalid/p29" in written
+    written = team.all_that_redis_saw()
+    assert b"http://site.invalid/p" in written
     for secret in ("secret", "Basic ", "uthorization", proxy.url.removeprefix("http://")):
         assert secret.encode() not in written

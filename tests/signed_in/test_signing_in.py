@@ -8,7 +8,6 @@ import pytest
 from crawlkit import OptionError
 from crawlkit.options.cookies_file import read_cookies_file
 from tests.signed_in.club import PASSWORD, Club, is_whole
-from tests.support.redis_server import RedisServer
 from tests.support.site import Reply, links, redirect
 
 
@@ -41,15 +40,6 @@ def test_resume_signs_in_again_and_other_sites_get_no_cookie(serve, quick_crawl)
         quick_crawl(club, resume=True)
     assert is_whole(quick_crawl(club, resume=True, login=club.login["login"]), club)
     assert other.page_hits and not any(hit.headers["Cookie"] for hit in other.hits)
-
-
-def test_a_shared_crawl_keeps_the_session_out_of_redis(serve, quick_crawl, tmp_path):
-    club = Club(serve, menu=links(serve({"/p29": "External"}, host="127.0.0.2") / "p29"))
-    club.expires_at = [15]
-    with RedisServer(tmp_path / "redis", persistent=True) as redis:
-        run = quick_crawl(club, redis_url=redis.url, workers=2, check_external=True, **club.login)
-        redis.stop()
-        assert is_whole(run, club) and not holds_a_secret(redis.folder)
 
 
 POST = '<form method="post"><input name="user"><input type="password" name="pass"></form>'

@@ -64,6 +64,8 @@ class Visits:
             return Sign.REFUSED if self.is_sign_in_page(target) and not self.is_sign_in_page(url) else None
         if response.status in (401, 403):
             return None if _is_challenge(response) else Sign.REFUSED
+        if response.request and (sign := response.request.meta.get(meta.SIGN)):
+            return Sign(sign)
         try:
             return sign_of_page(text) if response.status == 200 and (text := text_of(response)) else None
         except ValueError:  # it defeats the parser

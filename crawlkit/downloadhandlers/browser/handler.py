@@ -7,7 +7,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.utils.misc import build_from_crawler, load_object
 
-from crawlkit.downloadhandlers.browser.downloads import DOWNLOAD
+from crawlkit.downloadhandlers.browser.loader import DOWNLOAD
 from crawlkit.downloadhandlers.browser.renderer import Renderer
 from crawlkit.services import meta
 from crawlkit.services.registry import Component, shared
@@ -17,11 +17,12 @@ from crawlkit.store.queued_url import Role
 
 class RenderHandler(Component):
     lazy = False
+    renderer_class = Renderer
 
     def __init__(self, crawler: Crawler) -> None:
         self._fetching = build_from_crawler(load_object(crawler.settings["_CRAWLKIT_FETCHING_HANDLER"]), crawler)
         self._stopper = shared(crawler, Stopper)
-        self._renderer = shared(crawler, Renderer)  # http and https have a handler each, and one browser
+        self._renderer = shared(crawler, self.renderer_class)  # http and https have a handler each, and one browser
 
     async def download_request(self, request: Request) -> Response:
         with self._stopper.interruptible():
@@ -49,7 +50,7 @@ class RenderHandler(Component):
 
     def _loaded_already(self, request: Request) -> Response | None:
         """A page's scripts and styles are among its links, and the browser has had them fetched."""
-        kept = self._renderer.downloads.kept(request.url)
+        kept = self._renderer.loader.downloads.kept(request.url)
         if kept is None or kept.request is None:
             return None
         request.meta.update({key: kept.meta[key] for key in ("download_latency", meta.SIZE) if key in kept.meta})

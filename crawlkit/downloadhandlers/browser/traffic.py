@@ -11,8 +11,7 @@ from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Route
 from scrapy.http import Response
 
-from crawlkit.downloadhandlers.browser.downloads import Download, Downloads
-from crawlkit.downloadhandlers.browser.gate import Gate
+from crawlkit.downloadhandlers.browser.downloads import Download, Load, PageRequest
 from crawlkit.links import urls
 from crawlkit.outcomes import REDIRECT_STATUSES
 from crawlkit.parsing.directives import header_text
@@ -32,9 +31,9 @@ _NOT_FOUND_PAGE = re.compile(r"_?404\.\w+")  # a site need not have one, and it 
 
 
 class Traffic:
-    def __init__(self, page: Response, content_type: str, gate: Gate, downloads: Downloads, max_redirects: int) -> None:
+    def __init__(self, page: Response, content_type: str, load: Load, max_redirects: int) -> None:
         self._page, self._content_type = page, content_type
-        self._gate, self._downloads, self._max_redirects = gate, downloads, max_redirects
+        self._load, self._max_redirects = load, max_redirects
         self._served = self._closed = False
         self._asked: Counter[str] = Counter()
         self._places = {False: asyncio.Semaphore(_AT_ONCE), True: asyncio.Semaphore(1)}
@@ -103,13 +102,12 @@ class Traffic:
         is_shared = request.resource_type in _SHARED_TYPES
         first_origin = url and urls.origin(url)
         for _ in range(self._max_redirects + 1):
-            if url is None or not self._gate.admits(urls.resolve(url).url, request.method, self._page.url):
+            if url is None or not (
+                download := self._load(PageRequest(url, request.method, headers, self._page.url, is_shared))
+            ):
                 break
-            downloads = self._downloads
-            download = downloads.share(url, headers) if is_shared else downloads.start(url, request.method, headers)
             outcome = await (download.outcome() if is_poll else self._await(download))
-            if isinstance(outcome, Exception):
-                self._gate.failed(url, outcome)
+            if outcome is None:
                 break
             if outcome.status not in REDIRECT_STATUSES:
                 # The browser has seen no redirect, so it would let the page read another origin as its own.
@@ -135,7 +133,7 @@ class Traffic:
         allowed = header_text(response.headers.get("Access-Control-Allow-Origin") or b"")
         return urls.origin(response.url) == own or allowed in ("*", own)
 
-    async def _await(self, download: Download) -> Response | Exception:
+    async def _await(self, download: Download) -> Response | None:
         self._awaited.append(download)
         try:
             return await download.outcome()

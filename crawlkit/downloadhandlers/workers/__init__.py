@@ -1,9 +1,9 @@
 """One crawl, many workers.
 
-The lead is an ordinary crawl, and keeps every rule and all state. The workers are its download handler: through
-a Redis stream they lease a request, fetch it, read the page, and send back what it holds.
+The lead is an ordinary crawl, and keeps every rule and all state. The workers are its download handler: taskiq
+brings them jobs through Redis, and they fetch, render and read the pages, and send back what those hold.
 
-This module imports no `redis`, which is an extra.
+This module imports nothing from the `redis` extra.
 """
 
 from importlib.util import find_spec
@@ -28,5 +28,5 @@ def is_for_worker(options: Options) -> bool:
 
 
 def require_redis() -> None:
-    if not find_spec("redis"):
-        raise OptionError("redis_url: sharing a crawl needs the redis package: pip install 'redis>=6'")
+    if not all(map(find_spec, ("redis", "taskiq_redis", "msgpack"))):
+        raise OptionError("redis_url: sharing a crawl needs more packages: pip install 'redis>=8' taskiq-redis msgpack")

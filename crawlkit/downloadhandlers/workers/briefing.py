@@ -1,7 +1,8 @@
 """What the lead tells the workers about the crawl, and what each of them must bring itself."""
 
+import secrets
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,30 +14,38 @@ from crawlkit.errors import OptionError
 from crawlkit.links import urls
 from crawlkit.options import Options
 from crawlkit.options.fields import DECLARED, EXTENSIONS
+from crawlkit.parsing.scanner import Scanner
+from crawlkit.reader import Reader
 
 _SESSION = ("login", "login_url", "cookies_file")  # the lead sends every request that has the session's cookies
 CREDENTIALS = (*(name for name, option in DECLARED.items() if option.secret and name not in _SESSION), "proxy")
 # Files that a worker is given, or else finds where the lead has them. Those of a pair come from one of the two.
 _FILES = (("ca_file", "ca_dir"), ("client_cert", "client_key"))
 # The options that a worker takes from its own command line. The rest are the lead's to decide.
-OWN_OPTIONS = (*CREDENTIALS, "redis_url", "crawl_id", "bind", *_FILES[0], *_FILES[1])
-_LEAD_ONLY = {*_SESSION, "folder", "redis_url", "bind", "proxy"}
+OWN_OPTIONS = (*CREDENTIALS, "redis_url", "crawl_id", "bind", "browser", *_FILES[0], *_FILES[1])
+_LEAD_ONLY = {*_SESSION, "folder", "redis_url", "bind", "proxy", "browser", "checks"}
 _LEAD_ONLY |= {name for name, option in DECLARED.items() if option.group == EXTENSIONS}
 
 
 @dataclass
 class Briefing:
     version: str
-    term: int  # names the consumer group. Each lead begins a new one, and again after losing touch with Redis
+    term: str  # names this lead, and its queue
     options: dict[str, Any]
     origins: list[str]  # of the start URLs, which is where credentials may go
     credentials: list[str]  # the names of those that the lead was given
+    # These depend on options that only the lead has.
+    facts: list[str]
+    reads_actions: bool
+    reads_signatures: bool
+    reads_session_signs: bool
 
     @classmethod
-    def of(cls, options: Options, starts: Iterable[str]) -> Self:
+    def of(cls, options: Options, starts: Iterable[str], scanner: Scanner) -> Self:
         origins = list(dict.fromkeys(urls.origin(url) + "/" for url in starts))
         given = [name for name in CREDENTIALS if getattr(options, name)]
-        return cls(__version__, 0, _shared(options.stored()), origins, given)
+        reading = sorted(scanner.facts), scanner.actions, scanner.signs, options.has_site_credentials
+        return cls(__version__, secrets.token_hex(8), _shared(options.stored()), origins, given, *reading)
 
     def encode(self) -> bytes:
         return orjson.dumps(self)
@@ -60,7 +69,14 @@ class Briefing:
             path = values[name] = getattr(options, name)
             if path and not (Path(path).exists() or (name == "ca_dir" and options.ca_file)):
                 raise OptionError(f"{name}: the lead uses {path}, which is not on this machine; give a copy of it")
-        return options.model_copy(update=values | {"private_hosts": False})  # each task has the lead's decision
+        return options.model_copy(update=values | {"private_hosts": False})  # each job has the lead's decision
+
+    def reader_for(self, options: Options) -> Reader:
+        reader = Reader(options)
+        reader.pages.scanner = replace(
+            reader.scanner, facts=frozenset(self.facts), actions=self.reads_actions, signs=self.reads_signatures
+        )
+        return reader
 
 
 def _shared(stored: dict[str, Any]) -> dict[str, Any]:

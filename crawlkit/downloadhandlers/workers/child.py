@@ -20,7 +20,8 @@ def main() -> int:
     from crawlkit.options import Options
     from crawlkit.terminal.console import Console
 
-    settings, values = Settings(), json.loads(line) | {"quiet": True}
+    values, for_browser = json.loads(line)
+    settings, values = Settings(for_browser), values | {"quiet": True}
     try:
         return run_worker(Options.assemble(values, set(values)), settings)
     except CrawlkitError as error:

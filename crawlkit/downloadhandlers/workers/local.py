@@ -1,39 +1,36 @@
 """`workers=N`: the N - 1 processes that this one starts."""
 
-import os
 import subprocess
-import sys
 from contextlib import suppress
-from pathlib import Path
+from typing import Any
 
 import orjson
+from scrapy.settings import BaseSettings
+from scrapy.utils.python import global_object_name
 
 from crawlkit.downloadhandlers.workers.briefing import OWN_OPTIONS
 from crawlkit.errors import CrawlkitError
 from crawlkit.options import Options
+from crawlkit.processes import start_module
 
 _SECONDS_TO_LEAVE = 3.0
+_BROWSER_SETTINGS = ("PLAYWRIGHT_LAUNCH_OPTIONS", "PLAYWRIGHT_BROWSER_PROVIDER")
 
 
 class LocalWorkers:
     """Each gets its options through a pipe, where `ps` shows no credential, and exits when that pipe closes."""
 
-    def __init__(self, options: Options) -> None:
-        self._options = options
+    def __init__(self, options: Options, settings: BaseSettings) -> None:
+        self._options, self._settings = options, settings
         self._processes: list[subprocess.Popen[bytes]] = []
 
     def start(self) -> None:
-        own = orjson.dumps({name: getattr(self._options, name) for name in OWN_OPTIONS})
-        # On scrapyd, crawlkit is in an egg that only this process has on its path.
-        environment = os.environ | {"PYTHONPATH": os.pathsep.join(str(Path(entry).absolute()) for entry in sys.path)}
+        values = {name: getattr(self._options, name) for name in OWN_OPTIONS}
+        for_browser = {name: self._settings[name] for name in _BROWSER_SETTINGS if self._options.render}
+        own = orjson.dumps([values, for_browser], default=_plain)
         for _ in range(self._options.workers - 1):
             try:
-                process = subprocess.Popen(
-                    [sys.executable, "-P", "-m", "crawlkit.downloadhandlers.workers.child"],
-                    stdin=subprocess.PIPE,
-                    env=environment,
-                    start_new_session=True,  # Ctrl-C is for the parent, which then stops them
-                )
+                process = start_module("crawlkit.downloadhandlers.workers.child", stdin=subprocess.PIPE)
                 self._processes.append(process)
                 assert process.stdin
                 process.stdin.write(own + b"\n")
@@ -50,3 +47,8 @@ class LocalWorkers:
             process.kill()
             process.communicate()
         self._processes.clear()
+
+
+def _plain(value: Any) -> str:
+    """A class or a path in a setting."""
+    return global_object_name(value) if isinstance(value, type) else str(value)

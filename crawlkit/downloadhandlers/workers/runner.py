@@ -1,115 +1,175 @@
-"""A worker's part in one term: performing tasks, keeping their leases, and posting the results."""
+"""A worker's time with one lead: it does the jobs that it is given, and reports on them in batches."""
 
 import asyncio
+import secrets
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
-from time import monotonic
 from typing import Any
 
-from crawlkit.downloadhandlers.fetcher import Fetcher
-from crawlkit.downloadhandlers.workers import messages
-from crawlkit.downloadhandlers.workers.briefing import Briefing
-from crawlkit.downloadhandlers.workers.consumer import Consumer
-from crawlkit.downloadhandlers.workers.messages import Result, Task
-from crawlkit.downloadhandlers.workers.own_cookies import OwnCookies
-from crawlkit.downloadhandlers.workers.server import BULK_CALL, LEASE, Heartbeat, Server, race
-from crawlkit.http_messages import FetchResponse
-from crawlkit.options import Options
-from crawlkit.parsing import media
-from crawlkit.reader import Reader
+from scrapy.settings import Settings
 
-_MOST_LEASES = 1000
+from crawlkit.downloadhandlers.fetcher import Fetcher
+from crawlkit.downloadhandlers.workers.briefing import Briefing
+from crawlkit.downloadhandlers.workers.browsing import Browsing, SecretError
+from crawlkit.downloadhandlers.workers.known_links import KnownLinks
+from crawlkit.downloadhandlers.workers.lease import Lease
+from crawlkit.downloadhandlers.workers.messages import Job, Kind, Result, Unfinished, decoding, response_of
+from crawlkit.downloadhandlers.workers.own_cookies import OwnCookies
+from crawlkit.downloadhandlers.workers.pages import Pages
+from crawlkit.downloadhandlers.workers.queues import Channel, Message, Queues
+from crawlkit.downloadhandlers.workers.server import BEAT, QUICK_CALL, TROUBLE, Server, cancel, race
+from crawlkit.errors import OptionError
+from crawlkit.options import Options
+from crawlkit.outcomes import FetchError
+from crawlkit.parsing import media
+from crawlkit.parsing.session_signs import Sign
+from crawlkit.services import meta
+
 _SECONDS_TO_FINISH = 1.0
 
 
-class TaskRunner:
+class Runner:
+    """Each has a name of its own, so nothing that was meant for an earlier one reaches it."""
+
     def __init__(
-        self, server: Server, client: Any, briefing: Briefing, own: Options, on_done: Callable[[str], None]
+        self, server: Server, client: Any, briefing: Briefing, own: Options, on_done: Callable[[Job], None]
     ) -> None:
-        options = briefing.options_for(own)
-        self._server, self._client, self._on_done = server, client, on_done
+        self._server, self._client, self._term, self._on_done = server, client, briefing.term, on_done
+        options = self._options = briefing.options_for(own)
+        self._name = secrets.token_hex(8)
+        self._lease = Lease(server, server.worker(self._name), self._name)
+        self._queues = Queues(client, server.queue(self._name), self._take)
+        self._channel = Channel(self._queues, server.queue(self._term), self._name)
         self._fetcher = Fetcher(options, briefing.origins)
-        self._consumer = Consumer(server, briefing.term, self._fetcher, Reader(options))
-        self._own_cookies = OwnCookies(own)
-        # What the next round trip carries.
-        self._entry: dict[bytes, bytes] = {}
-        self._spent: list[bytes] = []
-        self._has_mail = asyncio.Event()
-        self._is_over = False
+        self._pages = Pages(self._fetcher, briefing.reader_for(options), options.render, briefing.reads_session_signs)
+        self._own_cookies, self._known = OwnCookies(own), KnownLinks()
+        self._browsing: Browsing | None = None
+        self._running: dict[int, asyncio.Task[None]] = {}
+        self._is_leaving = asyncio.Event()
+        self._ended: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+
+    def open_browser(self, settings: Settings) -> str | None:
+        """Returns why this worker cannot render, if the crawl would have it do so."""
+        try:
+            self._browsing = Browsing(self._options, settings, self._channel) if self._options.render else None
+        except OptionError as error:
+            return f"this worker renders no pages: {error}"
+        return None
 
     async def work(self) -> None:
-        """Returns only after `wind_down`, once every task has been finished or handed back."""
+        """Returns when the lead is gone, when the two are out of step, or after `wind_down`."""
         try:
-            with Heartbeat(self._renew_leases):
-                await race(self._post(), self._take_tasks())
+            self._lease.take()
+            self._channel.post(Kind.READY, bool(self._browsing))
+            await race(self._queues.receive(), self._channel.send_until_closed(), self._watch(), self._leave())
         finally:
-            await self._consumer.drop_all()
+            await cancel(*self._running.values())
             self._fetcher.close()
+            self._remove_keys()
+            if self._browsing:
+                await self._browsing.close()
 
     def wind_down(self) -> None:
-        self._consumer.is_taking = False
+        self._is_leaving.set()
 
-    async def _take_tasks(self) -> None:
-        running = self._consumer.running
-        await self._consumer.pull(self._client, self._perform)
-        if running:
-            await asyncio.wait(running.values(), timeout=_SECONDS_TO_FINISH)
-        for task_id, job in running.items():
-            if job.cancel():
-                self._report(messages.RETURNED, task_id)
-        self._is_over = True
-        self._has_mail.set()
-        await asyncio.Future()  # `_post` ends the run
+    async def _watch(self) -> None:
+        while not (await asyncio.wait([self._ended], timeout=BEAT))[0]:
+            async with asyncio.timeout(QUICK_CALL):
+                if self._lease.is_lost or await self._client.get(self._server.lead) != self._term.encode():
+                    return
+            self._channel.flush()
+        self._ended.result()
 
-    async def _perform(self, task_id: bytes, encoded: bytes, asked: float) -> None:
-        # After a stall the lease may have lapsed, and the request would go out twice and out of turn.
-        if monotonic() - asked > LEASE / 2 or not self._consumer.is_taking:
-            self._report(messages.RETURNED, task_id)
+    async def _leave(self) -> None:
+        await self._is_leaving.wait()
+        self._channel.post(Kind.LEAVING)
+        if self._running:
+            await asyncio.wait(self._running.values(), timeout=_SECONDS_TO_FINISH)
+        await cancel(*self._running.values())
+        self._channel.close()
+        await asyncio.Future()  # the channel ends the run, and the lead takes back what is left when the lease goes
+
+    def _remove_keys(self) -> None:
+        server, client = self._server, self._server.blocking
+        self._lease.release()
+        with suppress(*TROUBLE):
+            client.delete(server.queue(self._name))
+            if client.get(server.lead) != self._term.encode():
+                client.delete(server.queue(self._term))
+
+    def _take(self, _name: str, batch_number: int, batch: list[Message]) -> None:
+        # After a stall, the lead may have given these jobs to another, and they would go out twice and out of turn.
+        if self._ended.done() or not self._channel.is_next(batch_number) or self._lease.may_have_lapsed:
+            self._end()
             return
-        task = Task.decode(encoded)
-        ask = task.ask
-        if task.paced:
-            ask.on_sent = partial(self._report, messages.SENT, task_id)
-        self._fetcher.client.private_hosts = task.private_hosts
-        self._report_result(task_id, await self._consumer.carry_out(task))
-        self._on_done(ask.url)
+        with decoding():
+            for message in batch:
+                self._obey(message)
 
-    def _report_result(self, task_id: bytes, result: Result) -> None:
-        answer, encoded = result.answer, None
-        if isinstance(answer, FetchResponse):
-            self._own_cookies.withhold(answer)
-            with suppress(TypeError):  # text that JSON cannot hold; the lead then reads the body itself
-                encoded = result.encode()
-            is_sniffed = not media.media_type(answer.headers.get(b"Content-Type", [None])[-1])
-            if answer.body and (is_sniffed or not (encoded and result.document)):
-                self._entry[messages.BODY + task_id] = answer.body
-        self._report(messages.RESULT, task_id, encoded or Result(answer).encode())
+    def _obey(self, message: Message) -> None:
+        match message:
+            case Kind.JOB, number, job:
+                if not self._is_leaving.is_set():
+                    task = self._running[number] = asyncio.create_task(self._do(number, Job.decode(job)))
+                    task.add_done_callback(partial(self._job_ended, number))
+            case Kind.CANCEL, number:
+                if number in self._running:
+                    self._running[number].cancel()
+            case _ if self._browsing:
+                self._browsing.take(*message)
 
-    def _report(self, kind: bytes, task_id: bytes, value: bytes = b"") -> None:
-        self._entry[kind + task_id] = value
-        if kind != messages.SENT:
-            self._spent.append(task_id)
-        self._has_mail.set()
+    async def _do(self, number: int, job: Job) -> None:
+        if job.paced:
+            job.ask.on_sent = partial(self._channel.post, Kind.SENT, number)
+        try:
+            if job.render_timeout is not None:
+                result = await self._render_and_read(job, job.render_timeout)
+            else:
+                if job.answer is None:
+                    self._fetcher.client.private_hosts = job.private_hosts
+                result = await self._pages.fetch_and_read(job)
+        except SecretError:
+            self._channel.post(Kind.UNFINISHED, number, Unfinished.SECRET)
+            return
+        self._channel.unsent.append((Kind.DONE, number, self._encoded(result)))
+        # Half of the work at hand is enough to keep busy until the lead sends more.
+        if len(self._channel.unsent) >= self._pages.unread:
+            self._channel.flush()
+        self._on_done(job)
 
-    async def _post(self) -> None:
-        """A result is posted and its task acknowledged together, or neither is."""
-        server = self._server
-        while self._entry or not self._is_over:
-            await self._has_mail.wait()
-            self._has_mail.clear()
-            commands = self._client.pipeline(transaction=True)
-            if self._entry:
-                commands.xadd(server.answers, self._entry, nomkstream=True)
-            if self._spent:
-                commands.xack(server.tasks, self._consumer.group, *self._spent).xdel(server.tasks, *self._spent)
-            self._entry, self._spent = {}, []
-            async with asyncio.timeout(BULK_CALL):
-                await commands.execute()
+    async def _render_and_read(self, job: Job, timeout: float) -> Result:
+        assert self._browsing and job.answer
+        response = response_of(job.ask.url, job.answer)
+        try:
+            rendering = await self._browsing.render(response, timeout, job.answer.seconds)
+        except FetchError as error:
+            return Result(error)
+        result = Result(rendering=rendering)
+        if job.page:
+            response.meta[meta.FAILED_LOADS] = rendering.failed_loads
+            await self._pages.read(rendering.applied_to(response), job.page, result)
+        return result
 
-    def _renew_leases(self) -> None:
-        """Redis is asked which they are, since a busy event loop may not have seen the latest yet."""
-        client, stream, consumer = self._server.blocking, self._server.tasks, self._consumer
-        if leases := client.xpending_range(stream, consumer.group, "-", "+", _MOST_LEASES, consumer.name):
-            held = [lease["message_id"] for lease in leases]
-            client.xclaim(stream, consumer.group, consumer.name, 0, held, justid=True)
+    def _encoded(self, result: Result) -> tuple[Any, ...]:
+        """A page that was read goes without its body, unless the lead looks at that for its type or for a form."""
+        answer = result.answer and self._own_cookies.withhold(result.answer)
+        is_sniffed = answer and not media.media_type(answer.headers.get(b"Content-Type", [None])[-1])
+        sent = result
+        if result.document and not is_sniffed and result.sign is not Sign.PASSWORD_FIELD:
+            rendering = result.rendering and replace(result.rendering, body=b"")
+            sent = replace(result, answer=answer and replace(answer, body=b""), rendering=rendering)
+        try:
+            return sent.encode(self._known)
+        except TypeError:  # text that cannot be packed, so the lead reads the body itself
+            return replace(result, document=None).encode(self._known)
+
+    def _job_ended(self, number: int, task: asyncio.Task[None]) -> None:
+        del self._running[number]
+        if not task.cancelled() and (error := task.exception()):
+            self._end(error)
+
+    def _end(self, error: BaseException | None = None) -> None:
+        if not self._ended.done():
+            self._ended.set_exception(error) if error else self._ended.set_result(None)

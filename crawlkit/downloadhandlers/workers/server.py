@@ -1,9 +1,7 @@
 """Reaching Redis: the connections, one crawl's keys, and how long to bear with a server that does not answer."""
 
 import asyncio
-from collections.abc import Callable, Coroutine
-from contextlib import suppress
-from threading import Event, Thread
+from collections.abc import Coroutine
 from time import monotonic
 from typing import Any
 
@@ -20,7 +18,7 @@ LEASE = 5.0  # a process that gives none for this long is taken for dead
 PATIENCE = 30.0  # with a Redis that has gone away
 QUICK_CALL = 10.0
 BULK_CALL = 60.0  # one that may carry bodies
-BLOCK_MS = 500
+KEYS_KEPT_SECONDS = 3600  # those of a process that was killed
 
 TROUBLE = (redis.RedisError, OSError)
 
@@ -31,9 +29,7 @@ class Server:
     def __init__(self, options: Options) -> None:
         assert options.redis_url and options.crawl_id
         self._url, self.crawl_id = options.redis_url, options.crawl_id
-        self.lead, self.briefing, self.tasks, self.answers = (
-            f"crawlkit:{self.crawl_id}:{name}" for name in ("lead", "briefing", "tasks", "answers")
-        )
+        self.lead, self.briefing = f"crawlkit:{self.crawl_id}:lead", f"crawlkit:{self.crawl_id}:briefing"
         try:
             self.blocking: Any = redis.Redis.from_pool(self._pool(redis, QUICK_CALL))
             pool = self.blocking.connection_pool
@@ -42,6 +38,13 @@ class Server:
             raise OptionError("redis_url: it has a parameter that the redis package does not take") from None
         # The databases of a server share their channels.
         self.end_channel = f"crawlkit:{self.crawl_id}:end:{pool.connection_kwargs.get('db', 0)}"
+
+    def worker(self, name: str) -> str:
+        """The key of a worker's lease."""
+        return f"crawlkit:{self.crawl_id}:worker:{name}"
+
+    def queue(self, name: str) -> str:
+        return f"crawlkit:{self.crawl_id}:queue:{name}"
 
     def connect(self) -> Any:
         """A client for the event loop. Callers set time limits, as its own can swallow a cancellation."""
@@ -54,7 +57,7 @@ class Server:
         return CrawlkitError(f"cannot {verb} Redis at {without_password(self._url)}: {cause}{outlook}")
 
     def _pool(self, flavour: Any, timeout: float | None) -> Any:
-        # A command that was silently sent twice could lease a task to nobody, so nothing is retried here.
+        # A batch that was silently sent twice would put its channel out of step, so nothing is retried here.
         fixed = {"retry": flavour.retry.Retry(NoBackoff(), 0), "protocol": 2, "decode_responses": False}
         limits = {"socket_timeout": timeout, "socket_connect_timeout": QUICK_CALL}
         return flavour.ConnectionPool(**flavour.connection.parse_url(self._url) | fixed | limits)
@@ -67,6 +70,10 @@ class Outage:
         self._began: float | None = None
         self._contact: float | None = None
 
+    @property
+    def has_begun(self) -> bool:
+        return self._began is not None
+
     def note_contact(self) -> None:
         self._contact = monotonic()
 
@@ -77,24 +84,6 @@ class Outage:
             self._began = now
         self._contact = None
         return now - self._began >= PATIENCE
-
-
-class Heartbeat:
-    """Calls `beat` from a thread, so that it goes on while a long parse holds up the event loop."""
-
-    def __init__(self, beat: Callable[[], object]) -> None:
-        self._beat, self._stopped = beat, Event()
-
-    def __enter__(self) -> None:
-        Thread(target=self._run, name="crawlkit-heartbeat", daemon=True).start()
-
-    def __exit__(self, *_: object) -> None:
-        self._stopped.set()
-
-    def _run(self) -> None:
-        while not self._stopped.wait(BEAT):
-            with suppress(*TROUBLE):  # the event loop meets the same trouble, and deals with it
-                self._beat()
 
 
 async def race(*jobs: Coroutine[Any, Any, None]) -> None:

@@ -3,15 +3,16 @@
 import asyncio
 import signal
 import sys
+from collections import Counter
 from time import monotonic
 from typing import Any
 
-from redis import ResponseError
-from scrapy.settings import BaseSettings
+from scrapy.settings import Settings
 
 from crawlkit.downloadhandlers.workers.briefing import OWN_OPTIONS, Briefing
 from crawlkit.downloadhandlers.workers.local import LocalWorkers
-from crawlkit.downloadhandlers.workers.runner import TaskRunner
+from crawlkit.downloadhandlers.workers.messages import Job
+from crawlkit.downloadhandlers.workers.runner import Runner
 from crawlkit.downloadhandlers.workers.server import BEAT, LEASE, QUICK_CALL, TROUBLE, Outage, Server, race
 from crawlkit.errors import CrawlkitError
 from crawlkit.options import Options
@@ -22,7 +23,6 @@ WAIT_FOR_A_LEAD = 600.0
 _SECONDS_BETWEEN_LINES = 3.0
 _SECONDS_BETWEEN_LOOKS = 0.1
 _OBEYED = {*OWN_OPTIONS, "workers", "max_seconds", "quiet", "profile"}
-_TERM_IS_OVER = ("NOGROUP", "UNBLOCKED")
 
 
 class _WorkerConsole(Console):
@@ -31,10 +31,10 @@ class _WorkerConsole(Console):
             self._print(text, sys.stderr)
 
 
-def run_worker(options: Options, settings: BaseSettings) -> int:
+def run_worker(options: Options, settings: Settings) -> int:
     """Returns the exit code. Raises `CrawlkitError` if it cannot join, or is left without Redis or a lead."""
     console = _WorkerConsole(settings, options.quiet)
-    worker, helpers = Worker(options, console), LocalWorkers(options)
+    worker, helpers = Worker(options, settings, console), LocalWorkers(options, settings)
     if ignored := sorted(options.model_fields_set - _OBEYED):
         console.notice(f"a worker follows the lead's options, so these have no effect: {', '.join(ignored)}")
     try:
@@ -50,12 +50,13 @@ def run_worker(options: Options, settings: BaseSettings) -> int:
 
 
 class Worker:
-    def __init__(self, options: Options, console: _WorkerConsole) -> None:
+    def __init__(self, options: Options, settings: Settings, console: _WorkerConsole) -> None:
+        self._settings = settings
         self._options, self._console, self._server = options, console, Server(options)
-        self._runner: TaskRunner | None = None
+        self._runner: Runner | None = None
         self._interrupted = asyncio.Event()
         self._outage: Outage | None = None  # None until Redis has answered once
-        self._term = self._fetched = 0
+        self._term, self._done = "", Counter(fetched=0)
         self._next_line = 0.0
 
     async def run(self) -> int:
@@ -70,14 +71,14 @@ class Worker:
             for number in (signal.SIGINT, signal.SIGTERM):
                 signal.signal(number, signal.SIG_IGN)
         why = "this worker was stopped" if self._interrupted.is_set() else "the crawl has ended"
-        self._console.line(f"{why}; fetched={self._fetched}")
+        self._console.line(f"{why}; {self._counts()}")
         return CrawlkitError.exit_code if self._interrupted.is_set() else 0
 
     async def _leave_when_told(self) -> None:
         await self._interrupted.wait()
         if self._runner:
             self._runner.wind_down()
-            await asyncio.sleep(LEASE)  # by when the lead takes the tasks back anyway
+            await asyncio.sleep(LEASE)  # by when the lead takes the jobs back anyway
 
     async def _work_through_outages(self) -> None:
         while not self._interrupted.is_set():
@@ -98,48 +99,41 @@ class Worker:
 
     async def _work_for_each_lead(self, client: Any) -> None:
         while not self._interrupted.is_set() and (briefing := await self._next_briefing(client)):
-            runner = self._runner = TaskRunner(self._server, client, briefing, self._options, self._count)
+            runner = self._runner = Runner(self._server, client, briefing, self._options, self._count)
+            if briefing.term != self._term:
+                self._console.line(f"joined the crawl of {printable(briefing.origins[0])}")
             self._term = briefing.term
-            self._console.line(f"joined the crawl of {printable(briefing.origins[0])}")
+            if problem := runner.open_browser(self._settings):
+                self._console.notice(problem)
             try:
-                await race(runner.work(), self._until_lead_is_gone(client))
-            except ResponseError as error:
-                if not any(code in str(error) for code in _TERM_IS_OVER):
-                    raise
+                await runner.work()
             finally:
                 self._runner = None
 
     async def _next_briefing(self, client: Any) -> Briefing | None:
         """None: the crawl's keys are gone and do not come back, so it ended while we were out of touch."""
-        server, began, first_beat = self._server, monotonic(), None
+        server, began = self._server, monotonic()
         while (waited := monotonic() - began) < WAIT_FOR_A_LEAD:
             async with asyncio.timeout(QUICK_CALL):
-                beat, encoded = await client.mget(server.lead, server.briefing)
-            first_beat = first_beat or beat
-            if beat and encoded:
-                briefing = Briefing.decode(encoded)
-                # A Redis that has restarted may show a term that is over, with tasks that are done.
-                if briefing.term != self._term or beat != first_beat:
+                lead, encoded = await client.mget(server.lead, server.briefing)
+            if lead and encoded:
+                if (briefing := Briefing.decode(encoded)).term.encode() == lead:  # else it is the last lead's
                     return briefing
-            elif self._term and not (beat or encoded) and waited > 3 * LEASE:
+            elif self._term and not (lead or encoded) and waited > 3 * LEASE:
                 return None
-            elif not self._term or waited > BEAT:
+            elif not self._term or waited > 2 * BEAT:
                 self._console.notice(f"waiting for a lead of crawl_id {server.crawl_id!r}")
             await asyncio.sleep(_SECONDS_BETWEEN_LOOKS)
         raise CrawlkitError(f"crawl_id {server.crawl_id!r} has had no lead for {WAIT_FOR_A_LEAD:g} seconds")
 
-    async def _until_lead_is_gone(self, client: Any) -> None:
-        while True:
-            await asyncio.sleep(2 * BEAT)
-            async with asyncio.timeout(QUICK_CALL):
-                if not await client.exists(self._server.lead):
-                    return
-
-    def _count(self, url: str) -> None:
-        self._fetched += 1
+    def _count(self, job: Job) -> None:
+        self._done["rendered" if job.render_timeout is not None else "read" if job.answer else "fetched"] += 1
         if monotonic() >= self._next_line:
             self._next_line = monotonic() + _SECONDS_BETWEEN_LINES
-            self._console.line(f'fetched={self._fetched} source="{printable(url)}"')
+            self._console.line(f'{self._counts()} source="{printable(job.ask.url)}"')
+
+    def _counts(self) -> str:
+        return " ".join(f"{name}={number}" for name, number in self._done.items())
 
 
 async def _next_message(channel: Any) -> None:

@@ -1,0 +1,43 @@
+"""Which pages need a browser, and what it makes of one. This module can be imported without the `render` extra."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from scrapy.http import HtmlResponse, Response
+
+from crawlkit.parsing import charsets, media
+from crawlkit.parsing.scanner import type_of
+
+RENDERED = "rendered"  # a response's flag
+
+# A page with none of these would come out of the browser with the links that it went in with.
+_ACTIVE = re.compile(r"[<:]script|javascript:|shadowrootmode|[\s\"'/]on[a-z]{3,30}\s*=", re.IGNORECASE)
+
+
+@dataclass(slots=True)
+class Rendering:
+    content_type: str | None = None  # None: the browser gave no markup, so the page is read as it was served
+    codec: str = "utf-8"
+    body: bytes = b""
+    failed_loads: list[str] = field(default_factory=list)  # URLs of data that a route asked for in vain
+    remark: tuple[str, str] | None = None  # the kind and the text of a notice
+
+    def applied_to(self, response: Response) -> Response:
+        if self.content_type is None:
+            return response
+        same = {name: getattr(response, name) for name in Response.attributes}
+        changed = {"body": self.body, "encoding": self.codec, "flags": [*response.flags, RENDERED]}
+        rendered = HtmlResponse(**same | changed)
+        rendered.headers["Content-Type"] = self.content_type
+        rendered.headers.pop("Content-Length", None)
+        return rendered
+
+
+def needs_browser(response: Response) -> bool:
+    """Whether it is a 2xx HTML page with scripts."""
+    headers: Any = dict(response.headers)
+    kind = type_of(headers, response.body)
+    if kind not in media.HTML_TYPES or not 200 <= response.status < 300:
+        return False
+    return bool(_ACTIVE.search(charsets.decode(response.body, response.headers.get("Content-Type"), kind).text))
