@@ -36,7 +36,7 @@ from crawlkit.text import status_text
 FAILURES_IN_A_ROW = 5
 PATIENCE_WITH_OTHER_SITES = 45.0
 _MOST_OUTAGES_OF_A_URL = 5
-_MORE_ROUNDS_IF_THROTTLED = 2
+_MORE_ROUNDS = 2
 _SLOWED_DOWN = 0.5  # a gap that has been doubled several times
 _LONGEST_PROBE_GAP, _POLL = 5.0, 0.02
 _OF_THE_PAGE = (Fault.TOO_LARGE, Fault.PRIVATE, Fault.DECODING, Fault.BAD_HEAD, Fault.PROTOCOL, Fault.GIVEN_UP)
@@ -53,7 +53,7 @@ class _Origin:
     good_are_pages: bool = False
     is_internal: bool = False  # some of its URLs are in scope
     robots_answered: bool = False
-    throttles: bool = False  # it has served a URL that it had refused
+    relented: int = 0  # how many URLs it has served after throttling them
     failed: dict[str, float] = field(default_factory=dict)  # URL -> when, since the host was last known to be there
     last_failure: Answer | None = None
     back_at: float = -inf  # when the last outage ended
@@ -69,7 +69,7 @@ class Health:
         self._stopper, self._notices = shared(crawler, Stopper), shared(crawler, Notices)
         self._origins: dict[str, _Origin] = {}
         self._outages: dict[int, int] = {}  # of each entry that has met one
-        self._rounds: Counter[int] = Counter()  # of tries, for each entry that a throttling host has refused
+        self._rounds: Counter[int] = Counter()  # of tries, for each entry that has failed on an unsteady host
 
     async def admit(self, request: Request) -> None:
         origin = self._origin(request.url)
@@ -100,7 +100,7 @@ class Health:
             is_page = isinstance(answer, HtmlResponse) or answer.status == 304
             if is_page or not (origin.good_are_pages and _status(origin.last_failure) in _OF_A_GATEWAY):
                 self._is_up(origin, now - request.meta.get("download_latency", 0.0))
-            origin.throttles |= bool(request.meta.get(meta.REFUSED))
+            origin.relented += bool(request.meta.get(meta.REFUSED))
             origin.robots_answered |= meta.ROBOTS_FILE in request.meta
             if queued and (200 <= answer.status < 300 or answer.status == 304):
                 if is_page and not origin.good_are_pages:
@@ -116,7 +116,7 @@ class Health:
         origin = self._origin(request.url)
         try:
             was_away = await self._was_away(origin, queued, request.meta[meta.FAILED_AT])
-            if not (was_away or self._may_be_throttled(origin, queued, answer)):
+            if not (was_away or self._may_be_bad_luck(origin, queued, answer)):
                 return True
         except StoppedError:
             return False
@@ -138,12 +138,14 @@ class Health:
             raise StoppedError
         return self._outages[queued.id] < _MOST_OUTAGES_OF_A_URL
 
-    def _may_be_throttled(self, origin: _Origin, queued: QueuedUrl, answer: Answer) -> bool:
-        """A quota that is used up refuses even a request on its own, and is renewed a moment later."""
-        if not origin.throttles or origin.given_up or _status(answer) not in THROTTLING:
+    def _may_be_bad_luck(self, origin: _Origin, queued: QueuedUrl, answer: Answer) -> bool:
+        """On a host that comes and goes, or has a quota, every try of a sound URL can fall in a bad moment."""
+        is_unsteady = origin.back_at > -inf or origin.relented >= FAILURES_IN_A_ROW
+        is_of_the_host = _status(answer) in (429, *_OF_A_GATEWAY) or _fault(answer) in (Fault.HUNG_UP, Fault.CONNECT)
+        if origin.given_up or not (is_unsteady and is_of_the_host):
             return False
         self._rounds[queued.id] += 1
-        return self._rounds[queued.id] <= _MORE_ROUNDS_IF_THROTTLED
+        return self._rounds[queued.id] <= _MORE_ROUNDS
 
     async def robots_was_away(self, request: Request, answer: Answer) -> bool:
         """On a host that has answered before, as on a resume, a robots.txt that fails must not forbid everything."""
@@ -220,7 +222,7 @@ class Health:
 
     def _check_in_passing(self, origin: _Origin) -> None:
         """Too few URLs are left to make a row of failures. A single one is no reason to request a page twice."""
-        fault = origin.last_failure.kind if isinstance(origin.last_failure, FetchError) else None
+        fault = _fault(origin.last_failure)
         if fault in _OF_THE_CONNECTION or (len(origin.failed) > 1 and _status(origin.last_failure) in _OF_A_GATEWAY):
             self._check(origin)
         elif origin.robots_answered and fault != Fault.CUT_OFF:
@@ -333,9 +335,13 @@ def _status(answer: Answer | None) -> int:
     return answer.status if isinstance(answer, Response) else 0
 
 
+def _fault(answer: Answer | None) -> Fault | None:
+    return answer.kind if isinstance(answer, FetchError) else None
+
+
 def _is_unwilling(answer: Answer) -> bool:
     """These cost a wait each, so that a host with many links can take for ever."""
-    return answer.status in THROTTLING if isinstance(answer, Response) else getattr(answer, "kind", 0) == Fault.TIMEOUT
+    return _status(answer) in THROTTLING or _fault(answer) == Fault.TIMEOUT
 
 
 def _describe(answer: Answer) -> str:

@@ -211,9 +211,17 @@ def test_a_host_that_is_first_met_in_an_outage_is_crawled_afterwards(serve, quic
 
 def test_a_page_that_a_throttling_host_refuses_on_its_own_gets_more_tries(serve, quick_crawl):
     busy = Reply(status=503)
-    site = serve({"/": links("/a"), "/a": [busy, links("/b", "/c")], "/b": [busy] * 4 + ["B"], "/c": busy})
+    pages = {f"/{number}": [busy, links(f"/{number + 1}")] for number in range(5)}
+    site = serve(pages | {"/": links("/0"), "/5": links("/b", "/c"), "/b": [busy] * 4 + ["B"], "/c": busy})
     run = quick_crawl(site)
     assert (run.found("broken"), site.counts["/c"]) == ([site / "c"], 9)
+
+
+def test_a_host_that_has_been_away_gets_more_tries_unless_the_page_is_at_fault(serve, quick_crawl):
+    tree = Tree(2).spell(1, WEATHERS["502"], 0.5)
+    unlucky = {"/unlucky": [WEATHERS["502"]] * 3 + ["Fine"], "/faulty": WEATHERS["500"]}
+    site = serve(tree.pages | unlucky | {"/1": lambda hit: tree.answer(hit) and (tree.trouble or links(*unlucky))})
+    assert (quick_crawl(site).found("broken"), site.counts["/faulty"]) == ([site / "faulty"], 3)
 
 
 @pytest.mark.parametrize("through", ["itself", "another URL"])
