@@ -147,5 +147,7 @@ def _supersede(settings: BaseSettings, name: str, stock_name: str, path: str) ->
     stock_path, ours = _stock(settings, name)[stock_name], load_object(path)
     place = own.get(stock := load_object(stock_path), settings[f"{name}_BASE"][stock_path])
     if place is not None and own.get(ours, place) is not None:
-        settings.set_in_component_priority_dict(name, stock, None)
+        # By its path, since Scrapy 2.13 and 2.14 take a class for another component than the one that is on.
+        others = {key: value for key, value in settings.getdict(name).items() if load_object(key) is not stock}
+        settings.set(name, others | {stock_path: None}, settings.getpriority(name) or 0)
         settings.setdefault_in_component_priority_dict(name, ours, place)

@@ -19,12 +19,13 @@ class _OutputPipeline(Component):
 
     def __init__(self, crawler: Crawler) -> None:
         self._record = shared(crawler, Record)
+        is_first = not self._record.outputs  # of the three, which all get the same items
         self._record.outputs.add(self._output)
-        self._plain = None if self._record.plan.is_site else shared(crawler, PlainRequests)
+        self._plain = PlainRequests(crawler) if is_first and not self._record.plan.is_site else None
 
     async def process_item(self, item: Any, spider: Spider | None = None) -> Any:
         if self._plain:
-            self._plain.add_item(item, _url_of(item), _field(item, "status"))
+            self._plain.add_item(_url_of(item), _field(item, "status"))
         self._take(item)
         return item
 

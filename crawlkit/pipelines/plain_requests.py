@@ -1,7 +1,5 @@
 """Another project's spider yields no `PageItem`, so the pipelines make one of each response that it gets."""
 
-from typing import Any
-
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
@@ -37,7 +35,6 @@ class PlainRequests:
         self._got: set[str] = set()  # URLs that have answered a GET
         self._made_from: dict[str, str] = {}  # URL -> the page whose callback first asked for it
         self._items: dict[str, int] = {}  # URL -> the status to assume if it is never requested
-        self._last_item: Any = None
         self._record.on_closing.append(self._close)
         crawler.signals.connect(self._scheduled, signals.request_scheduled)
         crawler.signals.connect(self._sent, signals.request_reached_downloader)
@@ -46,12 +43,11 @@ class PlainRequests:
         if plan.options.out:
             self._record.writer.commit()  # a folder that cannot be used stops the run before any request
 
-    def add_item(self, item: Any, url: str | None, status: object) -> None:
-        if url is None and item is not self._last_item:  # each of the pipelines hands it over
+    def add_item(self, url: str | None, status: object) -> None:
+        if url is None:
             self._crawler.stats.inc_value("crawlkit/items_without_url")
-        elif url and self._accept(url):
+        elif self._accept(url):
             self._items.setdefault(url, status if type(status) is int and 100 <= status < 600 else 200)
-        self._last_item = item
 
     def _scheduled(self, request: Request) -> None:
         url, hops = urls.identity(request.url), request.meta.get("redirect_urls")

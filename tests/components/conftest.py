@@ -11,6 +11,7 @@ from tests.support import runs
 
 HERE = Path(__file__).parent
 NO_CONSOLES = {"TELNETCONSOLE_ENABLED": False, "REMOTE_CONTROL_ENABLED": False}
+TEMPLATE = {"DOWNLOAD_DELAY": 1, "CONCURRENT_REQUESTS_PER_DOMAIN": 1}  # the oldest Scrapy's lacks these
 
 
 @dataclass
@@ -62,7 +63,7 @@ def run(project, tmp_path):
     """`run(spider, site, settings, **arguments)`. Of the template, only the one-second delay is switched off."""
 
     def start(spider, site, settings=None, **arguments):
-        settings = NO_CONSOLES | {"DOWNLOAD_DELAY": 0, "CRAWLKIT_RETRY_DELAY": 0.01} | (settings or {})
+        settings = NO_CONSOLES | TEMPLATE | {"DOWNLOAD_DELAY": 0, "CRAWLKIT_RETRY_DELAY": 0.01} | (settings or {})
         if site:
             arguments["start_urls"] = site if isinstance(site, list) else [site / ""]
         return Crawled(tmp_path / "out", 0, **project.crawl(spider, settings, arguments))
@@ -80,7 +81,7 @@ def scrapy_crawl(project, tmp_path):
     """The real command, in the project's folder, with the template's settings as they are."""
 
     def start(spider, settings, *words, **arguments):
-        command = runs.scrapy_command(arguments, NO_CONSOLES | settings, spider)
+        command = runs.scrapy_command(arguments, NO_CONSOLES | TEMPLATE | settings, spider)
         return runs.run([*command, *map(str, words)], tmp_path / "out", cwd=project.folder)
 
     return start

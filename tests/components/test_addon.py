@@ -82,7 +82,7 @@ def configured(**own):
     settings = Settings()
     settings.setdict(own, "project")
     crawlkit.Addon().update_settings(settings)
-    enabled = settings.get_component_priority_dict_with_base("DOWNLOADER_MIDDLEWARES")
+    enabled = getattr(settings, "get_component_priority_dict_with_base", settings.getwithbase)("DOWNLOADER_MIDDLEWARES")
     return settings, {load_object(key): enabled[key] for key in build_component_list(enabled)}
 
 

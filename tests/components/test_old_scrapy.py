@@ -12,6 +12,9 @@ pytestmark = pytest.mark.slow
 
 ANY_SPIDER = [f"tests/components/test_{name}.py" for name in ("addon", "downloader", "spider_middlewares", "pipelines")]
 SITE_SPIDER = ["tests/components/test_subclasses.py", "tests/crawling/test_redirects.py", "tests/api/test_pages.py"]
+# 2.13.0 hides a component's error at the start behind one of its own, and its link extractor has fewer arguments.
+NOT_ON_THE_OLDEST = "not (misspelt_setting or deny_tags or deny_attrs or every_argument)"
+ALSO_NEEDS = {"2.13.0": ["twisted==25.5.0"]}  # it imports a name that later ones lack
 
 
 @pytest.fixture(scope="session")
@@ -22,7 +25,7 @@ def with_scrapy(tmp_path_factory):
         folder = tmp_path_factory.getbasetemp() / f"scrapy-{version}"
         if not folder.exists():
             command = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--target", folder]
-            subprocess.run([*command, f"scrapy=={version}"], check=True)
+            subprocess.run([*command, f"scrapy=={version}", *ALSO_NEEDS.get(version, ())], check=True)
         env = {"PYTHONPATH": str(folder)}
         assert version in runs.run([*runs.SCRAPY, "version"], env=env, cwd=folder).output
         return env
@@ -33,7 +36,10 @@ def with_scrapy(tmp_path_factory):
 @pytest.mark.timeout(900)
 @pytest.mark.parametrize(
     ("version", "tests"),
-    [("2.13.0", [*ANY_SPIDER, "tests/components/test_link_extractor.py"]), ("2.17.0", SITE_SPIDER)],
+    [
+        ("2.13.0", [*ANY_SPIDER, "tests/components/test_link_extractor.py", "-k", NOT_ON_THE_OLDEST]),
+        ("2.17.0", SITE_SPIDER),
+    ],
 )
 def test_the_tests_pass(with_scrapy, version, tests):
     process = runs.start([sys.executable, "-m", "pytest", "-q", "-x", *tests], with_scrapy(version))

@@ -11,7 +11,7 @@ from logging.handlers import BufferingHandler
 
 from itemadapter import ItemAdapter
 from scrapy import signals
-from scrapy.crawler import AsyncCrawlerRunner
+from scrapy.crawler import CrawlerRunner
 from scrapy.utils.project import get_project_settings
 from scrapy.utils.reactor import install_reactor
 
@@ -19,7 +19,7 @@ from scrapy.utils.reactor import install_reactor
 async def crawl(spider, settings, arguments):
     project = get_project_settings()
     project.setdict(settings, "project")
-    runner, items, log = AsyncCrawlerRunner(project), [], BufferingHandler(sys.maxsize)
+    runner, items, log = CrawlerRunner(project), [], BufferingHandler(sys.maxsize)
     crawler = runner.create_crawler(spider)
 
     def keep(item):
@@ -29,7 +29,7 @@ async def crawl(spider, settings, arguments):
     log.setLevel(logging.WARNING)
     logging.root.handlers = [log]
     try:
-        await runner.crawl(crawler, **arguments)
+        await runner.crawl(crawler, **arguments).asFuture(asyncio.get_running_loop())
     except Exception as error:
         return {"error": f"{type(error).__name__}: {error}"}
     return {"items": items, "stats": crawler.stats.get_stats(), "log": list(map(log.format, log.buffer))}
