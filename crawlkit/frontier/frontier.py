@@ -41,6 +41,7 @@ class Frontier:
         self._actions = shared(crawler, Actions)
         self.limits = Limits(self._record.plan, writer, self._notices.add)
         self.traps = TrapDetector(writer, self._scope.__contains__)
+        self._record.on_closing.append(self.traps.close)
         # Twice the lanes, so that the next request is at hand when a lane comes free.
         self.places = Places(self.queue, options.concurrency * (2 if shared(crawler, Pacing).is_kept else 1))
         self.requested = Results(writer.database).resource_count() - self.queue.answered_count()

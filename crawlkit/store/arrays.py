@@ -14,7 +14,7 @@ from typing import Any, TypeAlias
 
 from crawlkit.store.database import as_storage_error
 
-ROOM = 2 << 20  # bytes of memory for one array
+ROOM = 1 << 20  # bytes of memory for one array
 PAGE = 512  # items that are read or written together
 _MORE_ROOMS = 4  # for counters and lists, which are much slower from a file
 _STEP = 8192
@@ -109,7 +109,7 @@ def zeros(count: int, typecode: str = "i", rooms: int = 1) -> Array:
 
 def counters(count: int, typecode: str = "i") -> "list[Any] | Array":
     """Zeros to add to in any order. They get more room, and few of them are a list, which is quicker to count in."""
-    return [array(typecode, [0])[0]] * count if count <= ROOM // 16 else zeros(count, typecode, _MORE_ROOMS)
+    return [array(typecode, [0])[0]] * count if count <= ROOM // 8 else zeros(count, typecode, _MORE_ROOMS)
 
 
 def array_of(values: Iterable[Any], typecode: str = "i") -> Array:

@@ -66,6 +66,7 @@ class LinkGraph:
             rest = 1 - sum(received) / self._size
             moved = sum(abs(new + rest - old) for new, old in zip(received, ranks, strict=True))
             ranks = array_of((new + rest for new in received), "d")
+            del received  # before the next is made
         return ranks
 
     def scores(self) -> Iterator[int]:

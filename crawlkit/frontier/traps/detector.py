@@ -52,6 +52,10 @@ class TrapDetector:
         onward = list(Trail(queued.depth + 1, distance, int(not verdict.is_trusted), page.text, page.figures, groups))
         return lambda child, link: self._mark(child, link, queued.url, onward, verdict)
 
+    async def close(self, reason: str) -> None:
+        """Forget what the pages showed, since writing the outputs needs the memory."""
+        self._judge = Judge(self._judge.obeys_noindex)
+
     def cuts(self, queued: QueuedUrl) -> bool:
         """Whether the entry is in a closed group. It is then recorded as skipped."""
         if not queued.goes_last or queued.repeat or self._closed_group(queued) is None:
