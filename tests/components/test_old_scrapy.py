@@ -14,6 +14,7 @@ ANY_SPIDER = [f"tests/components/test_{name}.py" for name in ("addon", "download
 SITE_SPIDER = ["tests/components/test_subclasses.py", "tests/crawling/test_redirects.py", "tests/api/test_pages.py"]
 # 2.13.0 hides a component's error at the start behind one of its own, and its link extractor has fewer arguments.
 NOT_ON_THE_OLDEST = "not (misspelt_setting or deny_tags or deny_attrs or every_argument)"
+NOT_ON_2_17 = "not may_end_at_any_moment"  # it can leave a task of its own behind, which asyncio then mentions
 ALSO_NEEDS = {"2.13.0": ["twisted==25.5.0"]}  # it imports a name that later ones lack
 
 
@@ -38,7 +39,7 @@ def with_scrapy(tmp_path_factory):
     ("version", "tests"),
     [
         ("2.13.0", [*ANY_SPIDER, "tests/components/test_link_extractor.py", "-k", NOT_ON_THE_OLDEST]),
-        ("2.17.0", SITE_SPIDER),
+        ("2.17.0", [*SITE_SPIDER, "-k", NOT_ON_2_17]),
     ],
 )
 def test_the_tests_pass(with_scrapy, version, tests):

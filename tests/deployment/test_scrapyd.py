@@ -2,7 +2,6 @@
 
 import json
 import re
-import signal
 import socket
 import sys
 import threading
@@ -84,7 +83,7 @@ def scrapyd(tmp_path_factory):
         server.deployed = json.loads(succeed(sys.executable, "-m", "scrapyd_client.deploy", cwd=clone))
         yield server
     finally:
-        server.process.send_signal(signal.SIGINT)
+        server.process.terminate()
         try:
             server.process.wait(30)
         finally:
