@@ -28,6 +28,7 @@ ENVIRONMENT = {name: value for name, value in os.environ.items() if "proxy" not 
 MAKE_SITE = Path(__file__).parents[2] / "shared" / "tools" / "make_site.py"
 SPEED_UP = 1.6  # of two workers over one
 LEAD_MS = 0.7  # for a page that a worker read
+SECONDS_TO_JOIN = 1.5  # robots.txt takes this long, so that every worker is ready before the clock starts
 COLUMNS = (
     "Processes",
     "Pages/s",
@@ -53,13 +54,15 @@ class Site:
         Thread(target=loop.run_forever, daemon=True).start()
 
     def watch(self, mark):
-        """`mark` is called at a crawl's first request, and when it has asked for every page."""
+        """`mark` is called when a crawl asks for its first page, and for its last."""
         self.mark, self.requests, self.unasked = mark, 0, set(self.replies)
 
     async def serve(self, reader, writer):
         try:
             while path := (await reader.readuntil(b"\r\n\r\n")).split()[1]:
-                if not self.requests or self.unasked == {path}:
+                if path == b"/robots.txt":
+                    await asyncio.sleep(SECONDS_TO_JOIN)
+                elif len(self.unasked) == len(self.replies) or self.unasked == {path}:
                     self.mark()
                 self.requests += 1
                 self.unasked.discard(path)
@@ -158,7 +161,7 @@ def measure(site, flags, processes, folder, pinned=False, crawl=CRAWL):
         _, status, usage = os.wait4(lead.pid, 0)
         if status:
             sys.exit(f"the crawl failed with exit code {os.waitstatus_to_exitcode(status)}")
-        figures["seconds"], pages = time.monotonic() - began, site.pages
+        figures["seconds"], pages = time.monotonic() - began - SECONDS_TO_JOIN, site.pages
         jobs = "rendered" if "--render" in flags else "fetched"
         last_lines = [worker.communicate()[1].splitlines()[-1] for worker in workers]
         by_others = sum(int(count) for line in last_lines for count in re.findall(rf"{jobs}=(\d+)", line))
@@ -221,7 +224,7 @@ def main():
     parser.add_argument("--make-site", type=Path, default=MAKE_SITE, help="the path of make_site.py")
     args = parser.parse_args()
     counts, scale, met = ((1, 2), 1, []) if args.quick else ((0, 1, 2, 4), 2, [])
-    print(f"{os.cpu_count()} cores. Pages/s and the lead's CPU count from the first request to that for the last page.")
+    print(f"{os.cpu_count()} cores. Pages/s and the lead's CPU count from the request for the first page to the last.")
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         if args.only in (None, "lead") and args.make_site.exists():
@@ -236,7 +239,7 @@ def main():
             pages = costly_pages(400 * scale)
             met.append(speeds_up(table("Pages of 50 kB", pages, [*flags, "--check-html"], folder, counts)))
         if args.only in (None, "render"):
-            pages, flags = scripted_pages(40 * scale), [*flags, "--render"]
+            pages, flags = scripted_pages(48 * scale), [*flags, "--render"]
             met.append(speeds_up(table("Scripted pages", pages, flags, folder, counts[:3])))
             # One worker's Chromium uses every core, so only this shows what a second machine would add.
             speeds_up(table("Scripted pages, each worker held to one core", pages, flags, folder, (1, 2), pinned=True))

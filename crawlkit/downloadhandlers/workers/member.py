@@ -37,7 +37,8 @@ class Member:
         number, self.last_chosen = next(self._numbers), monotonic()
         deadline = self.last_chosen + (job.render_timeout or job.ask.timeout) + _READING_SECONDS
         flight = self.flights[number] = _Flight(job, asyncio.get_running_loop().create_future(), deadline)
-        self.channel.post(Kind.JOB, number, job.encode())
+        self.channel.unsent.append((Kind.JOB, number, job.encode()))
+        self.channel.flush_at(1 if job.paced else (len(self.flights) + 1) // 2)  # the other half keeps it busy
         if job.ask.on_sent and not job.paced:
             job.ask.on_sent()
         try:

@@ -17,6 +17,8 @@ from crawlkit.downloadhandlers.workers.server import BULK_CALL, KEYS_KEPT_SECOND
 Message = tuple[Any, ...]  # its kind, and then values that MessagePack can hold
 Take = Callable[[str, int, list[Message]], None]  # is given the worker's name, the batch's number and the batch
 
+_LINGER = 0.005  # seconds. A batch costs each end about as much as a page does, however little it holds
+
 # taskiq logs every task with its arguments, and a traceback for each error that it also raises.
 logging.getLogger("taskiq").setLevel(logging.CRITICAL)
 
@@ -70,6 +72,7 @@ class Channel:
         self._queues, self._queue, self._worker = queues, queue, worker
         self._sent, self._received = count(), count()
         self._is_due, self._is_closed = asyncio.Event(), False
+        self._timer: asyncio.TimerHandle | None = None
         self.unsent: list[Message] = []
 
     def post(self, *message: Any) -> None:
@@ -77,8 +80,15 @@ class Channel:
         self.flush()
 
     def flush(self) -> None:
-        """Send a batch soon. An empty one serves to reveal the loss of the one before it."""
+        """Send a batch. An empty one serves to reveal the loss of the one before it."""
         self._is_due.set()
+
+    def flush_at(self, size: int) -> None:
+        """Send the batch if it has so many messages, or else give it a moment to grow."""
+        if len(self.unsent) >= size:
+            self.flush()
+        elif self._timer is None:
+            self._timer = asyncio.get_running_loop().call_later(_LINGER, self.flush)
 
     def close(self) -> None:
         self._is_closed = True
@@ -91,6 +101,9 @@ class Channel:
         while self.unsent or not self._is_closed:
             await self._is_due.wait()
             self._is_due.clear()
+            if self._timer:
+                self._timer.cancel()
+                self._timer = None
             batch, self.unsent = self.unsent, []
             await self._queues.send(self._queue, self._worker, next(self._sent), batch)
 

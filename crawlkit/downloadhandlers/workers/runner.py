@@ -136,7 +136,7 @@ class Runner:
         self._channel.unsent.append((Kind.DONE, number, self._encoded(result)))
         # Half of the work at hand is enough to keep busy until the lead sends more.
         if len(self._channel.unsent) >= self._pages.unread:
-            self._channel.flush()
+            self._channel.flush_at(len(self._running))
         self._on_done(job)
 
     async def _render_and_read(self, job: Job, timeout: float) -> Result:
