@@ -54,6 +54,8 @@ class CredentialsMiddleware(Component):
             self._headers_before[request], request.headers = request.headers, signed
 
     async def process_response(self, request: Request, response: Response) -> Response:
+        if isinstance(routes := request.meta.get(INIT_CALLBACK), PlaywrightRoutes) and routes.location:
+            response.headers[b"Location"] = routes.location
         await self.process_exception(request, None)
         return response
 

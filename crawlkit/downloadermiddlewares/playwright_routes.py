@@ -15,6 +15,7 @@ from scrapy.utils.misc import load_object
 
 from crawlkit.links import urls
 from crawlkit.links.addresses import is_private_host
+from crawlkit.outcomes import REDIRECT_STATUSES
 
 INIT_CALLBACK = "playwright_page_init_callback"
 
@@ -26,6 +27,7 @@ class PlaywrightRoutes:
 
     def __init__(self, request: Request, sign: Callable[[str, _Headers], _Headers], settings: BaseSettings) -> None:
         self.users_callback = request.meta.get(INIT_CALLBACK)
+        self.location: str | None = None  # of the page's redirect, which is kept from the browser and left to Scrapy
         self._request, self._sign = request, sign
         self._headers = [(name, value) for name, values in request.headers.items() for value in values]
         self._abort = settings.get("PLAYWRIGHT_ABORT_REQUEST")
@@ -67,7 +69,13 @@ class PlaywrightRoutes:
         elif has_secrets:
             own = {"method": request.method, "post_data": request.body or None} if is_the_page else {}
             response = await route.fetch(headers=_text(signed), max_redirects=0, timeout=self._timeout, **own)
-            await route.fulfill(response=response)
+            if is_the_page and response.status in REDIRECT_STATUSES:
+                shown = response.headers | {"content-type": "text/html"}
+                self.location = shown.pop("location", None)
+                shown.pop("content-length", None)
+                await route.fulfill(status=response.status, headers=shown, body="Moved")
+            else:
+                await route.fulfill(response=response)
             await response.dispose()
         elif is_the_page or not asked.is_navigation_request():
             await route.fallback()

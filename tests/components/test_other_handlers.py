@@ -67,6 +67,6 @@ def test_the_browser_gives_credentials_to_no_other_host(serve, tmp_path):
     def seen(hit):
         return hit.headers["X-Key"], hit.headers["Authorization"], hit.headers["Cookie"]
 
-    assert {hit.target: seen(hit) for hit in other.hits} == dict.fromkeys(["/frame", "/landing"], (None, None, None))
+    assert {hit.target: seen(hit) for hit in other.hits} == {"/frame": (None, None, None)}
     signed = {hit.target for hit in site.page_hits if seen(hit) == ("7", "Basic bWU6d29yZA==", "id=8")}
     assert signed == {"/", "/app.js", "/away", "/old", "/new", "/scripted"}
