@@ -14,7 +14,6 @@ from crawlkit.errors import OptionError
 from crawlkit.links import urls
 from crawlkit.options import Options
 from crawlkit.options.fields import DECLARED, EXTENSIONS
-from crawlkit.parsing.scanner import Scanner
 from crawlkit.reader import Reader
 
 _SESSION = ("login", "login_url", "cookies_file")  # the lead sends every request that has the session's cookies
@@ -41,9 +40,10 @@ class Briefing:
     reads_session_signs: bool
 
     @classmethod
-    def of(cls, options: Options, starts: Iterable[str], scanner: Scanner) -> Self:
+    def of(cls, options: Options, starts: Iterable[str]) -> Self:
         origins = list(dict.fromkeys(urls.origin(url) + "/" for url in starts))
         given = [name for name in CREDENTIALS if getattr(options, name)]
+        scanner = Reader(options).scanner
         reading = sorted(scanner.facts), scanner.actions, scanner.signs, options.has_site_credentials
         return cls(__version__, secrets.token_hex(8), _shared(options.stored()), origins, given, *reading)
 

@@ -27,7 +27,6 @@ from crawlkit.downloadhandlers.workers.server import (
     race,
 )
 from crawlkit.errors import CrawlkitError, OptionError
-from crawlkit.reader import Reader
 from crawlkit.services.notices import Notices
 from crawlkit.services.plan import plan_of
 from crawlkit.services.registry import shared
@@ -42,7 +41,7 @@ class Lead:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler, self._stopper, plan = crawler, shared(crawler, Stopper), plan_of(crawler)
         self._server = Server(plan.options)
-        self._briefing = Briefing.of(plan.options, plan.starts, shared(crawler, Reader).scanner)
+        self._briefing = Briefing.of(plan.options, plan.starts)
         self._lease = Lease(self._server, self._server.lead, self._briefing.term, retakes=True)
         self._stopper.cleanups.callback(self._server.blocking.close)
         self._take_the_lead()  # before `out` is touched
