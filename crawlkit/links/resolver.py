@@ -3,7 +3,7 @@
 import re
 
 from crawlkit.links import urls
-from crawlkit.links.link import MALFORMED, SAME_PAGE, Link
+from crawlkit.links.link import LOADED, MALFORMED, SAME_PAGE, Link
 from crawlkit.links.slips import names_a_local_file, with_scheme_corrected
 
 _CACHE_SIZE = 30_000
@@ -49,6 +49,8 @@ class LinkResolver:
                 try:
                     resolved = self._resolved(reference, base, codec, cache)
                 except ValueError:
+                    if link.tag == "link" and not link.flags & LOADED and names_a_local_file(reference):
+                        continue  # no visitor meets it: a manual that is built for the disk has such a canonical
                     link.flags |= MALFORMED
                     link.url = link.written
                     kept.append(link)

@@ -190,3 +190,10 @@ def test_found_on_is_cut_at_a_thousand(serve, quick_crawl):
     finding = only(quick_crawl(serve({"/": links(*["/gone"] * 1200)})), "broken")
     assert finding["found_on_count"] == 1200
     assert [link["line"] for link in finding["found_on"]] == list(range(1, 1001))
+
+
+def test_a_local_file_is_a_bad_url_only_where_a_visitor_meets_it(serve, quick_crawl):
+    head = '<link rel="canonical" href="file:///doc/index.html"><link rel="stylesheet" href="file:///doc/a.css">'
+    run = quick_crawl(serve({"/": head + '<a href="file:///doc/b.html">B</a>'}))
+    assert run.found("bad_url") == ["file:///doc/a.css", "file:///doc/b.html"]
+    assert run.summary["other_scheme_links"] == 1
