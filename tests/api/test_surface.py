@@ -36,7 +36,7 @@ SIGNATURES = {
     "linkfilters.UniquenessFilter": "(*, clean_path=False)",
     "linkhandlers.FilteredHandler": "(handler, link_filter)",
     "linkhandlers.HandlerGroup": "(*members, pool=None)",
-    "linktransformers.DropParams": "(*names)",
+    "linktransformers.DropParams": "(*names, whole_query=False)",
     "linktransformers.TransformerGroup": "(*members)",
 }
 

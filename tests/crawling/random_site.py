@@ -2,6 +2,7 @@
 
 import random
 from dataclasses import dataclass, field
+from hashlib import sha256
 
 from tests.support.site import Reply, redirect
 
@@ -37,7 +38,9 @@ class RandomSite:
         pages = {path: redirect(target) for path, target in self.redirects.items()}
         pages |= {path: Reply(status=status) for path, status in self.errors.items()}
         for path, links in self.links.items():
-            pages[path] = Reply("".join(f'<a href="{to}" rel="{"nofollow" * off}">on</a>' for to, off in links))
+            text = "".join(chr(ord("a") + byte % 26) for byte in sha256(path.encode()).digest()[:12])  # or it is a trap
+            anchors = "".join(f'<a href="{to}" rel="{"nofollow" * off}">on</a>' for to, off in links)
+            pages[path] = Reply(f"<p>{text}</p>{anchors}")
         rng = random.Random(seed)
         for reply in pages.values():
             reply.wait = longest_wait * rng.choice([0, 0, 1, 5])

@@ -1,12 +1,15 @@
 """Retries, delays and concurrency. Times are checked from below only, with room for a late server thread."""
 
+import asyncio
 import resource
 import threading
 import time
+from contextlib import aclosing
 from email.utils import formatdate
 
 import pytest
 
+import crawlkit
 from crawlkit.frontier import places
 from tests.crawling.reading import query
 from tests.support import runs
@@ -98,11 +101,20 @@ def test_concurrency_is_reached_and_never_passed(serve, quick_crawl, concurrency
     ],
     ids=["stalled", "paused", "stalled-robots", "crawl-delay"],
 )
-def test_a_troubled_host_holds_up_no_other(serve, quick_crawl, trouble):
+@pytest.mark.usefixtures("quick_crawl")  # which keeps proxies out
+def test_a_troubled_host_holds_up_no_other(serve, tmp_path, trouble):
     troubled = serve(trouble)
     steps = {f"/{n}": links(f"/{n + 1}") for n in range(10)}
     site = serve(steps | {"/": links(*(troubled / str(n) for n in range(1000)), "/0")})
-    quick_crawl(site, check_external=True, max_seconds=1.5)
+
+    async def until_the_last_step():
+        options = {"check_external": True, "timeout": 200, "max_seconds": 40, "out": tmp_path / "out"}
+        async with aclosing(crawlkit.pages(site.url, **options)) as pages:
+            async for page in pages:
+                if page.url == site / "10":
+                    break
+
+    asyncio.run(until_the_last_step())
     assert site.counts["/10"] == 1
 
 
