@@ -102,7 +102,7 @@ def test_redis_restarts(site, graph, team):
     assert (run.code, run.graph) == (0, graph)
     assert "a" in map(sender, site.hits[before:])
     assert runs.finish(worker).code == 0
-    assert team.redis.client.keys() == []
+    runs.wait_until(lambda: team.redis.client.keys() == [])  # a lease that came back from the disk has to lapse
 
 
 def test_redis_is_flushed(site, graph, team):

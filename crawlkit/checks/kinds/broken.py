@@ -28,9 +28,9 @@ def broken(context: CheckContext) -> Iterator[Problem]:
     for answer, targets in context.failures():
         failed = answer.status == NO_ANSWER or (answer.status or 0) >= 400 or answer.error
         if failed and answer.fault != Fault.TOO_LARGE and not answer.is_unverified():
-            internal = answer.internal or bool(escaped.pop(answer.url, None))
-            gone = internal and answer.status in (404, 410)
-            yield Problem(answer.url, answer.describe(), internal, targets, wants_suggestion=gone)
+            has_escaped = bool(escaped.pop(answer.url, None))
+            gone = has_escaped or (answer.internal and answer.status in (404, 410))
+            yield Problem(answer.url, answer.describe(), answer.internal or has_escaped, targets, wants_suggestion=gone)
     for url, link_ids in escaped.items():
         message = f"outside {urls.path(context.scope.mount or url)}, where the folder is published"
         yield Problem(url, message, link_ids=link_ids, wants_suggestion=True)
