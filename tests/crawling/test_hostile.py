@@ -43,6 +43,7 @@ def test_a_link_under_100_000_elements_is_found(serve, quick_crawl):
     assert site / "bottom" in quick_crawl(site).resources
 
 
+@pytest.mark.slow
 def test_every_one_of_200_000_links_has_a_fate(serve, quick_crawl):
     site = serve({"/": links(*(f"/{n}" for n in range(200_000))), "/*": ""})
     run = quick_crawl(site, max_pages=5, report=False)

@@ -21,6 +21,7 @@ def start(out, **options):
     return runs.start(runs.scrapy_command({"out": out, **options}))
 
 
+@pytest.mark.slow
 def test_ten_kills_end_in_the_result_of_an_unbroken_crawl(serve, quick_crawl, crawl, tmp_path):
     site, out, rng = serve(RandomSite.make(3, size=900).pages()), tmp_path / "out", random.Random(5)
     options = {"max_depth": 9, "max_redirects": 2, "sitemap_sources": "robots"}

@@ -38,6 +38,7 @@ def git_url(python, clone):
 
 
 @pytest.mark.parametrize("source", [wheel, git_url])
+@pytest.mark.slow
 def test_the_installed_command_crawls_from_an_empty_folder_with_a_profile(source, python, clone, serve, tmp_path):
     empty = tmp_path / "empty"
     empty.mkdir()
