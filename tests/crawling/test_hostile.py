@@ -4,6 +4,8 @@ import gzip
 import time
 from itertools import repeat
 
+import pytest
+
 from tests.crawling.reading import query
 from tests.support.site import Reply, links
 
