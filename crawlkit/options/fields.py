@@ -29,7 +29,7 @@ class Fields(BaseModel):
     url: tuple[str, ...] = START.option(
         (),
         many(addresses.start_urls, "URL"),
-        "Start URLs. With no scheme: https, or http for localhost and IP addresses",
+        "Start URLs. One with no scheme gets https, or http for localhost and IP addresses",
         on_resume="fixed",
     )
     urls_file: str | None = START.option(
@@ -86,7 +86,7 @@ class Fields(BaseModel):
     fail_on: tuple[str, ...] = START.option(
         (),
         many(read_fail_on, "KIND"),
-        "Kinds or groups of findings that give exit 1, or `all` that are on. `KIND:internal` counts only URLs in scope",
+        "Kinds or groups of findings that give exit 1, or `all`. `KIND:internal` counts only URLs in scope",
     )
     baseline: str | None = START.option(
         None,
@@ -115,16 +115,16 @@ class Fields(BaseModel):
         0, count(0), "Request at most this many distinct queries of one path; 0 is no limit"
     )
     detect_traps: bool = SCOPE.option(
-        True, BOOLEAN, "Stop following a series of URLs that has long yielded nothing new, such as a calendar"
+        True, BOOLEAN, "Stop following a series of pages that has long shown nothing new, such as a calendar"
     )
-    subdomains: bool = SCOPE.option(False, BOOLEAN, "Also crawl hosts under the start host, its leading `www.` dropped")
+    subdomains: bool = SCOPE.option(False, BOOLEAN, "Also crawl the subdomains of the start host, ignoring its `www.`")
     domain_regex: str | None = SCOPE.option(
         None,
         ValueType(values.optional(values.regex), "REGEX"),
-        "Crawl the hosts whose name this regex finds, in place of the start hosts",
+        "Crawl the hosts whose name matches this regex, in place of the start hosts",
     )
     stay_under: bool = SCOPE.option(False, BOOLEAN, "Crawl only below the start URL's folder")
-    check_external: bool = SCOPE.option(False, BOOLEAN, "Request each out-of-scope link once, for its status")
+    check_external: bool = SCOPE.option(False, BOOLEAN, "Request each link to another site once, for its status")
     filters: tuple[str, ...] = SCOPE.option(
         (), many(vocabulary.filters, "RULE"), "Rules `(regexp|get|ext) (exclude|include|skip) VALUE`"
     )
@@ -173,15 +173,15 @@ class Fields(BaseModel):
         None, FILE, "The Chromium program for `render`, if it is not on the path", on_resume="free"
     )
 
-    concurrency: int = HTTP.option(8, count(1), "Requests in flight per host")
+    concurrency: int = HTTP.option(8, count(1), "How many requests a host gets at once")
     delay: float = HTTP.option(
         0.0, SECONDS, "Least time between the starts of two requests to a host. A larger `Crawl-delay` wins"
     )
     delay_scope: Literal["host", "lane"] = HTTP.option(
-        "host", choice("host", "lane"), "With `lane`, each of the `concurrency` lanes keeps its own delay"
+        "host", choice("host", "lane"), "With `lane`, `delay` applies to each parallel request by itself"
     )
     retries: int = HTTP.option(
-        2, count(0), "Further tries after a transport failure, 408, 429, 500, 502, 503, 504, 522 or 524"
+        2, count(0), "Further tries after a connection error, 408, 429, 500, 502, 503, 504, 522 or 524"
     )
     retry_delay: float = HTTP.option(1.0, SECONDS, "Wait before the first retry; it doubles each time")
     outage_wait: float = HTTP.option(
@@ -272,7 +272,7 @@ class Fields(BaseModel):
     private_hosts: bool | None = HTTP.option(
         None,
         ValueType(values.boolean_or_auto, "BOOL|auto", switch=True),
-        "Let links lead to loopback and private addresses. Auto: only if a start URL is on one",
+        "Let links lead to loopback and private addresses. `auto` allows it only if a start URL is on one",
         on_resume="fixed",
         default_text="auto",
     )
@@ -310,13 +310,13 @@ class Fields(BaseModel):
     crawl_id: str | None = SHARING.option(
         None,
         ValueType(values.optional(vocabulary.word), "NAME"),
-        "The name of the shared crawl. Made up if `workers` is over 1 and none is given",
+        "The name of the shared crawl. A lead with several `workers` makes one up if none is given",
     )
     workers: int = SHARING.option(
         1,
         count(1),
-        "How many local processes take part, this one included. Without `redis_url` the others only read pages, and "
-        "if it is not given, a crawl that gains from more starts them by itself",
+        "How many processes to run, this one included. If neither it nor `redis_url` is given, crawlkit adds "
+        "processes when that speeds the crawl up",
     )
 
     sitemap: bool | str = OUTPUTS.option(
@@ -358,7 +358,7 @@ class Fields(BaseModel):
     )
     sitemap_gzip: bool = OUTPUTS.option(False, BOOLEAN, "Compress the sitemap files")
     sitemap_force: bool = OUTPUTS.option(
-        False, BOOLEAN, "Replace a sitemap even if failures on the site shrink it by over a fifth"
+        False, BOOLEAN, "Replace a published sitemap even if it would lose many of its entries"
     )
     graph: bool = OUTPUTS.option(True, BOOLEAN, "Write graph.json")
     report: bool = OUTPUTS.option(True, BOOLEAN, "Write report.html")

@@ -21,8 +21,6 @@ overrides a [profile](profiles.md).
 | A Python argument | `crawlkit.crawl("example.com", max_depth=2)` |
 | A Scrapy setting | `CRAWLKIT_MAX_DEPTH = 2`, or `-s CRAWLKIT_MAX_DEPTH=2` |
 | A line in a profile | `max_depth = 2` |
-
-An unknown option or a bad value stops the run before any request, with one line and exit code 2.
 """
 
 _CLOSING = """\
@@ -32,9 +30,9 @@ _CLOSING = """\
 |---|---|
 | Boolean | `true`/`false`, `yes`/`no`, `on`/`off` or `1`/`0`, in any case; flags also take `--no-graph` |
 | List of words | With commas or spaces: `broken,bad_url`. `none` is the empty list |
-| List of URLs | With whitespace. `sitemap_sources` also takes commas beside its two words |
-| List of rules or regexes | One a line, never with commas |
-| Table | One entry a line. `cookies` also takes `a=1; b=2` |
+| List of URLs | With whitespace. `sitemap_sources` also takes `robots,hierarchical` |
+| List of rules or regexes | One on each line, never with commas |
+| Table | One entry on each line. `cookies` also takes `a=1; b=2` |
 | Size | `500000`, `10MB` (10,000,000 bytes) or `10MiB` (10,485,760) |
 | Path | Relative to the current folder; `~` is the home folder. Empty text unsets it |
 
@@ -59,7 +57,7 @@ A `user:password@` in a start URL becomes `auth`, unless `auth` is given.
 
 `resume` takes the options that the crawl was started with. An option marked *fixed* above shapes the result,
 so you cannot change it. One marked *reset* applies to a single run and is not carried over. You may change the
-others. You must give credentials again, and extensions that were Python objects.
+others. You must give [credentials](#credentials) again, and extensions that were Python objects.
 """
 
 
