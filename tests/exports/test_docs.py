@@ -15,24 +15,20 @@ DOCS = runs.ROOT / "docs"
 SQL = (DOCS / "sql.md").read_text()
 VIEWS, RECIPES = (dict(re.findall(r"(?ms)^### (.*?)\n(.*?)(?=^##|\Z)", part)) for part in SQL.split("## Recipes"))
 SITE = "https://example.com"
-DESCRIBED = '<meta name="description" content="About us">'
 FILES = {
-    "index.html": DESCRIBED + links("/about", "/About", "https://other.test/a", "https://other.test/b"),
-    "about.html": DESCRIBED + links("/about/team", "/gone", "/gone", "/"),
+    "index.html": links("/about", "/About", "https://other.test/a", "https://other.test/b"),
+    "about.html": links("/about/team", "/gone", "/gone", "/"),
     "about/team.html": '<p class="price">Now $4.50</p>\n<a href="/about">Back</a>',
 }
 ANSWERS = {
     "The pages with the most dead links": [(f"{SITE}/about", 2), (f"{SITE}/", 1)],
     "Links to correct, with their replacements": [(f"{SITE}/", 2, "/About", f"{SITE}/about")],
     "Who links to a page": [(f"{SITE}/", 1, "/about"), (f"{SITE}/about/team", 2, "Back")],
-    "The shortest click path to a page": [(f"{SITE}/",), (f"{SITE}/about",), (f"{SITE}/about/team",)],
     "Pages that only one other page links to": [
         (f"{SITE}/", f"{SITE}/about"),
         (f"{SITE}/about/team", f"{SITE}/about"),
     ],
     "The other sites that you link to": [("other.test", 2)],
-    "Why URLs were not requested": [("external", 2)],
-    "Indexable pages without a description": [(f"{SITE}/about/team",)],
     "A scraped field": [(f"{SITE}/about/team", 4.5)],
 }
 
@@ -64,7 +60,8 @@ def test_every_recipe_gives_the_right_answer(database):
 
 def test_the_views_have_the_documented_columns(database):
     views = [name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'view'")]
-    assert {title.strip("`"): re.findall(r"(?m)^\| `(\w+)`", text) for title, text in VIEWS.items()} == {
+    first_cells = {title.strip("`"): re.findall(r"(?m)^\| (`.*?) \|", text) for title, text in VIEWS.items()}
+    assert {view: re.findall(r"\w+", " ".join(cells)) for view, cells in first_cells.items()} == {
         view: [column[0] for column in database.execute(f"SELECT * FROM {view}").description] for view in views
     }
 

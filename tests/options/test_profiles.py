@@ -174,7 +174,7 @@ def test_the_example_setting_conf():
     }
 
 
-@pytest.mark.parametrize(("file", "form"), [("examples/setting.conf", "\n{} ="), ("docs/setting-conf.md", "`{}`")])
+@pytest.mark.parametrize(("file", "form"), [("examples/setting.conf", "\n{} ="), ("docs/profiles.md", "`{}`")])
 def test_every_key_is_shown(file, form):
     text = (ROOT / file).read_text("utf-8")
     assert [key for keys in KEYS.values() for key in keys if form.format(key) not in text] == []

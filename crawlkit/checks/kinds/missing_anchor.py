@@ -19,8 +19,8 @@ from crawlkit.links.anchors import is_missing, is_missing_elsewhere, is_missing_
     option="check_anchors",
 )
 def missing_anchor(context: CheckContext) -> Iterator[Problem]:
-    """A page has no such `id` or `<a name>`. `#`, `#top`, `#!…`, `#/…` and `#:~:text=…` need none. `url` is the link's
-    URL with its fragment. Pages out of scope need [`check_external_anchors`](external-links.md#anchors-on-other-sites).
+    """No `id` or `<a name>` in the page matches the link's fragment. `#`, `#top`, `#!…`, `#/…` and `#:~:text=…` need
+    none. `url` has the fragment. Other sites need [`check_external_anchors`](gates.md#anchors-on-other-sites).
     """
     overriding = context.reader.redirects_naming_a_fragment()
     overriding |= {

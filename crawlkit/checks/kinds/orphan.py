@@ -17,8 +17,9 @@ from crawlkit.store.walk import UNREACHED
     rank=13,
 )
 def orphan(context: CheckContext) -> Iterator[Problem]:
-    """A page that a sitemap lists, or that is in `folder`, answers 200, but no chain of links reaches it. A
-    redirect stub is none, and in `folder` neither is a 404 page or a page that a rule in `_redirects` shows.
+    """A page that is in a sitemap or in `folder` answers 200, but no chain of links reaches it. A page that only
+    refreshes to another is exempt. So are, in `folder`, 404 pages and pages that `_redirects` serves. A crawl that was
+    interrupted or reached `max_pages` reports none.
     """
     if not context.complete:  # a page that was not fetched may hold the missing link, as may one beyond max_depth
         return

@@ -27,8 +27,8 @@ _GENERATED = re.compile(
     requires="baseline",
 )
 def removed_anchor(context: CheckContext) -> Iterator[Problem]:
-    """A page in the baseline's sitemap has lost an `id` or `<a name>`. Ids that a generator numbers or makes up pass,
-    as do those that most pages lost together. Both crawls need `check_anchors`. `url` has the fragment.
+    """A page in the baseline's sitemap has lost an `id` or `<a name>`. Generated ids are exempt, and so are those that
+    most pages lost together. Both crawls need `check_anchors`. `url` has the fragment.
     """
     assert context.earlier
     if not all(each.get("options")["check_anchors"] for each in (context.database, context.earlier.database)):

@@ -20,8 +20,8 @@ _FEWEST_PAGES = 10
     notice="nearly every page is marked noindex, so search engines will leave the site out",
 )
 def site_noindex(context: CheckContext) -> Iterator[Problem]:
-    """Of 10 or more pages, at least this share is `noindex`. `url` is the start URL. With the check off, this is a
-    notice.
+    """On a site of 10 or more pages, at least this share is `noindex`. `url` is the start URL. With the check off, you
+    get a notice instead.
     """
     [(pages, hidden)] = context.query("SELECT count(*), sum(noindex) FROM answer WHERE is_html AND status = 200")
     if pages >= _FEWEST_PAGES and 100 * hidden >= context.limits["site_noindex"] * pages:

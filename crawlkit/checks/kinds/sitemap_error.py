@@ -16,7 +16,7 @@ from crawlkit.store.side_files import SideFile, side_files
     rank=7,
 )
 def sitemap_error(context: CheckContext) -> Iterator[Problem]:
-    """A sitemap that `sitemap_sources` led to by name cannot be loaded or parsed, or is [over a
+    """A sitemap that you, robots.txt or an index named cannot be loaded or parsed, or is [over a
     limit](limits.md#sitemaps).
     """
     files = {file.url: file for file in side_files(context.database, Role.SITEMAP)}

@@ -23,7 +23,7 @@ _SAMPLE_OF_A_CORNER, _SAMPLE_OF_A_SITE = 200, 5000
     rank=10,
 )
 def trap(context: CheckContext) -> Iterator[Problem]:
-    """The URL stands for an [endless corner](traps.md) of the site, which was not crawled to its end."""
+    """The URL is the first page of an [endless part of the site](traps.md), which was not crawled to its end."""
     series: dict[str, str] = context.database.get("traps", {})
     endless = []
     for corner in context.corners:

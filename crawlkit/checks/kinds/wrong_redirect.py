@@ -14,7 +14,7 @@ from crawlkit.checks.context import CheckContext
     rank=4,
 )
 def wrong_redirect(context: CheckContext) -> Iterator[Problem]:
-    """A URL in [`urls_file`](url-lists.md#checking-a-migration) does not end at its expected target with a 200."""
+    """A URL in [`urls_file`](inputs.md#checking-a-migration) does not end at its expected target with a 200."""
     for url_id, expected in context.reader.expected_redirects():
         chain, loops = context.topology.route(url_id)
         last = context.reader.answer(chain[-1])
