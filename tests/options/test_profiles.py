@@ -180,7 +180,8 @@ def test_every_key_is_shown(file, form):
     assert [key for keys in KEYS.values() for key in keys if form.format(key) not in text] == []
 
 
-def test_the_profile_in_the_docs_loads():
+def test_the_profile_in_the_docs_loads(monkeypatch):
+    monkeypatch.setenv("SITE_LOGIN", "reader:secret")
     sample = re.search(r"```toml\n(.*?)```", (ROOT / "docs/profiles.md").read_text("utf-8"), re.DOTALL)[1]
     assert load("nightly.toml", sample).extract == {"heading": "h1", "price": "float:.price"}
 
