@@ -104,7 +104,7 @@ class Fields(BaseModel):
     accept: tuple[str, ...] = START.option(
         (), many(vocabulary.accept, "RULE"), "Rules `URL_REGEX STATUS,…`: take those answers as good"
     )
-    quiet: bool = START.option(False, BOOLEAN, "Print no progress and no closing summary", on_resume="reset")
+    quiet: bool = START.option(False, BOOLEAN, "Print no progress, notices or closing summary", on_resume="reset")
 
     max_depth: int = SCOPE.option(-1, count(-1), "Fetch up to this many links away from a start URL; -1 is no limit")
     max_pages: int = SCOPE.option(0, count(0), "Request at most this many URLs; 0 is no limit")
