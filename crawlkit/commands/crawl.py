@@ -24,6 +24,7 @@ from crawlkit.terminal.console import Console
 
 class Command(ScrapyCrawl):
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        collect_seldom()  # before the spiders are imported
         opts.spargs = _with_repeats_joined(opts.spargs)
         super().process_options(args, opts)
         assert self.settings

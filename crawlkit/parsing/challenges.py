@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 # Header, in title case -> the firewall, and the values that label a challenge or a block. None: any value.
 _LABELS: dict[bytes, tuple[str, tuple[bytes, ...] | None]] = {
@@ -55,7 +56,11 @@ def bot_challenge(status: int, headers: Mapping[bytes, Sequence[bytes]], body: b
         return "Kasada"
     if status in (404, 410) or (status < 300 and len(body) > _LARGEST_CHALLENGE):
         return None
-    start = body[: 4 * _LARGEST_CHALLENGE]
+    return _challenge_in(body[: 4 * _LARGEST_CHALLENGE])
+
+
+@lru_cache(maxsize=64)  # the host's health and the page's outcome both ask about each answer
+def _challenge_in(start: bytes) -> str | None:
     if not _ANY_MARKUP.search(start):
         return None
     return next((name for name, word, markup in _MARKUP if word in start and markup.search(start)), None)
