@@ -15,7 +15,7 @@ from crawlkit.errors import CrawlkitError, OptionError, StorageError
 
 NAME = "crawl.db"
 PREVIOUS_NAME = "previous.db"
-FORMAT = 2
+FORMAT = 3
 LEAST_SQLITE = (3, 35)  # for AS MATERIALIZED
 APPLICATION_ID = int.from_bytes(b"ckit")
 
