@@ -1,6 +1,6 @@
 """What the spider yields: a `PageItem` for each requested URL, with its links as one batch."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -28,6 +28,7 @@ class LinkBatch:
     once = scoped = False  # whether uniqueness, and relativity, have judged it
     is_recorded = False  # whether the verdicts are in the record
     plain_request: "Request | None" = None  # a spider's own request, if the one link stands for that
+    need_no_permission: Container[str] = ()  # the URLs that a crawl with credentials may request in any case
     sitemap_id = 0  # the side file whose entries these are
 
     def __init__(self, source: str, links: list[Link], queued_for: Callable[[Link], QueuedUrl] | None = None) -> None:

@@ -91,6 +91,7 @@ class Reason(StrEnum):
     MAX_DEPTH = "max_depth"
     MAX_REDIRECTS = "max_redirects"
     ACTION = "action"  # it may change something, and the crawl carries credentials
+    UNAPPROVED = "unapproved"  # the crawl carries credentials, and neither `visit` nor `read_only` allows it
     ROBOTS = "robots"
     PRIVATE = "private_hosts"
     MIDDLEWARE = "middleware"  # a user's middleware or signal handler dropped its request
@@ -101,6 +102,7 @@ _WEIGHTS: dict[str, int] = {
     Reason.ECHO: 1,
     Reason.NOFOLLOW: 2,
     Reason.TRAP: 4,
+    Reason.UNAPPROVED: 4,
     Reason.MAX_REDIRECTS: 5,
     Reason.MAX_DEPTH: 6,
     Reason.MIDDLEWARE: 7,

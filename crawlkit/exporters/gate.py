@@ -57,4 +57,4 @@ def why_unfinished(source: StoredCrawl) -> str | None:
     """What keeps an absence of findings from meaning that all is well."""
     if source.state is State.FINISHED:
         return None
-    return str(source.database.get("failure")) if source.state is State.FAILED else "it was interrupted"
+    return str(source.database.get("failure") or "it was interrupted")

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import BinaryIO
 
-from crawlkit.checks import CheckContext
+from crawlkit.checks import CheckContext, unapproved
 from crawlkit.checks.analysis import analyse
 from crawlkit.checks.kinds import KINDS
 from crawlkit.checks.page_facts import store_page_facts
@@ -30,7 +30,12 @@ GRAPH, SITEMAP, SUMMARY, CHECKS = "graph", "sitemap", "summary", "checks"
 EVERYTHING = (GRAPH, SITEMAP, SUMMARY, CHECKS)
 
 FINISHED, MAX_PAGES, KILLED = "finished", "max_pages", "killed"
-SIGN_IN_FAILED, SESSION_LOST = "sign_in_failed", "session_lost"
+SIGN_IN_FAILED, SESSION_LOST, UNAPPROVED = "sign_in_failed", "session_lost", "unapproved"
+
+_HOW_TO_ALLOW = (
+    "with credentials, a link is followed only if you allow it. Give --visit PATTERN for the links that change "
+    "nothing, or --read-only if these credentials can change nothing; add --resume to carry on from here"
+)
 
 
 def now() -> str:
@@ -46,6 +51,8 @@ def fails(options: Options, kind: str, internal: bool) -> bool:
 def conclude(source: StoredCrawl, reason: str) -> None:
     """Analyse a crawl that ended for `reason`, and store its state and exit code."""
     database, options = source.database, source.options
+    if reason in (FINISHED, MAX_PAGES) and unapproved.lacks_permission(database, options):
+        reason = UNAPPROVED
     complete, ignored = reason == FINISHED, IgnoreRules(database, options)
     # Reading a killed crawl must not run code that its database names.
     checks = chosen_checks(options, with_custom=reason != KILLED)
@@ -71,6 +78,8 @@ def conclude(source: StoredCrawl, reason: str) -> None:
     if reason in (SIGN_IN_FAILED, SESSION_LOST):
         state = State.FAILED if reason == SIGN_IN_FAILED else State.INTERRUPTED
         code, failure = 3, database.get("session_failure")
+    elif reason == UNAPPROVED:
+        state, code, failure = State.INTERRUPTED, 3, _HOW_TO_ALLOW
     elif reason not in (FINISHED, MAX_PAGES):
         state, code, failure = State.INTERRUPTED, 3, None
     elif failure:

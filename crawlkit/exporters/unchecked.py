@@ -24,6 +24,7 @@ _WORDS: dict[str, str] = {
     Reason.MAX_DEPTH: "deeper than max_depth",
     Reason.MAX_REDIRECTS: "beyond max_redirects",
     Reason.ACTION: "that may change something",
+    Reason.UNAPPROVED: "not allowed by visit or read_only",
     Reason.ROBOTS: "forbidden by robots.txt",
     Reason.PRIVATE: "on private addresses",
     Reason.MIDDLEWARE: "dropped by a middleware",

@@ -17,6 +17,7 @@ from crawlkit.links import urls
 from crawlkit.outcomes import Reason
 from crawlkit.services.actions import Actions
 from crawlkit.services.notices import Notices
+from crawlkit.services.permissions import Permissions
 from crawlkit.services.record import Record
 from crawlkit.services.registry import shared
 from crawlkit.services.scope import CrawlScope
@@ -38,8 +39,8 @@ class Frontier:
         writer = self._writer = self._record.writer
         self.queue, self.side_files = UrlQueue(writer.batch), SideFiles(writer)
         self._notices, self._stopper = shared(crawler, Notices), shared(crawler, Stopper)
-        self._actions = shared(crawler, Actions)
-        self.limits = Limits(self._record.plan, writer, self._notices.add)
+        self._actions, self._permissions = shared(crawler, Actions), shared(crawler, Permissions)
+        self.limits = Limits(self._record.plan, writer, self._notices.add, self._permissions)
         self.traps = TrapDetector(writer, self._scope.__contains__)
         self._record.on_closing.append(self.traps.close)
         # Twice the lanes, so that the next request is at hand when a lane comes free.
@@ -63,6 +64,7 @@ class Frontier:
             self._notices.add(notice)
         if self._actions.are_avoided and plan.resuming:
             self._actions.note(self._writer.links_skipped_for(Reason.ACTION))
+            self._actions.note(self._writer.links_skipped_for(Reason.UNAPPROVED))
         self._writer.remember("domains", self._scope.domains)
         for url, expected in () if plan.resuming else plan.starts.items():
             self._writer.skip(url, Reason.MIDDLEWARE)
@@ -86,6 +88,7 @@ class Frontier:
         if parent and parent.repeat:
             return
         self._actions.judge(batch)
+        batch.need_no_permission = self._permissions.not_needed_for(batch, parent)
         targets = [*batch.verdicts, *batch.undecided]
         for start in range(0, len(targets), _URLS_IN_A_STEP):
             if start:
@@ -111,6 +114,7 @@ class Frontier:
             if not (repeat and batch.once):
                 entries.append(queued := batch.queued_for(link))
                 queued.repeat, queued.unscoped, queued.spelling = repeat, not batch.scoped, link.spelling
+                queued.needs_no_permission = url in batch.need_no_permission
                 if url in batch.rules:
                     queued.rule, queued.text = batch.rules[url], link.text
         entries = self.offer(entries, batch.exempt)
@@ -142,6 +146,10 @@ class Frontier:
     def take(self) -> Request | None:
         while queued := self.places.take():
             if self.traps.cuts(queued):
+                self.finish(queued)
+                continue
+            if not self._permissions.allow(queued):  # it was queued before a `resume`, when more was allowed
+                self._writer.withdraw(queued.url, Reason.UNAPPROVED, queued.details())
                 self.finish(queued)
                 continue
             if queued.role != Role.PAGE or queued.again or queued.url not in self.side_files:

@@ -7,13 +7,17 @@ from itertools import chain
 from crawlkit.links import traps, urls
 from crawlkit.links.link import Link
 from crawlkit.outcomes import Reason
+from crawlkit.services.permissions import Permissions
 from crawlkit.services.plan import Plan
 from crawlkit.store.queued_url import QueuedUrl
 from crawlkit.store.writer import CrawlWriter
 
 
 class Limits:
-    def __init__(self, plan: Plan, writer: CrawlWriter, notice: Callable[[str], None]) -> None:
+    def __init__(
+        self, plan: Plan, writer: CrawlWriter, notice: Callable[[str], None], permissions: Permissions
+    ) -> None:
+        self._permissions = permissions
         self._options, self._writer, self._notice = plan.options, writer, notice
         self._echoes = Counter[str](writer.database.get("echoes", {}))
         self._reported: dict[str, str] = writer.database.get("traps", {})  # URL -> what it stands for
@@ -35,6 +39,8 @@ class Limits:
             self._writer.skip(url, Reason.MAX_REDIRECTS, queued.details())
         elif 0 <= options.max_depth < queued.depth:
             self._writer.skip(url, Reason.MAX_DEPTH, queued.details())
+        elif not self._permissions.allow(queued):
+            self._writer.skip(url, Reason.UNAPPROVED, queued.details())
         else:
             return "?" not in url or exempt or queued.repeat or self._has_room_for_variant(url)
         return False

@@ -12,8 +12,10 @@ from crawlkit.links.link import Link
 from crawlkit.outcomes import REDIRECT_STATUSES, Outcome, Reason
 from crawlkit.parsing import media
 from crawlkit.parsing.document import Document
+from crawlkit.services.actions import Actions
 from crawlkit.services.cached_answers import CachedAnswers
 from crawlkit.services.notices import Notices
+from crawlkit.services.permissions import Permissions
 from crawlkit.services.record import Record
 from crawlkit.services.registry import shared
 from crawlkit.services.scope import CrawlScope
@@ -36,6 +38,8 @@ class Settling:
         self._has_several_roots = len(self._scope.starts) + len(self._options.sitemap_sources) > 1
         self.cookie_setters: dict[int, int] = {}  # id -> depth of the redirects that set a cookie
         self.retried: set[int] = set()  # ids of the URLs that a cookie has earned a second try
+        self._permissions, self._actions = shared(crawler, Permissions), shared(crawler, Actions)
+        self._may_allow_more = self._record.plan.resuming
         self._chains_followed: set[str] = set()
         self._cached, self._read_again = shared(crawler, CachedAnswers), set[int]()
 
@@ -50,7 +54,11 @@ class Settling:
         """Second requests go straight into the queue, and new URLs are returned."""
         self._answer_from_side_files()
         steps = (self._retry_cookie_loops, self._follow_start_chains, self._take_in_new_scope, self._take_shorter_paths)
-        for step in () if self._frontier.at_max_pages else (*steps, self._reopen_traps, self._read_cached_pages):
+        for step in (
+            ()
+            if self._frontier.at_max_pages
+            else (*steps, self._take_newly_allowed, self._reopen_traps, self._read_cached_pages)
+        ):
             if self._frontier.queue.unfinished or not self._record.commit():
                 break
             if work := list(step() or ()):
@@ -135,6 +143,23 @@ class Settling:
             queued = QueuedUrl.restore(url, url_id, walk.depth[url_id], 0, details)
             queued.chain = list(map(topology.url, chains.get(url_id, ()))) or None
             yield from self._frontier.offer([queued])
+
+    def _take_newly_allowed(self) -> Iterator[QueuedUrl | LinkBatch]:
+        """Offer the links that a `resume` has allowed. This is done once."""
+        if not self._may_allow_more:
+            return
+        self._may_allow_more = False
+        skipped = self._writer.skipped_for(Reason.UNAPPROVED)
+        allowed = [(url_id, url, details) for url_id, url, details in skipped if self._permissions.allow_link(url)]
+        if not allowed:
+            return
+        depth = Walk(Topology(self._writer.database), entries_at=1).depth
+        for url_id, url, details in allowed:
+            self._writer.reopen(url)
+            if self._actions.forbids(url):
+                self._writer.skip(url, Reason.ACTION)
+            else:
+                yield from self._frontier.offer([QueuedUrl.restore(url, url_id, depth[url_id], 0, details)])
 
     def _reopen_traps(self) -> Iterator[QueuedUrl | LinkBatch]:
         yield from self._frontier.offer(self._frontier.traps.second_thoughts(), exempt=True)

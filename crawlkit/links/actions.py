@@ -76,6 +76,11 @@ def pattern_of(url: str) -> str:
     return "#".join(shown)
 
 
+def is_record_id(segment: str) -> bool:
+    """Whether a path segment is a number or a long hexadecimal key."""
+    return bool(_RECORD.fullmatch(segment))
+
+
 def words(name: str) -> list[str]:
     """Those of `delete_user`, `deleteUser` or `Delete user`, in lower case."""
     return [word.lower() for word in _WORD.findall(name)]

@@ -243,6 +243,12 @@ class Fields(BaseModel):
         "The fields to fill in at `login_url`. A value `env:NAME` is read from the environment",
         secret=True,
     )
+    visit: tuple[str, ...] = HTTP.option(
+        (),
+        many(vocabulary.visit, "PATTERN"),
+        "With credentials, the links to follow, as paths like `/wiki/**?page&sort`. `resume` adds to them",
+    )
+    read_only: bool = HTTP.option(False, BOOLEAN, "The credentials can change nothing, so follow every link with them")
     allow_actions: tuple[str, ...] = HTTP.option(
         (),
         many(vocabulary.regexes, "REGEX"),

@@ -57,7 +57,7 @@ def resolve(
             ExternalCache.read(Path(options.external_cache))
         except ValueError as error:
             raise OptionError(f"external_cache: {error}") from None
-    notices = tuple(dict.fromkeys([*options.notices, *checks.verify(options)]))
+    notices = tuple(dict.fromkeys([*options.notices, *checks.verify(options), *_idle_visit(options)]))
     return Options.assemble(dict(options), options.model_fields_set, notices, options.spellings)
 
 
@@ -115,6 +115,13 @@ def _idle_options(values: Mapping[str, Any]) -> tuple[str, ...]:
     )
 
 
+def _idle_visit(options: Options) -> list[str]:
+    """A notice where `visit` holds no link back, since its user may count on that."""
+    if options.visit and (options.read_only or options.folder or not options.has_credentials):
+        return ["visit has no effect without credentials, or with read_only or folder; filters narrow any crawl"]
+    return []
+
+
 def _carry_on(
     stored: Mapping[str, Any], given: dict[str, Any], notices: tuple[str, ...], spellings: dict[str, str]
 ) -> Options:
@@ -125,6 +132,8 @@ def _carry_on(
     is_format_1 = "checks" not in stored
     if is_format_1 and given.pop("checks", None):  # a profile such as `audit` has gained them since
         notices += ("checks: they need a new crawl, since an earlier crawlkit started this one",)
+    if "visit" in given:
+        given["visit"] = tuple(dict.fromkeys([*before.visit, *given["visit"]]))
     names = (before.model_fields_set & set(kept)) | set(given)
     options = Options.assemble(kept | given, names, notices, before.spellings | spellings)
     checks.verify_resumed(options, before, is_format_1)

@@ -8,6 +8,7 @@ from typing import Any
 from crawlkit.links.accept import AcceptRules
 from crawlkit.links.rules import UrlRule
 from crawlkit.links.sitemap_tags import TagRule
+from crawlkit.links.visit import VisitPattern
 from crawlkit.options import values
 from crawlkit.options.credentials import TOKEN
 from crawlkit.options.values import shown
@@ -44,6 +45,10 @@ def accept(value: object) -> tuple[str, ...]:
     rules = tuple(values.lines(value))
     AcceptRules(rules)
     return rules
+
+
+def visit(value: object) -> tuple[str, ...]:
+    return tuple(VisitPattern(line).text for line in values.lines(value))
 
 
 def sitemap_tags(value: object) -> tuple[str, ...]:

@@ -105,13 +105,16 @@ def _resume(plan: Plan, arguments: Mapping[str, Any], settings: Mapping[str, Any
         plan.notice = f"there is no crawl in {folder} to resume, so a new one starts"
         return
     with Database.open(folder) as database:
-        plan.options = resolve(arguments, settings, stored=database.get("options"))
+        stored_options = database.get("options")
+        plan.options = resolve(arguments, settings, stored=stored_options)
         stored, state = CrawlReader(database).starts(), database.get("state")
         # Where no start URL answered, there is nothing to carry on, and a new try is what is wanted.
         plan.resuming = bool(stored) and state != State.FAILED
         plan.moved = database.get("moved", {}) if plan.resuming else {}
     plan.starts = dict.fromkeys(plan.options.url) | stored if stored else _starts(plan)
-    if state == State.FINISHED:
+    before = Options.from_stored(stored_options)
+    allows_the_same = (before.visit, before.read_only) == (plan.options.visit, plan.options.read_only)
+    if state == State.FINISHED and allows_the_same:
         plan.notice = f"the crawl in {folder} had finished; leave out resume to crawl the site anew"
 
 

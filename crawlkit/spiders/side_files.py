@@ -25,6 +25,7 @@ from crawlkit.parsing.scanner import type_of
 from crawlkit.parsing.sitemaps import MAX_BYTES, Entry, SitemapError, read_sitemap
 from crawlkit.reader import Reader, plain_headers, text_of
 from crawlkit.services import meta
+from crawlkit.services.permissions import Permissions
 from crawlkit.services.record import Record
 from crawlkit.services.registry import shared
 from crawlkit.services.scope import CrawlScope
@@ -43,7 +44,7 @@ class SideRequests:
         self._frontier, self._record = shared(crawler, Frontier), shared(crawler, Record)
         self._scope, self._robots_files = shared(crawler, CrawlScope), shared(crawler, RobotsFiles)
         self._reader, self._options = shared(crawler, Reader), self._record.plan.options
-        self._files = self._frontier.side_files
+        self._files, self._permissions = self._frontier.side_files, shared(crawler, Permissions)
         sources = self._options.sitemap_sources if self._options.follow else ()
         self._from_robots, self._hierarchical = "robots" in sources, "hierarchical" in sources
         self._wants_pages = self._from_robots or self._hierarchical or self._options.check_soft_404
@@ -89,7 +90,7 @@ class SideRequests:
                 if writer.id_of(page.url) is None and not 0 <= options.max_depth < (page.depth or 0)
             )
             allowed = (url for url in unmet if url in self._scope and not (rules.excludes(url) or rules.skips(url)))
-            for url in islice(allowed, room):
+            for url in islice(filter(self._permissions.allow_link, allowed), room):
                 self._queue(QueuedUrl(url, role=Role.FORMER))
 
     def prepare(self, request: Request, queued: QueuedUrl) -> None:

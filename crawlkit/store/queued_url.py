@@ -42,6 +42,7 @@ class QueuedUrl:
     respelt: bool = False  # a redirect to another spelling has been followed
     trail: list[Any] | None = None  # a `Trail`
     doubtful: bool = False  # only an empty page links to it: it goes last, and is skipped if its group is closed
+    needs_no_permission: bool = False  # in a crawl with credentials: it is no link that a visitor has to click
     unscoped: bool = False  # no RelativityMiddleware has judged it, so it is read wherever it is
     internal: bool = True  # decided when it is sent, since the scope can grow
 

@@ -51,11 +51,15 @@ class Console:
             self._print(f'fringe={fringe} {links} source="{printable(tally.source)}"', sys.stderr)
 
     def summary(self, source: StoredCrawl, paths: list[Path], seconds: float) -> None:
+        from crawlkit.checks import unapproved
+        from crawlkit.exporters.outputs import UNAPPROVED
         from crawlkit.terminal.summary import closing_lines
 
         if not self._quiet:
             colour = self._results.isatty() and not self._log_file
             self._print("\n".join(closing_lines(source, paths, seconds, colour)), self._results)
+        elif source.database.get("finish_reason") == UNAPPROVED and not self._silent:
+            self._print("\n".join(map(printable, unapproved.advice(source.database, source.options))), sys.stderr)
         if failure := source.database.get("failure"):
             self.error(failure)
 

@@ -7,7 +7,8 @@ from itertools import islice
 from pathlib import Path
 from textwrap import wrap
 
-from crawlkit.exporters.outputs import MAX_PAGES, fails
+from crawlkit.checks import unapproved
+from crawlkit.exporters.outputs import MAX_PAGES, UNAPPROVED, fails
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.exporters.unchecked import sentence, unchecked
 from crawlkit.store.database import State
@@ -33,7 +34,8 @@ def closing_lines(source: StoredCrawl, paths: list[Path], seconds: float, colour
     if groups := unchecked(source):
         yield printable(sentence(groups))
     pending = counted(results.pending_count(), "URL")
-    if source.state == State.INTERRUPTED:
+    yield from map(printable, unapproved.advice(source.database, source.options))
+    if source.state == State.INTERRUPTED and get("finish_reason") != UNAPPROVED:
         how = "Stopped at max_seconds" if get("finish_reason") == "max_seconds" else "Interrupted"
         yield paint(f"{how}, with {pending} to go; resume=true carries on", _RED)
     elif get("finish_reason") == MAX_PAGES:
@@ -41,7 +43,7 @@ def closing_lines(source: StoredCrawl, paths: list[Path], seconds: float, colour
     counts = results.count_by_kind()
     yield from _findings(source, counts, paint)
     if not counts and source.state == State.FINISHED:
-        if results.pending_count() or get("blind_start"):
+        if results.pending_count() or get("blind_start") or any(group.reason == UNAPPROVED for group in groups):
             yield "No findings in the part that was crawled"
         else:
             yield paint("No broken links, and no other findings", _GREEN)

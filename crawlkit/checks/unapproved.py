@@ -1,0 +1,82 @@
+"""The links that a crawl with credentials was not allowed to follow, as patterns for `visit`."""
+
+import shlex
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from crawlkit.links.visit import VisitPattern, pattern_for
+from crawlkit.options import Options
+from crawlkit.outcomes import Reason
+from crawlkit.store.database import Database
+from crawlkit.text import counted
+
+_PATTERNS_SHOWN = 20
+_MANY_SIBLINGS = 10  # so many names in one folder are shown as `*`
+_LONGEST_TEXT = 40
+_SKIPPED = """SELECT url, max(text) FROM link CROSS JOIN url ON url.id = target_id
+              WHERE skipped = ? GROUP BY url ORDER BY url"""
+
+
+class LinkGroup(NamedTuple):
+    """The skipped links that one pattern would allow."""
+
+    pattern: str
+    urls: int
+    text: str  # of one of the links
+
+
+def lacks_permission(database: Database, options: Options) -> bool:
+    """Whether a link was skipped, and the user has not said what may be followed."""
+    if options.visit or options.read_only:
+        return False
+    return bool(database.value("SELECT 1 FROM url WHERE skipped = ? LIMIT 1", Reason.UNAPPROVED))
+
+
+def advice(database: Database, options: Options) -> list[str]:
+    """Lines that list the skipped links as flags to paste, and name the patterns that allowed nothing."""
+    if not options.has_credentials:
+        return []
+    groups = _groups(database)
+    lines = []
+    for group in groups[:_PATTERNS_SHOWN]:
+        example = f', such as "{group.text[:_LONGEST_TEXT]}"' if group.text else ""
+        lines.append(f"  --visit {shlex.quote(group.pattern)}    # {counted(group.urls, 'URL')}{example}")
+    if rest := groups[_PATTERNS_SHOWN:]:
+        more = counted(sum(group.urls for group in rest), "more URL")
+        lines.append(f"  and {more}, which `crawlkit report --format csv` lists in urls.csv")
+    if lines:
+        lines.insert(0, "Not followed, since nothing allows them. Allow only those that change nothing:")
+    return lines + [f"visit: no URL matches {pattern}" for pattern in _unused_patterns(database, options)]
+
+
+def _groups(database: Database) -> list[LinkGroup]:
+    """Group the skipped URLs by pattern, the largest group first."""
+    sizes, texts = Counter[str](), dict[str, str]()
+    for url, text in database.execute(_SKIPPED, (Reason.UNAPPROVED,)):
+        pattern = pattern_for(url)
+        sizes[pattern] += 1
+        texts[pattern] = texts.get(pattern) or text
+    siblings = Counter(map(_for_any_name, sizes))
+    groups: dict[str, LinkGroup] = {}
+    for pattern, size in sizes.items():
+        wider = _for_any_name(pattern)
+        shown = wider if siblings[wider] >= _MANY_SIBLINGS else pattern
+        group = groups.get(shown, LinkGroup(shown, 0, texts[pattern]))
+        groups[shown] = group._replace(urls=group.urls + size)
+    return sorted(groups.values(), key=lambda group: (-group.urls, group.pattern))
+
+
+def _for_any_name(pattern: str) -> str:
+    """The pattern with `*` for its last segment, unless that is in the root or names what is done to a record."""
+    path, mark, query = pattern.partition("?")
+    folder, _, name = path.rstrip("/").rpartition("/")
+    if not folder or "*" in folder:
+        return pattern
+    return f"{folder}/*{path.removeprefix(f'{folder}/{name}')}{mark}{query}"
+
+
+def _unused_patterns(database: Database, options: Options) -> Iterator[str]:
+    for pattern in map(VisitPattern, options.visit):
+        if not any(pattern.matches(url) for (url,) in database.execute("SELECT url FROM url")):
+            yield pattern.text
