@@ -103,7 +103,7 @@ class SiteAddon(Component):
         own = {
             "crawlkit.downloadermiddlewares.external_cache.ExternalCacheMiddleware": 75,
             "crawlkit.downloadermiddlewares.accept.AcceptMiddleware": 960,
-            "crawlkit.downloadermiddlewares.session.middleware.SessionMiddleware": 575,
+            "crawlkit.downloadermiddlewares.session.middleware.SessionMiddleware": 552,
             _COOKIES: 700,
             _stock(settings, _DOWNLOADER)["DefaultHeadersMiddleware"]: 940,  # after whatever a user's would set
             "crawlkit.downloadermiddlewares.credentials.CredentialsMiddleware": 100_000,
@@ -113,7 +113,7 @@ class SiteAddon(Component):
         _offer(settings, _DOWNLOADER, own)
         if not is_crawl:
             return
-        _offer(settings, _DOWNLOADER, {"crawlkit.downloadermiddlewares.health.HealthMiddleware": 555})
+        _offer(settings, _DOWNLOADER, {"crawlkit.downloadermiddlewares.watch.WatchMiddleware": 555})
         verdicts = tuple(map(load_object, project.SPIDER_MIDDLEWARES))
         places = [at for key, at in settings.getdict(_SPIDER).items() if at and issubclass(load_object(key), verdicts)]
         after_verdicts = min(map(int, places), default=min(project.SPIDER_MIDDLEWARES.values())) - 10

@@ -1,13 +1,11 @@
 """Every way in which a URL can end: with a status, with a `Fault`, or not requested for a `Reason`."""
 
 from dataclasses import dataclass
-from enum import StrEnum, auto
+from enum import Enum, StrEnum, auto
 
 NO_ANSWER = -1  # the status of a URL that has a fault
 REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
-# The server turns us away, which does not show that a visitor would be. 511 is a network's login page.
-REFUSALS = frozenset({401, 403, 407, 429, 511, 999})
-REFUSALS_OF_BOTS = frozenset({400, 405, 406, 451})  # on the site itself, these are faults for its owner to mend
+THROTTLING = (429, 503)  # these may mean that requests come too fast
 
 
 class Fault(StrEnum):
@@ -37,9 +35,36 @@ class Fault(StrEnum):
     OTHER = auto()
 
 
-OUR_FAULTS = frozenset({Fault.DNS_TEMPORARY, Fault.PROXY, Fault.LOCAL, Fault.GIVEN_UP})  # no word of the site's
-# A visitor may well get the page. A site's owner can mend these, so they count as broken in scope.
-DOUBTFUL_FAULTS = frozenset({Fault.TIMEOUT, Fault.BAD_HEAD, Fault.TLS_CHAIN, Fault.TLS_TERMS})
+class Meaning(Enum):
+    """What an answer, or the lack of one, says about its URL."""
+
+    GOOD = auto()  # a 2xx or a redirect
+    DEAD = auto()  # the server is at work, and the URL is not there or cannot be used
+    REFUSED = auto()  # the server turns us away, which does not show that a visitor would be
+    TROUBLE = auto()  # the host fails. If it serves its other pages meanwhile, the URL is broken
+    OURS = auto()  # the cause is on the crawler's side, so the site has said nothing
+
+
+_REFUSALS = frozenset({401, 403, 407, 429, 511, 999})  # 511 is a network's login page
+_FAULTS_OF_THE_PAGE = frozenset({Fault.DECODING, Fault.PROTOCOL})
+_OUR_FAULTS = frozenset(
+    {Fault.DNS_TEMPORARY, Fault.PROXY, Fault.LOCAL, Fault.TOO_LARGE, Fault.PRIVATE, Fault.UNREADABLE, Fault.GIVEN_UP}
+)
+# A visitor may well get the page. On the site itself, they are still faults for its owner to mend.
+_REFUSALS_OF_BOTS = frozenset({400, 405, 406, 451, Fault.TIMEOUT, Fault.BAD_HEAD, Fault.TLS_CHAIN, Fault.TLS_TERMS})
+
+
+def meaning_of(status: int, fault: str | None = None, internal: bool = True) -> Meaning:
+    """Say what an answer means. `internal` is whether the URL is in scope."""
+    if fault in _OUR_FAULTS:
+        return Meaning.OURS
+    if status in _REFUSALS or fault in (Fault.CHALLENGE, Fault.ROBOTS):
+        return Meaning.REFUSED
+    if not internal and (fault or status) in _REFUSALS_OF_BOTS:
+        return Meaning.REFUSED
+    if status in (404, 410) or fault in _FAULTS_OF_THE_PAGE:
+        return Meaning.DEAD
+    return Meaning.TROUBLE if fault or status == NO_ANSWER or status >= 400 else Meaning.GOOD
 
 
 class FetchError(OSError):
@@ -56,6 +81,21 @@ class FetchError(OSError):
 
     def __reduce__(self) -> tuple[type["FetchError"], tuple[Fault, str, int | None, bool]]:
         return type(self), (self.kind, str(self), self.status, self.transient)
+
+
+# What Scrapy's own download handlers raise.
+_STOCK_FAULTS = {
+    "CannotResolveHostError": Fault.DNS,
+    "DownloadCancelledError": Fault.TOO_LARGE,
+    "DownloadConnectionRefusedError": Fault.CONNECT,
+    "DownloadTimeoutError": Fault.TIMEOUT,
+    "ResponseDataLossError": Fault.CUT_OFF,
+}
+
+
+def fault_of(error: BaseException) -> Fault:
+    """The fault that a download handler's error stands for."""
+    return error.kind if isinstance(error, FetchError) else _STOCK_FAULTS.get(type(error).__name__, Fault.OTHER)
 
 
 @dataclass(slots=True)

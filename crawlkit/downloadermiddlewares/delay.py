@@ -1,16 +1,18 @@
 """Keeping to each host's pace."""
 
 import asyncio
+import time
 
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from crawlkit.frontier.pacing import Host, Pacing, retry_after
-from crawlkit.frontier.throttle import THROTTLING
+from crawlkit.frontier.pace import Pace
+from crawlkit.frontier.pacing import Line, Pacing, retry_after
 from crawlkit.frontier.waiting import Waiting
 from crawlkit.links import urls
 from crawlkit.links.urls import HTTP_PREFIXES
+from crawlkit.outcomes import THROTTLING
 from crawlkit.services import meta
 from crawlkit.services.notices import Notices
 from crawlkit.services.registry import Component, shared
@@ -26,7 +28,7 @@ class DelayMiddleware(Component):
         super().__init__(crawler)
         self._pacing, self._waiting = shared(crawler, Pacing), shared(crawler, Waiting)
         self._notices = shared(crawler, Notices)
-        self._throttling: dict[Host, str] = {}  # those that took a request later that they had refused
+        self._throttling: dict[Pace, str] = {}  # those that took a request later that they had refused
         self._pacing.is_kept = True
         self._notices.at_the_end.append(self._tell_of_throttling)
 
@@ -36,22 +38,23 @@ class DelayMiddleware(Component):
         if meta.NOT_BEFORE in request.meta:
             await self._waiting.until(request.meta[meta.NOT_BEFORE])
         pacing = self._pacing
-        host = pacing.host(request.url)
+        line = pacing.line_for(request)
+        await self._wait_for_the_server(request, line)
         alone, is_probe = bool(request.meta.get(meta.ALONE)), meta.PROBE in request.meta
-        turn = None if alone else host.turn_now()
+        turn = None if alone or is_probe else line.turn_now()
         if turn is None:
             self._crawler.stats.inc_value("crawlkit/delay/waited")
             with self._waiting.aside():
-                turn = await host.turn(alone, is_probe)
+                turn = await line.turn(request, alone, is_probe)
         pacing.turns[request] = turn
-        request.meta[meta.LANE] = turn.lane
+        request.meta[meta.LANE] = turn.start.lane
         if task := asyncio.current_task():
             # A middleware nearer the downloader may answer with a new request, and then we hear nothing.
             active = self._crawler.engine.downloader.active
             task.add_done_callback(lambda _: None if request in active else self._end(request))
         if not pacing.handler_reports_sends:
             turn.sent()
-        elif host.sites > _MOST_SITES_KEPT_ALIVE:  # or one server would have idle connections under each of its names
+        elif line.sites > _MOST_SITES_KEPT_ALIVE:  # or one server would have idle connections under each of its names
             request.headers.setdefault(b"Connection", b"close")
 
     async def process_response(self, request: Request, response: Response, spider: Spider | None = None) -> Response:
@@ -59,13 +62,16 @@ class DelayMiddleware(Component):
             self._end(request)
         if turn := self._pacing.turns.get(request):
             self._pacing.place(request.url, None if request.meta.get("proxy") else response.ip_address)
-            host = self._pacing.host(request.url)
-            host.note(response.status, turn)
+            pace = self._pacing.line_for(request).pace
+            pace.answered(turn.start, response.status)
             if response.status in THROTTLING:  # before the lane is free, or the next request would slip through
-                host.pause(retry_after(response))
-                request.meta[meta.THROTTLED] = host.has_answered and not turn.is_alone
-            elif request.meta.get(meta.REFUSED) and response.status < 400 and host.throttle.refusals > 1:
-                self._throttling[host] = urls.site(request.url + "/")
+                for paused in (pace, self._pacing.pace(request.url)):
+                    paused.pause(retry_after(response))
+                request.meta[meta.THROTTLED] = pace.has_answered and not turn.start.is_alone
+            elif request.meta.get(meta.REFUSED):
+                pace.relented += 1
+                if response.status < 400 and pace.throttle.refusals > 1:
+                    self._throttling[pace] = urls.site(request.url + "/")
             self._end(request)
         return response
 
@@ -74,9 +80,15 @@ class DelayMiddleware(Component):
             self._pacing.place(request.url, None)
             self._end(request)
 
+    async def _wait_for_the_server(self, request: Request, line: Line) -> None:
+        """`Retry-After` pauses the whole server, whichever `download_slot` was sent it."""
+        server = self._pacing.pace(request.url)
+        while server is not line.pace and (pause := server.paused_until - time.monotonic()) > 0:
+            await self._waiting.until(time.time() + pause)
+
     def _tell_of_throttling(self) -> None:
-        for host, site in self._throttling.items():
-            throttle = host.throttle
+        for pace, site in self._throttling.items():
+            throttle = pace.throttle
             limits = [f"{float(f'{1 / throttle.floor:.2g}'):g} requests a second"] if throttle.floor else []
             limits += [counted(throttle.lanes, "connection")] if throttle.lanes < throttle.most_lanes else []
             kept = f"kept to about {' and '.join(limits)}" if limits else "slowed down for a while"
@@ -87,3 +99,5 @@ class DelayMiddleware(Component):
     def _end(self, request: Request) -> None:
         if turn := self._pacing.turns.pop(request, None):
             turn.end()
+            if meta.SENT in request.meta:
+                request.meta[meta.SENT] = turn.start.at

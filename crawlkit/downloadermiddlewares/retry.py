@@ -34,8 +34,8 @@ class RetryMiddleware(Component):
     async def process_request(self, request: Request, spider: Spider | None = None) -> None:
         if meta.NOT_BEFORE in request.meta:
             await self._waiting.until(request.meta[meta.NOT_BEFORE])
-        host = None if self._pacing.is_kept else self._pacing.host(request.url)
-        while host and (pause := host.paused_until - time.monotonic()) > 0:
+        pace = None if self._pacing.is_kept else self._pacing.pace(request.url)
+        while pace and (pause := pace.paused_until - time.monotonic()) > 0:
             await self._waiting.until(time.time() + pause)
 
     async def process_response(
@@ -44,7 +44,7 @@ class RetryMiddleware(Component):
         if response.status not in self._statuses:
             return response
         if pause := retry_after(response):
-            self._pacing.host(request.url).pause(pause)
+            self._pacing.pace(request.url).pause(pause)
             self._crawler.stats.inc_value("crawlkit/retry/pauses")
             if pause >= _WORTH_A_NOTICE:
                 self._notices.add(f"{request.url.split('/')[2]} sent Retry-After, so it is paused for a while")

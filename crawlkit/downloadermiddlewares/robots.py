@@ -58,9 +58,9 @@ class RobotsMiddleware(Component):
         return type(answer)(url, answer.status, answer.headers, answer.body, request=request)
 
     def _keep_to(self, delay: float, url: str) -> None:
-        host = self._pacing.host(url)
-        if delay > host.crawl_delay and self._pacing.is_kept:
-            host.crawl_delay = delay
+        pace = self._pacing.pace(url)
+        if delay > pace.crawl_delay and self._pacing.is_kept:
+            pace.crawl_delay = delay
             if delay > self._options.delay:
                 self._notices.add(
                     f"robots.txt of {urls.site(url)} sets a Crawl-delay of {delay:g} s, "

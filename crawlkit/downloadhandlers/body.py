@@ -5,7 +5,7 @@ from contextlib import suppress
 from io import BytesIO
 
 from crawlkit.http_messages import FetchRequest, FetchResponse, Read
-from crawlkit.outcomes import REFUSALS, Fault, FetchError
+from crawlkit.outcomes import Fault, FetchError, Meaning, meaning_of
 from crawlkit.parsing.media import HTML_TYPES, looks_like_html, media_type
 
 _SNIFF_BYTES = 1024
@@ -124,7 +124,7 @@ def _may_be_a_challenge(response: FetchResponse) -> bool:
     """Of the answers that would otherwise be broken. Sucuri's is a 307 that leads nowhere."""
     if response.status == 307:
         return b"Location" not in response.headers
-    return response.status == 503 or (400 <= response.status < 500 and response.status not in (404, 410, *REFUSALS))
+    return response.status == 503 or (response.status < 500 and meaning_of(response.status) is Meaning.TROUBLE)
 
 
 def _decompress(data: bytes, coding: str, limit: int) -> tuple[bytes, bool]:

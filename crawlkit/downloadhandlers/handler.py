@@ -55,7 +55,7 @@ class DownloadHandler(Component):
             request.method,
             [(name, value) for name, values in dict.items(request.headers) for value in values],
             request.body,
-            notes[meta.READ] if queued else Read.EVERYTHING,
+            notes[meta.READ] if queued or meta.PROBE in notes else Read.EVERYTHING,
             notes.get("download_timeout", options.timeout),
             notes.get("download_maxsize", options.max_bytes),
             proxy=(notes["proxy"] or "") if "proxy" in notes else self._usual_proxy,

@@ -22,7 +22,7 @@ class Places:
         self._crowded_sites: dict[str, None] = {}  # wait for the total to fall
         self._by_site: Counter[str] = Counter()
         self._trusted: Counter[str] = Counter()  # while any is under way, it may lead to more: the doubtful URLs wait
-        self._resting: dict[str, set[int]] = {}  # what waits for a retry keeps no other URL of its host waiting
+        self._resting: dict[str, set[int]] = {}  # what waits for a retry or a verdict holds up no other URL
         self._most = min(MOST, _spare_files())
         self.busy = max(self._most // 3, 1)
         queue.on_push = self.ready_sites.setdefault
@@ -50,6 +50,17 @@ class Places:
         site = urls.site(queued.url)
         self._resting.setdefault(site, set()).add(queued.id)
         self.ready_sites[site] = None
+
+    def has_any(self, site: str) -> bool:
+        return self._by_site[site] > 0
+
+    def are_all_resting(self, site: str) -> bool:
+        """Whether none of the site's entries is on its way to an answer."""
+        return self._by_site[site] <= len(self._resting.get(site, ()))
+
+    def wake(self, queued: QueuedUrl) -> None:
+        """End an entry's rest."""
+        self._resting.get(urls.site(queued.url), set()).discard(queued.id)
 
     def release(self, queued: QueuedUrl) -> None:
         if self.taken.pop(queued.id, None):

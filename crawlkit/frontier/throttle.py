@@ -3,8 +3,6 @@
 from collections import deque
 from math import inf
 
-THROTTLING = (429, 503)
-
 _FIRST_GAP, _NO_GAP = 0.11, 0.002
 _EASING, _QUICK_EASING = 0.9, 0.7  # what is left of a gap after each answer
 _STEADY = 4  # so many answers between two refusals show a rate that the host takes

@@ -21,6 +21,7 @@ class Document:
     is_markup: bool = False  # the body begins with a tag, whatever its type says
     has_scripts: bool = False
     index_digest: int | None = None  # of what a folder's URL or an index file shows, to tell if they are one page
+    text_digest: int | None = None  # of its title and main text, numbers aside
     canonical: str | None = None
     title: str | None = None
     description: str | None = None

@@ -27,6 +27,7 @@ from crawlkit.parsing.html.main_text import count_words, main_text, without_punc
 from crawlkit.parsing.html.trees import Tree, parse, xhtml_as_html
 from crawlkit.parsing.page_signature import sign
 from crawlkit.parsing.tags import Pair, TagSet
+from crawlkit.parsing.text_digest import text_digest
 
 Headers = Mapping[bytes, list[bytes]]
 
@@ -150,6 +151,7 @@ class Scanner:
             document.canonical = scan.resolve(elements.canonical)
         text = main_text(tree)
         document.words = count_words(text)
+        document.text_digest = text_digest(scan.url, document.title, text)
         if urls.without_index(scan.url).partition("?")[0].endswith("/"):
             # Not of the bytes: a token in an attribute, or the canonical, may differ between two copies.
             targets = [link.written for link in document.links if link.tag in ("a", "frame", "iframe", "img")]

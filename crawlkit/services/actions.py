@@ -27,12 +27,11 @@ class Actions:
         self._typed = set(plan.options.url)
         self._allowed = list(map(re.compile, plan.options.allow_actions))
         self._barred: set[str] = set()  # those whose URL does not show it
-        self._barred_patterns: list[re.Pattern[str]] = []
 
     def forbids(self, url: str) -> bool:
         if not self.are_avoided:
             return False
-        if url in self._barred or actions.acts(url) or any(each.fullmatch(url) for each in self._barred_patterns):
+        if url in self._barred or actions.acts(url):
             return not self._is_allowed(url)
         return False
 
@@ -52,10 +51,6 @@ class Actions:
             is_marked = link.flags & CONFIRMED or actions.text_acts(link.text, link.url)
             if is_marked and not link.flags & OTHER_METHOD and not actions.acts(link.url):
                 self._barred.add(link.url)
-
-    def bar(self, patterns: Iterable[str]) -> None:
-        """Regexes for the whole of the URLs that have been seen to end a session."""
-        self._barred_patterns = list(map(re.compile, patterns))
 
     def _is_allowed(self, url: str) -> bool:
         return url in self._typed or any(pattern.search(url) for pattern in self._allowed)

@@ -6,20 +6,13 @@ from scrapy.exceptions import IgnoreRequest
 
 from crawlkit.frontier.robots_files import ForbiddenError, TooSlowError
 from crawlkit.links import urls
-from crawlkit.outcomes import OUR_FAULTS, Fault, FetchError, Reason
+from crawlkit.outcomes import Fault, FetchError, Reason, fault_of
 from crawlkit.services.actions import ActionError
 from crawlkit.store.queued_url import QueuedUrl
 
-# What Scrapy's own download handlers raise.
-_STOCK_FAULTS = {
-    "CannotResolveHostError": Fault.DNS,
-    "DownloadCancelledError": Fault.TOO_LARGE,
-    "DownloadConnectionRefusedError": Fault.CONNECT,
-    "DownloadTimeoutError": Fault.TIMEOUT,
-    "ResponseDataLossError": Fault.CUT_OFF,
-}
 # Before any request is made, so they would befall the link as they did its robots.txt.
-_FAULTS_OF_THE_HOST = OUR_FAULTS | {Fault.DNS, Fault.CONNECT, Fault.UNREACHABLE, Fault.TLS_CHAIN, Fault.TLS_TERMS}
+_FAULTS_OF_THE_HOST = {Fault.DNS, Fault.CONNECT, Fault.UNREACHABLE, Fault.TLS_CHAIN, Fault.TLS_TERMS}
+_FAULTS_OF_THE_HOST |= {Fault.DNS_TEMPORARY, Fault.PROXY, Fault.LOCAL, Fault.GIVEN_UP}
 
 
 class Skip(NamedTuple):
@@ -42,7 +35,7 @@ def fate_of(queued: QueuedUrl, error: BaseException) -> Skip | Fail:
         return Fail(Fault.ROBOTS, message)
     if isinstance(error, IgnoreRequest):
         return Skip(Reason.ACTION if isinstance(error, ActionError) else Reason.MIDDLEWARE, message)
-    return Fail(_STOCK_FAULTS.get(type(error).__name__, Fault.OTHER), message)
+    return Fail(fault_of(error), message)
 
 
 def _forbidden(queued: QueuedUrl, error: ForbiddenError) -> Skip | Fail:

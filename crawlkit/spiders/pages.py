@@ -7,6 +7,7 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from crawlkit.downloadermiddlewares.watch import Watch
 from crawlkit.frontier.frontier import Frontier
 from crawlkit.frontier.incremental import Incremental
 from crawlkit.frontier.robots_files import ForbiddenError
@@ -33,24 +34,21 @@ class Pages:
         self._frontier, self._settling = shared(crawler, Frontier), shared(crawler, Settling)
         self._reader, self._incremental = shared(crawler, Reader), shared(crawler, Incremental)
         self._notices, record = shared(crawler, Notices), shared(crawler, Record)
-        self._reading = reading
+        self._reading, self._watch = reading, shared(crawler, Watch)
         self._plan, self._writer = record.plan, record.writer
         self._robots_failed = dict.fromkeys(self._writer.database.get("robots_failed", ()))
 
-    async def answered(self, queued: QueuedUrl, request: Request, response: Response) -> PageItem:
-        outcome, document = outcome_of(request, response), Document()
+    async def answered(self, queued: QueuedUrl, request: Request, response: Response) -> PageItem | None:
+        """Read an answer. None: it came while its host was down, and is requested again."""
+        outcome, document = await self._content(queued, request, response)
+        if not await self._watch.stands(request, outcome, response, document):
+            return None
         if outcome.fault:
             return self.make(queued, outcome, response=response)
         if response.status in REDIRECT_STATUSES:
-            return self._redirected(queued, response, outcome)
+            return self._redirected(queued, response, outcome, document)
         if queued.start and queued.chain:
             self._settling.move_scope(queued.start, queued.url)
-        if recalled := self._incremental.recall(queued, response, outcome):
-            document = recalled
-        elif 200 <= response.status < 300 and queued.internal:
-            outcome, document = await self._read(queued, response, outcome)
-        elif 200 <= response.status < 300 and self.reads_external(queued):
-            document = self._reader.read_external(response, queued.url)
         page = self.make(queued, outcome, document, response)
         mark = self._frontier.traps.observe(queued, document) if outcome.status == 200 and queued.internal else None
         page.batch.queued_for = _children_of(queued, document.links, mark)
@@ -89,6 +87,21 @@ class Pages:
         self._frontier.pages[queued.id] = page
         return page
 
+    async def _content(self, queued: QueuedUrl, request: Request, response: Response) -> tuple[Outcome, Document]:
+        """How the URL answered, and what the answer holds. Nothing is recorded yet."""
+        outcome = outcome_of(request, response)
+        if outcome.fault:
+            return outcome, Document()
+        if response.status in REDIRECT_STATUSES:
+            return outcome, self._reader.read_redirect(response, outcome)
+        if recalled := self._incremental.recall(queued, response, outcome):
+            return outcome, recalled
+        if 200 <= response.status < 300 and queued.internal:
+            return await self._read(queued, response, outcome)
+        if 200 <= response.status < 300 and self.reads_external(queued):
+            return outcome, self._reader.read_external(response, queued.url)
+        return outcome, Document()
+
     async def _read(self, queued: QueuedUrl, response: Response, outcome: Outcome) -> tuple[Outcome, Document]:
         """Raises `StoppedError` if the crawl stops before the page is read."""
         with self._reading.stoppable(response), logged("reading the page", queued.url):
@@ -96,8 +109,7 @@ class Pages:
         error = "crawlkit could not read the page"
         return replace(outcome, status=NO_ANSWER, fault=Fault.UNREADABLE, error=error), Document()
 
-    def _redirected(self, queued: QueuedUrl, response: Response, outcome: Outcome) -> PageItem:
-        document = self._reader.read_redirect(response, outcome)
+    def _redirected(self, queued: QueuedUrl, response: Response, outcome: Outcome, document: Document) -> PageItem:
         # A redirect that comes back with a session id keeps it, or it would look like a loop.
         asked = set(map(without_session_id, (*(queued.chain or ()), queued.url)))
         drop_session_ids([link for link in document.links if without_session_id(link.url) not in asked])

@@ -14,10 +14,10 @@ from twisted.internet.defer import CancelledError
 from twisted.python.failure import Failure
 
 from crawlkit.addon import SiteAddon
+from crawlkit.downloadermiddlewares.watch import Watch
 from crawlkit.downloadhandlers.workers import NoCrawlToLeadError, is_for_worker, require_redis
 from crawlkit.exporters.outputs import FINISHED, MAX_PAGES
 from crawlkit.frontier.frontier import Frontier
-from crawlkit.frontier.health import Health
 from crawlkit.frontier.incremental import Incremental
 from crawlkit.frontier.requests import Requests
 from crawlkit.frontier.settling import Settling, Work
@@ -130,7 +130,7 @@ class SiteSpider(CrawlSpider):
     def _on_opened(self) -> None:
         crawler = self.crawler
         self._frontier, self._settling = shared(crawler, Frontier), shared(crawler, Settling)
-        self._incremental, self._health = shared(crawler, Incremental), shared(crawler, Health)
+        self._incremental, self._watch = shared(crawler, Incremental), shared(crawler, Watch)
         self._pages, self._side_requests = Pages(crawler, Reading(crawler, self._has_rules)), SideRequests(crawler)
         self._frontier.begin()
 
@@ -151,9 +151,9 @@ class SiteSpider(CrawlSpider):
             return
         request, response = response.request, _without_followed_redirects(response)
         queued: QueuedUrl = request.meta[meta.QUEUED]
-        if not await self._health.stands(request, response):
-            return
         if queued.role != Role.PAGE:
+            if not await self._watch.stands(request, outcome_of(request, response), response):
+                return
             async for batch in self._side_requests.answered(queued, response):
                 yield await self._entries(batch)
             return
@@ -161,7 +161,8 @@ class SiteSpider(CrawlSpider):
             self.crawler.engine.crawl(again)
             return
         try:
-            page = await self._pages.answered(queued, request, response)
+            if (page := await self._pages.answered(queued, request, response)) is None:
+                return
             await self._side_requests.discover(page)
         except StoppedError:
             return  # it stays in the queue
@@ -183,7 +184,7 @@ class SiteSpider(CrawlSpider):
         assert failure.value
         if self._stopper.reason or isinstance(failure.value, CancelledError):
             return  # it stays in the queue
-        if isinstance(failure.value, Exception) and not await self._health.stands(request, failure.value):
+        if isinstance(failure.value, Exception) and not await self._watch.failure_stands(request, failure.value):
             return
         if queued.role != Role.PAGE:
             self._side_requests.failed(queued, str(failure.value) or type(failure.value).__name__)

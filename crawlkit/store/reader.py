@@ -8,7 +8,7 @@ import orjson
 from crawlkit.links import urls
 from crawlkit.links.link import ASSET, CLICKABLE, LOADED, MALFORMED, NO_TARGET, REDIRECT, UPGRADED
 from crawlkit.links.routes import is_route
-from crawlkit.outcomes import DOUBTFUL_FAULTS, OUR_FAULTS, REFUSALS, REFUSALS_OF_BOTS, Fault
+from crawlkit.outcomes import Fault, Meaning, meaning_of
 from crawlkit.store.database import Database, dumps
 from crawlkit.text import status_text
 
@@ -44,11 +44,14 @@ class Answer(NamedTuple):
             return "marked noindex"
         return f"canonical to {self.canonical}" if self.canonical not in (None, self.url) else None
 
+    @property
+    def meaning(self) -> Meaning | None:
+        """None: the URL was not requested."""
+        return None if self.status is None else meaning_of(self.status, self.fault, self.internal)
+
     def is_unverified(self) -> bool:
-        """Whether the answer, or the lack of one, leaves open if the URL works for a visitor."""
-        if self.status in REFUSALS or self.fault in (*OUR_FAULTS, Fault.CHALLENGE, Fault.ROBOTS, Fault.UNREADABLE):
-            return True
-        return not self.internal and (self.status in REFUSALS_OF_BOTS or self.fault in DOUBTFUL_FAULTS)
+        """Whether the answer leaves open if the URL works for a visitor. One that is too large is a kind of its own."""
+        return self.meaning in (Meaning.REFUSED, Meaning.OURS) and self.fault != Fault.TOO_LARGE
 
 
 _ANSWERS = """SELECT id, url, status, content_type, internal, fault, error, is_html, noindex, canonical, skipped,
@@ -76,14 +79,11 @@ class CrawlReader:
             hops.append(url_id)
         return hops
 
-    def good_urls(self) -> dict[str, list[str]]:
-        """Origin -> a few of its URLs that gave a 2xx: the last to do so, and pages rather than files."""
-        good: dict[str, list[str]] = {}
-        query = "SELECT url FROM answer JOIN url ON id = url_id WHERE status BETWEEN 200 AND 299 ORDER BY is_html, id"
-        for (url,) in self._execute(query):
-            origin = urls.origin(url)
-            good[origin] = [*good.get(origin, [])[-2:], url]
-        return good
+    def good_answers(self) -> Iterator[tuple[str, bool, int | None]]:
+        """The URLs that gave a 2xx, in the order of ids, with whether each is a page, and its `text_digest`."""
+        query = """SELECT url, is_html, text_digest FROM answer JOIN url ON id = url_id
+                   WHERE status BETWEEN 200 AND 299 AND fault ISNULL ORDER BY id"""
+        return self._execute(query)
 
     def is_html(self, url: str) -> bool:
         return bool(self._database.value("SELECT is_html FROM url JOIN answer ON url_id = id WHERE url = ?", url))

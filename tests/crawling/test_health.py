@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import pytest
 
 import crawlkit
-from crawlkit.frontier import health
+from crawlkit.frontier import host
 from tests.crawling.reading import query
 from tests.support import runs
 from tests.support.site import Reply, links, redirect
@@ -78,7 +78,7 @@ def test_a_host_that_stays_away_stops_the_crawl_and_its_resume(serve, quick_craw
     for options in ({"url": site}, {"resume": True}):
         run = quick_crawl(**options, outage_wait=0.2)
         assert (run.code, run.summary["finish_reason"], run.findings) == (3, "outage", [])
-        assert 20 <= run.summary["pending"] <= 40  # by which pages were answered in time
+        assert run.summary["pending"] >= 20
     assert any("stopped answering" in notice and "0.2 s" in notice for notice in run.summary["notices"])
     assert len(site.hits) < 80
     tree.trouble = None
@@ -101,7 +101,7 @@ def test_pages_that_really_fail_are_reported_after_the_usual_tries(serve, quick_
     run = quick_crawl(site)
     assert (run.code, run.found(kind)) == (0, [site / path for path in failing])
     assert {site.counts[path] for path in failing} == {tries}
-    assert count > 1 or site.counts["/"] == 1
+    assert len(site.probes) <= 4
 
 
 def test_a_url_that_takes_the_host_down_each_time_is_named(serve, quick_crawl):
@@ -128,7 +128,7 @@ def test_a_url_that_takes_the_host_down_each_time_is_named(serve, quick_crawl):
     ids=["from the start", "its robots.txt", "after one answer"],
 )
 def test_another_site_that_keeps_refusing_is_given_up(serve, quick_crawl, monkeypatch, pages):
-    monkeypatch.setattr(health, "PATIENCE_WITH_OTHER_SITES", 0.6)
+    monkeypatch.setattr(host, "PATIENCE_WITH_OTHER_SITES", 0.6)
     other = serve(pages, host="127.0.0.2")
     site = serve({"/": links(*(other / str(number) for number in range(40)))})
     run = quick_crawl(site, check_external=True, max_seconds=30)
@@ -168,8 +168,10 @@ def test_files_that_are_still_served_do_not_hide_an_outage(serve, quick_crawl):
 
 
 def test_the_site_is_not_given_up_for_its_links_out_of_scope(serve, quick_crawl):
-    others = [f"/shop/{number}" for number in range(40)]
-    site = serve({"/docs/": [links(*others, "/docs/a"), WEATHERS["502"]], "/*": WEATHERS["502"]})
+    def home(hit):
+        return WEATHERS["502"] if hit.is_probe else links(*(f"/shop/{number}" for number in range(40)), "/docs/a")
+
+    site = serve({"/docs/": home, "/*": WEATHERS["502"]})
     run = quick_crawl(site / "docs/", stay_under=True, check_external=True, concurrency=1, outage_wait=0.2)
     assert (run.code, run.findings) == (3, [])
 

@@ -20,7 +20,7 @@ class Club:
         self.expires_at = ()  # numbers of requests
         self.site = serve({"/login": self._login, "/*": self._answer}, **more)
         self.url = self.site.url
-        self.login = {"login_url": self.site / "login", "login": {"user": "ann", "pass": PASSWORD}}
+        self.login = {"read_only": True, "login_url": self.site / "login", "login": {"user": "ann", "pass": PASSWORD}}
 
     @property
     def pages(self):

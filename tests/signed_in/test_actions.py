@@ -49,7 +49,9 @@ SAFE = ["/", "/allowed/delete", "/get", "/guide/deleting", "/later", "/moved", "
 
 def test_links_redirects_entries_and_assets_are_skipped(serve, quick_crawl):
     site = serve(PAGES)
-    run = quick_crawl(site, auth="ann:pw", allow_actions="/allowed/", sitemap_sources=site / "sitemap.xml")
+    run = quick_crawl(
+        site, auth="ann:pw", visit="/**?*", allow_actions="/allowed/", sitemap_sources=site / "sitemap.xml"
+    )
     assert sorted(set(site.requested)) == SAFE
     assert (run.code, run.summary["unchecked_counts"]) == (0, {"action": 12})
     [notice] = run.summary["notices"]
@@ -70,16 +72,14 @@ def test_no_middleware_is_needed(serve, crawl):
         "SPIDER_MIDDLEWARES": {f"crawlkit.spidermiddlewares.{name}": None for name in names},
         "DOWNLOADER_MIDDLEWARES": {"crawlkit.downloadermiddlewares.credentials.CredentialsMiddleware": None},
     }
-    crawl(site, auth="ann:pw", settings=settings)
+    crawl(site, auth="ann:pw", read_only=True, settings=settings)
     assert set(site.requested) == {"/", "/a"}
 
 
 def test_a_confirmation_is_remembered_on_resume(serve, quick_crawl):
-    pages = {"/": ['<a href="/c" data-confirm="Sure?">x</a>' + links("/a"), Reply(status=401)], "/a": Reply(status=401)}
-    site = serve(pages)
+    site = serve({"/": '<a href="/c" data-confirm="Sure?">x</a>' + links("/a"), "/a": links("/c")})
     assert quick_crawl(site, auth="ann:pw").code == 3
-    pages.update({"/": "Home", "/a": links("/c")})
-    assert quick_crawl(site, auth="ann:pw", resume=True).summary["unchecked_counts"] == {"action": 1}
+    assert quick_crawl(site, auth="ann:pw", read_only=True, resume=True).summary["unchecked_counts"] == {"action": 1}
     assert "/c" not in site.requested
 
 

@@ -20,7 +20,7 @@ REFUSALS = {
 def test_it_stops_and_resumes_with_fresh_cookies(serve, quick_crawl, refusal):
     club = Club(serve, refusal=REFUSALS[refusal])
     club.expires_at = [12]
-    run = quick_crawl(club, cookies="sid=given")
+    run = quick_crawl(club, cookies="sid=given", read_only=True, outage_wait=0.2)
     assert (run.code, run.summary["finish_reason"], run.findings) == (3, "session_lost", [])
     assert run.summary["pending"] > 5
     assert quick_crawl(club, cookies="sid=given", resume=True).code == 3
@@ -37,55 +37,52 @@ def test_pages_that_turn_into_a_visitors_are_asked_again(serve, quick_crawl):
 
 def test_public_pages_with_no_sign_of_the_session_are_asked_again(serve, quick_crawl):
     club = Club(serve, size=1)
-    club.page = lambda hit: {"/": links("/in/a"), "/in/a": links("/bye"), "/news": links("/in/b", "/in/c")}.get(
-        hit.target, "A page"
-    )
-    club.ends_session["/bye"] = links("/news")
+    pages = {"/": links("/in/a"), "/in/a": links("/news"), "/news": links("/in/b", "/in/c")}
+
+    def page(hit):
+        if hit.target == "/in/a" and club.sign_ins == 1:
+            club.sessions.clear()
+        return pages.get(hit.target, "A page")
+
+    club.page = page
     club.refusal = lambda hit: redirect("/login", 302) if "/in/" in hit.target else links("/in/a", "/in/b")
     run = quick_crawl(club, **club.login)
     assert run.code == 0 and {club.site / "in/b", club.site / "in/c"} <= set(run.sitemap)
 
 
-@pytest.mark.parametrize("answer", [redirect("/login", 302), Reply("Goodbye")], ids=["redirect", "page"])
-def test_with_login_the_link_that_ended_it_is_avoided(serve, quick_crawl, answer):
+def test_a_page_that_ends_the_session_costs_one_sign_in(serve, quick_crawl):
     club = Club(serve, menu=links("/bye"))
-    club.ends_session["/bye"] = answer
-    run = quick_crawl(club, **club.login)
-    assert is_whole(run, club) and club.site / "login" not in run.resources
-    assert club.site.counts["/bye"] <= 2 and club.sign_ins <= 3
+    club.ends_session["/bye"] = Reply("Goodbye")
+    assert is_whole(quick_crawl(club, concurrency=1, **club.login), club)
+    assert club.sign_ins == 2
 
 
-def test_two_links_that_ended_it_stand_for_their_like(serve, quick_crawl):
-    club = Club(serve, menu=links("/bye?from={0}"))
-    club.ends_session = {f"/bye?from={number}": redirect("/login", 302) for number in range(30)}
-    run = quick_crawl(club, concurrency=2, **club.login)
-    assert is_whole(run, club) and run.summary["unchecked_counts"] == {"action": 30}
-    assert club.sign_ins < 8
-
-
-def test_without_login_resume_learns_which_link_ended_it(serve, quick_crawl):
+def test_a_link_that_ends_the_session_each_time_is_named(serve, quick_crawl):
     club = Club(serve, menu=links("/bye"))
     club.ends_session["/bye"] = redirect("/login", 302)
-    assert quick_crawl(club, cookies="sid=given").code == 3
-    club.sessions |= {"sid=second", "sid=third"}
-    run = quick_crawl(club, cookies="sid=second", resume=True)
-    assert run.code == 3 and f"{club.url}/bye ends the session, so it is skipped as an action" in run.summary["notices"]
-    assert is_whole(quick_crawl(club, cookies="sid=third", resume=True), club)
+    run = quick_crawl(club, concurrency=1, **club.login)
+    assert (run.code, run.findings) == (3, []) and club.sign_ins <= 6
+    assert f"each time that {club.site / 'bye'} was requested" in run.summary["failure"]
 
 
-def test_a_session_that_never_lasts_is_given_up(serve, quick_crawl):
-    club = Club(serve)
-    club.page = lambda hit: links("/p1") if hit.target == "/" else club.sessions.clear() or redirect("/login", 302)
-    assert quick_crawl(club, **club.login).summary["unchecked_counts"] == {"action": 1}
-    club = Club(serve)
-    club.expires_at = range(6, 1000, 3)
-    assert quick_crawl(club, **club.login).code == 3
-    assert club.sign_ins <= 7
+def test_a_maintenance_page_is_waited_out_and_the_session_that_it_ended_is_renewed(serve, quick_crawl):
+    club = Club(serve, menu=SIGN_OUT)
+    pages, usual = club.site.pages, dict(club.site.pages)
+
+    def upgrading(hit):
+        if len(club.site.probes) >= 4:
+            club.sessions.clear()
+            pages.update(usual)
+        return "We will be back shortly"
+
+    pages["/p9"] = lambda hit: pages.update(dict.fromkeys(usual, upgrading)) or (pages.pop("/p9") and upgrading(hit))
+    assert is_whole(quick_crawl(club, **club.login), club)
+    assert club.sign_ins == 2
 
 
 def test_pages_that_the_account_may_not_see_are_no_lost_session(serve, quick_crawl):
     site = serve({"/": links("/admin", "/old"), "/admin": Reply("No", 403), "/old": redirect("/login"), "/login": FORM})
-    run = quick_crawl(site, cookies="sid=given")
+    run = quick_crawl(site, cookies="sid=given", read_only=True, outage_wait=0.2)
     assert (run.code, run.found("unverified"), run.found("redirect")) == (0, [site / "admin"], [site / "old"])
     assert site.counts["/admin"] == 1 and "redirect to a sign-in page" in run.summary["notices"][0]
 
@@ -94,7 +91,7 @@ def test_pages_that_the_account_may_not_see_are_no_lost_session(serve, quick_cra
 def test_a_start_url_that_leads_to_a_sign_in_service(serve, quick_crawl, path):
     service = serve({path: FORM + links("/help")}, host="127.0.0.2")
     club = Club(serve, refusal=lambda hit: redirect(service / path, 302))
-    run = quick_crawl(club, cookies="sid=stale")
+    run = quick_crawl(club, cookies="sid=stale", read_only=True)
     assert (run.code, run.summary["finish_reason"]) == (3, "sign_in_failed")
     assert "/help" not in service.requested and not run.summary["notices"]
     assert is_whole(quick_crawl(club, cookies="sid=given", resume=True), club)

@@ -87,7 +87,7 @@ def test_cookies_file_renews_its_session_through_single_sign_on(serve, quick_cra
         {"name": "sso", "value": "1", "domain": "127.0.0.2"},
     ]
     (file := tmp_path / "state.json").write_text(json.dumps({"cookies": cookies, "origins": []}))
-    assert is_whole(quick_crawl(club, cookies_file=file, check_external=True), club)
+    assert is_whole(quick_crawl(club, cookies_file=file, read_only=True, check_external=True), club)
     assert [hit.headers["Cookie"] for hit in service.hits if hit.target == "/linked"] == [None]
 
 
@@ -98,7 +98,7 @@ def test_cookies_file_with_nothing_for_the_site(serve, quick_crawl, tmp_path):
     )
     assert (quick_crawl(club, cookies_file=file).code, club.site.hits) == (3, [])
     file.write_text("#HttpOnly_127.0.0.1\tFALSE\t/\tFALSE\t0\tsid\tgiven\n")
-    assert is_whole(quick_crawl(club, cookies_file=file), club)
+    assert is_whole(quick_crawl(club, cookies_file=file, read_only=True), club)
 
 
 NETSCAPE = (

@@ -9,7 +9,9 @@ from tests.support.applications.wordpress import WordPress
 def test_an_administrator_changes_nothing(tmp_path):
     with WordPress(tmp_path / "wordpress") as site:
         before = site.state()
-        run = site.crawl(site.url, tmp_path / "out", robots=False, login_url=site.login_url, login=site.login)
+        run = site.crawl(
+            site.url, tmp_path / "out", visit="/**?*", robots=False, login_url=site.login_url, login=site.login
+        )
         assert site.state() == before
         assert site.query("SELECT ID FROM wp_posts WHERE post_status = 'trash'") == []
         [(sessions,)] = site.query("SELECT meta_value FROM wp_usermeta WHERE meta_key = 'session_tokens'")

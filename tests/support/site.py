@@ -2,7 +2,8 @@
 
 Keys are paths with their query, or whole URLs for hosts that are reached through `site.proxy`. A key that ends
 in `*` answers every URL with that prefix. A value is a body, a `Reply`, a list of answers to give in turn (the
-last one repeats), or a function from the `Hit` to an answer. Anything else is a 404.
+last one repeats), or a function from the `Hit` to an answer. Anything else is a 404. A probe of
+the host is not counted, and takes no turn.
 """
 
 import socket
@@ -57,6 +58,10 @@ class Hit:
     address: str
     in_flight: int  # this one included
 
+    @property
+    def is_probe(self):
+        return self.headers["Cache-Control"] == "no-cache"
+
 
 class Site(ThreadingHTTPServer):
     request_queue_size = 256
@@ -79,11 +84,15 @@ class Site(ThreadingHTTPServer):
 
     @property
     def page_hits(self):
-        return [hit for hit in self.hits if not hit.target.endswith("/robots.txt")]
+        return [hit for hit in self.hits if not (hit.target.endswith("/robots.txt") or hit.is_probe)]
+
+    @property
+    def probes(self):
+        return [hit.target for hit in self.hits if hit.is_probe]
 
     @property
     def requested(self):
-        """Every request but those for robots.txt, sorted, repeats included."""
+        """Every request but probes and those for robots.txt, sorted, repeats included."""
         return sorted(hit.target for hit in self.page_hits)
 
     @property
@@ -125,9 +134,9 @@ class _Handler(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         with site.lock:
             site.in_flight += 1
-            site.counts[target] += 1
-            turn = site.counts[target]
             hit = Hit(target, self.headers, now, self.command, body, self.client_address[0], site.in_flight)
+            site.counts[target] += not hit.is_probe
+            turn = max(site.counts[target], 1)
             site.hits.append(hit)
         try:
             reply = site.answer(hit, turn)

@@ -6,7 +6,7 @@ from crawlkit.checks.context import CheckContext, by_text
 from crawlkit.links import urls
 from crawlkit.links.link import REDIRECT
 from crawlkit.links.scope import is_outside_mount
-from crawlkit.outcomes import NO_ANSWER, Fault, Reason
+from crawlkit.outcomes import Meaning, Reason
 from crawlkit.text import counted
 
 
@@ -26,8 +26,8 @@ def broken(context: CheckContext) -> Iterator[Problem]:
     """
     escaped = _leaving_the_mount(context)
     for answer, targets in context.failures():
-        failed = answer.status == NO_ANSWER or (answer.status or 0) >= 400 or answer.error
-        if failed and answer.fault != Fault.TOO_LARGE and not answer.is_unverified():
+        has_no_location = answer.meaning is Meaning.GOOD and answer.error
+        if answer.meaning in (Meaning.DEAD, Meaning.TROUBLE) or has_no_location:
             has_escaped = bool(escaped.pop(answer.url, None))
             gone = has_escaped or (answer.internal and answer.status in (404, 410))
             yield Problem(answer.url, answer.describe(), answer.internal or has_escaped, targets, wants_suggestion=gone)

@@ -32,7 +32,8 @@ class RenderHandler(Component):
         if download := request.meta.get(DOWNLOAD):
             with download.sending():
                 return await self._fetch(request)
-        if request.meta.get(meta.SESSION) == meta.CHECKING:  # it is compared with a page that was rendered
+        # These are compared with a page that was rendered.
+        if request.meta.get(meta.PROBE) or request.meta.get(meta.SESSION) == meta.CHECKING:
             return await self._renderer.render(request, await self._fetch(request))
         queued = meta.queued_of(request)
         if queued is None or queued.role == Role.SITEMAP:

@@ -54,13 +54,13 @@ class LeadHandler(DownloadHandler):
     def _job_for(self, request: Request) -> Job:
         ask = self.fetch_request_for(request)
         # robots.txt may bring a Crawl-delay, which counts from the request for it.
-        paced = bool(self.options.delay or self.pacing.host(ask.url).gap or meta.ROBOTS_FILE in request.meta)
+        paced = bool(self.options.delay or self.pacing.pace(ask.url).gap or meta.ROBOTS_FILE in request.meta)
         return Job(ask, self._readings.page_of(request), paced, self.fetcher.client.private_hosts)
 
     async def _renewed(self, request: Request) -> Job:
         """The request may have left a moment ago, so sending it again keeps to the pace like any other."""
         if turn := self.pacing.turns.get(request):
             turn.end()
-            turn = self.pacing.turns[request] = await self.pacing.host(request.url).turn()
-            request.meta[meta.LANE] = turn.lane
+            turn = self.pacing.turns[request] = await self.pacing.line_for(request).turn(request)
+            request.meta[meta.LANE] = turn.start.lane
         return self._job_for(request)

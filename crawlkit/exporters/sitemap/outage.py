@@ -9,7 +9,7 @@ from crawlkit.exporters.sitemap.markup import loc_of
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.links import urls
 from crawlkit.links.link import NO_TARGET
-from crawlkit.outcomes import NO_ANSWER, REFUSALS, REFUSALS_OF_BOTS, Fault, Reason
+from crawlkit.outcomes import NO_ANSWER, Fault, Meaning, Reason, meaning_of
 from crawlkit.store.arrays import array_of, zeros
 from crawlkit.store.database import PREVIOUS_NAME, Database
 from crawlkit.store.queued_url import Role
@@ -119,4 +119,4 @@ class Outage:
 
 
 def _is_failure(status: int | None) -> bool:
-    return status is not None and (status in (NO_ANSWER, 408, *REFUSALS, *REFUSALS_OF_BOTS) or 500 <= status <= 599)
+    return status is not None and meaning_of(status) not in (Meaning.GOOD, Meaning.DEAD)
