@@ -13,7 +13,7 @@ from crawlkit.text import counted
 
 _PATTERNS_SHOWN = 20
 _MANY_SIBLINGS = 10  # so many names in one folder are shown as `*`
-_LONGEST_TEXT = 40
+_TEXTS_SHOWN, _LONGEST_TEXT = 3, 30
 _SKIPPED = """SELECT url, max(text) FROM link CROSS JOIN url ON url.id = target_id
               WHERE skipped = ? GROUP BY url ORDER BY url"""
 
@@ -23,7 +23,7 @@ class LinkGroup(NamedTuple):
 
     pattern: str
     urls: int
-    text: str  # of one of the links
+    texts: list[str]  # of a few of the links. One pattern may cover both "Refresh" and "Stop all"
 
 
 def lacks_permission(database: Database, options: Options) -> bool:
@@ -40,7 +40,8 @@ def advice(database: Database, options: Options) -> list[str]:
     groups = _groups(database)
     lines = []
     for group in groups[:_PATTERNS_SHOWN]:
-        example = f', such as "{group.text[:_LONGEST_TEXT]}"' if group.text else ""
+        texts = ", ".join(f'"{text[:_LONGEST_TEXT]}"' for text in group.texts[:_TEXTS_SHOWN])
+        example = f": {texts}{' and more' if group.texts[_TEXTS_SHOWN:] else ''}" if texts else ""
         lines.append(f"  --visit {shlex.quote(group.pattern)}    # {counted(group.urls, 'URL')}{example}")
     if rest := groups[_PATTERNS_SHOWN:]:
         more = counted(sum(group.urls for group in rest), "more URL")
@@ -52,19 +53,21 @@ def advice(database: Database, options: Options) -> list[str]:
 
 def _groups(database: Database) -> list[LinkGroup]:
     """Group the skipped URLs by pattern, the largest group first."""
-    sizes, texts = Counter[str](), dict[str, str]()
+    exact: dict[str, LinkGroup] = {}
     for url, text in database.execute(_SKIPPED, (Reason.UNAPPROVED,)):
-        pattern = pattern_for(url)
-        sizes[pattern] += 1
-        texts[pattern] = texts.get(pattern) or text
-    siblings = Counter(map(_for_any_name, sizes))
+        _add(exact, LinkGroup(pattern_for(url), 1, [text] if text else []))
+    siblings = Counter(map(_for_any_name, exact))
     groups: dict[str, LinkGroup] = {}
-    for pattern, size in sizes.items():
-        wider = _for_any_name(pattern)
-        shown = wider if siblings[wider] >= _MANY_SIBLINGS else pattern
-        group = groups.get(shown, LinkGroup(shown, 0, texts[pattern]))
-        groups[shown] = group._replace(urls=group.urls + size)
+    for group in exact.values():
+        wider = _for_any_name(group.pattern)
+        _add(groups, group._replace(pattern=wider) if siblings[wider] >= _MANY_SIBLINGS else group)
     return sorted(groups.values(), key=lambda group: (-group.urls, group.pattern))
+
+
+def _add(groups: dict[str, LinkGroup], more: LinkGroup) -> None:
+    group = groups.get(more.pattern, LinkGroup(more.pattern, 0, []))
+    texts = list(dict.fromkeys(group.texts + more.texts))[: _TEXTS_SHOWN + 1]
+    groups[more.pattern] = LinkGroup(more.pattern, group.urls + more.urls, texts)
 
 
 def _for_any_name(pattern: str) -> str:

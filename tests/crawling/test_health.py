@@ -3,6 +3,7 @@
 import random
 import threading
 import time
+import uuid
 from dataclasses import dataclass
 
 import pytest
@@ -10,7 +11,9 @@ import pytest
 import crawlkit
 from crawlkit.frontier import host
 from tests.crawling.reading import query
+from tests.signed_in.club import Club
 from tests.support import runs
+from tests.support.applications.application import prose
 from tests.support.site import Reply, links, redirect
 
 WEATHERS = {
@@ -21,6 +24,9 @@ WEATHERS = {
     "403": Reply(status=403),
     "406": Reply(status=406),
     "challenge": Reply(status=202, headers={"x-amzn-waf-action": "challenge"}),
+    "404": Reply(status=404),
+    "maintenance": Reply("<title>Back soon</title><link rel=stylesheet href=/pause.css>We are upgrading the site."),
+    "pause": redirect("/pause.html", 302),
 }
 
 
@@ -49,7 +55,8 @@ class Tree:
             return self.trouble or ""
         self.answered += 1
         first = int(hit.target[1:] or 0) * self.width + 1
-        return links("/", *(f"/{number}" for number in range(first, min(first + self.width, self.size))))
+        children = (f"/{number}" for number in range(first, min(first + self.width, self.size)))
+        return prose(hit.target, 8) + links("/", *children)
 
     def is_whole(self, run):
         return [resource["status_code"] for resource in run.resources.values()] == [200] * self.size
@@ -71,7 +78,7 @@ def test_an_outage_with_one_url_left_is_noticed_too(serve, quick_crawl, weather)
     assert f"{site.url} was away for a while; what failed meanwhile was requested again" in run.summary["notices"]
 
 
-@pytest.mark.parametrize("weather", ["reset", "503", "403"])
+@pytest.mark.parametrize("weather", ["reset", "503", "403", "maintenance"])
 def test_a_host_that_stays_away_stops_the_crawl_and_its_resume(serve, quick_crawl, weather):
     tree = Tree(60).spell(20, WEATHERS[weather])
     site = serve(tree.pages)
@@ -243,14 +250,41 @@ def test_a_cookie_that_other_requests_keep_changing_makes_no_loop(serve, quick_c
     assert (run.found("broken"), len(run.sitemap)) == ([], 16)
 
 
+def test_a_maintenance_page_that_shows_numbers_and_the_url_reaches_no_callback(serve, tmp_path):
+    def answer(hit):
+        reply = tree.answer(hit)
+        return f"Sorry, {hit.target} is closed. Request {uuid.uuid4()}" if reply is tree.trouble else reply
+
+    tree, texts = Tree(60).spell(20, Reply(), 0.8), []
+    result = crawlkit.crawl(serve({"/*": answer}).url, out=tmp_path, on_page=lambda page: texts.append(page.text))
+    assert (result.exit_code, len(texts)) == (0, 60) and not any("Sorry" in text for text in texts)
+
+
+def test_pages_that_are_really_alike_cost_two_probes(serve, quick_crawl):
+    site = serve({"/": "Wares" + links(*(f"/{number}" for number in range(100))), "/*": lambda hit: hit.target})
+    assert len(quick_crawl(site).sitemap) == len(site.requested) == 101
+    assert len(site.probes) == 2
+
+
+def test_a_sound_site_is_not_probed(serve, quick_crawl):
+    site = serve(Tree(60).pages | {"/58": Reply(status=404), "/59": redirect("/1")})
+    assert (quick_crawl(site).found("broken"), site.probes) == ([site / "58"], [])
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(8))
 def test_any_weather_ends_in_the_known_graph_or_in_exit_3(serve, tmp_path, seed):
     rng, tree = random.Random(seed), Tree(150, width=random.Random(seed).choice([2, 6]))
-    for after in rng.sample(range(1, 150), 4):
+    for after in rng.sample(range(10, 140), 4):
         tree.spell(after, rng.choice(list(WEATHERS.values())), rng.choice([0.5, 0.8, 2.5]))
-    site, out = serve(tree.pages), tmp_path / "out"
-    options = {"url": site.url, "out": out, "resume": True, "retry_delay": 0.02, "outage_wait": 1.5}
+    club, out = Club(serve), tmp_path / "out"
+    club.page, club.site.pages["/robots.txt"] = tree.answer, tree.answer
+    options = {"url": club.url, "out": out, "resume": True, "retry_delay": 0.02, "outage_wait": 1.5}
+    if seed % 2:
+        club.expires_at = sorted(rng.sample(range(10, 200), 3))
+        options |= club.login
+    else:
+        club.refusal = tree.answer
     for kill_after in sorted(rng.sample(range(5, 140), 2)):
         process = runs.start(runs.scrapy_command(options))
         runs.wait_until(lambda: tree.answered >= kill_after or process.poll() is not None)  # noqa: B023

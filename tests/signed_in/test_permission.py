@@ -57,7 +57,7 @@ def test_the_advice_can_be_pasted_into_a_resume(serve, crawl, quick_crawl):
     run = crawl(site, auth="ann:pw", quiet=True)
     assert (run.code, run.summary["finish_reason"], site.requested) == (3, "unapproved", UNCLICKED)
     first, *others = (line for line in run.output.splitlines() if line.startswith("  --visit"))
-    assert first == "  --visit '/orders/*/'    # 2 URLs, such as \"First order\"" and len(others) == 2
+    assert first == """  --visit '/orders/*/'    # 2 URLs: "First order", "/orders/2/\"""" and len(others) == 2
     assert "--read-only" in run.output
 
     run = quick_crawl(resume=True, auth="ann:pw", visit=shlex.split(first, comments=True)[1])
