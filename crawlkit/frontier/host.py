@@ -78,8 +78,8 @@ class Host:
         self.culprit: str | None = None  # a URL that was under way in too many outages
         self.is_signed_out = False  # as far as the latest probe shows
         self._open: dict[Answer, None] = {}  # what nothing has vouched for yet, in order
-        self._held: set[Answer] = set()  # those of them that wait for their verdict
-        self._failed_at: dict[str, float] = {}  # the URLs whose tries have failed since the host was known to be up
+        self._held: dict[Answer, float] = {}  # those of them that wait for their verdict, and since when
+        self._failed: dict[str, Answer] = {}  # by URL: the tries that have failed since the host was known to be up
         self._unproven: deque[Answer] = deque(maxlen=_MOST_UNPROVEN)  # pages that show no sign of the session
         self._trusted: set[Shown] = set()  # what the host has shown while it was known to be up
         self._up_at = self._signed_in_at = self._back_at = -inf  # what arrived before these is vouched for
@@ -103,7 +103,7 @@ class Host:
         if failure.is_unwilling and not self.is_internal:
             self._unwilling_since = min(self._unwilling_since, failure.arrived)
         if self.witnesses and self.state in (State.UP, State.IN_DOUBT) and failure.sent >= self._back_at:
-            self._failed_at[failure.url] = failure.arrived
+            self._failed[failure.url] = failure
             self._look_for_a_run()
 
     def hear(self, answer: Answer) -> None:
@@ -112,7 +112,7 @@ class Host:
             self._unwilling_since, self._latency = inf, answer.arrived - answer.sent
         since = answer.first_sent if answer.is_failure else answer.sent
         if self.state is State.DOWN or since < self._back_at:
-            self._held.add(answer)
+            self._held[answer] = self._clock()
             self._discard([answer])
         elif self.state is State.GIVEN_UP:
             is_unchecked = self.is_internal or (answer.is_failure and self.witnesses)
@@ -132,9 +132,10 @@ class Host:
             if has_work and not self.is_internal:
                 self._give_up()
         if self.state is State.UP and self._held:
-            patience = 0.25 + 3 * (self._pace().gap + self._latency)  # time enough for two more answers
-            held = (each for each in self._open if each in self._held)
-            due = [each for each in held if is_idle or now - each.arrived > patience]
+            patience = 1 + 3 * (self._pace().gap + self._latency)  # time enough for two more answers
+            due = [each for each, since in self._held.items() if is_idle or now - since > patience]
+            if not due:
+                return
             runs = self._runs(2) - {NOT_FOUND}  # a few dead links together are usual
             if any(each.is_failure or each.shows in runs or self._is_a_visitors(each) for each in due):
                 self.ask()
@@ -149,7 +150,7 @@ class Host:
         self._in_doubt, self._asked_at = self._runs(2), inf
         doubts = [each for each in self._open if each.is_failure or each.shows in self._in_doubt]
         visitors = [each.url for each in self._open if self._is_a_visitors(each)]
-        first = doubts[0].url if doubts else next(iter(self._failed_at), url)
+        first = doubts[0].url if doubts else next(iter(self._failed), url)
         asked = {each.url: each for url in visitors or [first] if url for each in self.witnesses.of_session(url)}
         self.probes.extend(Probe(Purpose.SESSION, [witness]) for witness in asked.values())
         near = self.witnesses.near(first, self._in_doubt) if first else []
@@ -160,13 +161,12 @@ class Host:
             self._end_question()
             return
         self.state = State.IN_DOUBT
-        if self._failed_at and self.last_failure and self.last_failure.status in THROTTLING:
+        if self._failed and self.last_failure and self.last_failure.status in THROTTLING:
             last = self.probes[-1]
             self.probes = deque(probe._replace(alone=True) for probe in self.probes)
             if self._pace().throttle.gap > _SLOWED_DOWN:
                 self.probes.append(Probe(Purpose.PACE, last.witnesses))
-        samples = {each.shows: each for each in doubts if each.meaning is Meaning.GOOD}
-        self.probes.extend(Probe(Purpose.RUN, [_as_witness(each)]) for each in samples.values())
+        self.probes.extend(Probe(Purpose.RUN, [_as_witness(each)]) for each in self._samples())
 
     def wait_for_robots(self, failure: Answer) -> None:
         """Take the host to be down until its robots.txt answers, since a failing one would forbid everything."""
@@ -185,7 +185,7 @@ class Host:
         probe = self.probes.popleft()
         witness = probe.witnesses[0]
         if probe.purpose is Purpose.RUN:
-            self._end_run(witness.shows, is_real=answer.shows == witness.shows)
+            self._end_run(witness.shows, answer)
         elif probe.purpose is Purpose.PACE:
             if not answer.is_failure:
                 self._pace().throttle.pace_is_not_the_cause()
@@ -208,7 +208,7 @@ class Host:
             self._let_through(answer)
         else:
             self._open[answer] = None
-            self._held.add(answer)
+            self._held[answer] = self._clock()
             # Most pages are long, and holding each would cost time and memory. One that is let through stays open.
             if answer.is_long and not is_visitors and answer.shows not in self._runs(2):
                 self._let_through(answer)
@@ -234,7 +234,7 @@ class Host:
 
     def _settle_the_vouched(self) -> None:
         """Close what arrived before a moment at which the host was up, or the session alive."""
-        self._failed_at = {url: at for url, at in self._failed_at.items() if at > self._up_at}
+        self._failed = {url: each for url, each in self._failed.items() if each.arrived > self._up_at}
         early = (each for each in self._open if each.arrived <= self._up_at)
         self._settle(each for each in early if each.arrived <= self._signed_in_at or not self._is_a_visitors(each))
 
@@ -253,7 +253,7 @@ class Host:
 
     def _look_for_a_run(self) -> None:
         refused = {each.url for each in self._open if self._is_a_visitors(each)}
-        if len(refused | self._failed_at.keys()) >= RUN or (len(self._open) >= RUN and self._runs(RUN)):
+        if len(refused | self._failed.keys()) >= RUN or (len(self._open) >= RUN and self._runs(RUN)):
             self.ask()
 
     def _settle(self, answers: Iterable[Answer]) -> None:
@@ -264,7 +264,7 @@ class Host:
                 self._let_through(answer)
 
     def _let_through(self, answer: Answer) -> None:
-        self._held.discard(answer)
+        self._held.pop(answer, None)
         if self._may_be_bad_luck(answer):
             self.verdicts.append((answer, Verdict.DISCARDED))
             return
@@ -291,12 +291,21 @@ class Host:
         shown = {each.shows for each in self._open if each.shows is not None} - self._trusted
         return probe.witnesses[0].is_confirmed_by(answer, shown | self._in_doubt)
 
-    def _end_run(self, shows: Shown | None, is_real: bool) -> None:
+    def _samples(self) -> list[Answer]:
+        """One answer of each run. A failure that is retried needs none, and nor do a few dead links."""
+        runs = (self._runs(2) - {NOT_FOUND}) | self._runs(RUN)
+        samples = {each.shows: each for each in self._open if each.shows in runs}
+        refusals = [each for each in self._failed.values() if 0 < each.status < 500 and not each.is_unwilling]
+        return [*samples.values(), *refusals[RUN - 1 : RUN]]
+
+    def _end_run(self, shows: Shown | None, sample: Answer) -> None:
         """The host is up now. If the run does not go on, it came from a short outage that has just ended."""
         run = [each for each in self._open if each.shows == shows]
-        if not is_real:
+        goes_on = sample.is_failure if shows is None else sample.shows == shows
+        if not goes_on:
+            self._back_at = self._asked_at
             self._discard(run)
-        elif shows is not None:
+        elif shows is not None and shows != NOT_FOUND:
             if len(self._trusted) >= _MOST_TRUSTED:
                 self._trusted.pop()
             self._trusted.add(shows)
@@ -343,14 +352,14 @@ class Host:
         own = (each for each in self._open if each.is_page and each.shows not in bad)
         self._settle(each for each in own if not self._is_a_visitors(each))
         self._discard([*self._open, *(self._unproven if with_unproven else ())])
-        self._failed_at.clear()
+        self._failed.clear()
         self._unproven.clear()
 
     def _discard(self, answers: list[Answer]) -> None:
         for answer in sorted(dict.fromkeys(answers), key=lambda each: each.sent):
             self._open.pop(answer, None)
             if answer in self._held:
-                self._held.remove(answer)
+                del self._held[answer]
                 self.verdicts.append((answer, Verdict.DISCARDED))
             else:
                 self.witnesses.forget(_as_witness(answer))
@@ -373,7 +382,7 @@ class Host:
     def _give_up(self) -> None:
         self.state = State.GIVEN_UP
         self.probes.clear()
-        self.verdicts.extend((each, Verdict.DISCARDED) for each in self._open if each in self._held)
+        self.verdicts.extend((each, Verdict.DISCARDED) for each in self._held)
         self._open.clear()
         self._held.clear()
 

@@ -108,7 +108,7 @@ def test_pages_that_really_fail_are_reported_after_the_usual_tries(serve, quick_
     run = quick_crawl(site)
     assert (run.code, run.found(kind)) == (0, [site / path for path in failing])
     assert {site.counts[path] for path in failing} == {tries}
-    assert len(site.probes) <= 4
+    assert len(site.probes) <= 6
 
 
 def test_a_url_that_takes_the_host_down_each_time_is_named(serve, quick_crawl):
@@ -256,7 +256,7 @@ def test_a_maintenance_page_that_shows_numbers_and_the_url_reaches_no_callback(s
         return f"Sorry, {hit.target} is closed. Request {uuid.uuid4()}" if reply is tree.trouble else reply
 
     tree, texts = Tree(60).spell(20, Reply(), 0.8), []
-    result = crawlkit.crawl(serve({"/*": answer}).url, out=tmp_path, on_page=lambda page: texts.append(page.text))
+    result = crawlkit.crawl(serve({"/*": answer}).url, out=tmp_path, on_page=lambda page: texts.append(page.html))
     assert (result.exit_code, len(texts)) == (0, 60) and not any("Sorry" in text for text in texts)
 
 

@@ -86,9 +86,10 @@ def test_a_run_stands_if_a_good_page_answers_as_it_did(kind):
     assert (bench.host.state, bench.verdicts()) == (State.UP, all_of_the_run(Verdict.STANDS))
 
 
-def test_a_maintenance_page_that_ends_just_before_the_probe():
+@pytest.mark.parametrize("kind", [kind for kind in RUNS if kind != "outage"])  # which has its retries
+def test_a_run_that_ends_just_before_the_probe_is_discarded(kind):
     bench = Bench()
-    bench.run(shows=PAUSE)
+    bench.run(**RUNS[kind])
     bench.probe(shows=0)
     bench.probe(shows=1)
     assert (bench.host.state, bench.verdicts()) == (State.UP, all_of_the_run(Verdict.DISCARDED))
@@ -121,7 +122,7 @@ def test_only_a_failure_needs_a_probe_when_nothing_follows_it(last, state, is_id
     bench.hear("/last", **last)
     bench.host.tick(is_idle=False, has_work=True)
     assert (bench.host.state, bench.verdicts()) == (State.UP, {})
-    bench.now += 0 if is_idle else 1
+    bench.now += 0 if is_idle else 2
     bench.host.tick(is_idle, has_work=True)
     assert (bench.host.state, bool(bench.verdicts())) == (state, state is State.UP)
 

@@ -38,7 +38,7 @@ async def send(crawler: Crawler, probe: Probe, may_go_round: bool) -> tuple[Answ
     own_notes = {key: value for key, value in like.meta.items() if key != meta.QUEUED}
     request = like.replace(url=witness.url, callback=NO_CALLBACK, errback=None, meta=own_notes | notes)
     request.headers[b"Cache-Control"] = b"no-cache"
-    crawler.stats.inc_value("crawlkit/watch/probes")
+    crawler.stats.inc_value("crawlkit/health/probes")
     try:
         response = await crawler.engine.download_async(request)
     except Exception as error:
