@@ -256,7 +256,7 @@ def test_a_maintenance_page_that_shows_numbers_and_the_url_reaches_no_callback(s
         return f"Sorry, {hit.target} is closed. Request {uuid.uuid4()}" if reply is tree.trouble else reply
 
     tree, texts = Tree(60).spell(20, Reply(), 0.8), []
-    result = crawlkit.crawl(serve({"/*": answer}).url, out=tmp_path, on_page=lambda page: texts.append(page.html))
+    result = crawlkit.crawl(serve({"/*": answer}).url, out=tmp_path, on_page=lambda page: texts.append(page.body.decode()))
     assert (result.exit_code, len(texts)) == (0, 60) and not any("Sorry" in text for text in texts)
 
 
