@@ -11,6 +11,8 @@ from crawlkit.checks.kinds import KINDS
 from crawlkit.checks.kinds.soft_404 import not_found_pages
 from crawlkit.checks.page_facts import store_page_facts, why_not_indexable
 from crawlkit.checks.sitemap_pages import sitemap_pages
+from crawlkit.store.reader import CrawlReader
+from crawlkit.store.topology import Topology
 from crawlkit.store.walk import UNREACHED
 
 
@@ -32,7 +34,10 @@ def analyse(context: CheckContext, checks: Mapping[str, Check], is_ignored: Call
             database.add_notice(notice)
         custom = [check.description() for kind, check in checks.items() if kind not in KINDS]
         database.set(checked=sorted(checks), custom_checks=custom)
-    return _start_failure(context)
+    failure = start_failure(context.topology)
+    if failure and context.options.folder:
+        return f"{failure}; does {context.options.folder} have an index.html?"
+    return failure
 
 
 def _reach_rows(context: CheckContext) -> Iterator[tuple[Any, ...]]:
@@ -50,17 +55,18 @@ def _reach_rows(context: CheckContext) -> Iterator[tuple[Any, ...]]:
         )
 
 
-def _start_failure(context: CheckContext) -> str | None:
-    reasons = []
-    refusals: dict[str, str] = context.database.get("start_refusals", {})
-    for url_id in context.topology.starts:
-        chain, loops = context.topology.chain(url_id)
-        end = context.reader.answer(chain[-1])
+def start_failure(topology: Topology) -> str | None:
+    """Why no start URL gave a 2xx, if none did."""
+    reasons, reader = [], CrawlReader(topology.database)
+    refusals: dict[str, str] = topology.database.get("start_refusals", {})
+    for url_id in topology.starts:
+        chain, loops = topology.chain(url_id)
+        end = reader.answer(chain[-1])
         answered = end.status and 200 <= end.status < 300 and not end.fault
         if answered or (end.status is None and not end.skipped):  # or `max_pages`
             return None
+        if end.status is None and topology.database.get("from_jobdir"):  # an earlier run has requested it
+            return None
         reasons.append(f"{end.url}: {'redirect loop' if loops else refusals.get(end.url) or end.describe()}")
     more = f" (and {len(reasons) - 1:,} more)" if reasons[1:] else ""
-    if context.options.folder:
-        more += f"; does {context.options.folder} have an index.html?"
     return f"no start URL gave a 2xx: {reasons[0]}{more}" if reasons else None

@@ -45,6 +45,7 @@ class Check:
     kind: str = ""
     group: str | None = None  # a check in a group is off until it is asked for
     option: str | None = None  # a switch that turns it on too
+    by_default: bool = False  # it is on unless that switch is given as false
     requires: str | None = None  # an option without which it has nothing to look at
     reads: Literal["markup", "text", "removed"] | None = None  # what the crawl must gather for it alone
     limit: float | tuple[float, float] | None = None  # `check_limits` moves it

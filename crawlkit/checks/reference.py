@@ -26,7 +26,7 @@ def _of_group(group: str) -> str:
 def _heading(check: Check) -> str:
     if check.group:
         return _of_group(check.group)
-    return _BY_DEFAULT if check.option in (None, "check_anchors") else _BY_A_SWITCH
+    return _BY_DEFAULT if check.by_default or check.option in (None, "check_anchors") else _BY_A_SWITCH
 
 
 def _row(check: Check) -> str:

@@ -13,6 +13,11 @@ from crawlkit.store.arrays import Array, array_of, zeros
 from crawlkit.store.walk import UNREACHED
 
 
+def must_not_be_listed(url: str) -> bool:
+    """Whether the URL itself bars it from every sitemap, whatever it answers and even if one lists it now."""
+    return is_route(url)
+
+
 def sitemap_pages(context: CheckContext) -> Array:
     """By URL id. It needs `context.indexable`, and stores how many were left out for their scheme."""
     chosen, by_scheme = _wanted(context), defaultdict[str, Counter[str]](Counter)
@@ -20,8 +25,8 @@ def sitemap_pages(context: CheckContext) -> Array:
         if answer.status == 200:
             fit = context.indexable[answer.id] and answer.internal and media.is_document(answer.content_type)
         else:
-            fit = answer.skipped == Reason.LISTED and not is_route(answer.url)
-        chosen[answer.id] &= bool(fit)
+            fit = answer.skipped == Reason.LISTED
+        chosen[answer.id] &= bool(fit) and not must_not_be_listed(answer.url)
         if chosen[answer.id]:
             scheme, _, site, _ = answer.url.split("/", 3)
             by_scheme[site][scheme] += 1

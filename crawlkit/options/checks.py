@@ -124,6 +124,8 @@ def _why_off(check: Check, options: Choice) -> str | None:
         return None
     if check.option in options.model_fields_set:
         return f"{check.option} is false"
+    if check.by_default:
+        return None
     # A kind with a switch is older than `checks`. A `fail_on` that names it has never turned it on.
     turned_on = _failing(options) - {"all", check.option and check.kind}
     return None if is_named(check, [*options.checks, *turned_on]) else "checks does not name it"

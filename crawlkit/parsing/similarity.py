@@ -15,6 +15,7 @@ from urllib.parse import unquote
 from turbohtml import Element, Node, Text
 
 from crawlkit.parsing.html.trees import Tree, parse
+from crawlkit.parsing.not_found import has_not_found_heading, is_not_found_message
 
 MAX_CHARACTERS = 500_000
 MAX_NODES = 50_000
@@ -38,6 +39,7 @@ _VARYING_WORD = re.compile(
 _MASK_RUN = re.compile(r"\0(?:[^\w\0]{0,3}\0)*")
 _FROM_SLASH = re.compile("/[!-~]*")
 _SAYS_NOT_FOUND = re.compile(r"\b404\b|not found")
+_CLAIM = "missing"  # ends the sketch of a page whose title or heading says that it was not found
 
 
 def fingerprint(html: str | Tree, url: str) -> str:
@@ -50,7 +52,8 @@ def fingerprint(html: str | Tree, url: str) -> str:
     body = _collapsed(piece.text for piece in page.pieces if piece.is_prose)
     prose = f"{page.title} | {body}"
     has_message = len(body.encode(errors="replace")) >= _MIN_MESSAGE_LENGTH or bool(_SAYS_NOT_FOUND.search(prose))
-    if not has_message and (not body or tree.find("script")):
+    claims = is_not_found_message(page.title) or has_not_found_heading(tree)
+    if not (has_message or claims) and (not body or tree.find("script")):
         return ""  # The shell of an app looks the same at every URL.
     trimmings = _collapsed(piece.text for piece in page.pieces if not piece.is_prose)
     path = unquote(url.partition("?")[0].partition("//")[2].partition("/")[2]).lower().strip("/")
@@ -58,7 +61,13 @@ def fingerprint(html: str | Tree, url: str) -> str:
     readings = [_masked(prose, path), _masked(prose, path, also_name=True)]
     targets = " ".join(page.targets).lower().replace(f"/{path}", "/")
     digests = map(_digest, [*readings, _masked(trimmings, path) + targets])
-    return ":".join([*digests, str(len(page.targets)), "message" if has_message else ""])
+    message = "message" if has_message else ""
+    return ":".join([*digests, str(len(page.targets)), _CLAIM if claims else message])
+
+
+def claims_not_found(sketch: str) -> bool:
+    """Whether the page's title or a heading says that it was not found."""
+    return sketch.endswith(f":{_CLAIM}")
 
 
 def same_page(a: str, b: str) -> bool:

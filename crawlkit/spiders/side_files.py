@@ -1,4 +1,4 @@
-"""Requests that are no resources: sitemap files, probes for the not-found page, and a baseline's former pages."""
+"""Requests that are no resources: sitemap files, probes for the not-found page, and former pages."""
 
 import asyncio
 import re
@@ -10,14 +10,12 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from crawlkit.exemptions.baseline import baseline_crawl
 from crawlkit.frontier.frontier import Frontier
 from crawlkit.frontier.robots_files import RobotsFiles
 from crawlkit.http_messages import PARTIAL, Read
 from crawlkit.items import LinkBatch, PageItem
 from crawlkit.links import urls
 from crawlkit.links.link import Link
-from crawlkit.links.rules import UrlRules
 from crawlkit.options.checks import facts_to_read
 from crawlkit.outcomes import NO_ANSWER, REDIRECT_STATUSES
 from crawlkit.parsing.directives import header_text
@@ -28,25 +26,31 @@ from crawlkit.services import meta
 from crawlkit.services.record import Record
 from crawlkit.services.registry import shared
 from crawlkit.services.scope import CrawlScope
+from crawlkit.spiders.former_pages import FormerPages
+from crawlkit.spiders.probes import NO_SUCH_PAGE, Probes
+from crawlkit.spiders.rules import Rules
 from crawlkit.store.queued_url import QueuedUrl, Role
 from crawlkit.store.reader import CrawlReader
 from crawlkit.text import status_text
 
-_NO_SUCH_PAGE = "crawlkit-probe-7c1e94b0d25f"
 _ROBOTS_ROLE = "robots"
 _ENTRIES_AT_ONCE = 1000
 _MAX_NESTING = 20
+_BODIES: dict[str, Read] = {Role.SITEMAP: Read.SUCCESS, Role.PROBE: Read.EVERYTHING, Role.FORMER: Read.MARKUP}
 
 
 class SideRequests:
-    def __init__(self, crawler: Crawler) -> None:
+    """Queues them, and records their answers."""
+
+    def __init__(self, crawler: Crawler, rules: Rules | None) -> None:
+        """`rules` are a subclass's own, if it has any."""
+        self._probes, self._former_pages = Probes(crawler), FormerPages(crawler, rules)
         self._frontier, self._record = shared(crawler, Frontier), shared(crawler, Record)
         self._scope, self._robots_files = shared(crawler, CrawlScope), shared(crawler, RobotsFiles)
         self._reader, self._options = shared(crawler, Reader), self._record.plan.options
         self._files = self._frontier.side_files
         sources = self._options.sitemap_sources if self._options.follow else ()
         self._from_robots, self._hierarchical = "robots" in sources, "hierarchical" in sources
-        self._wants_pages = self._from_robots or self._hierarchical or self._options.check_soft_404
         self._origins: set[str] = set()
         self._pages: set[str] = set()  # that sitemap files redirect to
         self._last_listed = 0.0
@@ -58,43 +62,33 @@ class SideRequests:
 
     async def discover(self, page: PageItem) -> None:
         """Queue the side files that a page in scope gives reason to ask for."""
-        if not (self._wants_pages and page.queued.internal and 200 <= page.outcome.status < 300):
+        if not (page.queued.internal and 200 <= page.outcome.status < 300):
             return
-        url, is_html = page.queued.url, page.document.is_html
-        origin = urls.origin(url)
-        if origin not in self._origins:
-            if self._from_robots:
-                await self._queue_from_robots(origin)
-            if self._options.check_soft_404:
-                self._queue(QueuedUrl(self._home(origin) + _NO_SUCH_PAGE, role=Role.PROBE))
+        url = page.queued.url
+        if probe := self._probes.for_page(url, page.document):
+            self._queue(QueuedUrl(probe, role=Role.PROBE))
+        if self._from_robots and (origin := urls.origin(url)) not in self._origins:
+            await self._queue_from_robots(origin)
             self._origins.add(origin)
-        if self._hierarchical and is_html:
+        if self._hierarchical and page.document.is_html:
+            origin = urls.origin(url)
             folders = re.findall("[^/]+/", urls.path(url))
             limit = len(folders) if self._options.sitemap_depth < 0 else self._options.sitemap_depth
             for depth in range(min(limit, len(folders)) + 1):
                 self._queue(QueuedUrl(f"{origin}/{''.join(folders[:depth])}sitemap.xml", role=Role.SITEMAP))
 
-    def queue_former_pages(self) -> None:
-        """A page of the baseline that no link has led to may be live or redirect, which only a request can tell."""
-        options, writer = self._options, self._record.writer
-        if "removed" not in self._reads or not options.follow or not self._record.commit():
-            return
-        self._reads -= {"removed"}
-        rules = UrlRules(options.filters)
-        room = max(0, options.max_pages - self._frontier.requested) if options.max_pages else None
-        with baseline_crawl(writer.database, options) as earlier:
-            unmet = (
-                page.url
-                for page in (earlier.published() if earlier else ())
-                if writer.id_of(page.url) is None and not 0 <= options.max_depth < (page.depth or 0)
-            )
-            allowed = (url for url in unmet if url in self._scope and not (rules.excludes(url) or rules.skips(url)))
-            for url in islice(allowed, room):
-                self._queue(QueuedUrl(url, role=Role.FORMER))
+    def queue_last(self) -> bool:
+        """Queue what is known to be needed only when the frontier is empty. Returns whether there was any."""
+        if self._former_pages.begin():
+            return True
+        probes = set(self._probes.for_unconfirmed_pages()) if self._record.commit() else ()
+        for url in sorted(probes):
+            self._queue(QueuedUrl(url, role=Role.PROBE))
+        return bool(self._frontier.queue.unfinished)
 
     def prepare(self, request: Request, queued: QueuedUrl) -> None:
         """`sitemap_delay` comes before each file that an index lists, one after the other."""
-        request.meta[meta.READ] = Read.SUCCESS if queued.role == Role.SITEMAP else Read.MARKUP
+        request.meta[meta.READ] = _BODIES[queued.role]
         if queued.role == Role.SITEMAP and queued.depth and not queued.chain and self._options.sitemap_delay:
             self._last_listed = max(self._last_listed, time.time()) + self._options.sitemap_delay
             request.meta[meta.NOT_BEFORE] = self._last_listed
@@ -102,19 +96,21 @@ class SideRequests:
 
     async def answered(self, queued: QueuedUrl, response: Response) -> AsyncIterator[LinkBatch]:
         """Yields a sitemap's entries, some at a time."""
+        if queued.role == Role.FORMER and response.status == 200:
+            self._former_pages.record_page(queued, response)
+            self._frontier.finish(queued)
+            return
         location = response.headers.get("Location") if response.status in REDIRECT_STATUSES else None
         errors, redirect, sketch = list[str | None](), None, None
         if location:
             redirect, *errors = self._follow(queued, header_text(location), b"Set-Cookie" in response.headers)
         elif not 200 <= response.status < 300:
             errors.append(status_text(response.status))
-            if queued.role == Role.PROBE and response.status in (404, 410) and not queued.chain:
-                self._reader.honest_origins.add(urls.origin(queued.url))
         elif queued.role == Role.SITEMAP:
             for batch in self._read_sitemap(queued, response, errors):
                 yield batch
             await asyncio.sleep(0)  # for the engine to schedule the last of the entries
-        elif self._options.check_soft_404 and (text := text_of(response)):
+        if queued.role == Role.PROBE and not location and (text := text_of(response)):
             from crawlkit.parsing.similarity import fingerprint
 
             sketch = fingerprint(text, queued.url)
@@ -126,11 +122,6 @@ class SideRequests:
         self._files.end(queued.row_id, NO_ANSWER, error=error)
         self._frontier.finish(queued)
 
-    def _home(self, origin: str) -> str:
-        """The folder of the start URL on that origin: a site below the root may have its own not-found page."""
-        homes = (self._scope.moved.get(url, url) for url in self._options.url)
-        return next((urls.folder(url) for url in homes if urls.origin(url) == origin), origin + "/")
-
     def _queue(self, queued: QueuedUrl, named: bool = False, index_id: int | None = None) -> None:
         if self._files.add(queued.url, queued.role, named, index_id):
             queued.row_id = self._files.id_of(queued.url)
@@ -138,6 +129,8 @@ class SideRequests:
 
     async def _queue_from_robots(self, origin: str) -> None:
         robots = await self._robots_files.of(origin)
+        if robots.rules is None:  # the sitemaps that it names are missed
+            self._record.writer.remember("unread_robots_file", robots.url)
         for written in robots.rules.sitemaps if robots.rules else ():
             self._queue_listed(written, robots.url)
         if not self._options.robots:  # RobotsMiddleware would otherwise answer a link to the file
@@ -168,7 +161,7 @@ class SideRequests:
             second_try.row_id = self._files.id_of(target)
             self._frontier.queue.push(second_try, urgent=True)
         # A probe that is sent to a real page leaves that page to the crawl.
-        elif queued.role == Role.SITEMAP or (_NO_SUCH_PAGE in urls.path(target) and target in self._scope):
+        elif queued.role == Role.SITEMAP or (NO_SUCH_PAGE in urls.path(target) and target in self._scope):
             self._queue(queued.hop(target, sets_cookie, spelling))
         return target, None
 

@@ -1,4 +1,4 @@
-"""The record of what is requested without being a resource: sitemap files, probes and a baseline's former pages."""
+"""The record of what is requested without being a resource: sitemap files, probes and former pages."""
 
 from typing import NamedTuple
 
@@ -27,6 +27,11 @@ _SELECT = "SELECT *, EXISTS (SELECT 1 FROM entry_list WHERE side_id = id) FROM s
 
 def side_files(database: Database, role: str) -> list[SideFile]:
     return [SideFile(*row) for row in database.execute(f"{_SELECT} WHERE role = ? ORDER BY url", (role,))]
+
+
+def side_file(database: Database, url: str) -> SideFile | None:
+    row = database.execute(f"{_SELECT} WHERE url = ?", (url,)).fetchone()
+    return SideFile(*row) if row else None
 
 
 class SideFiles:
@@ -68,10 +73,11 @@ class SideFiles:
     def end(
         self,
         side_id: int,
-        status: int,
+        status: int | None,
         content_type: str | None = None,
         error: str | None = None,
         redirect: str | None = None,
         sketch: str | None = None,
     ) -> None:
+        """Record the answer. With no status, `error` says why the file was not requested."""
         self._batch.add(sql.END_SIDE_FILE, status, content_type, error, redirect, sketch, side_id)

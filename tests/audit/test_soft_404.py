@@ -2,6 +2,8 @@ from itertools import count
 
 import pytest
 
+from crawlkit.parsing.not_found import is_not_found_message
+from tests.support.files import write_tree
 from tests.support.site import Reply, links, redirect
 
 
@@ -42,10 +44,74 @@ def test_a_catch_all_page(serve, quick_crawl, catch_all):
     assert len(run.resources) == 4, "the probe is no resource"
 
 
-def test_nothing_is_probed_unless_asked(serve, quick_crawl):
-    site = serve(REAL | {"/*": SORRY})
+MISSING = layout("Page not found", "<p>Try the search, or start again from the top.")
+
+
+def probes(site):
+    return [path.partition("crawlkit-probe")[0] for path in site.requested if "crawlkit-probe" in path]
+
+
+def test_by_default_nothing_is_probed_unless_a_page_says_that_it_was_not_found(serve, quick_crawl):
+    site = serve(REAL | {"/help": layout("What to do about 404 Not Found errors", "<p>Search."), "/*": SORRY})
     assert quick_crawl(site).findings == []
     assert site.requested == ["/", "/dead", "/help", "/tools"]
+
+
+@pytest.mark.parametrize("status", [200, 404, 410])
+def test_the_answer_to_a_probe_confirms_it_whatever_its_status(serve, quick_crawl, status):
+    site = serve(REAL | {"/dead": MISSING, "/*": Reply(MISSING, status)})
+    run = quick_crawl(site, profile="ci")
+    assert (run.code, run.found("soft_404"), probes(site)) == (1, [site / "dead"], ["/"])
+    assert site / "dead" not in run.sitemap
+
+
+def test_a_section_has_its_own_not_found_page_and_an_article_only_its_title(serve, quick_crawl):
+    article = layout("Module not found", "<p>Install it into the right environment.")
+    pages = {"/": links("/shop/1", "/shop/2", "/q/7/module", "/404.html"), "/shop/*": MISSING, "/q/7/*": article}
+    site = serve(pages | {"/404.html": MISSING})
+    run = quick_crawl(site)
+    assert (run.found("soft_404"), probes(site)) == ([site / "shop/1", site / "shop/2"], ["/", "/q/", "/shop/"])
+    assert run.sitemap == [site / "", site / "q/7/module"]
+
+
+@pytest.mark.parametrize("off", [{"check_soft_404": False}, {"skip_checks": "soft_404"}])
+def test_it_can_be_turned_off(serve, quick_crawl, off):
+    site = serve(REAL | {"/*": MISSING})
+    assert (quick_crawl(site, profile="ci", **off).code, probes(site)) == (0, [])
+
+
+def test_naming_it_compares_every_page_with_a_real_404_too(serve, quick_crawl):
+    site = serve(REAL | {"/dead": SORRY, "/*": Reply(SORRY, 404)})
+    assert quick_crawl(site, checks="soft_404").found("soft_404") == [site / "dead"]
+
+
+def test_a_page_that_has_not_changed_is_still_one(serve, quick_crawl):
+    def dead(hit):
+        return Reply(status=304) if hit.headers["If-None-Match"] else Reply(MISSING, headers={"ETag": '"1"'})
+
+    site = serve(REAL | {"/dead": dead, "/*": MISSING})
+    for _ in range(2):
+        assert quick_crawl(site, incremental=True).found("soft_404") == [site / "dead"]
+
+
+def test_the_not_found_page_of_a_folder_is_no_dead_link(quick_crawl, tmp_path):
+    files = {"index.html": links("/dead"), "oops.html": MISSING, "_redirects": "/* /oops.html 200"}
+    write_tree(tmp_path / "public", files)
+    run = quick_crawl("https://site.test/", folder=tmp_path / "public")
+    assert run.found("soft_404") == ["https://site.test/dead"]
+
+
+def test_what_a_title_has_to_say():
+    saying = [
+        "404",
+        "Error 404 - Shop",
+        "Shop | Not Found",
+        "Oops! That page can’t be found.",
+        "ページが見つかりません",
+    ]
+    saying += ["Seite nicht gefunden – Laden", "We couldn't find that product", "This page doesn't exist"]
+    others = ["Page 404", "Peugeot 404 for sale", "404 ways to cook", "Lost and found", "Not found in any shop", None]
+    assert [text for text in saying + others if is_not_found_message(text)] == saying
 
 
 def test_a_site_with_real_404s_has_no_soft_ones(serve, quick_crawl):

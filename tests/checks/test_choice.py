@@ -19,7 +19,7 @@ DELIVERY = {"large_image", "slow_page", "missing_security_header", "expiring_cer
         ({"check_seo": True, "fail_on": "all"}, SEO),
         ({"checks": "Delivery, deep_page"}, DELIVERY | {"deep_page"}),
         ({"checks": "delivery", "skip_checks": "slow_page"}, DELIVERY - {"slow_page"}),
-        ({"checks": "missing_title,soft_404"}, {"missing_title", "soft_404"}),
+        ({"checks": "missing_title,soft_404"}, {"missing_title"}),
         ({"fail_on": "thin_content:internal,missing_title,bad_canonical,bad_html"}, {"thin_content"}),
         ({"fail_on": "delivery"}, DELIVERY),
         ({"profile": "audit", "baseline": "previous"}, KINDS.keys() - USUAL),
@@ -96,5 +96,5 @@ def test_an_audit_of_format_1_resumes_with_the_checks_that_it_had():
     stored = resolve(URL | {"profile": "audit", "checks": "none"}).stored()
     del stored["checks"]
     options = resolve({"profile": "audit"}, stored=stored)
-    assert chosen_checks(options).keys() == USUAL | SEO | {"bad_html", "soft_404"}
+    assert chosen_checks(options).keys() == USUAL | SEO | {"bad_html"}
     assert any("need a new crawl" in notice for notice in options.notices)

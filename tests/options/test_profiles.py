@@ -28,7 +28,8 @@ def test_the_shipped_profiles():
     lean = {"tags": ("links",), "check_anchors": False}
     assert changed(load("polite")) == {"delay": 1, "concurrency": 1}
     assert changed(load("fast")) == lean | {"concurrency": 32}
-    assert changed(load("ci")) == {"fail_on": ("broken", "bad_url", "missing_anchor", "unverified:internal")}
+    failing = ("broken", "bad_url", "missing_anchor", "soft_404", "trap", "unverified:internal")
+    assert changed(load("ci")) == {"fail_on": failing}
     assert changed(load("audit")) == {
         **dict.fromkeys(["check_html", "check_soft_404", "check_seo", "check_external"], True),
         "sitemap_sources": ("robots", "hierarchical"),

@@ -1,9 +1,9 @@
-"""A crawl that went badly never replaces a published sitemap."""
+"""A crawl that did not finish, or that would take most of its entries, never replaces a published sitemap."""
 
 import pytest
 
-from tests.sitemaps_write.reading import flat_site, listed, names, notices, snapshot
-from tests.support.site import Reply, links, redirect
+from tests.sitemaps_write.reading import listed, names, notices, snapshot
+from tests.support.site import Reply, links
 
 DOWN = Reply(status=500)
 
@@ -27,21 +27,6 @@ def recrawl(site, quick_crawl):
     return again
 
 
-@pytest.mark.parametrize("failure", [DOWN, Reply(status=403), Reply(fault="reset")], ids=["500", "403", "reset"])
-def test_failures_over_a_fifth_keep_the_sitemap(recrawl, failure):
-    run = recrawl(dict.fromkeys(["/a", "/b", "/c"], failure))
-    assert (run.code, len(run.sitemap)) == (0, 10)
-    assert "from 10 URLs to 7; sitemap_force replaces it" in notices(run)
-    assert len(recrawl(sitemap_force=True).sitemap) == 7
-
-
-def test_a_source_that_is_cut_off_keeps_the_sitemap(site, recrawl):
-    entries = [f"{site.url}/orphan/{number}\n" for number in range(8)]
-    source = {"sitemap_sources": site / "list.txt"}
-    assert len(recrawl({"/list.txt": "".join(entries)}, **source).sitemap) == 18
-    assert len(recrawl({"/list.txt": Reply(entries[0], fault="cut")}, **source).sitemap) == 18
-
-
 def test_over_half_of_twenty_entries_go_only_by_force_or_with_other_options(serve, quick_crawl, tmp_path):
     site = serve({"/": links(*(f"/p/{n}|" for n in range(19))), "/p/*": "page"})
     published = tmp_path / "www/sitemap.xml"
@@ -59,38 +44,17 @@ def test_over_half_of_twenty_entries_go_only_by_force_or_with_other_options(serv
     assert recrawl(max_depth=3) == ("", 1)
 
 
-def test_a_split_and_compressed_sitemap_is_protected(recrawl):
-    published = snapshot(recrawl(sitemap_gzip=True, sitemap_max_urls=4).out)
-    run = recrawl({"/hub": DOWN})
-    assert snapshot(run.out) == published
-    assert "from 10 URLs to 4" in notices(run)
-
-
-def test_exactly_a_fifth_may_go(recrawl):
-    assert len(recrawl({"/a": DOWN, "/b": DOWN}).sitemap) == 8
-
-
-def test_pages_behind_a_failure_count_night_after_night(recrawl):
-    for _ in range(3):
-        assert len(recrawl({"/hub": DOWN}).sitemap) == 10
-
-
-def test_a_redirect_to_a_failure_counts(recrawl):
-    assert len(recrawl({"/hub": redirect("/maintenance", 302), "/maintenance": DOWN}).sitemap) == 10
-
-
-@pytest.mark.parametrize(
-    "change",
-    [{"/deep/*": Reply(status=404)}, {"/hub": "no more links"}, {"/deep/*": "<meta name=robots content=none>"}],
-    ids=["404", "unlinked", "noindex"],
-)
-def test_pages_that_are_really_gone_shrink_it_even_beside_a_failure(recrawl, change):
-    assert len(recrawl(change | {"/a": DOWN}).sitemap) == 4
-
-
-def test_a_failed_image_hides_no_page(recrawl, tmp_path):
-    (tmp_path / "out/crawl.db").unlink()  # so that there is no previous crawl to ask
-    assert len(recrawl({"/hub": '<img src="/x.png">', "/x.png": DOWN}).sitemap) == 5
+@pytest.mark.parametrize("home", ["Back soon", "<meta name=robots content=noindex>"])
+def test_another_programs_sitemap_is_guarded_whatever_the_options_and_quiet_says_so(
+    serve, crawl, quick_crawl, tmp_path, home
+):
+    site = serve({"/": home})
+    quick_crawl(site, max_depth=3)
+    theirs = "<urlset>" + "".join(f"<url><loc>{site.url}/p/{n}</loc></url>" for n in range(20)) + "</urlset>"
+    (tmp_path / "map.xml").write_text(theirs)
+    run = crawl(site, sitemap=tmp_path / "map.xml", quiet=True)
+    assert (tmp_path / "map.xml").read_text() == theirs
+    assert run.output.count("map.xml was kept as it is") == 1
 
 
 def test_an_interrupted_crawl_writes_only_where_there_is_none(site, quick_crawl, tmp_path):
@@ -117,32 +81,6 @@ def test_a_site_with_nothing_left_to_list_loses_its_sitemap(recrawl):
     run = recrawl({"/": "<meta name=robots content=noindex>"})
     assert names(run.out) == []
     assert "was removed" in notices(run)
-
-
-def test_another_programs_sitemap_is_protected_too(site, quick_crawl, tmp_path):
-    www = tmp_path / "www"
-    www.mkdir()
-    index = f"<sitemapindex><sitemap><loc>{site / 'old.xml'}</loc></sitemap></sitemapindex>"
-    (www / "sitemap.xml").write_text(index)
-    entries = "".join(f"<url><loc>{site.url}/deep/{n}</loc></url>" for n in range(9))
-    (www / "old.xml").write_text(f"<urlset>{entries}</urlset>")
-    hub, site.pages["/hub"] = site.pages["/hub"], DOWN
-    quick_crawl(site, sitemap=www / "sitemap.xml", retries=0)
-    assert (www / "sitemap.xml").read_text() == index
-
-    site.pages["/hub"] = hub
-    quick_crawl(site, sitemap=www / "sitemap.xml")
-    assert len(listed(www / "sitemap.xml")) == 10
-    assert names(www) == ["old.xml", "sitemap.xml"]
-
-
-def test_entries_of_a_sitemap_that_failed_count(serve, quick_crawl):
-    site = serve(flat_site(0))
-    site.pages["/list.txt"] = ["\n".join(site / f"p/{n}" for n in range(4)), DOWN]
-    for _ in range(2):
-        run = quick_crawl(site, sitemap_sources=site / "list.txt", retries=0)
-        assert len(run.sitemap) == 5
-    assert "list.txt" in notices(run)
 
 
 @pytest.mark.parametrize(("robots", "kept"), [(DOWN, True), ("User-agent: *\nDisallow: /", False)])

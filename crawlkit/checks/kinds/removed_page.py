@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from crawlkit.checks.check import Check, Problem
 from crawlkit.checks.context import CheckContext
+from crawlkit.checks.probes import ProbeAnswers
 from crawlkit.links import urls
 from crawlkit.store.earlier import EarlierCrawl, EarlierPage
 from crawlkit.store.queued_url import Role
@@ -29,13 +30,13 @@ def removed_page(context: CheckContext) -> Iterator[Problem]:
     """
     assert context.earlier
     asked = {file.url: file for file in side_files(context.database, Role.FORMER)}
-    not_found = [probe.sketch for probe in side_files(context.database, Role.PROBE) if probe.sketch]
+    probes = ProbeAnswers(context.database)
     gone, unknown = {}, 0
     for page in context.earlier.published():
         url_id = context.topology.id_of(page.url)
         file = asked.get(page.url)
         status = context.reader.answer(url_id).status if url_id else file.status if file else None
-        if status in (404, 410) or url_id in context.soft_404s or (file and _is_one_of(file.sketch, not_found)):
+        if status in (404, 410) or url_id in context.soft_404s or (file and probes.confirm(file.url, file.sketch)):
             gone[page] = "the not-found page" if status == 200 else status_text(status or 0)
         elif not url_id:
             unknown += status is None or not 200 <= status < 400
@@ -46,12 +47,6 @@ def removed_page(context: CheckContext) -> Iterator[Problem]:
     for page, answer in gone.items():
         message = f"it was published, and now answers with {answer}"
         yield Problem(page.url, message, suggestion=moved.get(page.url), wants_suggestion=True)
-
-
-def _is_one_of(sketch: str | None, others: list[str]) -> bool:
-    from crawlkit.parsing.similarity import same_page
-
-    return any(same_page(sketch or "", other) for other in others)
 
 
 def _new_homes(context: CheckContext, earlier: EarlierCrawl, gone: list[EarlierPage]) -> dict[str, str]:

@@ -4,11 +4,13 @@ from typing import NamedTuple
 
 from crawlkit.checks.check import Check, Problem
 from crawlkit.checks.context import CheckContext
+from crawlkit.checks.probes import ProbeAnswers, is_home_page
 from crawlkit.links import urls
-from crawlkit.store.queued_url import Role
-from crawlkit.store.side_files import SideFile, side_files
+from crawlkit.store.side_files import SideFile
+from crawlkit.store.walk import UNREACHED
 
-_HOME_PATH = re.compile(r"(?i)/(?:(?:index|default)(?:\.\w+)?)?")
+# Where a site keeps its not-found page. A link to that very address gets what it asks for.
+_OWN_ADDRESS = re.compile(r".*/404\.\w+|(?:/[a-z]{2}(?:-\w+)?)?/404/?")
 
 
 @Check(
@@ -20,12 +22,18 @@ _HOME_PATH = re.compile(r"(?i)/(?:(?:index|default)(?:\.\w+)?)?")
     advice="Correct or remove the link, and answer unknown URLs with a 404",
     rank=5,
     option="check_soft_404",
+    by_default=True,
 )
 def soft_404(context: CheckContext) -> Iterator[Problem]:
-    """A 200 that is the site's not-found page."""
+    """A 200 that is the site's [not-found page](#soft-404s)."""
+    walk = context.walk
     for url_id, url in context.soft_404s.items():
-        message = "answers 200 with the site's not-found page"
-        yield Problem(url, message, targets=context.ways_to(url_id), wants_suggestion=True)
+        is_unlinked_file = context.options.folder and walk.depth[url_id] == UNREACHED and not walk.listed[url_id]
+        ways = context.ways_to(url_id)
+        if is_unlinked_file or _OWN_ADDRESS.fullmatch(urls.path(url)):
+            ways.remove(url_id)
+        if ways:
+            yield Problem(url, "answers 200 with the site's not-found page", targets=ways, wants_suggestion=True)
 
 
 class _Landing(NamedTuple):
@@ -48,22 +56,19 @@ class _Landing(NamedTuple):
 
 def not_found_pages(context: CheckContext) -> dict[int, str]:
     """Id -> URL. A home page never is one, though a site may show it, or send people to it, for any URL."""
-    probes = side_files(context.database, Role.PROBE)
+    answers = ProbeAnswers(context.database)
+    probes = answers.probes
     if not probes:
         return {}
     from crawlkit.parsing.similarity import same_page
 
-    not_found: dict[str, list[str]] = {}
-    for probe in probes:
-        if probe.sketch:
-            not_found.setdefault(urls.site(probe.url), []).append(probe.sketch)
     homes, landed = _homes(context), _landed(context, [_Landing.of(probe) for probe in probes if probe.redirect])
     home_sketches = []
     suspects, found = [], {}
     for url_id, url, sketch in context.reader.sketches():
-        if url_id in homes or _HOME_PATH.fullmatch(urls.path(url)):
+        if url_id in homes or is_home_page(url):
             home_sketches += [sketch] if "?" not in url else []
-        elif any(same_page(sketch, other) for other in not_found.get(urls.site(url), ())):
+        elif answers.confirm(url, sketch):
             found[url_id] = url
         elif url_id in landed:
             suspects.append((url_id, url, sketch))

@@ -1,72 +1,100 @@
 """sitemap.xml: what belongs in it, split to the protocol's limits, one set of files a host."""
 
 import os
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
+from crawlkit.exporters.sitemap.evidence import Evidence, Standing
 from crawlkit.exporters.sitemap.folder import OTHER_HOSTS, File, SitemapFolder
 from crawlkit.exporters.sitemap.guard import Guard
+from crawlkit.exporters.sitemap.holes import first_hole
+from crawlkit.exporters.sitemap.kept import KeptEntries
 from crawlkit.exporters.sitemap.layout import Layout
 from crawlkit.exporters.sitemap.listing import Listing
+from crawlkit.exporters.sitemap.published import published_entries
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.links import urls
-from crawlkit.store.database import State, as_storage_error
+from crawlkit.options import Options
+from crawlkit.store.database import Database, State, as_storage_error
+from crawlkit.store.topology import Topology
 
-__all__ = ["publish", "write_to"]
+__all__ = ["publish", "unreached_entries", "write_to"]
 
 _MOST_PARTS = 50_000  # that one index may list
 
 
 def publish(source: StoredCrawl) -> list[Path]:
     """Write the sitemaps that the options ask for, unless those already there are the better ones."""
-    place = source.options.sitemap
-    if not place:
+    layout = Layout.chosen(source.options, source.folder)
+    if layout is None:
         return []
-    if place is True:
-        layout = Layout.in_folder(source.folder, source.options)
-    elif place.endswith(("/", os.sep)) or os.path.isdir(place):  # noqa: PTH112 (Path.is_dir can raise)
-        layout = Layout.in_shared_folder(Path(place), source.options)
-    else:
-        layout = Layout.at(Path(place), source.options)
+    kept = KeptEntries(source, layout)
+    guard = Guard(source, kept)
     if source.state == State.FAILED:
-        source.notices += filter(None, [Guard(source).objection(SitemapFolder(layout.folder, layout), [], 0)])
+        if objection := guard.objection(SitemapFolder(layout.folder, layout), []):
+            source.warn(objection)
         return []
-    return _write(source, layout, Guard(source))
+    kept.save()
+    return _write(source, layout, kept, guard)
 
 
 def write_to(source: StoredCrawl, path: Path) -> list[Path]:
     """Write the sitemap, or its index, at exactly `path`, however the crawl ended."""
     if os.path.isdir(path):  # noqa: PTH112
         path /= "sitemap.xml"
-    return _write(source, Layout.exactly(path, source.options), None)
+    layout = Layout.exactly(path, source.options)
+    return _write(source, layout, KeptEntries(source, layout), None)
 
 
-def _write(source: StoredCrawl, layout: Layout, guard: Guard | None) -> list[Path]:
+def unreached_entries(database: Database, options: Options) -> Iterator[str]:
+    """The URLs of the published sitemap that only a request can tell about: none, unless the crawl has a hole."""
+    layout = Layout.chosen(options, database.path.parent)
+    if layout is None or options.sitemap_force:
+        return
+    entries = published_entries(layout, database)
+    if (first := next(entries, None)) is None:
+        return
+    topology = Topology(database)
+    if first_hole(topology, options):
+        evidence = Evidence(topology, options)
+        yield from (url for url, _ in chain([first], entries) if evidence.of(url) == Standing.UNREACHED)
+
+
+def _write(source: StoredCrawl, layout: Layout, kept: KeptEntries, guard: Guard | None) -> list[Path]:
     written: list[Path] = []
     home = SitemapFolder(layout.folder, layout)
-    with Listing(source) as listing, as_storage_error(layout.folder):
-        sites = {
-            (home if site == urls.site(source.home_url) else home.beside(site)).folder: site for site in listing.hosts
-        }
+    with Listing(source, kept) as listing, as_storage_error(layout.folder):
+        home_site = _home_site(source, home)
+        sites = {(home if site == home_site else home.beside(site)).folder: site for site in listing.hosts}
         # A host that has nothing to list now may have had a sitemap before.
         for folder in sorted({home.folder, *sites, *home.other_folders()}):
             sitemap_folder, site = SitemapFolder(folder, layout), sites.get(folder)
-            count = listing.hosts[site].count if site else 0
             files = _files(source, listing, sitemap_folder, site) if site else []
-            objection = _too_many(files) or (guard and guard.objection(sitemap_folder, files, count))
+            objection = _too_many(files) or (guard and guard.objection(sitemap_folder, files))
             if objection:
-                source.notices.append(objection)
+                source.warn(objection)
                 continue
             removed = sitemap_folder.replace(files)
             written += [folder / file.name for file in files]
             if removed and not files:
                 source.notices.append(f"the sitemap in {folder} was removed: none of its URLs is left to list")
-        source.notices += listing.notices()
+        source.notices += listing.notices() + (kept.notices() if written else [])
         if sites and home.folder not in sites:
             source.notices.append(
-                f"no sitemap was written for {urls.site(source.home_url)}, as only other hosts have "
+                f"no sitemap was written for {home_site}, as only other hosts have "
                 f"something to list: see {home.folder / OTHER_HOSTS}"
             )
     return written
+
+
+def _home_site(source: StoredCrawl, home: SitemapFolder) -> str:
+    """The host whose sitemap is not in a subfolder. A run from JOBDIR may never request its job's start URL."""
+    if source.database.get("from_jobdir"):
+        for entry in home.published_entries():
+            if url := urls.identity(entry.loc):
+                return urls.site(url)
+    return urls.site(source.home_url) if source.home_url else ""
 
 
 def _files(source: StoredCrawl, listing: Listing, sitemap_folder: SitemapFolder, site: str) -> list[File]:

@@ -5,6 +5,7 @@ mark depends on the file's name, which makes a copy under another name the user'
 """
 
 import gzip
+import os
 import re
 import zlib
 from collections.abc import Iterable, Iterator
@@ -17,6 +18,7 @@ from urllib.parse import quote, unquote
 from crawlkit.exporters.files import temporary_path
 from crawlkit.exporters.sitemap import markup
 from crawlkit.exporters.sitemap.layout import Layout
+from crawlkit.parsing.sitemaps import Entry, SitemapError, read_sitemap
 from crawlkit.store.database import as_storage_error
 
 OTHER_HOSTS = "sitemaps"
@@ -56,33 +58,45 @@ class SitemapFolder:
         return sorted(filter(self._is_marked, named))
 
     def published(self, names: Iterable[str] = ()) -> list[Path]:
-        """The sitemap that is here now, whoever wrote it, and any file that has one of these names."""
-        paths = (self.folder / name for name in dict.fromkeys([*self.layout.front_names(), *names]))
-        return list(dict.fromkeys([*filter(Path.is_file, paths), *self.ours]))
+        """The sitemap that is here now, whoever wrote it, and any file that has one of these names.
+
+        Once ours is here, another program's file that it did not replace is left over, and no part of it.
+        """
+        suffix = ".gz" if self.layout.gzip else ""
+        fronts = [self.layout.index + suffix, self.layout.single + suffix] if self.ours else self.layout.front_names()
+        paths = (self.folder / name for name in dict.fromkeys([*fronts, *names]))
+        return list(dict.fromkeys([*filter(os.path.isfile, paths), *self.ours]))
+
+    def is_ours(self) -> bool:
+        """Whether crawlkit wrote all of the sitemap that is here now."""
+        return set(self.published()) == set(self.ours)
 
     def published_count(self) -> int:
         """Our own files are counted without being parsed."""
-        if set(self.published()) == set(self.ours):
+        if self.is_ours():
             with suppress(*_UNREADABLE):
                 return sum(_content(path).count(b"<url>") for path in self.ours)
-        return sum(1 for _ in self.published_locs())
+        return sum(1 for _ in self.published_entries())
 
-    def published_locs(self) -> Iterator[str]:
+    def published_entries(self) -> Iterator[Entry]:
         """What the sitemap that is here now lists, as far as it can be read."""
-        from crawlkit.parsing.sitemaps import SitemapError, read_sitemap  # a first crawl never needs it
-
         paths = self.published()
         seen = set(paths)
         for path in paths:  # which grows as indexes are read
             with suppress(OSError, SitemapError):
                 for entry in read_sitemap(path.read_bytes()):
                     if not entry.is_sitemap:
-                        yield entry.loc
-                        continue
-                    part = self.folder / unquote(entry.loc).rpartition("/")[2]
-                    if part not in seen and part.is_file():
+                        yield entry
+                    elif (part := self._file_at(entry.loc)) and part not in seen:
                         seen.add(part)
                         paths.append(part)
+
+    def _file_at(self, url: str) -> Path | None:
+        """The file that an index names: the longest end of the URL's path that is a file below this folder."""
+        names = unquote(url.partition("?")[0]).replace("\\", "/").split("/")
+        ends = (names[start:] for start in range(len(names)))
+        paths = (self.folder.joinpath(*end) for end in ends if ".." not in end and ":" not in "".join(end))
+        return next(filter(os.path.isfile, paths), None)
 
     def replace(self, files: list[File]) -> list[Path]:
         """Put these files, in their order, in the place of ours. Returns those that were removed."""

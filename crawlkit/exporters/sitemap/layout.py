@@ -1,5 +1,6 @@
 """Where the files of a sitemap go, and what they are called."""
 
+import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -17,6 +18,16 @@ class Layout:
     always_index: bool
     always_numbered: bool
     gzip: bool
+
+    @classmethod
+    def chosen(cls, options: Options, out: Path) -> Self | None:
+        """The layout that the option `sitemap` asks for, or None if it is off."""
+        place = options.sitemap
+        if isinstance(place, bool) or not place:
+            return cls.in_folder(out, options) if place else None
+        if place.endswith(("/", os.sep)) or os.path.isdir(place):  # noqa: PTH112 (Path.is_dir can raise)
+            return cls.in_shared_folder(Path(place), options)
+        return cls.at(Path(place), options)
 
     @classmethod
     def in_folder(cls, folder: Path, options: Options) -> Self:

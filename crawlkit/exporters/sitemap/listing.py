@@ -5,8 +5,10 @@ many entries there turn out to be.
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from heapq import merge
+from operator import itemgetter
 from pathlib import Path
 from tempfile import SpooledTemporaryFile, gettempdir
 from typing import Self
@@ -39,14 +41,12 @@ class Host:
     origin: str
     parts: list[Part]
 
-    @property
-    def count(self) -> int:
-        return sum(part.count for part in self.parts)
-
 
 class Listing:
-    def __init__(self, source: StoredCrawl) -> None:
-        self._source = source
+    """What the crawl found fit to list, and the entries that are kept from the sitemap before."""
+
+    def __init__(self, source: StoredCrawl, kept: Iterable[tuple[str, str | None]]) -> None:
+        self._source, self._kept = source, kept
         self._spool = SpooledTemporaryFile(_IN_MEMORY_BYTES)  # noqa: SIM115 (closed by __exit__)
         self._left_out: Counter[str] = Counter(source.database.get("sitemap_left_out", {}))
         self.hosts: dict[str, Host] = {}
@@ -104,13 +104,17 @@ class Listing:
             part.spans.append((self._spool.tell(), self._spool.write("".join(lines).encode())))
             lines.clear()
 
+    def _found(self) -> Iterator[tuple[str, str | None]]:
+        crawled_at = self._source.database.get("finished_at")
+        for url, last_modified in self._source.results.to_publish():
+            yield url, last_modified and markup.lastmod_of(last_modified, crawled_at)
+
     def _entries(self) -> Iterator[tuple[str, str]]:
         """Each URL that can be listed, with its `url` element."""
         rules = self._source.options.sitemap_tags
         tags, is_plain = SitemapTags(rules), markup.is_plain
-        crawled_at = self._source.database.get("finished_at")
         ambiguous: set[str] = set()
-        for url, last_modified in self._source.results.to_publish():
+        for url, lastmod in merge(self._found(), self._kept, key=itemgetter(0)):
             plain = is_plain(url)
             loc = url if plain else markup.loc_of(url)
             if not SHORTEST_LOC <= len(loc) <= LONGEST_LOC:
@@ -123,7 +127,6 @@ class Listing:
                 if markup.ADDED_ESCAPE.search(loc):
                     ambiguous.add(loc)
                 loc = markup.escaped(loc)
-            lastmod = last_modified and markup.lastmod_of(last_modified, crawled_at)
             if rules:
                 values = ({"lastmod": lastmod} if lastmod else {}) | tags.for_url(url)
                 details = "".join([f"<{name}>{value}</{name}>" for name, value in values.items()])

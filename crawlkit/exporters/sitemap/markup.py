@@ -1,6 +1,7 @@
 """The text of a sitemap, as the sitemaps.org schema wants it."""
 
 import re
+from datetime import datetime
 from functools import lru_cache
 from urllib.parse import quote, unquote
 
@@ -20,6 +21,7 @@ ADDED_ESCAPE = re.compile("%(?:25|5[B-E]|60|7[B-D])")
 
 # Builds that must be reproducible date their files 1970, 1980 or 1985. No page is older than the web.
 _EARLIEST_LASTMOD = "1991"
+_LASTMOD = re.compile(r"\d{4}-\d\d-\d\d(?:T\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-](?:0\d|1[0-3]):\d\d)?)?", re.ASCII)
 
 
 def loc_of(url: str) -> str:
@@ -46,6 +48,17 @@ def lastmod_of(header: str, crawled_at: str) -> str | None:
     """A Last-Modified header as a W3C time in UTC, or None if the page cannot have changed at such a time."""
     moment = date.isoformat() if (date := http_date(header)) else ""
     return moment if _EARLIEST_LASTMOD <= moment <= crawled_at else None
+
+
+def checked_lastmod(text: str | None) -> str | None:
+    """The `lastmod` that a published file gives, if the schema allows it."""
+    if not (text and _LASTMOD.fullmatch(text)):
+        return None
+    try:
+        datetime.fromisoformat(text)
+    except ValueError:
+        return None
+    return text
 
 
 def prologue(mark: str) -> bytes:

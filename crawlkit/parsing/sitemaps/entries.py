@@ -18,6 +18,8 @@ class Entry(NamedTuple):
     line: int | None
     alternates: Sequence[tuple[str, str]] = ()
     """The hreflang code and the URL of each language version."""
+    lastmod: str | None = None
+    """As written."""
 
 
 class SitemapError(ValueError):

@@ -64,7 +64,7 @@ class _Element:
     line: int
     base: str | None
     text: list[str] | None = None
-    """Kept only where it may be a URL."""
+    """Kept only where it may be a URL or a date."""
 
 
 class _Reader:
@@ -72,6 +72,7 @@ class _Reader:
         self._entries: list[Entry] = []
         self._whole = 0  # how many of them have ended. Language versions may follow an entry's URL
         self._alternates: list[tuple[str, str]] = []
+        self._lastmod: str | None = None
         self.root = ""
         self.finished = False
         self._open: list[_Element] = []
@@ -141,6 +142,8 @@ class _Reader:
             parent.text = ["\ufffd"] if parent.name == url_name else None
         if parent.name == "url" and "hreflang" in attributes and len(self._alternates) < _MAX_ALTERNATES:
             self._alternates.append((_url(attributes["hreflang"]), _url(attributes.get("href", ""))))
+        elif (parent.name, element.name) == ("url", "lastmod") and element.prefix == parent.prefix:
+            element.text = []
         elif element.name in entry_names and url_name == "loc":
             element.text = []  # Some generators leave out <loc>, and put the URL right here.
         elif element.name == url_name and parent.name in entry_names:
@@ -155,15 +158,17 @@ class _Reader:
     def _end(self, tag: str) -> None:
         element = self._open.pop()
         self.finished = not self._open
-        if element.text:
+        if element.text and element.name == "lastmod":
+            self._lastmod = "".join(element.text).strip(BLANK)
+        elif element.text:
             url = _url("".join(element.text))
             if element.name in ("loc", "link") or url.startswith(urls.HTTP_PREFIXES):
                 in_index = self.root == "sitemapindex" or "sitemap" in (element.name, self._open[-1].name)
                 self._add(url, element, is_sitemap=in_index)
         if element.name in _FORMATS[self.root][0] or self.finished:
-            if self._alternates and len(self._entries) > self._whole:
-                self._entries[-1] = self._entries[-1]._replace(alternates=self._alternates)
-            self._whole, self._alternates = len(self._entries), []
+            if (self._alternates or self._lastmod) and len(self._entries) > self._whole:
+                self._entries[-1] = self._entries[-1]._replace(alternates=self._alternates or (), lastmod=self._lastmod)
+            self._whole, self._alternates, self._lastmod = len(self._entries), [], None
 
     def _text(self, text: str) -> None:
         if (pieces := self._open[-1].text) is not None:

@@ -1,0 +1,68 @@
+"""Where to request a URL that cannot exist, to learn what a site's not-found page looks like."""
+
+import re
+from collections.abc import Iterator
+
+from scrapy.crawler import Crawler
+
+from crawlkit.checks.probes import ProbeAnswers, is_home_page
+from crawlkit.links import urls
+from crawlkit.options.checks import chosen_checks
+from crawlkit.parsing.document import Document
+from crawlkit.services.record import Record
+from crawlkit.services.registry import shared
+from crawlkit.services.scope import CrawlScope
+
+NO_SUCH_PAGE = "crawlkit-probe-7c1e94b0d25f"
+
+_FOLDERS_BEFORE_AN_ID = re.compile(r"/(?:[^/\d]+/(?=.))*")
+_SKETCHES = """SELECT url, sketch FROM answer CROSS JOIN url ON id = url_id WHERE sketch != '' AND status = 200
+               UNION ALL SELECT url, sketch FROM side_file WHERE sketch != '' AND role = 'former'"""
+
+
+class Probes:
+    """By default only a page that says it was not found earns a probe, so a sound site gets none."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        record, self._scope = shared(crawler, Record), shared(crawler, CrawlScope)
+        self._options, self._database = record.plan.options, record.writer.database
+        self._is_on = "soft_404" in chosen_checks(self._options, with_custom=False)
+        self._home_probes: dict[str, str] = {}  # by origin
+
+    def for_page(self, url: str, document: Document) -> str | None:
+        """The probe of the page's origin, if the page is to be compared with the answer."""
+        if self._is_on and (self._options.check_soft_404 or (document.sketch and not is_home_page(url))):
+            return self._at_home(url)
+        return None
+
+    def for_unconfirmed_pages(self) -> Iterator[str]:
+        """The latest probe for each page that says it was not found, and that no answer has matched yet.
+
+        A section, such as a shop, may have a not-found page of its own, so the second probe goes beside the page.
+        """
+        sketches = self._database.execute(_SKETCHES) if self._is_on else ()
+        answers = ProbeAnswers(self._database)
+        sent = {probe.url for probe in answers.probes}
+        for url, sketch in sketches:
+            from crawlkit.parsing.similarity import claims_not_found  # a sound site never needs it
+
+            if claims_not_found(sketch) and not is_home_page(url) and not answers.confirm(url, sketch):
+                if self._at_home(url) not in sent:
+                    yield self._at_home(url)
+                elif _beside(url) in self._scope:
+                    yield _beside(url)
+
+    def _at_home(self, url: str) -> str:
+        """The probe in the start URL's folder on that origin: a site below the root may have its own not-found page."""
+        origin = urls.origin(url)
+        if origin not in self._home_probes:
+            homes = (self._scope.moved.get(start, start) for start in self._options.url)
+            folder = next((urls.folder(home) for home in homes if urls.origin(home) == origin), origin + "/")
+            self._home_probes[origin] = folder + NO_SUCH_PAGE
+        return self._home_probes[origin]
+
+
+def _beside(url: str) -> str:
+    """The probe in the page's folder, but above any id: `/questions/7/anything` often shows question 7."""
+    folders = _FOLDERS_BEFORE_AN_ID.match(urls.path(url))
+    return urls.origin(url) + (folders[0] if folders else "/") + NO_SUCH_PAGE
