@@ -103,7 +103,7 @@ class FormerPages:
             yield from entries
 
     async def _queue_entries(self, response: Response, some: list[str], rest: Iterator[str]) -> None:
-        while some and not shared(self._crawler, Stopper).reason:
+        while some and self._has_room() and not shared(self._crawler, Stopper).reason:
             batch = LinkBatch(
                 next(iter(self._record.plan.starts)), [Link(url, "", "sitemap", None, url) for url in some]
             )
@@ -133,9 +133,11 @@ class FormerPages:
         if self._rules:
             self._rules.apply_to_entries(batch)
 
+    def _has_room(self) -> bool:
+        return not 0 < self._options.max_pages <= self._frontier.requested + self._queued
+
     def _queue(self, url: str) -> None:
-        has_room = not 0 < self._options.max_pages <= self._frontier.requested + self._queued
-        if has_room and self._files.add(url, Role.FORMER):
+        if self._has_room() and self._files.add(url, Role.FORMER):
             self._frontier.queue.push(QueuedUrl(url, self._files.id_of(url), role=Role.FORMER))
             self._queued += 1
 
