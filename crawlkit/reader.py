@@ -47,7 +47,6 @@ class Reader:
             options.has_credentials,
             options.detect_traps and not options.folder,
         )
-        self.honest_origins: set[str] = set()  # they answer unknown URLs with a 404, so no page needs a sketch
         self.is_extended = bool(extractors or transformers)
         self.bodies = Read.PAGES if self.scanner.tags.assets else Read.MARKUP
         self.pages = PageReader(
@@ -64,9 +63,8 @@ class Reader:
         self._reading_large_page = asyncio.Lock()  # one at a time, for the memory that each takes
 
     def received(self, response: Response, url: str) -> Received:
-        is_honest = bool(self.honest_origins) and urls.origin(url) in self.honest_origins
         failed_loads = response.meta.get(meta.FAILED_LOADS, ())
-        return Received(url, response.url, plain_headers(response), response.body, is_honest, failed_loads)
+        return Received(url, response.url, plain_headers(response), response.body, failed_loads)
 
     async def read(self, response: Response, url: str) -> Document:
         """Read a 2xx response that is in scope. `url` is its URL in normal form."""

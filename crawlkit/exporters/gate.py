@@ -11,7 +11,7 @@ from crawlkit.store.listings import Listings
 from crawlkit.store.results import Finding
 
 # For a crawl without `fail_on`. A test report in which a dead link passes would mislead.
-USUAL_FAILURES = ("broken", "bad_url", "missing_anchor", "wrong_redirect", "unverified:internal")
+USUAL_FAILURES = ("broken", "bad_url", "missing_anchor", "soft_404", "trap", "wrong_redirect", "unverified:internal")
 
 
 class Verdict(Enum):

@@ -23,11 +23,16 @@ class StoredCrawl:
         self.results = Results(database)
         self.options = options or Options.from_stored(database.get("options"))
         self.notices: list[str] = []  # what the reports have to say; the crawl's own are in the database
+        self.warnings: list[str] = []  # those of them that `quiet` does not hide
         if database.get("first_format") == 1:
             later = ", ".join(sorted(kind for kind, check in KINDS.items() if check.group and not check.option))
             self.notices.append(
                 f"an earlier crawlkit stored this crawl; word counts and these checks need a new one: {later}"
             )
+
+    def warn(self, message: str) -> None:
+        self.notices.append(message)
+        self.warnings.append(message)
 
     @property
     def folder(self) -> Path:
@@ -56,7 +61,10 @@ class StoredCrawl:
     @cached_property
     def checked(self) -> frozenset[str]:
         """The kinds that were looked for."""
-        return frozenset(self.database.get("checked") or chosen_checks(self.options, with_custom=False))
+        if stored := self.database.get("checked"):
+            return frozenset(stored)
+        chosen = frozenset(chosen_checks(self.options, with_custom=False))  # format 1 does not store them
+        return chosen if self.options.check_soft_404 else chosen - {"soft_404"}
 
     @cached_property
     def adjacency(self) -> Adjacency:

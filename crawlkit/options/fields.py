@@ -104,7 +104,7 @@ class Fields(BaseModel):
     accept: tuple[str, ...] = START.option(
         (), many(vocabulary.accept, "RULE"), "Rules `URL_REGEX STATUS,…`: take those answers as good"
     )
-    quiet: bool = START.option(False, BOOLEAN, "Print no progress, notices or closing summary", on_resume="reset")
+    quiet: bool = START.option(False, BOOLEAN, "Print only errors and warnings", on_resume="reset")
 
     max_depth: int = SCOPE.option(-1, count(-1), "Fetch up to this many links away from a start URL; -1 is no limit")
     max_pages: int = SCOPE.option(0, count(0), "Request at most this many URLs; 0 is no limit")
@@ -364,7 +364,7 @@ class Fields(BaseModel):
     )
     sitemap_gzip: bool = OUTPUTS.option(False, BOOLEAN, "Compress the sitemap files")
     sitemap_force: bool = OUTPUTS.option(
-        False, BOOLEAN, "Replace a published sitemap even if it would lose many of its entries"
+        False, BOOLEAN, "Replace a published sitemap with just what this crawl found, whatever it loses"
     )
     graph: bool = OUTPUTS.option(True, BOOLEAN, "Write graph.json")
     report: bool = OUTPUTS.option(True, BOOLEAN, "Write report.html")
@@ -397,7 +397,11 @@ class Fields(BaseModel):
     )
     check_anchors: bool = CHECKS.option(True, BOOLEAN, "Report links to a missing `#fragment`")
     check_html: bool = CHECKS.option(False, BOOLEAN, "Report unclosed and stray tags. The `bad_html` log turns it on")
-    check_soft_404: bool = CHECKS.option(False, BOOLEAN, "Report pages that answer 200 with the site's not-found page")
+    check_soft_404: bool = CHECKS.option(
+        False,
+        BOOLEAN,
+        "Compare every page with the site's not-found page, not only those that say so. Given as `false`, none is",
+    )
     check_seo: bool = CHECKS.option(
         False, BOOLEAN, "Report missing or duplicate titles, bad canonicals and unindexable sitemap entries"
     )

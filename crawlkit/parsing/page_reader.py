@@ -15,6 +15,7 @@ from crawlkit.links.routes import keep_routes
 from crawlkit.long_work import steps
 from crawlkit.parsing import media
 from crawlkit.parsing.document import Document
+from crawlkit.parsing.not_found import says_not_found
 from crawlkit.parsing.scanner import Headers, Scan, Scanner, type_of
 
 _LINKS_IN_A_STEP = 20_000
@@ -27,7 +28,6 @@ class Received(NamedTuple):
     written: str  # as it was requested
     headers: Headers
     body: bytes
-    is_honest: bool = False  # its origin answers unknown URLs with a 404, so the page needs no sketch
     failed_loads: Sequence[str] = ()  # the URLs of data that a rendered route asked for in vain
 
 
@@ -96,10 +96,10 @@ class PageReader:
             from crawlkit.parsing.markup import markup_errors
 
             document.markup_errors = markup_errors(scan.text, type_of(page.headers, page.body) == media.XHTML)
-        if self.check_soft_404:
+        if scan.tree is not None and (self.check_soft_404 or says_not_found(document, scan.tree)):
             from crawlkit.parsing.similarity import fingerprint
 
-            document.sketch = "" if page.is_honest else fingerprint(scan.tree or "", scan.url)
+            document.sketch = fingerprint(scan.tree, scan.url)
 
 
 def _storable(value: Any) -> Any:

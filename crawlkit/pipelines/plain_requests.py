@@ -1,5 +1,7 @@
 """Another project's spider yields no `PageItem`, so the pipelines make one of each response that it gets."""
 
+from pathlib import Path
+
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
@@ -35,6 +37,8 @@ class PlainRequests:
         self._got: set[str] = set()  # URLs that have answered a GET
         self._made_from: dict[str, str] = {}  # URL -> the page whose callback first asked for it
         self._items: dict[str, int] = {}  # URL -> the status to assume if it is never requested
+        self._jobdir = crawler.settings["JOBDIR"]
+        self._carries_on = bool(self._jobdir) and _holds_anything(Path(self._jobdir))
         self._record.on_closing.append(self._close)
         crawler.signals.connect(self._scheduled, signals.request_scheduled)
         crawler.signals.connect(self._sent, signals.request_reached_downloader)
@@ -114,7 +118,13 @@ class PlainRequests:
             hops = reader.reached_by_redirects(writer.id_of(first) or 0) if first else []
             moved = {first: reader.answer(hops[-1]).url} if hops else {}
             writer.batch.facts.update(base_url=first or "", chooses_pages=True, moved=moved)
+            writer.remember("from_jobdir", self._carries_on or bool(self._jobdir and reason != FINISHED))
         return MAX_PAGES if reason in ("closespider_pagecount", "closespider_itemcount") else reason
+
+
+def _holds_anything(jobdir: Path) -> bool:
+    """Whether an earlier run has left its state there, so that this one will not request every page."""
+    return any(path.is_file() and path.stat().st_size for path in jobdir.rglob("*"))
 
 
 def _resource(request: Request) -> str | None:

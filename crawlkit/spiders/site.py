@@ -131,7 +131,8 @@ class SiteSpider(CrawlSpider):
         crawler = self.crawler
         self._frontier, self._settling = shared(crawler, Frontier), shared(crawler, Settling)
         self._incremental, self._watch = shared(crawler, Incremental), shared(crawler, Watch)
-        self._pages, self._side_requests = Pages(crawler, Reading(crawler, self._has_rules)), SideRequests(crawler)
+        self._pages = Pages(crawler, Reading(crawler, self._has_rules))
+        self._side_requests = SideRequests(crawler, self._own_rules if self._has_rules else None)
         self._frontier.begin()
 
     def _prepare(self, request: Request, queued: QueuedUrl) -> None:
@@ -210,9 +211,7 @@ class SiteSpider(CrawlSpider):
                 raise CloseSpider(MAX_PAGES if frontier.queue.unfinished else FINISHED)
             if not (work or frontier.queue.unfinished) and (listing := unlinked_pages(self.crawler)):
                 work = [listing]
-            if not (work or frontier.queue.unfinished):
-                self._side_requests.queue_former_pages()
-            if not (work or frontier.queue.unfinished):
+            if not (work or frontier.queue.unfinished or self._side_requests.queue_last()):
                 raise CloseSpider(self._stopper.reason or FINISHED)
         arguments = {"work": work, "lost": list(frontier.places.taken.values())}
         self.crawler.engine.crawl(Request("data:,", self._go_on, dont_filter=True, cb_kwargs=arguments))

@@ -62,6 +62,9 @@ class Console:
             self._print("\n".join(map(printable, unapproved.advice(source.database, source.options))), sys.stderr)
         if failure := source.database.get("failure"):
             self.error(failure)
+        if self._quiet and not self._silent:
+            for warning in source.warnings:
+                self._print(f"notice: {printable(warning)}", sys.stderr)
 
     def _show_live(self, tally: Tally, fringe: int, last: bool) -> None:
         if self._live is None and not last:
