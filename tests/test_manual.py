@@ -65,14 +65,15 @@ def test_the_docs_build_guide(tmp_path):
     for name, text in {
         "mkdocs.yml": "site_name: Tool\nsite_url: https://example.com/project/\n",
         "docs/index.md": "# Tool\n\nFirst [set up](setpu.md).\n\nSee [the old FAQ](faq.md).\n",
-        "docs/guide.md": "# Guide\n\nFirst take these [steps](setup.md#instal).\n",
+        "docs/guide.md": "# Guide\n\nFirst take these [steps](setup.md#Install).\n",
         "docs/setup.md": "# Setup\n\n## Install\n",
     }.items():
         (tmp_path / name).write_text(text)
     codes, output = follow("docs-build.md", tmp_path, {})
-    assert codes == [1, 0, 0, 1, 0, 0], output
+    assert codes == [1, 0, 0, 0, 1, 0, 0], output
     assert [text for text in shown("docs-build.md") if text not in output] == []
-    assert (tmp_path / "known.txt").read_text().splitlines()[2:] == ["broken https://example.com/project/faq.md"]
+    known = [line for line in (tmp_path / "known.txt").read_text().splitlines() if not line.startswith("#")]
+    assert known == ["broken https://example.com/project/faq.md"]
 
 
 @pytest.mark.slow

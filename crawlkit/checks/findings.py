@@ -11,6 +11,7 @@ from crawlkit.checks.check import Check, Problem
 from crawlkit.checks.context import CheckContext
 from crawlkit.checks.referrers import ReferrerSearch
 from crawlkit.checks.suggestions import suggestions_for
+from crawlkit.links.suggest import Confidence, Suggestion
 from crawlkit.store.arrays import Lists
 from crawlkit.store.database import dumps
 from crawlkit.store.sorting import in_order
@@ -22,11 +23,13 @@ def store_findings(context: CheckContext, checks: Mapping[str, Check], is_ignore
     """Most findings are written at once. Those that need referrers or a suggestion wait for one shared search."""
     database, findings = context.database, _Findings(context, is_ignored)
     database.replace_rows("finding", ())
+    database.replace_rows("ignored_finding", ())
     for kind, check in sorted(checks.items()):
         database.add_rows("finding", findings.ready(kind, check.find(context)))
     database.replace_rows("referrer", findings.search.rows())
     database.add_rows("finding", findings.with_referrers(checks))
     database.set(ignored_counts=findings.ignored_counts)
+    database.set(uncompared_kinds=[], baseline_differences=[])  # every finding is new until a baseline is applied
 
 
 class _Findings:
@@ -44,7 +47,7 @@ class _Findings:
                 self._waiting.append(orjson.dumps((finding_id, kind, is_ignored, problem)))
                 self.search.add(finding_id, problem, gets_rows=not is_ignored)
             elif is_ignored:
-                self.ignored_counts[kind] += 1
+                self._ignore(kind, problem)
             else:
                 yield _row(finding_id, kind, problem, 0)
 
@@ -61,11 +64,14 @@ class _Findings:
             elif not referrers and needs_link:
                 continue
             if is_ignored:
-                self.ignored_counts[kind] += 1
+                self._ignore(kind, problem)
                 continue
-            if problem.wants_suggestion and not problem.suggestion:
-                problem.suggestion, problem.certain = suggestions.get(problem.url, (None, False))
-            yield _row(finding_id, kind, problem, referrers)
+            found = suggestions.get(problem.url) if problem.wants_suggestion else None
+            yield _row(finding_id, kind, problem, referrers, found)
+
+    def _ignore(self, kind: str, problem: Problem) -> None:
+        self.ignored_counts[kind] += 1
+        self._context.database.execute("INSERT OR IGNORE INTO ignored_finding VALUES (?, ?)", (kind, problem.url))
 
     def _read(self) -> Iterator[tuple[int, str, bool, Problem]]:
         for number in range(len(self._waiting)):
@@ -73,9 +79,10 @@ class _Findings:
             yield finding_id, kind, is_ignored, Problem(**fields)
 
 
-def _row(finding_id: int, kind: str, problem: Problem, referrers: int) -> Row:
-    message = f"{problem.message}; did you mean {problem.suggestion}?" if problem.suggestion else problem.message
-    return (
-        *(finding_id, kind, problem.url, message, problem.internal),
-        *(problem.suggestion, referrers, True, False, problem.certain),
-    )
+def _row(finding_id: int, kind: str, problem: Problem, referrers: int, found: Suggestion | None = None) -> Row:
+    """A check's own suggestion wins over one that was `found` for it."""
+    if problem.suggestion:
+        found = Suggestion(problem.suggestion, Confidence.CERTAIN if problem.certain else Confidence.NONE)
+    suggestion, confidence = found or (None, Confidence.NONE)
+    message = f"{problem.message}; did you mean {suggestion}?" if suggestion else problem.message
+    return finding_id, kind, problem.url, message, problem.internal, suggestion, referrers, True, False, int(confidence)

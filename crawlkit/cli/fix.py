@@ -16,6 +16,7 @@ _EXAMPLES = """examples:
   crawlkit crawl https://example.com/ --folder public --sources docs --out crawls/build
   crawlkit fix crawls/build
   crawlkit fix crawls/build --write
+  crawlkit fix crawls/build --guess
 
 The diff goes to standard output. What was left, and why, goes to standard error."""
 
@@ -24,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = _EXAMPLES
     parser.add_argument("out", metavar="OUT", type=Path, help="a crawl that had --sources: its folder or its database")
     parser.add_argument("--write", action="store_true", help="change the files, besides printing the diff")
+    parser.add_argument("--guess", action="store_true", help="also apply what is only alike, such as a likely typo")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -34,26 +36,27 @@ def run(args: argparse.Namespace) -> int:
         rules = list(_rules_for_removed_pages(source))
         if not source.options.sources and not rules:
             raise OptionError("the crawl does not know the site's source files; crawl again with --sources DIR")
-        code = _mend(source, args.write) if source.options.sources else 0
+        code = _mend(source, args.write, args.guess) if source.options.sources else 0
     if rules:
         _say("", "For the pages that were removed, add to _redirects:", *rules)
     return code
 
 
-def _mend(source: "StoredCrawl", write: bool) -> int:
+def _mend(source: "StoredCrawl", write: bool, guess: bool) -> int:
     from crawlkit.fixing.patch import Project, plan
     from crawlkit.store.sources import stored_edits, without_source
 
     edits = stored_edits(source.database)
     project = Project.find(source.options.sources, Path(source.database.get("working_folder", "")), edits)
-    changes, left = plan(edits, project)
+    changes, left = plan(edits, project, guess)
     done, code = [], 0
     for change in changes:
         try:
             if write:
                 change.write()
         except OSError as error:
-            left += [edit._replace(reason=f"the file cannot be written: {error.strerror}") for edit in change.edits]
+            reason = f"the file cannot be written: {error.strerror}"
+            left += [edit._replace(new=None, reason=reason) for edit in change.edits]
             code = StorageError.exit_code
         else:
             done.append(change)
@@ -67,8 +70,13 @@ def _mend(source: "StoredCrawl", write: bool) -> int:
         lines.append(f"  {url} ({kind}): the source of {counted(count, 'place')} is not known")
     if lines:
         _say("Left as it is:", *lines)
-    amount = f"{counted(sum(len(change.edits) for change in done), 'link')} in {counted(len(done), 'file')}"
+    made = [edit for change in done for edit in change.edits]
+    amount = f"{counted(len(made), 'link')} in {counted(len(done), 'file')}"
+    if guessed := sum(edit.is_guess for edit in made):
+        amount += f", {guessed:,} by a guess"
     _say("Nothing to mend" if not done else f"Mended {amount}" if write else f"--write would mend {amount}")
+    if guesses := sum(edit.is_guess for edit in left):
+        _say(f"--guess would also change {counted(guesses, 'link')}; read its diff before you write it")
     return code
 
 

@@ -5,9 +5,10 @@ from functools import cache
 from pathlib import Path
 from urllib.parse import unquote
 
-from crawlkit.fixing.destinations import Destinations, NoSuggestionError, NotCertainError
+from crawlkit.fixing.destinations import Destination, Destinations, NoEditError, NoSuggestionError
 from crawlkit.fixing.matching import Matcher, name_of
 from crawlkit.fixing.readings import Address, Candidate, Readings
+from crawlkit.fixing.redirects import Redirects
 from crawlkit.fixing.respelling import Speller
 from crawlkit.fixing.routes import Routes
 from crawlkit.fixing.source_files import SourceFiles, encoded
@@ -31,7 +32,7 @@ def locate_sources(topology: Topology, options: Options, host: Host | None, home
     base = host.base if host else urls.folder(home)
     files = SourceFiles(options.sources, [topology.database.path.parent.resolve(), *([host.root] if host else [])])
     routes = Routes(files, ((url, host.file_for(url) if host else None) for url in queries.pages()), base)
-    destinations = Destinations(topology, base, queries.soft_404s(), options.check_anchors)
+    destinations = Destinations(topology, Redirects(topology, queries, base), options.check_anchors)
     _Locator(queries, Readings(files, routes, base), destinations).run()
 
 
@@ -72,9 +73,10 @@ class _Locator:
             return
         try:
             if not is_own and self._works_elsewhere(spelling, link):
-                raise NotCertainError("it works on other pages")
-            new, reason = self._replacement(candidate, page, link), None
-        except NotCertainError as error:
+                raise NoEditError("it works on other pages")
+            new, is_guess = self._replacement(candidate, page, link)
+            reason = f"{new} is only a guess" if is_guess else None
+        except NoEditError as error:
             new, reason = None, str(error)
         old = encoded(file.text[spelling.start : spelling.end])
         source = _source_of(candidate)
@@ -88,28 +90,32 @@ class _Locator:
             return (self._readings.without_language(link.url), link.fragment) in self._sound_in_a_language
         return _depends_on_page(spelling.value) and link.written in self._sound_as_written
 
-    def _replacement(self, candidate: Candidate, page: str, link: PageLink) -> str:
+    def _replacement(self, candidate: Candidate, page: str, link: PageLink) -> tuple[str, bool]:
+        """What to write in place of the link, and whether that is a guess. Raises `NoEditError`."""
         faults = self._faults[link.id]
         try:
-            return self._speller.spelt(candidate, page, link, self._destinations.of(link, faults))
+            destination = self._destinations.of(link, faults)
         except NoSuggestionError:
             if faults[0].kind != "broken" or not (meant := self._speller.file_meant(candidate)):
                 raise
-        address, path = meant
-        fragment, target = link.fragment, self._readings.files.by_path.get(path)
+        else:
+            return self._speller.spelt(candidate, page, link, destination), destination.is_guess
+        fragment, is_guess = link.fragment, meant.is_guess
+        target = self._readings.files.by_path.get(meant.path)
         if target and target.is_prose:
             if not (url := self._readings.routes.page_of.get(target)):
-                raise NotCertainError(f"{address} may be meant, but no page is made from it")
+                raise NoEditError(f"{meant.address} may be meant, but no page is made from it")
             self._queries.suggest(faults[0].finding_id, url)
-            fragment = self._destinations.with_anchor(url, fragment).fragment
-        return self._speller.in_place(candidate, address + Address.of(candidate.link.value).query, fragment)
+            _, fragment, is_guess = self._destinations.verified(Destination(url, fragment, is_guess))
+        address = meant.address + Address.of(candidate.link.value).query
+        return self._speller.in_place(candidate, address, fragment), is_guess
 
     def _agreed_edits(self) -> Iterator[Edit]:
         """A link's own page decides. If it has none, all the pages that show it must want the same."""
         for planned in filter(None, self._edits.values()):
             edits = [edit for (is_own, *_), edit in planned.items() if is_own] or list(planned.values())
             if len({edit.new for edit in edits}) == 1:
-                yield edits[0]
+                yield next((edit for edit in edits if edit.reason), edits[0])  # a guess on any page is a guess
             else:
                 yield edits[0]._replace(new=None, reason="the pages that show it need different links")
 

@@ -64,11 +64,16 @@ class FileChange(NamedTuple):
                 temporary.unlink(missing_ok=True)
 
 
-def plan(edits: list[Edit], project: Project) -> tuple[list[FileChange], list[Edit]]:
-    """The changes to make, and the edits that are left, each with its reason."""
+def plan(edits: list[Edit], project: Project, guess: bool) -> tuple[list[FileChange], list[Edit]]:
+    """The changes to make, and the edits that are left, each with its reason. Guesses are made only with `guess`."""
     changes: dict[Path, FileChange] = {}
-    left = [edit for edit in edits if edit.new is None]
-    for name, group in groupby((edit for edit in edits if edit.new is not None), lambda edit: edit.source.file):
+    wanted, left = list[Edit](), list[Edit]()
+    for edit in edits:
+        if edit.new is None or (edit.is_guess and not guess):
+            left.append(edit)
+        else:
+            wanted.append(edit)
+    for name, group in groupby(wanted, lambda edit: edit.source.file):
         of_file, path = list(group), Path(os.path.realpath(project.folder / name))
         try:
             before = _unchanged(path, of_file[0].digest, project)

@@ -6,14 +6,15 @@ import posixpath
 import re
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from crawlkit.fixing.destinations import Destination, NotCertainError
+from crawlkit.fixing.destinations import Destination, NoEditError
 from crawlkit.fixing.readings import Address, Candidate, Reading, Readings, stem
 from crawlkit.fixing.source_files import beside
 from crawlkit.fixing.syntaxes import PROSE
 from crawlkit.links import urls
-from crawlkit.links.suggest import suggest
+from crawlkit.links.suggest import Confidence, suggest
 from crawlkit.store.sources import PageLink, SourceQueries
 from crawlkit.text import printable
 
@@ -23,13 +24,23 @@ _NON_ASCII_ESCAPES = re.compile("(?:%[89A-F][0-9A-F])+")
 _FILES = "http://sources"  # lets `suggest` compare paths on disk
 
 
+class FileMeant(NamedTuple):
+    """The source file that a dead link was meant to name."""
+
+    address: str  # relative to the file that holds the link
+    path: Path
+    is_guess: bool
+
+
 class Speller:
+    """Writes a destination as the source would."""
+
     def __init__(self, readings: Readings, queries: SourceQueries) -> None:
         self._readings, self._routes, self._queries = readings, readings.routes, queries
         self._files_of_pages = {url: files[0] for url, files in self._routes.files_of.items() if len(files) == 1}
 
     def spelt(self, candidate: Candidate, page: str, link: PageLink, destination: Destination) -> str:
-        """What to put in place of the link's characters. Raises `NotCertainError`."""
+        """What to put in place of the link's characters. Raises `NoEditError`."""
         old = Address.of(candidate.link.value)
         if destination.url == link.url:
             address = old.path + old.query
@@ -39,7 +50,7 @@ class Speller:
             address = self._address(candidate, page, link.url, destination.url)
         return self.in_place(candidate, address, destination.fragment)
 
-    def file_meant(self, candidate: Candidate) -> tuple[str, Path] | None:
+    def file_meant(self, candidate: Candidate) -> FileMeant | None:
         """For a link to a file that is not there, which generators leave as it is: the one file that is like it."""
         file, link = candidate
         path = Address.of(link.value).path
@@ -52,9 +63,12 @@ class Speller:
         files = {_FILES + quote(each.as_posix(), errors="surrogateescape"): each for each in nearby}
         url = _FILES + quote(dead.as_posix(), errors="surrogateescape")
         found = suggest([url], files).get(url)
-        if not found or not found.certain or (dead.suffix.lower() in PROSE) != (files[found.url].suffix in PROSE):
+        if not found or found.confidence == Confidence.NONE:
             return None
-        return _relative_file(candidate, files[found.url]), files[found.url]
+        meant = files[found.url]
+        if (dead.suffix.lower() in PROSE) != (meant.suffix in PROSE):
+            return None
+        return FileMeant(_relative_file(candidate, meant), meant, found.confidence == Confidence.GUESS)
 
     def in_place(self, candidate: Candidate, address: str, fragment: str) -> str:
         file, link = candidate
@@ -65,33 +79,33 @@ class Speller:
         if link.is_html and ("&amp;" in was or "&" not in was or html.unescape(spelling) != spelling):
             spelling = spelling.replace("&", "&amp;")
         if printable(spelling) != spelling:
-            raise NotCertainError("it has characters that are not printable")
+            raise NoEditError("it has characters that are not printable")
         if spelling == was:
-            raise NotCertainError("the generator, not the source, gives it this form")
+            raise NoEditError("the generator, not the source, gives it this form")
         if not (_PLAIN.fullmatch(value) and link.value == was and ":" not in value[8:]):
             after = file.scan(file.text[: link.start] + spelling + file.text[link.end :])
             if len(after) != len(file.links) or (link.start, value) not in {(new.start, new.value) for new in after}:
-                raise NotCertainError(f"{value} cannot be written there as it is")
+                raise NoEditError(f"{value} cannot be written there as it is")
         return spelling
 
     def _address(self, candidate: Candidate, page: str, old_url: str, url: str) -> str:
         old, new = Address.of(candidate.link.value), Address.of(url)
         reading = self._readings.leading_to(candidate, page, old_url)
         if not reading:
-            raise NotCertainError("it is not clear how the generator rewrites it")
+            raise NoEditError("it is not clear how the generator rewrites it")
         if old.is_full or urls.origin(url) != urls.origin(old_url):
             if not old.is_full and candidate.link.from_root and not candidate.link.repeats:
-                raise NotCertainError(f"{url} cannot stand in that expression")
+                raise NoEditError(f"{url} cannot stand in that expression")
             scheme = old_url.partition("//")[0]
             return url.removeprefix(scheme) if old.path.startswith("//") else url
         if by_file := self._by_file_name(candidate, page, reading, url):
             return by_file
         if reading.way == "by file name":
-            raise NotCertainError(f"{url} has no source file to link to")
+            raise NoEditError(f"{url} has no source file to link to")
         path = _with_ending(new.path, Address.of(old_url).path, Address.of(reading.url).path)
         if reading.way == "from the root":
             if not path.startswith(reading.base):
-                raise NotCertainError(f"{url} is outside the site's root")
+                raise NoEditError(f"{url} is outside the site's root")
             return "/" * old.path.startswith("/") + path.removeprefix(reading.base) + new.query
         if old.path.startswith("/") or (not old.path and candidate.file not in self._routes.page_of):
             return urls.path(path) + new.query
@@ -131,7 +145,7 @@ def _with_ending(path: str, built: str, in_source: str) -> str:
     if built == in_source or urls.path(path) == "/":
         return path
     if path.removeprefix(stem(path)) != built.removeprefix(stem(built)):
-        raise NotCertainError("it is not clear how the generator rewrites it")
+        raise NoEditError("it is not clear how the generator rewrites it")
     return stem(path) + in_source.removeprefix(stem(in_source))
 
 

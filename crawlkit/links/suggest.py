@@ -6,11 +6,12 @@ Dead URLs are few and live ones may be millions, so the dead are indexed and the
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from enum import IntEnum
 from typing import NamedTuple
-from urllib.parse import unquote
 
 from crawlkit.links import urls
 from crawlkit.links.slips import edit_distance
+from crawlkit.links.spelling import DIGITS, LooseUrl, letters, loosen, plain, words
 
 _MAX_URL_LENGTH = 2048
 # A fragment that more dead names share than this says nothing, and comparing them all would be slow.
@@ -18,38 +19,33 @@ _MAX_SHARING = 16
 _ONE_TYPO_FROM = 4
 _TWO_TYPOS_FROM = 8
 
-_PUNCTUATION = ".,;:!?'\")]>*"
-_STRAY_ESCAPES = ("%20", "%22", "%27", "%29", "%3e", "%c2%a0", "%e2%80%8b", "%e2%80%99", "%e2%80%9d")
-_EXTENSION = re.compile("[a-z][a-z0-9]{0,4}")
-_DIGITS = re.compile("[0-9]+")
 _WORD_BREAK = re.compile("[-_.+]")
 _SAME_PAGE = re.compile(r"^https?:|(?:/index\.html?|\.html|/)$")
-_KINDS = {
-    extension: kind
-    for kind, extensions in {
-        "page": "asp aspx htm html jsp md php rst shtml xhtml",
-        "image": "avif gif ico jpeg jpg png svg webp",
-        "script": "js mjs",
-        "style": "css",
-    }.items()
-    for extension in extensions.split()
-}
 
 
-class _Loose(NamedTuple):
-    """A URL less what is easily got wrong: scheme, case, slashes, extension, index, trailing punctuation."""
+class Confidence(IntEnum):
+    """What `crawlkit fix` may do with a suggestion. crawl.db holds the numbers."""
 
-    parts: tuple[str, ...]
-    """The site, then the path's segments."""
-    query: str
-    extension: str
-    url: str
+    NONE = 0  # it has a rival, so it is only shown
+    GUESS = 1  # a likeness, which `--guess` applies
+    CERTAIN = 2
 
 
 class Suggestion(NamedTuple):
+    """The URL or the anchor that was probably meant."""
+
     url: str
-    certain: bool
-    """It has no rival, so `crawlkit fix` may act on it."""
+    confidence: Confidence
+
+
+class _Candidate(NamedTuple):
+    """A live URL that is near a dead one. The nearest sorts first."""
+
+    typos: int
+    other_extension: bool
+    length_difference: int
+    url: str
+    is_certain: bool  # provided that it has no rival
 
 
 def suggest(dead_urls: Collection[str], live_urls: Iterable[str], base: str | None = None) -> dict[str, Suggestion]:
@@ -65,33 +61,37 @@ def suggest(dead_urls: Collection[str], live_urls: Iterable[str], base: str | No
         for spelling in {url, _under(base, url) if base else url}:
             spellings[spelling].append(url)
     index = _Index(spellings)
-    near: defaultdict[str, list[tuple[int, bool, int, str, bool]]] = defaultdict(list)
+    near: defaultdict[str, list[_Candidate]] = defaultdict(list)
     for live in _loosened(live_urls):
         for dead, typos in index.near(live):
             for url in spellings[dead.url]:
-                if _is_plausible(dead, live) or (live.url == dead.url != url):
-                    rank = (typos, dead.extension != live.extension, abs(len(dead.url) - len(live.url)), live.url)
-                    near[url].append((*rank, _kind(dead) == _kind(live)))
+                if live.url != url and _is_plausible(dead, live):
+                    near[url].append(_candidate(dead, live, typos))
     return {url: _best(sorted(near[url])) for url in sorted(near)}
 
 
 def near_anchor(fragment: str, anchors: Iterable[str]) -> Suggestion | None:
-    """The anchor that differs from a fragment by case, punctuation or a typo."""
-    name = _plain_name(unquote(fragment))
+    """The anchor that differs from a fragment by case, escapes, punctuation or a typo."""
+    name = plain(fragment)
     near = []
-    for anchor in anchors if name else ():
-        other = _plain_name(anchor)
-        if _DIGITS.findall(name) == _DIGITS.findall(other):
-            typos = 0 if name.replace("-", "") == other.replace("-", "") else _typos(name, other)
-            near += [] if typos is None else [(typos, anchor)]
+    for anchor in anchors:
+        other = plain(anchor)
+        if letters(name) == letters(other):
+            near.append((0, anchor))
+        elif DIGITS.findall(name) == DIGITS.findall(other):
+            typos = _typos("-".join(words(name)), "-".join(words(other)))
+            near += [(typos, anchor)] if typos else []
     if not near:
         return None
     typos, anchor = min(near)
-    return Suggestion(anchor, sum(1 for other, _ in near if typos or not other) == 1)
+    rivals = [each for each in near if typos or each[0] == 0]
+    return Suggestion(anchor, _confidence(is_certain=not typos, has_rival=len(rivals) > 1))
 
 
-def _plain_name(anchor: str) -> str:
-    return "-".join(re.findall(r"[^\W_]+", anchor.casefold()))
+def _confidence(is_certain: bool, has_rival: bool) -> Confidence:
+    if has_rival:
+        return Confidence.NONE
+    return Confidence.CERTAIN if is_certain else Confidence.GUESS
 
 
 def _under(base: str, url: str) -> str:
@@ -103,64 +103,56 @@ def _under(base: str, url: str) -> str:
     return url if rest.startswith(mount) else urls.origin(url) + mount + rest[1:]
 
 
-def _best(near: list[tuple[int, bool, int, str, bool]]) -> Suggestion:
+def _candidate(dead: LooseUrl, live: LooseUrl, typos: int) -> _Candidate:
+    same_scheme = dead.url.startswith("https:") == live.url.startswith("https:")
+    is_certain = not typos and same_scheme and dead.kind == live.kind
+    return _Candidate(typos, dead.extension != live.extension, abs(len(dead.url) - len(live.url)), live.url, is_certain)
+
+
+def _best(near: list[_Candidate]) -> Suggestion:
     """One that needs no typo to explain it has only its like as rivals. A page's several URLs are no rivals."""
-    typos, other_extension, _, url, same_kind = near[0]
-    rivals = [each for each in near if typos or each[:2] == (0, other_extension)]
-    return Suggestion(url, same_kind and len({_SAME_PAGE.sub("", each[3]) for each in rivals}) == 1)
-
-
-def _kind(url: _Loose) -> str:
-    return _KINDS.get(url.extension or "html", url.extension)
+    best = near[0]
+    if not best.typos:
+        near = [each for each in near if not each.typos and each.other_extension == best.other_extension]
+    pages = {_SAME_PAGE.sub("", each.url) for each in near}
+    return Suggestion(best.url, _confidence(best.is_certain, has_rival=len(pages) > 1))
 
 
 class _Index:
+    """The dead URLs, arranged so that those near a live one are found without comparing them all."""
+
     def __init__(self, dead_urls: Iterable[str]) -> None:
-        self._same: defaultdict[tuple[tuple[str, ...], str], list[_Loose]] = defaultdict(list)
+        self._same: defaultdict[tuple[object, ...], list[LooseUrl]] = defaultdict(list)
         # By all of a URL but one segment, then by a fragment of that segment.
-        self._around: dict[tuple[object, ...], dict[tuple[object, ...], list[_Loose]]] = {}
+        self._around: dict[tuple[object, ...], dict[tuple[object, ...], list[LooseUrl]]] = {}
         for dead in _loosened(set(dead_urls)):
-            self._same[dead.parts, dead.query].append(dead)
-            for position in range(1, len(dead.parts)):
+            self._same[dead.key].append(dead)
+            for position, name in enumerate(dead.segments):
                 by_fragment = self._around.setdefault(_surroundings(dead, position), {})
-                for fragment in _fragments_kept(dead.parts[position]):
+                for fragment in _fragments_kept(name):
                     by_fragment.setdefault(fragment, []).append(dead)
 
-    def near(self, live: _Loose) -> Iterator[tuple[_Loose, int]]:
+    def near(self, live: LooseUrl) -> Iterator[tuple[LooseUrl, int]]:
         """The dead URLs that are near, each with its number of typos."""
-        for dead in self._same.get((live.parts, live.query), ()):
+        for dead in self._same.get(live.key, ()):
             yield dead, 0
-        for position in range(1, len(live.parts)):
+        for position, name in enumerate(live.segments):
             if by_fragment := self._around.get(_surroundings(live, position)):
-                name = live.parts[position]
                 for fragment in _fragments(name, len(name)):
                     sharing = by_fragment.get(fragment, ())
-                    for dead in sharing if len(sharing) <= _MAX_SHARING else ():
-                        if typos := _typos(dead.parts[position], name):
+                    if len(sharing) > _MAX_SHARING:
+                        continue
+                    for dead in sharing:
+                        if typos := _typos(dead.segments[position], name):
                             yield dead, typos
 
 
-def _loosened(addresses: Iterable[str]) -> Iterator[_Loose]:
-    for url in addresses:
-        if len(url) > _MAX_URL_LENGTH:
-            continue
-        bare = url.lower().rstrip(_PUNCTUATION)
-        while bare.endswith(_STRAY_ESCAPES):
-            bare = bare.removesuffix(next(filter(bare.endswith, _STRAY_ESCAPES))).rstrip(_PUNCTUATION)
-        path, _, query = bare.partition("?")
-        parts = list(filter(None, path.split("/")))[1:]
-        extension = ""
-        if len(parts) > 1:
-            stem, _, suffix = parts[-1].rpartition(".")
-            if stem and _EXTENSION.fullmatch(suffix):
-                parts[-1], extension = stem, suffix
-            if parts[-1] == "index" and _KINDS.get(extension or "html") == "page":
-                parts.pop()
-        yield _Loose(tuple(parts), query, extension, url)
+def _loosened(addresses: Iterable[str]) -> Iterator[LooseUrl]:
+    return (loosen(url) for url in addresses if len(url) <= _MAX_URL_LENGTH)
 
 
-def _surroundings(url: _Loose, position: int) -> tuple[object, ...]:
-    return url.parts[:position], url.parts[position + 1 :], url.query
+def _surroundings(url: LooseUrl, position: int) -> tuple[object, ...]:
+    return url.site, url.segments[:position], url.segments[position + 1 :], url.query
 
 
 def _fragments(name: str, length: int, shift: int = 0) -> list[tuple[object, ...]]:
@@ -169,7 +161,7 @@ def _fragments(name: str, length: int, shift: int = 0) -> list[tuple[object, ...
     Two typos leave one of the three whole: a character lies between them, so a swap cannot touch two.
     Each carries the name's numbers, since another number is another page and no typo.
     """
-    numbers = (length, *_DIGITS.findall(name))
+    numbers = (length, *DIGITS.findall(name))
     size = max(1, (length - 2) // 3)
     fragments: list[tuple[object, ...]] = [("start", numbers, name[:size]), ("end", numbers, name[-size:])]
     if length >= _TWO_TYPOS_FROM:
@@ -199,8 +191,9 @@ def _typos(a: str, b: str) -> int | None:
     return typos
 
 
-def _is_plausible(dead: _Loose, live: _Loose) -> bool:
-    """Not if they differ in digits alone (`.mp3`, `.mp4`), or are files of different kinds."""
-    kinds = {_KINDS.get(url.extension or "html") for url in (dead, live)} - {None}
-    added_or_dropped = not (dead.extension and live.extension)
-    return (added_or_dropped or len(kinds) < 2) and _DIGITS.sub("", dead.url) != _DIGITS.sub("", live.url)
+def _is_plausible(dead: LooseUrl, live: LooseUrl) -> bool:
+    """Not if they are files of different kinds, or if their extensions differ in digits alone (`.mp3`, `.mp4`)."""
+    if dead.extension == live.extension or not (dead.extension and live.extension):
+        return True
+    kinds = {dead.known_kind, live.known_kind} - {None}
+    return len(kinds) < 2 and DIGITS.sub("", dead.extension) != DIGITS.sub("", live.extension)

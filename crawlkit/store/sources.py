@@ -29,18 +29,22 @@ class LinkFault(NamedTuple):
     kind: str
     url: str
     suggestion: str | None
-    certain: bool
+    confidence: int  # a `Confidence`
 
 
 class Edit(NamedTuple):
-    """A faulty link in a source file, with either its replacement or the reason why it has none."""
+    """A faulty link in a source file, with its replacement if it has one."""
 
     source: Source
     digest: str  # of the file, as the crawl saw it
     start: int  # in characters
     old: bytes
     new: str | None
-    reason: str | None
+    reason: str | None  # why it has no replacement, or why its replacement is only a guess
+
+    @property
+    def is_guess(self) -> bool:
+        return self.new is not None and self.reason is not None
 
 
 class SourceQueries:
@@ -51,7 +55,7 @@ class SourceQueries:
     @cached_property
     def faults_by_link(self) -> dict[int, list[LinkFault]]:
         """Every link that is a place of some finding, with those of its findings that are mendable."""
-        query = """SELECT DISTINCT link_id, id, kind, url, suggestion, certain
+        query = """SELECT DISTINCT link_id, id, kind, url, suggestion, confidence
                    FROM referrer JOIN finding ON id = finding_id WHERE source_id > 0 ORDER BY id"""
         faults: dict[int, list[LinkFault]] = {}
         for link_id, *columns in self._execute(query):
@@ -82,6 +86,10 @@ class SourceQueries:
         link_ids = orjson.dumps(self._topology.link_ids_on(self._topology.id_of(page))).decode()
         query = "SELECT written FROM link WHERE id IN (SELECT value FROM json_each(?))"
         return {written for (written,) in self._execute(query, (link_ids,))}
+
+    def permanent_redirects(self) -> Iterator[tuple[int, int]]:
+        """The id of each URL that has moved for good, and that of its target."""
+        return self._execute("SELECT url_id, redirect_id FROM answer WHERE status IN (301, 308) AND redirect_id")
 
     def has_anchor(self, name: str) -> bool:
         """Whether any page has it."""

@@ -1,19 +1,23 @@
 """`crawlkit fix` changes what is certain, and nothing else."""
 
 import shutil
+import sqlite3
 import subprocess
+from contextlib import closing
+from importlib.resources import files as package_files
 from pathlib import Path
 
 import pytest
 
 from crawlkit.cli import main
+from crawlkit.store.database import APPLICATION_ID
 from tests.support import need
 from tests.support.files import write_tree
 from tests.support.site import Reply, redirect
 
-PAGE = b'\xef\xbb\xbf# Caf\xe9\r\n\r\n[a](/Tips/)\t[b](/Tips/#bset "t")\r\r\n`/Tips/` [c](/gone)'
-MENDED = PAGE.replace(b"(/Tips/", b"(/tips/").replace(b"#bset", b"#best")
-LINKS = '<a href="/Tips/">a</a><a href="/Tips/#bset">b</a><a href="/gone">c</a>'
+PAGE = b'\xef\xbb\xbf# Caf\xe9\r\n\r\n[a](/Tips/)\t[b](/Tips/#Best "t")\r\r\n`/Tips/` [c](/gone)'
+MENDED = PAGE.replace(b"(/Tips/", b"(/tips/").replace(b"#Best", b"#best")
+LINKS = '<a href="/Tips/">a</a><a href="/Tips/#Best">b</a><a href="/gone">c</a>'
 FILES = {"docs/my page.md": PAGE, "public/my-page/index.html": LINKS}
 FILES |= {"public/index.html": "", "public/tips/index.html": '<p id="best">'}
 
@@ -69,7 +73,35 @@ def test_a_copy_of_the_project_is_mended_in_place_of_the_original(page, tmp_path
     assert page.read_bytes() == MENDED
 
 
-def test_what_is_not_certain_is_left(project, capfd):
+def test_a_likeness_is_shown_and_is_applied_only_with_guess(tmp_path, monkeypatch, capfd):
+    source = "[a](mssql.md) [b](MySQL.md#instal) [c](#encryption) [d](MySQL.md#Install)\n\n## Decryption\n"
+    monkeypatch.chdir(write_tree(tmp_path, {"a.md": source, "mysql.md": "## Install\n"}))
+    main(["check", ".", "--out", "out"])
+    main(["fix", "out", "--write"])
+    assert Path("a.md").read_text() == source.replace("MySQL.md#Install", "mysql.md#install")
+    said = capfd.readouterr().err
+    assert "a.md:1: mssql.md: mysql.md is only a guess" in said
+    assert "--guess would also change 3 links" in said
+    Path("a.md").write_text(source)
+    main(["fix", "out", "--write", "--guess"])
+    assert Path("a.md").read_text().startswith("[a](mysql.md) [b](mysql.md#install) [c](#decryption) [d](mysql.md#in")
+    assert "Mended 4 links in 1 file, 3 by a guess" in capfd.readouterr().err
+
+
+def test_an_edit_that_format_2_stored_is_a_guess(page, capfdbinary):
+    schema = "".join((package_files("crawlkit.store") / f"schema/{name}.sql").read_text() for name in ("1", "2"))
+    with closing(sqlite3.connect("old.db")) as old:
+        old.executescript(f"""{schema} PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = 2;
+                              ATTACH 'out/crawl.db' AS new;
+                              INSERT INTO meta SELECT * FROM new.meta; INSERT INTO edit SELECT * FROM new.edit;""")
+    assert main(["fix", "old.db", "--write"]) == 0
+    assert page.read_bytes() == PAGE
+    assert b"an earlier crawlkit judged it, so /tips/ counts as a guess" in capfdbinary.readouterr().err
+    assert main(["fix", "old.db", "--write", "--guess"]) == 0
+    assert page.read_bytes() == MENDED
+
+
+def test_a_rival_or_a_new_fault_stops_even_a_guess(project, capfd):
     shared = '<a href="#Main">Skip</a>'
     files = {
         "layouts/base.html": shared + '<a href="{{ "Team/" | relLangURL }}">Team</a>',
@@ -86,7 +118,7 @@ def test_what_is_not_certain_is_left(project, capfd):
         "public/_redirects": "/old /Guide/",
     }
     project(files)
-    main(["fix", "out"])
+    main(["fix", "out", "--guess"])
     diff, said = capfd.readouterr()
     assert diff == ""
     for reason in (
@@ -134,6 +166,48 @@ def test_redirects(project, serve, capfd):
         *(f"[{name}](/{name}#f)" for name in list(ends)[6:]),
         '<a href="/new?a=1&amp;b=2">html</a>',
     ]
+
+
+def test_a_catch_all_a_signed_address_and_a_short_link_are_left(project, serve, capfd):
+    far = serve({"/*": "A page"})
+    left = {
+        "/a": "/maintenance.html",
+        "/b": "/maintenance.html",
+        "/item?id=1": "/closed",
+        "/item?id=2": "/closed",
+        "/c": "/shut",
+        "/d": "/shut",
+        "/e": "/shop/",
+        "/f": "/shop/",
+        "/get": "/app.zip?Expires=1900000000&Signature=c2ln",
+        "/get.zip": "/app.zip?X-Amz-Signature=c2ln",
+        "/x7Kq2": far / "articles/first",
+        "/chat": far / "invite/chat",
+        "/maps/Zx81": far / "place/mill",
+    }
+    moved = {
+        "/old": "/new",
+        "/Old/": "/new",
+        "/old?utm_source=a": "/new",
+        "/v1/setup": "/latest/setup",
+        "/v2/setup": "/latest/setup",
+        "/shop": "/shop/",
+        "/list?token=abc": "/all?token=abc",
+        "/guide": far / "guide/",
+        "/docs/old-name": far / "manual/new-name",
+    }
+    moves = left | moved | {"/shut": "/sorry"}
+    site = serve({path: redirect(end) for path, end in moves.items()} | {"/*": "A page"})
+    starts = [site.url + path for path in left | moved]
+    built = "".join(f'<a href="{url}">x</a>' for url in starts)
+    source = "".join(f"[x]({url})\n" for url in starts)
+    project({"index.md": source, "public/index.html": built}, check_external=True, private_hosts=True)
+    main(["fix", "out", "--write", "--guess"])
+    assert Path("index.md").read_text().replace(site / "", "/").split() == [
+        f"[x]({url})" for url in (*left, *moved.values())
+    ]
+    said = capfd.readouterr().err
+    assert [said.count(reason) for reason in ("unrelated URLs", "signed address", "short link")] == [8, 2, 3]
 
 
 def test_the_style_of_a_link_is_kept(project):

@@ -53,7 +53,7 @@ nav:
 # Mill
 
 Read [the setup](guide/setup.md), above all [its first step](«guide/setup.md#instal→guide/setup.md#install»).
-The [tips](«guide/tpis.md→guide/tips.md») and the [grinding](«guide/setup.md#grinding→guide/tips.md#grinding») too.
+The [tips](«guide/tpis.md→guide/tips.md») and the [grinding](«guide/setup.md#grinding») too.
 
 ```md
 [its first step](guide/setup.md#instal)
@@ -96,7 +96,7 @@ See [the options][options], [the same again][options] and [below](«#configur→
 > [install](«setup.md#instal→setup.md#install») again, but not `[install](setup.md#instal)`.
 
 <a href="«../../Reference/→../../reference/»">Raw HTML</a> and [a slip](«htps://example.org/→https://example.org/»).
-[My notes](«file:///home/me/notes.pdf») and [limits](«#limits→../reference.md#limits»).
+[My notes](«file:///home/me/notes.pdf») and [limits](«#limits»).
 """,
     "docs/reference.md": """\
 # Reference
@@ -148,7 +148,7 @@ Mill
 
 Read `the first step <«guide/setup.html#instal→guide/setup.html#install»>`_, the
 `tips <«guide/tpis.html→guide/tips.html»>`_ and `how to
-grind <«guide/setup.html#grinding→guide/tips.html#grinding»>`_. Not this::
+grind <«guide/setup.html#grinding»>`_. Not this::
 
    `the first step <guide/setup.html#instal>`_
 
@@ -198,7 +198,7 @@ First `install <«setup.html#instal→setup.html#install»>`__, then
    <a href="«../Reference.html→../reference.html»">Raw HTML</a>
 
 `A slip <«htps://example.org/→https://example.org/»>`_, `my notes <«file:///home/me/notes.pdf»>`_ and
-`limits <«#limits→../reference.html#limits»>`_.
+`limits <«#limits»>`_.
 """,
     "docs/reference.rst": """\
 Reference
@@ -267,7 +267,7 @@ url = "«OTHER/old-forum→OTHER/forum»"
 title: Mill
 ---
 Read [the first step]({{< relref "«guide/setup.md#instal→guide/setup.md#install»" >}}), the
-[tips](«guide/Tips/→guide/tips/») and [grinding]({{< ref "«/guide/setup.md#grinding→/guide/tips.md#grinding»" >}}).
+[tips](«guide/Tips/→guide/tips/») and [grinding]({{< ref "«/guide/setup.md#grinding»" >}}).
 
 {{< highlight md >}}
 [tips](guide/tips/)
@@ -309,7 +309,7 @@ title: Tips
 > [install](«../getting-started/#instal→../getting-started/#install») again.
 
 <a href="«../../Reference/→../../reference/»">Raw HTML</a> and [a slip](«htps://example.org/→https://example.org/»).
-[Limits](«#limits→../../reference/#limits»)
+[Limits](«#limits»)
 """,
     "content/reference.md": """\
 ---
@@ -390,9 +390,9 @@ def test_faults_are_found_at_their_source_and_mended(name, serve, tmp_path, monk
 
     assert len(positions(files, mended=False)) >= 30
     assert build_and_crawl() == positions(files, mended=False)
-    assert main(["fix", "out", "--write"]) == 0
+    assert main(["fix", "out", "--write", "--guess"]) == 0
     assert read_tree(tmp_path, files) == spelt(files, mended=True)
     assert build_and_crawl() == positions(files, mended=True)
     capfd.readouterr()
-    assert main(["fix", "out", "--write"]) == 0
+    assert main(["fix", "out", "--write", "--guess"]) == 0
     assert (capfd.readouterr().out, read_tree(tmp_path, files)) == ("", spelt(files, mended=True))

@@ -1,52 +1,84 @@
 import pytest
 
 from crawlkit.links.slips import names_a_local_file, with_scheme_corrected
-from crawlkit.links.suggest import near_anchor, suggest
+from crawlkit.links.suggest import Confidence, near_anchor, suggest
 
 SITE = "https://a.test"
+NONE, GUESS, CERTAIN = Confidence
 
 
 @pytest.mark.parametrize(
-    ("dead", "live", "meant"),
+    ("dead", "live", "confidence"),
     [
-        ("/start/", ["/p/start/"], ("/p/start/", True)),
-        ("/Start", ["/p/start/", "/p/start/index.html"], ("/p/start/", True)),
-        ("/p/p/start/", ["/p/start/"], ("/p/start/", True)),
-        ("/", ["/p/"], ("/p/", True)),
-        ("/p/Guide/", ["/p/guide/", "/p/guides/"], ("/p/guide/", True)),
-        ("/p/guids/", ["/p/guide/", "/p/guides/"], ("/p/guide/", False)),
-        ("/p/logo.gif", ["/p/logo.png", "/p/logo.svg"], ("/p/logo.png", False)),
-        ("/p/install/", ["/p/install.sh"], ("/p/install.sh", False)),
+        ("/start/", ["/p/start/"], CERTAIN),
+        ("/Start", ["/p/start/", "/p/start/index.html"], CERTAIN),
+        ("/p/p/start/", ["/p/start/"], CERTAIN),
+        ("/", ["/p/"], CERTAIN),
+        ("/p/Guide/", ["/p/guide/", "/p/guides/"], CERTAIN),
+        ("/p/logo.gif", ["/p/logo.png"], CERTAIN),
+        ("/p/use.md", ["/p/use.mdx"], CERTAIN),
+        ("/p/a_b/First%20Steps.md", ["/p/a-b/firststeps/"], CERTAIN),
+        ("/p/a%2520b", ["/p/a%20b"], CERTAIN),
+        ("/p/a+b", ["/p/a%20b"], CERTAIN),
+        ("/p/a%5Cb%2Fc", ["/p/a/b/c"], CERTAIN),
+        ("/p/CAFE%CC%81", ["/p/caf%C3%A9"], CERTAIN),
+        ("/p/mssql.md", ["/p/mysql.md"], GUESS),
+        ("/strat/", ["/p/start/"], GUESS),
+        ("/p/install/", ["/p/install.sh"], GUESS),
+        ("/p/guids/", ["/p/guide/", "/p/guides/"], NONE),
+        ("/p/logo.gif", ["/p/logo.png", "/p/logo.svg"], NONE),
+        ("/p/A-b", ["/p/a-b", "/p/a_b"], NONE),
     ],
 )
-def test_urls(dead, live, meant):
-    found = suggest([SITE + dead], [SITE + path for path in live], SITE + "/p/")[SITE + dead]
-    assert (found.url.removeprefix(SITE), found.certain) == meant
+def test_urls(dead, live, confidence):
+    found = suggest([SITE + dead], [SITE + path for path in live], SITE + "/p/")
+    assert found == {SITE + dead: (SITE + live[0], confidence)}
+
+
+@pytest.mark.parametrize(("dead", "live"), [("/c++/", "/c/"), ("/c%23/", "/c/"), ("/v1.10/", "/v11.0/")])
+def test_signs_that_carry_meaning_are_no_punctuation(dead, live):
+    assert suggest([SITE + dead], [SITE + live]) == {}
+
+
+def test_a_step_down_to_http_is_a_guess():
+    assert suggest([SITE + "/A"], ["http://a.test/a"])[SITE + "/A"].confidence == GUESS
 
 
 @pytest.mark.parametrize(
     ("fragment", "anchors", "meant"),
     [
-        ("instal", ["install", "usage"], ("install", True)),
-        ("First%20Steps", ["first-steps", "first-step"], ("first-steps", True)),
-        ("option", ["options", "opinion", "optionz"], ("options", False)),
+        ("First%20Steps", ["first-steps", "first-step"], ("first-steps", CERTAIN)),
+        ("what's-new?", ["whats-new"], ("whats-new", CERTAIN)),
+        ("features", ["-features"], ("-features", CERTAIN)),
+        ("instal", ["install", "usage"], ("install", GUESS)),
+        ("installation", ["uninstallation"], ("uninstallation", GUESS)),
+        ("option", ["options", "opinion", "optionz"], ("options", NONE)),
+        ("Set-up", ["set-up", "setup"], ("set-up", NONE)),
         ("step-2", ["step-1", "step-3"], None),
         ("usage-1", ["usage"], None),
         ("faq", ["far"], None),
+        ("c++", ["c"], None),
+        ("काम", ["कम"], None),
     ],
 )
 def test_anchors(fragment, anchors, meant):
     assert near_anchor(fragment, anchors) == meant
 
 
-def test_an_anchor_that_moved_has_one_new_home(project):
-    links = "".join(f'<a href="a.html#{name}">x</a>' for name in ("moved", "everywhere", "fn1"))
-    ids = '<p id="everywhere">'
-    pages = {"index.html": links + ids, "a.html": "", "b/index.html": f'<p id="moved"><p id="fn1">{ids}'}
-    pages["a.html"] = '<a href="b/">b</a><a href="b/index.html">b</a>'
-    result = project({f"public/{name}": text for name, text in pages.items()}, sources=[])
-    suggestions = {finding.url.partition("#")[2]: finding.suggestion for finding in result.findings}
-    assert suggestions == {"moved": "https://site.test/b/#moved", "everywhere": None, "fn1": None}
+def test_an_anchor_is_looked_for_in_another_page_only_if_the_baseline_shows_it_moving(project):
+    def suggestions(a, b, **options):
+        home = "".join(f'<a href="a.html#{name}">x</a>' for name in ("moved", "never-there", "translated", "twice"))
+        pages = {"index.html": home, "a.html": '<a href="b/">b</a><a href="b/index.html">b</a>', "b/index.html": ""}
+        pages["a.html"] += "".join(f'<p id="{name}">' for name in a)
+        pages["b/index.html"] += "".join(f'<p id="{name}">' for name in b)
+        pages["index.html"] += '<p id="twice">' * ("twice" in b)
+        result = project({f"public/{name}": text for name, text in pages.items()}, sources=[], **options)
+        return {finding.url.partition("#")[2]: finding.suggestion for finding in result.findings if finding.suggestion}
+
+    suggestions(["moved", "translated", "twice"], ["translated"], out="before")
+    after = [], ["moved", "never-there", "translated", "twice"]
+    assert suggestions(*after) == {}
+    assert suggestions(*after, baseline="before") == {"moved": "https://site.test/b/#moved"}
 
 
 def test_slips():

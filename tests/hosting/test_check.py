@@ -69,10 +69,10 @@ def test_the_command(tmp_path):
 
 
 def test_from_a_subfolder_with_fix(tmp_path, monkeypatch):
-    page = "[a](/Main.py) [b](../other/a.md#Hree) [c](#inside)\n"
+    page = "[a](/Main.py) [b](../other/a.md#Hree) [c](README.md#insdie)\n"
     monkeypatch.chdir(write_tree(tmp_path, FILES | {"docs/new.md": page}) / "docs")
     assert crawlkit.crawl(files=["new.md", "README.md"], out="../out", report=False).exit_code == 1
-    main(["fix", "../out", "--write"])
+    main(["fix", "../out", "--write", "--guess"])
     assert (tmp_path / "docs/new.md").read_text() == "[a](/main.py) [b](../other/a.md#here) [c](README.md#inside)\n"
     assert crawlkit.crawl(files=["new.md"], out="../out", report=False).exit_code == 0
 

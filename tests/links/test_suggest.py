@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawlkit.links.suggest import suggest
+from crawlkit.links.suggest import Confidence, suggest
 
 SITE = "http://site.test"
 
@@ -73,7 +73,7 @@ def test_the_nearest_wins_in_any_order(live):
 def test_many_at_once():
     dead = [f"{SITE}/prodcut-{number}" for number in range(100)]
     live = (f"{SITE}/product-{number}" for number in range(50, 1000))
-    assert suggest(dead, live) == {url: (url.replace("prodcut", "product"), True) for url in dead[50:]}
+    assert suggest(dead, live) == {url: (url.replace("prodcut", "product"), Confidence.GUESS) for url in dead[50:]}
 
 
 @given(st.integers(10, 20), st.lists(st.tuples(st.integers(0, 99), st.integers(0, 3)), min_size=1, max_size=2))
