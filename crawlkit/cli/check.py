@@ -80,7 +80,7 @@ def _fault_lines(source: "StoredCrawl") -> Iterator[tuple[str, int, int, str]]:
     gate, places = Gate(source), Places(source)
     for verdict, label in ((Verdict.FAILING, ""), (Verdict.OTHER, "warning: ")):
         for finding_id, finding in gate.with_verdict(verdict):
-            for spot in (spot for spot in spots(gate, places, finding_id, finding) if spot.is_new):
+            for spot in (spot for spot in spots(gate, places, finding_id, finding) if not spot.is_known):
                 text = f"{spot}{f':{spot.column}' if spot.column else ''}: {label}{finding.kind} {finding.url}: "
                 text += spot.message.replace("HTTP 404 Not Found", "no such file") if finding.internal else spot.message
                 yield str(spot.file), spot.line or 0, spot.column or 0, _as_paths(text)

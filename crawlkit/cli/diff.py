@@ -3,9 +3,10 @@
 import argparse
 import sys
 from contextlib import ExitStack, closing
+from itertools import chain
 from pathlib import Path
 
-from crawlkit.errors import OptionError
+from crawlkit.errors import CrawlkitError, OptionError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,12 +24,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="KINDS",
         action="append",
         default=[],
-        help="exit with 1 if a finding of these kinds is new, such as broken,missing_anchor or all",
+        help="exit with 1 if the old crawl lacks a finding of these kinds, such as broken,missing_anchor or all",
     )
 
 
 def run(args: argparse.Namespace) -> int:
     from crawlkit.exporters.diff import WRITERS, Diff
+    from crawlkit.exporters.gate import why_unfinished
     from crawlkit.exporters.outputs import fails, open_source
     from crawlkit.options.checks import known_name, read_fail_on
 
@@ -46,9 +48,13 @@ def run(args: argparse.Namespace) -> int:
         diff = stack.enter_context(closing(Diff(sources[0], sources[1], kinds)))
         WRITERS[args.format](diff, sys.stdout.buffer)
         sys.stdout.buffer.flush()
+        if not kinds:
+            return 0
+        if unfinished := why_unfinished(diff.new):
+            raise CrawlkitError(f"--fail-on: the new crawl did not finish ({unfinished}), so it cannot pass")
         options = diff.new.options.model_copy(update={"fail_on": kinds})
-        new = diff.new_findings() if kinds else ()
-        return int(any(fails(options, finding.kind, finding.internal) for finding in new))
+        unknown = chain(diff.new_findings(), diff.uncompared_findings())
+        return int(any(fails(options, finding.kind, finding.internal) for finding in unknown))
 
 
 def _kept_in(folder: Path) -> tuple[Path, Path]:

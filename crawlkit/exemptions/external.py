@@ -12,6 +12,7 @@ from crawlkit.store.database import Database
 from crawlkit.store.external_cache import DAY, ExternalCache, FailingLink, GoodAnswer
 from crawlkit.store.external_links import ExternalAnswer, ExternalLinks
 from crawlkit.store.reader import CrawlReader
+from crawlkit.store.results import UNCOMPARED_KINDS
 from crawlkit.text import counted
 
 _FORGET_FAILURE_AFTER = 90 * DAY  # without a crawl that checks the link
@@ -70,5 +71,6 @@ def _describe(database: Database, finding_id: int, link: FailingLink, grace: int
     if in_grace or link.runs > 1:
         history = f"; failing since {datetime.fromtimestamp(link.since, UTC):%Y-%m-%d}, in {counted(link.runs, 'run')}"
         history += f" (it counts after {grace:,})" if in_grace else ""
-        update = "UPDATE finding SET message = message || ?, in_grace = ? AND is_new WHERE id = ?"
+        is_unknown = f"(is_new OR kind IN ({UNCOMPARED_KINDS}))"
+        update = f"UPDATE finding SET message = message || ?, in_grace = ? AND {is_unknown} WHERE id = ?"
         database.execute(update, (history, in_grace, finding_id))

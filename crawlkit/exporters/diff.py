@@ -8,11 +8,13 @@ from typing import BinaryIO, NamedTuple
 
 from crawlkit.checks import CheckContext
 from crawlkit.errors import OptionError
+from crawlkit.exemptions.fixed import Gone, LaterCrawl, is_complete
 from crawlkit.exporters.digest import ITEMS_SHOWN, Digest, code, finding_item
 from crawlkit.exporters.gate import why_unfinished
 from crawlkit.exporters.places import link_place, link_words
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.options.checks import is_named
+from crawlkit.options.setup import Setup
 from crawlkit.outcomes import NO_ANSWER
 from crawlkit.store.comparison import Comparison, PageChange
 from crawlkit.store.earlier import EarlierCrawl, FactChange
@@ -35,25 +37,42 @@ class Section(NamedTuple):
 
 
 class Diff:
+    """The differences between two crawls, section by section."""
+
     def __init__(self, old: StoredCrawl, new: StoredCrawl, fail_on: Collection[str] = ()) -> None:
         self.old, self.new = old, new
         self._earlier = EarlierCrawl(old.database, new.database)
         self._changes = list(self._check_changes({name.removesuffix(":internal") for name in fail_on} - {"all"}))
         self.comparison = Comparison(old.database, new.database)
+        self._before, self._now = Setup.of(old.database), Setup.of(new.database)
+        self._uncompared = self._now.kinds - self._before.kinds
 
     def close(self) -> None:
         self.comparison.close()
 
     def new_findings(self) -> Iterator[Finding]:
-        return chain(self.comparison.new_findings(), self._changes)
+        compared = (finding for finding in self.comparison.new_findings() if finding.kind not in self._uncompared)
+        return chain(compared, self._changes)
+
+    def uncompared_findings(self) -> Iterator[Finding]:
+        """The findings of the kinds that the old crawl did not check."""
+        for kind in sorted(self._uncompared):
+            yield from self.new.results.findings(kind)
+
+    def fixed_findings(self) -> Iterator[Finding]:
+        later = LaterCrawl(self.new.database, self._before, is_complete(self.new.database))
+        for finding in self.comparison.fixed_findings():
+            if later.looked_for(Gone.of(finding, self.comparison.origins)):
+                yield finding
 
     def _check_changes(self, wanted: set[str]) -> Iterator[Finding]:
         """Run the checks of changes that are wanted, unless the new crawl has. Other checks cannot be made up for."""
         for kind, check in self.new.kinds.items():
-            if kind in self.new.checked or check.option or not is_named(check, wanted):
+            if kind in self.new.checked or not is_named(check, wanted):
                 continue
             if check.group != "changes" or check.reads:
-                raise OptionError(f"--fail-on: the new crawl did not check {kind}; crawl with --fail-on {kind}")
+                flag = "--checks" if check.option else "--fail-on"
+                raise OptionError(f"--fail-on: the new crawl did not check {kind}; crawl with {flag} {kind}")
             context = CheckContext(self.new.results.topology, self.new.options, complete=True)
             context.earlier = self._earlier
             for found in check.find(context):
@@ -63,11 +82,8 @@ class Diff:
 
     def sections(self) -> Iterator[Section]:
         yield Section("new_findings", self.new_findings())
-        # A kind that the new crawl did not look for is not fixed. Nor is a change that has since become the baseline.
-        judged = {
-            kind for kind, check in self.new.kinds.items() if kind in self.new.checked and check.group != "changes"
-        }
-        yield Section("fixed_findings", (each for each in self.comparison.fixed_findings() if each.kind in judged))
+        yield Section("uncompared_findings", self.uncompared_findings())
+        yield Section("fixed_findings", self.fixed_findings())
         yield Section("pages_changed", self.comparison.pages_changed())
         yield Section("facts_changed", self._earlier.changed_facts())
         yield Section("pages_added", self.comparison.pages_added())
@@ -76,9 +92,10 @@ class Diff:
     def notices(self) -> Iterator[str]:
         for before, after in self.comparison.origins.items():
             yield f"URLs on {before} and {after} are compared by path"
+        yield from self._now.differences(self._before, "the old crawl", "the new crawl")
         for name, source, seeming in (
             ("old", self.old, "added or new"),
-            ("new", self.new, "removed or fixed"),
+            ("new", self.new, "removed"),
         ):
             if unfinished := why_unfinished(source):
                 yield f"the {name} crawl did not finish ({unfinished}), so what it missed shows as {seeming}"
@@ -97,7 +114,7 @@ def _text_lines(diff: Diff) -> Iterator[str]:
         for count, row in enumerate(section.rows, 1):
             if count == 1:
                 yield section.title
-            yield from _row_lines(row, with_referrers=section.key == "new_findings")
+            yield from _row_lines(row, with_referrers=section.key != "fixed_findings")
         if count:
             counts[section.title] = count
             yield ""

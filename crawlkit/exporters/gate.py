@@ -16,7 +16,7 @@ USUAL_FAILURES = ("broken", "bad_url", "missing_anchor", "wrong_redirect", "unve
 
 class Verdict(Enum):
     FAILING = "failing"
-    OTHER = "other"  # new, but in grace or not of a kind that fails
+    OTHER = "other"  # not known, but in grace or not of a kind that fails
     KNOWN = "known"  # the baseline has it
 
 
@@ -25,6 +25,7 @@ class Gate:
         self.listings = Listings(source.database)
         self.kinds, self._checked = source.kinds, set(filter(source.selection.includes, source.checked))
         self._options = source.options.model_copy(update={"fail_on": source.options.fail_on or USUAL_FAILURES})
+        self.uncompared = source.results.uncompared_kinds()
         self.counts: Counter[tuple[str, Verdict]] = Counter()
         for kind, internal, is_new, in_grace, count in self.listings.finding_groups():
             self.counts[kind, self._verdict(kind, internal, is_new, in_grace)] += count
@@ -34,6 +35,13 @@ class Gate:
 
     def count(self, kind: str) -> int:
         return sum(self.counts[kind, verdict] for verdict in Verdict)
+
+    def is_known(self, kind: str, is_new: bool) -> bool:
+        """Whether the baseline has a finding, or one of its places. It has none of a kind that it did not check."""
+        return not is_new and kind not in self.uncompared
+
+    def uncompared_total(self) -> int:
+        return sum(map(self.count, self.uncompared))
 
     def watches(self, kind: str) -> bool:
         return kind in self._checked and fails(self._options, kind, True)
@@ -48,7 +56,7 @@ class Gate:
         return (found for kind in self.kinds for found in self.findings(kind, verdict))
 
     def _verdict(self, kind: str, internal: bool, is_new: bool, in_grace: bool) -> Verdict:
-        if not is_new:
+        if self.is_known(kind, is_new):
             return Verdict.KNOWN
         return Verdict.FAILING if fails(self._options, kind, internal) and not in_grace else Verdict.OTHER
 

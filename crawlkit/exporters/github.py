@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from itertools import islice, takewhile
-from operator import attrgetter
 from typing import BinaryIO
 
 from crawlkit.exporters.gate import Gate, Verdict, why_unfinished
@@ -23,6 +22,8 @@ def write(source: StoredCrawl, file: BinaryIO) -> None:
 def _lines(source: StoredCrawl) -> Iterator[str]:
     if unfinished := why_unfinished(source):
         yield _command("error", f"The crawl did not finish: {unfinished}", title="crawlkit")
+    for difference in source.results.baseline_differences():
+        yield _command("notice", difference, title="crawlkit")
     gate, places = Gate(source), Places(source)
     for verdict, command in _COMMANDS.items():
         annotations = _first_spots_first(gate, places, verdict)
@@ -37,7 +38,7 @@ def _first_spots_first(gate: Gate, places: Places, verdict: Verdict) -> Iterator
     """GitHub shows ten annotations of a level, and a dead link in a menu must not use them up."""
     for start, stop in ((0, 1), (1, None)):
         for finding_id, finding in gate.with_verdict(verdict):
-            new = takewhile(attrgetter("is_new"), spots(gate, places, finding_id, finding))
+            new = takewhile(lambda spot: not spot.is_known, spots(gate, places, finding_id, finding))
             yield from ((finding, spot) for spot in islice(new, start, stop))
 
 

@@ -40,7 +40,8 @@ def _lines(source: StoredCrawl) -> Iterator[str]:
         yield _open("error", message=f"the crawl did not finish: {unfinished}") + "</error>"
     elif cut_short:
         yield _open("skipped", message=coverage) + "</skipped>"
-    yield f"<system-out>{xml_text(printable(coverage))}</system-out>"
+    notes = "\n".join(xml_text(printable(note)) for note in (coverage, *source.results.baseline_differences()))
+    yield f"<system-out>{notes}</system-out>"
     yield "</testcase>\n</testsuite>"
     for kind in kinds:
         yield from _suite(gate, places, kind)

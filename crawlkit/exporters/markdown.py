@@ -22,6 +22,8 @@ def write(source: StoredCrawl, file: BinaryIO) -> None:
     digest.add(_headline(source, gate))
     if selected := source.selection.describe():
         digest.add(f"This holds only {code(selected)}.")
+    for difference in source.results.baseline_differences():
+        digest.add(f"Note: {code(difference)}")
     if gate.counts:
         digest.add(_table(gate, with_known=bool(source.options.baseline)))
     if tasks := [task for task in tasks_of(source) if task.new_count]:
@@ -41,11 +43,13 @@ def write(source: StoredCrawl, file: BinaryIO) -> None:
 
 def _headline(source: StoredCrawl, gate: Gate) -> str:
     failing, other, known = map(gate.total, Verdict)
-    noun = "new finding" if source.options.baseline else "finding"
+    all_are_new = not any(gate.counts[kind, Verdict.FAILING] for kind in gate.uncompared)
+    noun = "new finding" if source.options.baseline and all_are_new else "finding"
     so_far = " so far" if source.results.pending_count() or source.database.get("blind_start") else ""
     parts = [f"**{counted(failing, noun)} to fix**" if failing else f"No {noun}s to fix{so_far}"]
     parts += [f"{other:,} to look at"] if other else []
     parts += [f"{known:,} known from the baseline"] if known else []
+    parts += [f"{uncompared:,} not compared with the baseline"] if (uncompared := gate.uncompared_total()) else []
     parts += [f"{fixed:,} fixed"] if (fixed := gate.listings.fixed_count()) else []
     requested = counted(source.results.resource_count(), "URL")
     return f"{', '.join(parts)}. {requested} requested. {sentence(unchecked(source, code))}."

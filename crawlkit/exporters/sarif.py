@@ -51,6 +51,8 @@ class _Run:
             for id, finding in self._gate.with_verdict(verdict)
         ]
         self._rule_index = {kind: index for index, kind in enumerate(source.kinds)}
+        # Either every result has one or none does (3.27.24), and no state means "not compared".
+        self._has_baseline_states = source.options.baseline and not self._gate.uncompared_total()
 
     def as_json(self) -> Json:
         return {
@@ -80,6 +82,8 @@ class _Run:
         notes = []
         if unfinished := why_unfinished(self._source):
             notes.append({"level": "error", "message": {"text": _plain(f"The crawl did not finish: {unfinished}")}})
+        for difference in self._source.results.baseline_differences():
+            notes.append({"level": "note", "message": {"text": _plain(difference)}})
         if (total := sum(entry.size for entry in self._entries)) > MOST_RESULTS:
             notice = (
                 f"SARIF names every finding, but its {MOST_RESULTS:,} results cannot hold all {total:,} places; "
@@ -106,7 +110,7 @@ class _Run:
         finding, seen = entry.finding, Counter[str]()
         for index, spot in enumerate(islice(self._spots(entry.id, finding), share), 1):
             more = f"; and in {counted(entry.size - share, 'more place')}" if index == share < entry.size else ""
-            verdict = entry.verdict if spot.is_new else Verdict.KNOWN
+            verdict = Verdict.KNOWN if spot.is_known else entry.verdict
             text = _plain(f"{spot.describe(finding)}{more}")
             yield self._result(finding, verdict, text, spot, seen[_holder(spot)])
             seen[_holder(spot)] += 1
@@ -127,7 +131,7 @@ class _Run:
             "partialFingerprints": {"crawlkit/v1": sha256(identity).hexdigest()[:32]},
             "level": _LEVELS[verdict],
         }
-        if self._source.options.baseline:
+        if self._has_baseline_states:
             result["baselineState"] = "unchanged" if verdict is Verdict.KNOWN else "new"
         return result
 

@@ -15,7 +15,7 @@ class Spot(NamedTuple):
     file: Path | None
     line: int | None  # in the file if there is one, and otherwise in the page
     message: str
-    is_new: bool = True
+    is_known: bool = False
     column: int | None = None
 
     def describe(self, finding: Finding) -> str:
@@ -31,18 +31,20 @@ class Spot(NamedTuple):
 def spots(gate: Gate, places: Places, finding_id: int, finding: Finding) -> Iterator[Spot]:
     """At least one, and those that the baseline lacks first."""
     listings, own_file = gate.listings, places.file_for(finding.url)
+    is_known = gate.is_known(finding.kind, finding.is_new)
     if finding.kind == "bad_html":
         for line, message in listings.markup_errors(finding.url):
-            yield Spot(finding.url, own_file, line, message, finding.is_new)
+            yield Spot(finding.url, own_file, line, message, is_known)
     elif gate.kinds[finding.kind].place != "link" or not finding.found_on_count:
-        yield Spot(finding.url, own_file, None, finding.message, finding.is_new)
+        yield Spot(finding.url, own_file, None, finding.message, is_known)
     else:
         seen = set()
         for is_new in (True, False):
+            known = gate.is_known(finding.kind, is_new)
             for link in listings.referrers(finding_id, is_new):
                 message = f"{finding.message} ({link_words(link)})"
                 if not link.source:
-                    yield Spot(link.url, places.file_for(link.url), link.line, message, is_new)
+                    yield Spot(link.url, places.file_for(link.url), link.line, message, known)
                 elif link.source not in seen:  # a template's link is on many pages, but is mended once
                     seen.add(link.source)
-                    yield Spot(link.url, Path(link.source.file), link.source.line, message, is_new, link.source.column)
+                    yield Spot(link.url, Path(link.source.file), link.source.line, message, known, link.source.column)

@@ -64,6 +64,8 @@ def _summary_lines(source: StoredCrawl, tasks: list[Task], listings: Listings) -
     if unfinished := why_unfinished(source):
         yield f"The crawl did not finish: {unfinished}."
     yield f"{sentence(unchecked(source))}."
+    for difference in source.results.baseline_differences():
+        yield f"Note: {difference}."
     if selected := source.selection.describe():
         yield f"This workbook holds only {selected}."
 

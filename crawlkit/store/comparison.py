@@ -1,7 +1,7 @@
 """What differs between two crawls. Both are only read, and what is looked up waits in a temporary file."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing
 from dataclasses import replace
 from functools import cached_property
@@ -11,7 +11,7 @@ from tempfile import gettempdir
 from typing import NamedTuple
 
 from crawlkit.links import urls
-from crawlkit.store.database import Database, as_storage_error
+from crawlkit.store.database import Database, as_storage_error, dumps
 from crawlkit.store.listings import Listings
 from crawlkit.store.results import FOUND_ON_LIMIT, Finding, Referrer
 
@@ -40,6 +40,15 @@ def mark_known(database: Database, baseline: Database) -> None:
             database.execute("UPDATE referrer SET is_new = 0 WHERE finding_id = ?", (id,))
             still_new = ((id, position) for position in new_positions)
             database.write("UPDATE referrer SET is_new = 1 WHERE finding_id = ? AND position = ?", still_new)
+
+
+def mark_uncompared(database: Database, kinds: Collection[str]) -> None:
+    """Record the kinds that the baseline did not check. Their findings are neither new nor known."""
+    of_these_kinds = "SELECT id FROM finding WHERE kind IN (SELECT value FROM json_each(?))"
+    with database.transaction():
+        database.execute(f"UPDATE finding SET is_new = 0 WHERE id IN ({of_these_kinds})", (dumps(kinds),))
+        database.execute(f"UPDATE referrer SET is_new = 0 WHERE finding_id IN ({of_these_kinds})", (dumps(kinds),))
+        database.set(uncompared_kinds=sorted(kinds))
 
 
 class Comparison:
@@ -142,6 +151,10 @@ def moved_origins(before: list[str], after: list[str]) -> dict[str, str]:
     """Each start origin that only the old crawl has, with the one that stands in its place."""
     gone, come = [o for o in before if o not in after], [o for o in after if o not in before]
     return dict(zip(gone, come, strict=False))
+
+
+def on_new_origin(url: str, moved: Mapping[str, str]) -> str:
+    return next((new + url.removeprefix(old) for old, new in moved.items() if url.startswith(old + "/")), url)
 
 
 def start_origins(database: Database) -> list[str]:

@@ -13,6 +13,8 @@ from crawlkit.store.database import Database
 from crawlkit.store.topology import Topology
 
 FOUND_ON_LIMIT = 1000
+# The kinds that the baseline did not check, as a subquery. Their findings are neither new nor known.
+UNCOMPARED_KINDS = "SELECT kinds.value FROM meta, json_each(meta.value) kinds WHERE meta.key = 'uncompared_kinds'"
 PAGE_FACTS = ("why_not_indexable", "words", "linking_pages", "link_score")
 _PAGE_COLUMNS = ("url", "title", "description", "h1", "canonical", "indexable", *PAGE_FACTS)
 
@@ -158,7 +160,16 @@ class Results:
 
     def new_kinds(self) -> Iterator[tuple[str, bool]]:
         """Kind and whether it is in scope, of the findings that are neither in the baseline nor in grace."""
-        return self._execute("SELECT DISTINCT kind, internal FROM finding WHERE is_new AND NOT in_grace")
+        is_unknown = f"(is_new OR kind IN ({UNCOMPARED_KINDS}))"
+        return self._execute(f"SELECT DISTINCT kind, internal FROM finding WHERE {is_unknown} AND NOT in_grace")
+
+    def uncompared_kinds(self) -> set[str]:
+        """The kinds that the baseline did not check."""
+        return set(self.database.get("uncompared_kinds", ()))
+
+    def baseline_differences(self) -> list[str]:
+        """How the baseline's options and checks differ from this crawl's, in sentences."""
+        return list(self.database.get("baseline_differences", ()))
 
     def findings(self, kind: str | None = None, referrers: int = FOUND_ON_LIMIT) -> Iterator[Finding]:
         """By kind and then by URL, each with its first `referrers` referrers."""

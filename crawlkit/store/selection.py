@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from crawlkit.store.database import Database, dumps
+from crawlkit.store.results import UNCOMPARED_KINDS
 
 
 class Selection(NamedTuple):
@@ -28,9 +29,10 @@ class Selection(NamedTuple):
                 for table in ("finding", "fixed_finding"):
                     query = f"DELETE FROM {table} WHERE kind NOT IN (SELECT value FROM json_each(?))"
                     copy.execute(query, (dumps(self.kinds),))
-            if self.only_new:
-                copy.execute("DELETE FROM finding WHERE NOT is_new")
-                copy.execute("DELETE FROM referrer WHERE NOT is_new")
+            if self.only_new:  # what the baseline did not check stays, since it may fail the run
+                compared = f"SELECT id FROM finding WHERE kind NOT IN ({UNCOMPARED_KINDS})"
+                copy.execute(f"DELETE FROM referrer WHERE NOT is_new AND finding_id IN ({compared})")
+                copy.execute(f"DELETE FROM finding WHERE NOT is_new AND id IN ({compared})")
                 copy.execute(
                     "UPDATE finding SET found_on_count = (SELECT count(*) FROM referrer WHERE finding_id = id)"
                 )

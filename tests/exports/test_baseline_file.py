@@ -23,7 +23,7 @@ def test_it_is_sorted_and_knows_a_finding_on_any_page_and_origin(serve, quick_cr
     site = serve({"/": footer})
     Path("known.txt").write_text(text := export(quick_crawl(site), "baseline"))
     assert text.splitlines() == sorted(text.splitlines())
-    assert text.splitlines()[1:] == [
+    assert text.splitlines()[2:] == [
         f"# Site: {site.url}",
         "bad_url http://[\\u2028\\x1b",
         "bad_url http://[a%20b%20#c",

@@ -91,7 +91,7 @@ def test_two_origins_are_compared_by_path(serve, quick_crawl, cli, tmp_path):
 
 def test_an_incomplete_crawl_is_pointed_out(faulty, quick_crawl, cli):
     quick_crawl(faulty)
-    assert "what it missed shows as removed or fixed" in cli("diff", quick_crawl(faulty, max_pages=1).out).out
+    assert "what it missed shows as removed" in cli("diff", quick_crawl(faulty, max_pages=1).out).out
 
 
 @pytest.mark.parametrize(

@@ -22,6 +22,7 @@ def gather(source: StoredCrawl, overview: Overview, totals: Totals) -> dict[str,
     results, get = source.results, source.database.get
     has_baseline, not_checked = bool(source.options.baseline), unchecked(source)
     is_limited = get("blind_start", False) or any(group.reason in _LIMITS for group in not_checked)
+    uncompared = results.uncompared_kinds()
     notices = sorted({*source.database.notices(), *source.notices})
     return {
         "version": __version__,
@@ -35,6 +36,7 @@ def gather(source: StoredCrawl, overview: Overview, totals: Totals) -> dict[str,
         "selection": source.selection.describe(),
         "hasBaseline": has_baseline,
         "fixedCount": Listings(source.database).fixed_count() if has_baseline else None,
+        "uncomparedCount": sum(count for kind, count in results.count_by_kind().items() if kind in uncompared),
         "hasGraph": source.options.graph,
         "urls": totals.urls,
         "pages": totals.pages,

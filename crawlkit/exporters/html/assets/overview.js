@@ -33,7 +33,13 @@ function tiles() {
   const failed = urlsWith(hasFailed);
   const fresh = sum(kinds.map((kind) => kind.fresh));
   const findingsDetail = facts.hasBaseline
-    ? `${number(fresh)} new since the baseline${facts.fixedCount ? `, ${number(facts.fixedCount)} fixed` : ""}`
+    ? [
+        `${number(fresh)} new since the baseline`,
+        facts.fixedCount && `${number(facts.fixedCount)} fixed`,
+        facts.uncomparedCount && `${number(facts.uncomparedCount)} not compared`,
+      ]
+        .filter(Boolean)
+        .join(", ")
     : Object.entries(TONE_NOUNS)
         .filter(([tone]) => countOf(tone))
         .map(([tone, noun]) => counted(countOf(tone), noun).replace(" ", "\xa0"))
