@@ -8,7 +8,7 @@ from itertools import pairwise
 from crawlkit.fixing.readings import stem
 from crawlkit.links import urls
 from crawlkit.links.parameters import name_of, without_tracking
-from crawlkit.links.spelling import LooseUrl, loosen
+from crawlkit.links.spelling import LooseUrl, letters, loosen
 from crawlkit.store.reader import CrawlReader
 from crawlkit.store.sources import SourceQueries
 from crawlkit.store.topology import Topology
@@ -112,7 +112,7 @@ def _site(url: str) -> str:
 
 
 def _name(page: LooseUrl) -> tuple[object, ...]:
-    return page.path_letters[-1:], page.query
+    return letters("".join(page.segments[-1:])), page.query
 
 
 def _is_signed(start: str, end: str) -> bool:

@@ -46,8 +46,8 @@ class LooseUrl(NamedTuple):
         return self.known_kind or self.extension
 
     @property
-    def path_letters(self) -> tuple[Letters, ...]:
-        return tuple(map(letters, self.segments))
+    def path_letters(self) -> Letters:
+        return letters("\\".join(self.segments))  # no segment has a backslash, and it is no punctuation
 
     @property
     def key(self) -> tuple[object, ...]:

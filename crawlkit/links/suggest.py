@@ -7,11 +7,12 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from crawlkit.links import urls
 from crawlkit.links.slips import edit_distance
-from crawlkit.links.spelling import DIGITS, LooseUrl, letters, loosen, plain, words
+from crawlkit.links.spelling import DIGITS, Letters, LooseUrl, letters, loosen, plain, words
 
 _MAX_URL_LENGTH = 2048
 # A fragment that more dead names share than this says nothing, and comparing them all would be slow.
@@ -72,20 +73,26 @@ def suggest(dead_urls: Collection[str], live_urls: Iterable[str], base: str | No
 
 def near_anchor(fragment: str, anchors: Iterable[str]) -> Suggestion | None:
     """The anchor that differs from a fragment by case, escapes, punctuation or a typo."""
-    name = plain(fragment)
+    name_letters, name = _forms_of_anchor(fragment)
     near = []
     for anchor in anchors:
-        other = plain(anchor)
-        if letters(name) == letters(other):
+        other_letters, other = _forms_of_anchor(anchor)
+        if name_letters == other_letters:
             near.append((0, anchor))
-        elif DIGITS.findall(name) == DIGITS.findall(other):
-            typos = _typos("-".join(words(name)), "-".join(words(other)))
-            near += [(typos, anchor)] if typos else []
+        elif name_letters[1:] == other_letters[1:] and (typos := _typos(name, other)):  # with the same numbers
+            near.append((typos, anchor))
     if not near:
         return None
     typos, anchor = min(near)
     rivals = [each for each in near if typos or each[0] == 0]
     return Suggestion(anchor, _confidence(is_certain=not typos, has_rival=len(rivals) > 1))
+
+
+@lru_cache(maxsize=4096)  # a page's anchors are compared with each fragment that it lacks
+def _forms_of_anchor(anchor: str) -> tuple[Letters, str]:
+    """Its letters and numbers, and its words joined by hyphens."""
+    name = plain(anchor)
+    return letters(name), "-".join(words(name))
 
 
 def _confidence(is_certain: bool, has_rival: bool) -> Confidence:
