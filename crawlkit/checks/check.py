@@ -25,7 +25,7 @@ class Problem:
     index_id: int | None = None  # the sitemap index that names `url`
     wants_suggestion: bool = False
     suggestion: str | None = None
-    certain: bool = False  # the suggestion has no rival
+    certain: bool = False  # `crawlkit fix` may apply the suggestion
 
     def has_links(self) -> bool:
         return bool(self.targets or self.link_ids or self.index_id)

@@ -5,16 +5,23 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from crawlkit.checks.kinds import KINDS
-from crawlkit.exemptions.fixed import Gone, record_fixed
+from crawlkit.exemptions.fixed import READING_OPTIONS, Gone, record_fixed
 from crawlkit.exemptions.stale import note_stale_lines, unchecked_urls
 from crawlkit.options import Options
-from crawlkit.options.baseline_file import is_baseline_file, read_baseline_file, spelling
+from crawlkit.options.baseline_file import BaselineFile, is_baseline_file, read_baseline_file, spelling
 from crawlkit.options.model import PREVIOUS
-from crawlkit.store.comparison import Comparison, mark_known, moved_origins, start_origins
+from crawlkit.options.setup import Setup, needs_baseline
+from crawlkit.store.comparison import (
+    Comparison,
+    mark_known,
+    mark_uncompared,
+    moved_origins,
+    on_new_origin,
+    start_origins,
+)
 from crawlkit.store.database import PREVIOUS_NAME, Database
 from crawlkit.store.earlier import EarlierCrawl
-
-_CHOOSING_LINKS = ("tags", "render", "ignore_query", "drop_params")  # options that hide links without a trace
+from crawlkit.store.results import Results
 
 
 def apply_baseline(database: Database, options: Options, complete: bool, is_ignored: Callable[[str], bool]) -> None:
@@ -27,17 +34,25 @@ def apply_baseline(database: Database, options: Options, complete: bool, is_igno
     else:
         with Database.open(path) as baseline:
             mark_known(database, baseline)
+            before = Setup.of(baseline)
+            _note_differences(database, before)
             if complete:
-                before = Options.from_stored(baseline.get("options"))
-                same = all(getattr(before, name) == getattr(options, name) for name in _CHOOSING_LINKS)
-                record_fixed(database, _gone_since(baseline, database), is_ignored, reads_the_same=same)
+                record_fixed(database, before, _gone_since(baseline, database), is_ignored)
+
+
+def _note_differences(database: Database, before: Setup) -> None:
+    now = Setup.of(database)
+    mark_uncompared(database, now.kinds - before.kinds)
+    differences = list(now.differences(before, "the baseline", "this crawl"))
+    database.set(baseline_differences=differences)
+    for difference in differences:
+        database.add_notice(difference)
 
 
 def _gone_since(baseline: Database, database: Database) -> Iterator[Gone]:
     with closing(Comparison(baseline, database)) as comparison:
         for finding in comparison.fixed_findings():
-            pages = {_on_new_origin(link.url, comparison.origins) for link in finding.found_on}
-            yield Gone(finding.kind, _on_new_origin(finding.url, comparison.origins), finding.message, pages)
+            yield Gone.of(finding, comparison.origins)
 
 
 @contextmanager
@@ -65,8 +80,9 @@ def _apply_file(database: Database, path: Path, complete: bool, is_ignored: Call
         database.add_notice(f"baseline: {error}; so every finding is new")
         return
     moved = moved_origins(file.origins, start_origins(database))
-    lines = {(kind, _on_new_origin(url, moved)): number for (kind, url), number in file.lines.items()}
+    lines = {(kind, on_new_origin(url, moved)): number for (kind, url), number in file.lines.items()}
     findings = ((id, (kind, spelling(url))) for id, kind, url in database.execute("SELECT id, kind, url FROM finding"))
+    before = _setup_of_file(database, file)
     matched = {id: key for id, key in findings if key in lines}
     known = [(id,) for id in matched]
     with database.transaction():
@@ -81,8 +97,20 @@ def _apply_file(database: Database, path: Path, complete: bool, is_ignored: Call
             if url.partition("#")[0] not in unchecked and kind not in off
         }
         note_stale_lines(database, path, stale)
-        record_fixed(database, (Gone(kind, url, "", ()) for kind, url in unmatched), is_ignored)
+        record_fixed(database, before, (Gone(kind, url, "", ()) for kind, url in unmatched), is_ignored)
 
 
-def _on_new_origin(url: str, moved: dict[str, str]) -> str:
-    return next((new + url.removeprefix(old) for old, new in moved.items() if url.startswith(old + "/")), url)
+def _setup_of_file(database: Database, file: BaselineFile) -> Setup:
+    """Say how the file's crawl differed, and return its setup. A kind that has a line was checked."""
+    listed = {kind for kind, _ in file.lines if not needs_baseline(kind)}
+    if file.setup:
+        before = file.setup._replace(kinds=file.setup.kinds | listed)
+        _note_differences(database, before)
+        return before
+    # The file is handwritten, or from a version in which soft_404 was off unless it was asked for.
+    now = Setup.of(database)
+    unchecked = {"soft_404"}.intersection(Results(database).count_by_kind()) - listed
+    _note_differences(database, now._replace(kinds=now.kinds - unchecked))
+    # It may well have read links and files that this crawl leaves out.
+    usual = {name: value for name, value in now.options.items() if name not in (*READING_OPTIONS, "files", "urls_file")}
+    return Setup(now.kinds, usual)

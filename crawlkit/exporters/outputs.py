@@ -58,7 +58,7 @@ def conclude(source: StoredCrawl, reason: str) -> None:
     checks = chosen_checks(options, with_custom=reason != KILLED)
     context = CheckContext(source.results.topology, options, complete)
     changes = [kind for kind, check in checks.items() if check.requires == "baseline"]
-    with baseline_crawl(database, options) if changes else nullcontext() as context.earlier:
+    with baseline_crawl(database, options) if options.baseline else nullcontext() as context.earlier:
         if changes and not context.earlier:
             database.add_notice(f"not checked, since the baseline is no earlier crawl: {', '.join(changes)}")
             checks = {kind: check for kind, check in checks.items() if kind not in changes}

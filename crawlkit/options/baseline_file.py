@@ -8,6 +8,7 @@ from unicodedata import normalize
 from urllib.parse import quote
 
 from crawlkit.links import urls
+from crawlkit.options.setup import Setup
 from crawlkit.options.values import shown
 from crawlkit.text import printable
 from crawlkit.textfile import lines_without_comments, read_text
@@ -21,6 +22,7 @@ _SQLITE = b"SQLite format 3\0"
 class BaselineFile(NamedTuple):
     origins: list[str]  # of the crawl that it was written from
     lines: dict[tuple[str, str], int]  # kind and `spelling` of the URL -> line number
+    setup: Setup | None  # None if the file does not say what its crawl looked for
 
 
 def is_baseline_file(path: Path) -> bool:
@@ -43,12 +45,17 @@ def read_baseline_file(path: Path) -> BaselineFile:
             )
         lines[entry[1].lower(), spelling(entry[2])] = number
     sites = (urls.identity(word) for words in _SITE.findall(text) for word in words.split())
-    return BaselineFile([urls.origin(url) for url in sites if url], lines)
+    try:
+        setup = Setup.from_comments(text)
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+    return BaselineFile([urls.origin(url) for url in sites if url], lines, setup)
 
 
-def baseline_lines(origins: list[str], findings: Iterable[tuple[str, str]]) -> Iterator[str]:
-    """Nothing but the kinds and URLs, so that the file changes only when they do."""
+def baseline_lines(origins: list[str], setup: Setup, findings: Iterable[tuple[str, str]]) -> Iterator[str]:
+    """No dates or counts, so that the file changes only when the findings or the options do."""
     yield _HEADING
+    yield from setup.comments()
     yield f"# Site: {' '.join(origins)}"
     yield from sorted({f"{kind} {spelling(url)}" for kind, url in findings})
 

@@ -60,22 +60,26 @@ def closing_lines(source: StoredCrawl, paths: list[Path], seconds: float, colour
     for line in wrap(listing, _WIDTH, break_long_words=False, break_on_hyphens=False):
         yield "  " + line
     if get("exit_code") == 1:
-        new = "new " if source.options.baseline else ""
-        kinds = sorted({kind for kind, internal in results.new_kinds() if fails(source.options, kind, internal)})
-        yield paint(f"Failed: fail_on names {new}findings of kind {', '.join(kinds)}", _RED)
+        kinds = {kind for kind, internal in results.new_kinds() if fails(source.options, kind, internal)}
+        if compared := ", ".join(sorted(kinds - results.uncompared_kinds())):
+            new = "new " if source.options.baseline else ""
+            yield paint(f"Failed: fail_on names {new}findings of kind {compared}", _RED)
+        if uncompared := ", ".join(sorted(kinds & results.uncompared_kinds())):
+            yield paint(f"Failed: fail_on names {uncompared}, which the baseline did not check; renew it", _RED)
 
 
 def _findings(source: StoredCrawl, counts: dict[str, int], paint: Paint) -> Iterator[str]:
     present = [kind for kind in source.kinds if kind in counts]
     listed = [kind for kind in present if source.kinds[kind].severity == "error" or fails(source.options, kind, True)]
     listings, known = Listings(source.database), Counter[str]()
+    uncompared = source.results.uncompared_kinds()
     for kind, _, is_new, _, count in listings.finding_groups():
-        known[kind] += 0 if is_new else count
+        known[kind] += 0 if is_new or kind in uncompared else count
     for kind in listed:
-        new = ((finding_id, finding) for finding_id, finding in listings.findings(kind) if finding.is_new)
-        shown = list(islice(new, _FINDINGS_SHOWN))
+        unknown = ((id, finding) for id, finding in listings.findings(kind) if finding.is_new or kind in uncompared)
+        shown = list(islice(unknown, _FINDINGS_SHOWN))
         yield ""
-        yield paint(f"{kind}: {counts[kind]:,}", _RED)
+        yield paint(f"{kind}: {counts[kind]:,}{', not compared with the baseline' if kind in uncompared else ''}", _RED)
         for finding_id, finding in shown:
             yield from _finding(finding, listings.referrers_new_first(finding_id), paint)
         if rest := counts[kind] - known[kind] - len(shown):

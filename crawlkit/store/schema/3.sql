@@ -14,3 +14,13 @@ CREATE TABLE kept_entry (url TEXT PRIMARY KEY, lastmod TEXT) WITHOUT ROWID;
 -- What a page shows -------------------------------------------------------------------------------------
 
 -- Findings and edits ------------------------------------------------------------------------------------
+
+-- Of the suggestion. 0: it has a rival, 1: it is a guess, 2: it is certain.
+ALTER TABLE finding RENAME certain TO confidence;
+
+-- An edit with both a replacement and a reason is a guess. Format 2 did not tell guesses from certain edits.
+UPDATE edit SET reason = 'an earlier crawlkit judged it, so ' || new || ' counts as a guess until you crawl again'
+WHERE new NOTNULL;
+
+-- The findings that were left out, by `ignore` or by their page. A later comparison must not take them for fixed.
+CREATE TABLE ignored_finding (kind TEXT NOT NULL, url TEXT NOT NULL, PRIMARY KEY (kind, url)) WITHOUT ROWID;
