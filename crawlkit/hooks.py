@@ -8,6 +8,8 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from crawlkit.errors import OptionError
+from crawlkit.masking import masked
+from crawlkit.text import without_commands
 
 logger = logging.getLogger("crawlkit")
 
@@ -94,7 +96,8 @@ def logged(what: str, url: str) -> Iterator[None]:
         raise
     except BaseException as error:
         details = logger.isEnabledFor(logging.DEBUG) and _debugging()
-        logger.error("%s failed on %a: %s: %s", what, url, type(error).__name__, error, exc_info=details)
+        cause = without_commands(masked(str(error)))
+        logger.error("%s failed on %a: %s: %s", what, masked(url), type(error).__name__, cause, exc_info=details)
 
 
 def _debugging() -> bool:

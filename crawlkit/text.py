@@ -3,15 +3,31 @@
 import re
 from http import HTTPStatus
 
+from crawlkit.masking import masked
+
 # Control characters, which a terminal would obey, and the marks that reorder the text around them.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+# CI runners obey `##vso[`, `##[` and `##teamcity[` anywhere in a line, and `::name::` at its start.
+_COMMAND_SIGN = re.compile(r"(?<=#)#(?=\w*\[)|^[^\S\n]*::(?=.*::)", re.MULTILINE)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _PHRASES = {status.value: f" {status.phrase}" for status in HTTPStatus}
 
 
 def printable(text: str) -> str:
-    """One line, with every control character spelt out as an escape."""
+    """One line that is safe to show: no secret in a URL, and nothing that a terminal or a CI runner obeys."""
+    return without_commands(without_controls(masked(text)))
+
+
+def without_controls(text: str) -> str:
+    """Spell out every control character as an escape."""
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def without_commands(text: str) -> str:
+    """Spell out one sign of each command to a CI runner as an escape."""
+    if "##" not in text and "::" not in text:
+        return text
+    return _COMMAND_SIGN.sub(lambda match: f"{match[0][:-1]}\\x{ord(match[0][-1]):02x}", text)
 
 
 def without_surrogates(text: str) -> str:

@@ -58,6 +58,7 @@ def run(args: argparse.Namespace) -> int:
     exports = [export for name in formats for export in FORMATS[name]]
     whole = open_source(args.out)
     with whole.database, _selected(whole, args.kind, args.only_new) as source:
+        _protect_inputs(source, exports, args.output, single)
         if single:
             paths = _write_one(source, exports, args.output)
         elif args.output:
@@ -125,6 +126,22 @@ def _is_folder(output: str) -> bool:
     if not output:
         raise OptionError("--output is empty; give a file, a folder, or - for standard output")
     return output not in _STANDARD_OUTPUT and (output.endswith(("/", os.sep)) or Path(output).is_dir())
+
+
+def _protect_inputs(source: "StoredCrawl", exports: list[Export], output: str | None, single: bool) -> None:
+    """No output replaces a file that the crawl has read, but that a baseline may take the place of the last."""
+    from crawlkit.exporters.outputs import EVERYTHING
+    from crawlkit.exporters.overwriting import protect_inputs
+    from crawlkit.options.input_files import InputFiles
+
+    if not exports:
+        protect_inputs(source.options, source.folder, source.database.get("outputs", EVERYTHING))
+    for export in exports:
+        if output in _STANDARD_OUTPUT or (export.prints and not output):
+            continue
+        path = Path(output) if output and single else Path(output or source.folder, export.file_name)
+        renewed = ["baseline"] if export in FORMATS["baseline"] else []
+        InputFiles(source.options, but=renewed).protect_from([path], "--output")
 
 
 def _check_folder_is_its_own(source: "StoredCrawl") -> None:

@@ -5,6 +5,7 @@ from unicodedata import normalize
 from urllib.parse import unquote
 
 from crawlkit.exemptions.stale import note_stale_lines, unchecked_urls
+from crawlkit.masking import masked
 from crawlkit.options import Options
 from crawlkit.options.ignore_file import read_ignore_file
 from crawlkit.store.database import Database
@@ -39,6 +40,12 @@ class IgnoreRules:
 
 
 def _finds(pattern: re.Pattern[str], url: str) -> bool:
+    """Match the URL as it is, or as reports show it."""
+    shown = masked(url)
+    return _finds_as_spelt(pattern, url) or (shown != url and _finds_as_spelt(pattern, shown))
+
+
+def _finds_as_spelt(pattern: re.Pattern[str], url: str) -> bool:
     """Only a regex with letters that a URL escapes also sees the URL decoded, so `\\?` does not match `%3F`."""
     plain = pattern.pattern.isascii() and " " not in pattern.pattern
     return bool(pattern.search(url) or (not plain and pattern.search(normalize("NFC", unquote(url)))))

@@ -1,4 +1,4 @@
-"""Keeping text from a site text, in XML and in CSV."""
+"""Keeping text from a site text, in XML, JSON and CSV."""
 
 import csv
 import re
@@ -10,12 +10,13 @@ from crawlkit.text import printable
 # XML 1.0 has no way to write these, not even as character references.
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 # Spreadsheets skip leading blanks, and some read the full-width signs as their ASCII twins.
-_FORMULA = re.compile("[\\s\ufeff]*[-+=@\uff0d\uff0b\uff1d\uff20]")
+# Where the list separator is `;`, they start a new cell after each one, even inside quotes.
+_BEFORE_A_FORMULA = re.compile('(?:^|(?<=;))(?=[\\s\ufeff"]*[-+=@\uff0d\uff0b\uff1d\uff20])')
 
 
 def xml_text(text: str) -> str:
     """The content of an element. A character that XML forbids becomes U+FFFD."""
-    text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;").replace("##", "#&#35;")
     if text.isprintable():
         return text
     return _NOT_XML.sub("\ufffd", text).replace("\r", "&#13;")  # a parser reads a bare CR as LF
@@ -27,6 +28,11 @@ def xml_attribute(text: str) -> str:
     return quoted.replace("\n", "&#10;").replace("\t", "&#9;")  # a parser reads bare ones as spaces
 
 
+def json_without_commands(json: bytes) -> bytes:
+    """The same JSON, in which a CI runner finds no `##` to start a command."""
+    return json.replace(b"##", b"#\\u0023")
+
+
 def csv_cell(value: object) -> str:
     """One line that no spreadsheet runs. Pass numbers as numbers: the string "-1" is text, and is marked."""
     if value is None:
@@ -35,10 +41,10 @@ def csv_cell(value: object) -> str:
         return "true" if value else "false"
     if isinstance(value, int | float):
         return str(value)
-    text = str(value)
-    if not text.isprintable():
-        text = printable(text)
-    return f"'{text}" if _FORMULA.match(text) else text
+    text = printable(str(value))
+    if ";" in text or _BEFORE_A_FORMULA.match(text):
+        return _BEFORE_A_FORMULA.sub("'", text)
+    return text
 
 
 class CsvWriter:

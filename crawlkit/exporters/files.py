@@ -2,17 +2,18 @@
 
 import os
 import secrets
-from collections.abc import Iterable, Iterator
+import stat
+from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
 import orjson
 
-from crawlkit.store.database import as_storage_error
+from crawlkit.store.database import NAME, as_storage_error
 
 _TEMPORARY_SUFFIX = ".crawlkit-draft"
-_MANIFEST = ".crawlkit-files.json"
+MANIFEST = ".crawlkit-files.json"
 
 
 def temporary_path(path: Path) -> Path:
@@ -22,16 +23,28 @@ def temporary_path(path: Path) -> Path:
 
 @contextmanager
 def atomic(path: Path) -> Iterator[BinaryIO]:
-    """Write `path` by rename. On any error the old file stays; an OSError becomes a `StorageError`."""
+    """Write `path` by rename. On any error the old file stays; an OSError becomes a `StorageError`.
+
+    Beside a crawl that is for its owner alone, so is the file.
+    """
     temporary = temporary_path(path)
     with as_storage_error(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
+            temporary.touch(0o600 if is_private(path.parent) else 0o666)
             with temporary.open("wb", buffering=1 << 18) as file:
                 yield file
             temporary.replace(path)
         finally:
             temporary.unlink(missing_ok=True)
+
+
+def is_private(folder: Path) -> bool:
+    """Whether the folder holds a crawl that only its owner can read."""
+    try:
+        return not (folder / NAME).stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO)
+    except OSError:
+        return False
 
 
 def remove_temporary_files(folder: Path) -> None:
@@ -47,7 +60,7 @@ class Manifest:
     def __init__(self, folder: Path) -> None:
         self._folder = folder.resolve()
         try:
-            self._groups: dict[str, list[str]] = dict(orjson.loads((folder / _MANIFEST).read_bytes()))
+            self._groups: dict[str, list[str]] = dict(orjson.loads((folder / MANIFEST).read_bytes()))
         except (OSError, ValueError, TypeError):
             self._groups = {}
 
@@ -57,11 +70,12 @@ class Manifest:
     def add(self, group: str, paths: Iterable[Path]) -> None:
         self._save(group, {*self.files(group), *self._inside(paths)})
 
-    def replace(self, group: str, paths: Iterable[Path]) -> None:
-        """These are now the group's files: remove those that it had besides."""
+    def replace(self, group: str, paths: Iterable[Path], keep: Container[Path] = ()) -> None:
+        """These are now the group's files: remove those that it had besides. One to `keep` becomes the user's own."""
         current = self._inside(paths)
         for stale in self._inside(self.files(group)) - current:
-            stale.unlink(missing_ok=True)
+            if stale not in keep:
+                stale.unlink(missing_ok=True)
         self._save(group, current)
 
     def _inside(self, paths: Iterable[Path]) -> set[Path]:
@@ -70,5 +84,5 @@ class Manifest:
 
     def _save(self, group: str, paths: set[Path]) -> None:
         self._groups[group] = sorted(os.path.relpath(path, self._folder) for path in paths)
-        with atomic(self._folder / _MANIFEST) as file:
+        with atomic(self._folder / MANIFEST) as file:
             file.write(orjson.dumps(self._groups, option=orjson.OPT_INDENT_2 | orjson.OPT_SORT_KEYS))

@@ -15,7 +15,7 @@ class Export(NamedTuple):
     has_findings: bool = True
 
     def write(self, source: "StoredCrawl", file: BinaryIO) -> None:
-        getattr(import_module(f"crawlkit.exporters.{self.module}"), self.function)(source, file)
+        getattr(import_module(f"crawlkit.exporters.{self.module}"), self.function)(source.masked, file)
 
 
 # Where only one file can be written, it is a format's first.

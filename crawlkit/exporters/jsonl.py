@@ -4,6 +4,7 @@ from typing import BinaryIO
 
 import orjson
 
+from crawlkit.exporters.escaping import json_without_commands
 from crawlkit.exporters.source import StoredCrawl
 
 _LINE = orjson.OPT_APPEND_NEWLINE
@@ -24,4 +25,4 @@ def _one_line(json: bytes) -> bytes:
     if not json.isascii():
         for character in "\x85\u2028\u2029":
             json = json.replace(character.encode(), b"\\u%04x" % ord(character))
-    return json
+    return json_without_commands(json)

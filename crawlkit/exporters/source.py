@@ -1,5 +1,6 @@
 """What every report is written from."""
 
+import weakref
 from functools import cached_property
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from crawlkit.exporters.adjacency import Adjacency
 from crawlkit.options import Options
 from crawlkit.options.checks import chosen_checks
 from crawlkit.store.database import Database, State
+from crawlkit.store.masked_copy import masked_copy
 from crawlkit.store.results import Results
 from crawlkit.store.selection import Selection
 
@@ -57,6 +59,21 @@ class StoredCrawl:
     def checked(self) -> frozenset[str]:
         """The kinds that were looked for."""
         return frozenset(self.database.get("checked") or chosen_checks(self.options, with_custom=False))
+
+    @property
+    def masked(self) -> "StoredCrawl":
+        """The crawl as it is when first asked for, with the secrets in its URLs masked. Outputs are written from it."""
+        return self._masked_copy or self
+
+    @cached_property
+    def _masked_copy(self) -> "StoredCrawl | None":
+        copy = masked_copy(self.database)
+        if copy is None:
+            return None
+        crawl = StoredCrawl(copy, self.options, self.selection)
+        crawl.notices = self.notices
+        weakref.finalize(crawl, copy.close)
+        return crawl
 
     @cached_property
     def adjacency(self) -> Adjacency:

@@ -8,9 +8,11 @@ from typing import Any, BinaryIO
 
 import orjson
 
+from crawlkit.exporters.escaping import json_without_commands
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.exporters.unchecked import unchecked
 from crawlkit.links.accept import AcceptRules
+from crawlkit.masking import masked
 from crawlkit.store.database import State
 from crawlkit.store.external_links import ExternalLinks
 from crawlkit.store.link_texts import LinkTexts
@@ -40,7 +42,7 @@ def facts(source: StoredCrawl) -> dict[str, Any]:
         "external_cached": ExternalLinks(source.database).cached_count(),
         "external_robots_skipped": _external_robots_skipped(source),
         "other_scheme_links": results.other_scheme_count(),
-        "notices": sorted({*source.database.notices(), *source.notices}),
+        "notices": sorted({*source.database.notices(), *map(masked, source.notices)}),
     }
 
 
@@ -74,12 +76,12 @@ TABLES: dict[str, Callable[[StoredCrawl], Iterator[tuple[str, Any]]]] = {
 
 def write(source: StoredCrawl, file: BinaryIO) -> None:
     dumps = orjson.dumps
-    file.write(dumps(facts(source), option=orjson.OPT_INDENT_2).removesuffix(b"\n}"))
+    file.write(json_without_commands(dumps(facts(source), option=orjson.OPT_INDENT_2)).removesuffix(b"\n}"))
     for name, rows in TABLES.items():
         file.write(b',\n  "%s": {' % name.encode())
         separator = b""
         for key, value in rows(source):
-            file.write(b"%s\n    %s: %s" % (separator, dumps(key), dumps(value)))
+            file.write(json_without_commands(b"%s\n    %s: %s" % (separator, dumps(key), dumps(value))))
             separator = b","
         file.write(b"\n  }" if separator else b"}")
     file.write(b"\n}\n")

@@ -8,6 +8,7 @@ from unicodedata import normalize
 from urllib.parse import quote
 
 from crawlkit.links import urls
+from crawlkit.masking import comparable
 from crawlkit.options.values import shown
 from crawlkit.text import printable
 from crawlkit.textfile import lines_without_comments, read_text
@@ -54,10 +55,10 @@ def baseline_lines(origins: list[str], findings: Iterable[tuple[str, str]]) -> I
 
 
 def spelling(url: str) -> str:
-    """One word that all spellings of a URL share. A malformed link may hold anything, line breaks too."""
+    """One word that all spellings of a URL share, whatever its secrets. A malformed link may hold anything."""
     url = normalize("NFC", url)  # an editor may save a typed accent as two characters
     try:
         url, fragment = urls.resolve(url)
     except ValueError:
-        return re.sub(r"^#|[\s\ufeff]", lambda match: quote(match[0]), printable(url)) or '""'
-    return f"{url}#{fragment}" if fragment else url
+        return re.sub(r"^#|[\s\ufeff]", lambda match: quote(match[0]), printable(comparable(url))) or '""'
+    return comparable(f"{url}#{fragment}" if fragment else url)

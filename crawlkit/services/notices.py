@@ -8,6 +8,8 @@ from scrapy.crawler import Crawler
 
 from crawlkit.services.plan import plan_of
 from crawlkit.terminal.console import Console
+from crawlkit.terminal.scrapy_log import mask_scrapy_log
+from crawlkit.text import printable
 
 logger = logging.getLogger("crawlkit")
 
@@ -22,16 +24,18 @@ class Notices:
         self.at_the_end: list[Callable[[], None]] = []  # for notices that sum up
         self._given: set[str] = set()
         crawler.signals.connect(self.sum_up, signals.spider_closed)
+        if plan.is_site:
+            crawler.signals.connect(mask_scrapy_log, signals.spider_opened)  # the log's handler is in place by then
 
     def add(self, message: str, save: bool = True) -> None:
         if message not in self._given:
             self._given.add(message)
             self.unsaved += [message] if save else []
-            (self.console.notice if self.console else logger.warning)(message)
+            (self.console.notice if self.console else logger.warning)(printable(message))
 
     def sum_up(self) -> None:
         while self.at_the_end:
             self.at_the_end.pop()()
 
     def error(self, message: str) -> None:
-        (self.console.error if self.console else logger.error)(message)
+        (self.console.error if self.console else logger.error)(printable(message))

@@ -15,6 +15,7 @@ from crawlkit.errors import OptionError
 from crawlkit.links import urls
 from crawlkit.options import Options, read_urls_file, resolve
 from crawlkit.options.baseline_file import is_baseline_file
+from crawlkit.options.input_files import InputFiles
 from crawlkit.options.model import PREVIOUS
 from crawlkit.services.registry import shared
 from crawlkit.services.stock_settings import only_for_site_spider, own_settings, require_asyncio, with_stock_settings
@@ -81,6 +82,8 @@ def plan_site(crawler: Crawler, spider: Spider | None, arguments: dict[str, Any]
         _resume(plan, arguments, settings)
     if is_crawl:
         _check_places(plan.options)
+        feeds = (Path(str(uri).removeprefix("file://")) for uri in crawler.settings.getdict("FEEDS"))
+        InputFiles(plan.options).protect_from(feeds, "feed")
     plan.options = with_stock_settings(plan.options, crawler.settings, site_spider=True)
     return plan
 

@@ -7,7 +7,9 @@ from crawlkit import __version__
 from crawlkit.errors import OptionError
 from crawlkit.exporters.files import remove_temporary_files
 from crawlkit.exporters.outputs import now
+from crawlkit.exporters.overwriting import protect_inputs
 from crawlkit.services.plan import Plan
+from crawlkit.services.privacy import make_private, needs_privacy
 from crawlkit.store import database as db
 from crawlkit.store.database import Database, State, as_storage_error
 from crawlkit.store.lock import FolderInUseError, lock_folder
@@ -21,6 +23,7 @@ class Workspace:
         self.folder = usual = plan.folder
         names = iter(() if plan.options.out or plan.resuming else plan.other_folders)
         while True:
+            protect_inputs(plan.options, self.folder)
             try:
                 self._lock = lock_folder(self.folder)
                 break
@@ -55,6 +58,8 @@ class Workspace:
                 database = Database.create(
                     path, facts | {"base_url": first, "started_at": now(), "version": __version__}
                 )
+            if needs_privacy(plan):
+                make_private(self.folder, plan.options)
         database.start_writing()
         return database
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from crawlkit.links import urls
+from crawlkit.masking import has_secret
 from crawlkit.store.comparison import moved_origins, start_origins
 from crawlkit.store.database import Database
 from crawlkit.store.reader import CrawlReader
@@ -38,7 +39,8 @@ class EarlierCrawl:
         query = """SELECT id, url, title, depth, is_html FROM reach JOIN answer USING (url_id) JOIN url ON id = url_id
                    WHERE publish ORDER BY url"""
         for url_id, url, *rest in self.database.execute(query):
-            yield EarlierPage(url_id, _on_other_origin(url, self._origins), *rest)
+            if not has_secret(url):  # earlier versions listed these
+                yield EarlierPage(url_id, _on_other_origin(url, self._origins), *rest)
 
     def changed_facts(self) -> Iterator[FactChange]:
         """Of the pages that both crawls have, by URL."""

@@ -7,6 +7,8 @@ from filelock import BaseFileLock, FileLock, Timeout
 
 from crawlkit.errors import OptionError, StorageError
 
+NAME = ".crawlkit.lock"
+
 
 class FolderInUseError(OptionError):
     pass
@@ -16,7 +18,7 @@ def lock_folder(folder: Path) -> BaseFileLock:
     """Make the folder if need be, and lock it."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(folder / ".crawlkit.lock", thread_local=False)
+        lock = FileLock(folder / NAME, thread_local=False)
         lock.acquire(blocking=False)
     except Timeout:
         raise FolderInUseError(f"out: {folder} is in use by another crawl") from None

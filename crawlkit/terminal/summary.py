@@ -10,6 +10,7 @@ from textwrap import wrap
 from crawlkit.exporters.outputs import MAX_PAGES, fails
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.exporters.unchecked import sentence, unchecked
+from crawlkit.masking import masked
 from crawlkit.store.database import State
 from crawlkit.store.external_links import ExternalLinks
 from crawlkit.store.listings import Listings
@@ -96,11 +97,12 @@ def _finding(finding: Finding, referrers: Iterator[Referrer], paint: Paint) -> I
     for place, *same in groups.values():
         line = f", line {place.line}" if place.line else ""
         where = f"in {_shown(str(place.source))}" if place.source else f"on {_shown(place.url)}{line}"
-        text = f' "{_shown(place.text[:60])}"' if place.text else f" <{_shown(place.tag)}>"
+        text = f' "{_shown(masked(place.text)[:60])}"' if place.text else f" <{_shown(place.tag)}>"
         yield paint(f"    {where}{text}{f', shown {len(same) + 1:,} times' if same else ''}", _DIM)
     if rest := finding.found_on_count - sum(map(len, groups.values())):
         yield paint(f"    and in {counted(rest, 'more place')}", _DIM)
 
 
 def _shown(text: str) -> str:
+    text = masked(text)  # a secret that is cut short may no longer look like one
     return printable(text if len(text) <= _LONGEST else text[:_LONGEST] + "...")

@@ -64,7 +64,7 @@ def test_csv_holds_no_formula(hostile, cli):
         cells = {cell for row in rows for cell in row}
         assert len(set(map(len, rows))) == 1
         assert not any(cell.startswith(("=", "+", "-", "@")) for cell in cells)
-        assert {cell.removeprefix("'") for cell in cells} >= set(PRINTABLE)
+        assert {cell.removeprefix("'").replace(";'", ";") for cell in cells} >= set(PRINTABLE)
 
 
 def test_junit(hostile, export):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from crawlkit.exporters.escaping import csv_cell, csv_writer, xml_attribute, xml_text
 
-ANY_TEXT = st.text(st.characters() | st.sampled_from("\0\r\n\t\x0b\ud800\uffff<>&\"']=,;"))
+ANY_TEXT = st.text(st.characters() | st.sampled_from("\0\r\n\t\x0b\ud800\uffff<>&\"']=,;#"))
 
 
 def allowed_in_xml(character):
@@ -33,6 +33,15 @@ def test_a_formula_stays_text(text):
 )
 def test_other_cells(value, cell):
     assert csv_cell(value) == cell
+
+
+@given(st.lists(st.text(' ;,"=+-@a\t'), min_size=1))
+def test_no_cell_is_a_formula_where_a_semicolon_separates_cells(row):
+    file = io.BytesIO()
+    csv_writer(file).writerow(row)
+    line = file.getvalue().decode().rstrip("\r\n")
+    cells = [*next(csv.reader([line], delimiter=";")), *(cell.lstrip('"') for cell in line.split(";"))]
+    assert not any(cell.lstrip().startswith(tuple("=+-@")) for cell in cells)
 
 
 @given(st.lists(ANY_TEXT, min_size=2), st.sampled_from(",;\t"))

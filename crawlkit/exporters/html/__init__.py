@@ -4,6 +4,7 @@ from typing import Any, BinaryIO
 
 import orjson
 
+from crawlkit.exporters.escaping import json_without_commands
 from crawlkit.exporters.html import assets, facts, findings, links
 from crawlkit.exporters.html.rows import Rows
 from crawlkit.exporters.source import StoredCrawl
@@ -31,5 +32,5 @@ def write(source: StoredCrawl, file: BinaryIO) -> None:
 
 def _block(name: str, value: Any) -> bytes:
     # Without a "<", nothing in the data can end the element or open a comment.
-    json = orjson.dumps(value).replace(b"<", b"\\u003c")
+    json = json_without_commands(orjson.dumps(value)).replace(b"<", b"\\u003c")
     return b'<script type="application/json" data-block="%s">%s</script>\n' % (name.encode(), json)

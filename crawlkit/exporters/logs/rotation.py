@@ -26,6 +26,13 @@ def add_newest(first: Path, keep: int, log: Log, format: FileFormat, rows: Itera
             temporary.unlink(missing_ok=True)
 
 
+def displaced(first: Path, keep: int, log: Log, format: FileFormat) -> list[Path]:
+    """The logs that one more would remove or move."""
+    series = _series(first) if first.parent.is_dir() else {}
+    ours = [path for path in series.values() if format.recognises(log, _head(path))]
+    return ours if len(ours) >= keep else []
+
+
 def _make_room(first: Path, keep: int, log: Log, format: FileFormat) -> Path:
     """The next name. In a full series the oldest logs go and the rest move down, so names stay bounded."""
     series = _series(first)

@@ -7,6 +7,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from crawlkit.exporters.source import StoredCrawl
+from crawlkit.masking import masked
 from crawlkit.store.link_texts import LinkTexts
 from crawlkit.store.log_rows import LoggedUrl, LogRows
 from crawlkit.text import status_text
@@ -55,7 +56,7 @@ def _other(source: StoredCrawl) -> Iterator[Row]:
     messages = {*source.options.notices, *source.database.notices(), *source.notices}
     errors = source.results.findings("sitemap_error", referrers=0)
     messages.update(f"sitemap {error.url}: {error.message}" for error in errors)
-    return ({"msg": message} for message in sorted(messages))
+    return ({"msg": masked(message)} for message in sorted(messages))
 
 
 def _url_rows(source: StoredCrawl, urls: Iterable[LoggedUrl]) -> Iterator[Row]:

@@ -1,0 +1,49 @@
+"""Refusing a run whose outputs would replace a file that the crawl reads."""
+
+import re
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+from crawlkit.exporters import outputs, sitemap
+from crawlkit.exporters.files import MANIFEST
+from crawlkit.exporters.sitemap.folder import OTHER_HOSTS, SitemapFolder
+from crawlkit.options import Options
+from crawlkit.options.input_files import InputFiles
+from crawlkit.store import database, lock
+
+
+def protect_inputs(options: Options, out: Path, wanted: Collection[str] = outputs.EVERYTHING) -> None:
+    """Raise `OptionError` if writing the wanted outputs would overwrite, move or remove an input."""
+    inputs = InputFiles(options)
+    if not inputs:
+        return
+    inputs.protect_from((out / name for name in names_in_out(options, wanted)), "out")
+    if outputs.SITEMAP in wanted:
+        inputs.protect_from(sitemap_files(options, out), "out" if options.sitemap is True else "sitemap")
+    if outputs.CHECKS in wanted and options.logs:
+        from crawlkit.exporters import logs
+
+        inputs.protect_from(logs.replaced_files(options, out), "log_dir")
+    if options.external_cache:
+        inputs.protect_from([Path(options.external_cache)], "external_cache")
+
+
+def names_in_out(options: Options, wanted: Collection[str] = outputs.EVERYTHING) -> Iterator[str]:
+    """The files that a crawl writes into `out`, its sitemap and logs aside."""
+    yield from (MANIFEST, lock.NAME)
+    for name in (database.NAME, database.PREVIOUS_NAME):
+        yield from (name + suffix for suffix in database.SUFFIXES)
+    yield from (name for name, _ in outputs.writers(options, wanted))
+
+
+def sitemap_files(options: Options, out: Path) -> Iterator[Path]:
+    """The files that a new sitemap may overwrite or remove, however many parts and hosts it turns out to have."""
+    if not options.sitemap:
+        return
+    layout = sitemap.layout_of(options, out)
+    suffix = ".gz" if layout.gzip else ""
+    part_name = re.compile(rf"{re.escape(layout.stem)}[1-9]\d*{re.escape(f'.xml{suffix}')}", re.IGNORECASE)
+    for folder in (layout.folder, *layout.folder.glob(f"{OTHER_HOSTS}/*")):
+        yield from (folder / (name + suffix) for name in (layout.single, layout.index))
+        yield from (path for path in folder.glob("*") if part_name.fullmatch(path.name))
+        yield from SitemapFolder(folder, layout).ours
