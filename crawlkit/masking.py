@@ -31,6 +31,7 @@ _AMBIGUOUS_NAME = re.compile("key|auth|code|pass|session(?:id)?")  # ordinary pa
 _SIGNING_NAME = re.compile("expires|exp|policy|x(?:amz|goog)date|s[et]|sk[et]")
 
 _SWITCHES = frozenset({"", "true", "false", "yes", "no", "on", "off"})
+_PLACEHOLDER = re.compile(r"\.[*+]|[\[(]|\$?\{")  # in a user's regex, or in a template
 _SHORTEST_PASSWORD = 4  # `reset_password=1` is a switch too
 _SHORTEST_RANDOM = 20
 _RUN = re.compile("[A-Za-z0-9]{12,}")
@@ -81,7 +82,7 @@ def _masked_url(url: str) -> str:
 
 def _secrets(text: str) -> Iterator[re.Match[str]]:
     for parameter in _PARAMETER.finditer(text):
-        is_secret = _test_for(parameter[1])
+        is_secret = None if _PLACEHOLDER.match(text, parameter.end()) else _test_for(parameter[1])
         if _WEB_TOKEN.match(text, parameter.end()) or (is_secret and is_secret(_value(parameter, _ENOUGH_TO_JUDGE))):
             yield parameter
 

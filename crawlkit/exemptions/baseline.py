@@ -1,14 +1,12 @@
 """Marking the findings that the baseline has, be it a crawl or a text file."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from functools import cache
 from pathlib import Path
 
 from crawlkit.checks.kinds import KINDS
 from crawlkit.exemptions.fixed import Gone, record_fixed
 from crawlkit.exemptions.stale import note_stale_lines, unchecked_urls
-from crawlkit.masking import MASK, comparable, has_secret
 from crawlkit.options import Options
 from crawlkit.options.baseline_file import is_baseline_file, read_baseline_file, spelling
 from crawlkit.options.model import PREVIOUS
@@ -32,8 +30,7 @@ def apply_baseline(database: Database, options: Options, complete: bool, is_igno
             if complete:
                 before = Options.from_stored(baseline.get("options"))
                 same = all(getattr(before, name) == getattr(options, name) for name in _CHOOSING_LINKS)
-                gone = _with_todays_secrets(database, _gone_since(baseline, database))
-                record_fixed(database, gone, is_ignored, reads_the_same=same)
+                record_fixed(database, _gone_since(baseline, database), is_ignored, reads_the_same=same)
 
 
 def _gone_since(baseline: Database, database: Database) -> Iterator[Gone]:
@@ -76,9 +73,7 @@ def _apply_file(database: Database, path: Path, complete: bool, is_ignored: Call
         database.write("UPDATE finding SET is_new = 0 WHERE id = ?", known)
         database.write("UPDATE referrer SET is_new = 0 WHERE finding_id = ?", known)
     if complete and (unmatched := lines.keys() - matched.values()):
-        unchecked = {url.partition("#")[0] for _, url in unmatched}.intersection(
-            map(comparable, unchecked_urls(database))
-        )
+        unchecked = {url.partition("#")[0] for _, url in unmatched}.intersection(unchecked_urls(database))
         off = KINDS.keys() - database.get("checked")
         stale = {
             lines[kind, url]: f"{kind} {url}"
@@ -86,25 +81,7 @@ def _apply_file(database: Database, path: Path, complete: bool, is_ignored: Call
             if url.partition("#")[0] not in unchecked and kind not in off
         }
         note_stale_lines(database, path, stale)
-        gone = (Gone(kind, url, "", ()) for kind, url in unmatched)
-        record_fixed(database, _with_todays_secrets(database, gone), is_ignored)
-
-
-def _with_todays_secrets(database: Database, gone: Iterable[Gone]) -> Iterator[Gone]:
-    """Name each URL as this crawl has it, so that it can be told whether the crawl looked at it."""
-
-    @cache
-    def urls_with_secrets() -> dict[str, str]:
-        rows = database.execute("SELECT url FROM url WHERE url GLOB '*=*'")
-        return {comparable(url): url for (url,) in rows if has_secret(url)}
-
-    def today(url: str) -> str:
-        bare, sign, fragment = url.partition("#")
-        key = comparable(bare)
-        return urls_with_secrets().get(key, bare) + sign + fragment if MASK in key else url
-
-    for finding in gone:
-        yield finding._replace(url=today(finding.url), found_on=set(map(today, finding.found_on)))
+        record_fixed(database, (Gone(kind, url, "", ()) for kind, url in unmatched), is_ignored)
 
 
 def _on_new_origin(url: str, moved: dict[str, str]) -> str:

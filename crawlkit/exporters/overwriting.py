@@ -4,9 +4,10 @@ import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from crawlkit.exporters import outputs, sitemap
+from crawlkit.exporters import outputs
 from crawlkit.exporters.files import MANIFEST
 from crawlkit.exporters.sitemap.folder import OTHER_HOSTS, SitemapFolder
+from crawlkit.exporters.sitemap.layout import Layout
 from crawlkit.options import Options
 from crawlkit.options.input_files import InputFiles
 from crawlkit.store import database, lock
@@ -38,9 +39,9 @@ def names_in_out(options: Options, wanted: Collection[str] = outputs.EVERYTHING)
 
 def sitemap_files(options: Options, out: Path) -> Iterator[Path]:
     """The files that a new sitemap may overwrite or remove, however many parts and hosts it turns out to have."""
-    if not options.sitemap:
+    layout = Layout.chosen(options, out)
+    if layout is None:
         return
-    layout = sitemap.layout_of(options, out)
     suffix = ".gz" if layout.gzip else ""
     part_name = re.compile(rf"{re.escape(layout.stem)}[1-9]\d*{re.escape(f'.xml{suffix}')}", re.IGNORECASE)
     for folder in (layout.folder, *layout.folder.glob(f"{OTHER_HOSTS}/*")):

@@ -28,6 +28,7 @@ ORDINARY = """
 ?code=SKU12345 ?page_token=CiAKGjBpNDd2Nmp2 ?nextPageToken=CiAKGjBpNDd2 ?token= ?token_type=bearer ?tokens=many
 ?design=modern ?sig=kde ?reset_password=1 ?x-vercel-set-bypass-cookie=true ?id=5f2c1d9e0a5f2c1d9e0a5f2c ?session_id=12
 ?expires=2030 /token=abcdef
+[?&]token=.* ?token={token}
 """
 RANDOM = ["AIzaSyD4x9Qe2LmN7pR1tUvW3yZ5aB8cD0eF6gH", "5f2c1d9e0a5f2c1d9e0a5f2c", "550e8400-e29b-41d4-a716-446655440000"]
 COMMANDS = "##vso[task.complete] ##[error]x ###teamcity[y]"
