@@ -121,7 +121,7 @@ def test_a_baseline_matches_whatever_the_secret(serve, quick_crawl, cli, tmp_pat
     quick_crawl(site / "?token=THIRD", **options)
     with closing(sqlite3.connect(run.out / "crawl.db")) as database:
         fixed = database.execute("SELECT url FROM fixed_finding WHERE kind = 'broken'").fetchall()
-    assert fixed == [(site / "file?Signature=SECOND",)]
+    assert [masked(url) for (url,) in fixed] == [site / "file?Signature=***"]
 
 
 def test_an_ignore_rule_may_be_copied_from_the_report(serve, quick_crawl):
