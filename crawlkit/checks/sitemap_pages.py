@@ -7,25 +7,31 @@ from crawlkit.checks.context import CheckContext
 from crawlkit.checks.sitemap_copies import leave_out_copies
 from crawlkit.links import urls
 from crawlkit.links.routes import is_route
+from crawlkit.masking import has_secret
 from crawlkit.outcomes import Reason
 from crawlkit.parsing import media
 from crawlkit.store.arrays import Array, array_of, zeros
 from crawlkit.store.walk import UNREACHED
 
+WITH_A_SECRET = "with a secret in a parameter"
+
 
 def must_not_be_listed(url: str) -> bool:
     """Whether the URL itself bars it from every sitemap, whatever it answers and even if one lists it now."""
-    return is_route(url)
+    return is_route(url) or has_secret(url)
 
 
 def sitemap_pages(context: CheckContext) -> Array:
-    """By URL id. It needs `context.indexable`, and stores how many were left out for their scheme."""
+    """By URL id. It needs `context.indexable`, and stores how many were left out for a secret or their scheme."""
     chosen, by_scheme = _wanted(context), defaultdict[str, Counter[str]](Counter)
+    left_out = Counter[str]()
     for answer in context.reader.answers():
         if answer.status == 200:
             fit = context.indexable[answer.id] and answer.internal and media.is_document(answer.content_type)
         else:
             fit = answer.skipped == Reason.LISTED
+        if fit and chosen[answer.id] and has_secret(answer.url):
+            left_out[WITH_A_SECRET] += 1
         chosen[answer.id] &= bool(fit) and not must_not_be_listed(answer.url)
         if chosen[answer.id]:
             scheme, _, site, _ = answer.url.split("/", 3)
@@ -35,7 +41,7 @@ def sitemap_pages(context: CheckContext) -> Array:
     leave_out_copies(context, chosen)
     for copy, folder in context.reader.index_copies():
         chosen[copy] &= not chosen[folder]
-    left_out = _keep_one_scheme(context, chosen, {site: each for site, each in by_scheme.items() if len(each) > 1})
+    left_out += _keep_one_scheme(context, chosen, {site: each for site, each in by_scheme.items() if len(each) > 1})
     context.database.set(sitemap_left_out=left_out)
     return chosen
 

@@ -45,7 +45,7 @@ def run(args: argparse.Namespace) -> int:
             stack.enter_context(sources[-1].database)
         for kind in kinds:
             known_name("--fail-on", kind.removesuffix(":internal"), sources[-1].kinds)
-        diff = stack.enter_context(closing(Diff(sources[0], sources[1], kinds)))
+        diff = stack.enter_context(closing(Diff(sources[0].masked, sources[1].masked, kinds)))
         WRITERS[args.format](diff, sys.stdout.buffer)
         sys.stdout.buffer.flush()
         if not kinds:

@@ -7,6 +7,7 @@ from pathlib import Path
 from crawlkit.checks.kinds import KINDS
 from crawlkit.exemptions.fixed import READING_OPTIONS, Gone, record_fixed
 from crawlkit.exemptions.stale import note_stale_lines, unchecked_urls
+from crawlkit.masking import comparable
 from crawlkit.options import Options
 from crawlkit.options.baseline_file import BaselineFile, is_baseline_file, read_baseline_file, spelling
 from crawlkit.options.model import PREVIOUS
@@ -89,7 +90,9 @@ def _apply_file(database: Database, path: Path, complete: bool, is_ignored: Call
         database.write("UPDATE finding SET is_new = 0 WHERE id = ?", known)
         database.write("UPDATE referrer SET is_new = 0 WHERE finding_id = ?", known)
     if complete and (unmatched := lines.keys() - matched.values()):
-        unchecked = {url.partition("#")[0] for _, url in unmatched}.intersection(unchecked_urls(database))
+        unchecked = {url.partition("#")[0] for _, url in unmatched}.intersection(
+            map(comparable, unchecked_urls(database))
+        )
         off = KINDS.keys() - database.get("checked")
         stale = {
             lines[kind, url]: f"{kind} {url}"

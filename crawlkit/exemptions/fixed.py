@@ -1,10 +1,12 @@
 """Which findings of an earlier crawl are fixed: those that a later crawl looked for again, and did not find."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import cached_property
 from typing import NamedTuple, Self
 
 from crawlkit.checks.kinds import KINDS
 from crawlkit.links.accept import AcceptRules
+from crawlkit.masking import MASK, comparable, masked
 from crawlkit.options.setup import Setup
 from crawlkit.outcomes import Reason
 from crawlkit.store.comparison import on_new_origin
@@ -85,6 +87,7 @@ class LaterCrawl:
         self._ignored_unnamed = database.get("ignored_counts", {}).keys() - named
 
     def looked_for(self, finding: Gone) -> bool:
+        finding = finding._replace(url=self._as_met(finding.url), found_on=set(map(self._as_met, finding.found_on)))
         url = finding.url.partition("#")[0]
         if not self._ran_the_check(finding.kind, url) or self._was_ignored(finding):
             return False
@@ -104,6 +107,17 @@ class LaterCrawl:
             return all(pages)
         is_in_a_link = finding.kind in KINDS and KINDS[finding.kind].place == "link"
         return bool(own) and (self._same_reach or not is_in_a_link)
+
+    def _as_met(self, url: str) -> str:
+        """The URL with the secrets that it has in this crawl."""
+        bare, sign, fragment = url.partition("#")
+        key = comparable(bare)
+        return self._urls_with_secrets.get(key, bare) + sign + fragment if MASK in key else url
+
+    @cached_property
+    def _urls_with_secrets(self) -> dict[str, str]:
+        rows = self._database.execute("SELECT url FROM url WHERE url GLOB '*=*'")
+        return {comparable(url): url for (url,) in rows if MASK in masked(url)}
 
     def _ran_the_check(self, kind: str, url: str) -> bool:
         """Some checks pass over a URL although they are on."""

@@ -10,6 +10,7 @@ from crawlkit.checks import CheckContext
 from crawlkit.errors import OptionError
 from crawlkit.exemptions.fixed import Gone, LaterCrawl, is_complete
 from crawlkit.exporters.digest import ITEMS_SHOWN, Digest, code, finding_item
+from crawlkit.exporters.escaping import json_without_commands
 from crawlkit.exporters.gate import why_unfinished
 from crawlkit.exporters.places import link_place, link_words
 from crawlkit.exporters.source import StoredCrawl
@@ -147,7 +148,7 @@ def write_json(diff: Diff, file: BinaryIO) -> None:
         for row in section.rows:
             fields = asdict(row) if isinstance(row, Finding) else row._asdict()
             fields.pop("is_new", None)
-            file.write(f"{separator}\n  {json.dumps(fields)}".encode())
+            file.write(json_without_commands(f"{separator}\n  {json.dumps(fields)}".encode()))
             separator = ","
         file.write(b"]")
     file.write(b"}\n")

@@ -20,6 +20,7 @@ from crawlkit.exporters.files import Manifest, atomic
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.options import Options
 from crawlkit.options.checks import chosen_checks
+from crawlkit.options.input_files import InputFiles
 from crawlkit.store.database import Database, State
 from crawlkit.store.external_cache import ExternalCache
 from crawlkit.store.lock import lock_folder
@@ -113,12 +114,15 @@ def write(source: StoredCrawl, wanted: Collection[str], clear: bool = True) -> l
     except StorageError as error:  # it may go to another disk, so the rest is still worth writing
         unpublished = error
         source.database.set(exit_code=error.exit_code)
-    for name, writer in _writers(source.options, wanted):
+    for name, writer in writers(source.options, wanted):
         paths.append(source.folder / name)
         with atomic(paths[-1]) as file:
-            writer(source, file)
+            writer(source.masked, file)
     manifest = Manifest(source.folder)
-    (manifest.replace if clear else manifest.add)("outputs", paths)
+    if clear:
+        manifest.replace("outputs", paths, keep=InputFiles(source.options))
+    else:
+        manifest.add("outputs", paths)
     if CHECKS in wanted and source.options.logs:
         from crawlkit.exporters import logs
 
@@ -136,9 +140,7 @@ def rewrite(source: StoredCrawl) -> list[Path]:
         lock.release()
 
 
-def _writers(
-    options: Options, wanted: Collection[str]
-) -> Iterator[tuple[str, Callable[[StoredCrawl, BinaryIO], None]]]:
+def writers(options: Options, wanted: Collection[str]) -> Iterator[tuple[str, Callable[[StoredCrawl, BinaryIO], None]]]:
     if CHECKS in wanted:
         yield "findings.jsonl", jsonl.write_findings
         yield "pages.jsonl", jsonl.write_pages

@@ -16,7 +16,7 @@ from crawlkit.fixing.syntaxes import PROSE
 from crawlkit.links import urls
 from crawlkit.links.suggest import Confidence, suggest
 from crawlkit.store.sources import PageLink, SourceQueries
-from crawlkit.text import printable
+from crawlkit.text import without_controls
 
 _PLAIN = re.compile(r"[\w./:#=%~+-]*[A-Za-z0-9/]")
 _NEVER_RAW = re.compile(r"""[\x00-\x20\x7f"<>\\^`{|}]""")
@@ -78,7 +78,7 @@ class Speller:
         spelling = value.replace("#", f"{link.gap}#", 1) if fragment else value
         if link.is_html and ("&amp;" in was or "&" not in was or html.unescape(spelling) != spelling):
             spelling = spelling.replace("&", "&amp;")
-        if printable(spelling) != spelling:
+        if without_controls(spelling) != spelling:
             raise NoEditError("it has characters that are not printable")
         if spelling == was:
             raise NoEditError("the generator, not the source, gives it this form")

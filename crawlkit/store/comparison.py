@@ -11,6 +11,7 @@ from tempfile import gettempdir
 from typing import NamedTuple
 
 from crawlkit.links import urls
+from crawlkit.masking import comparable
 from crawlkit.store.database import Database, as_storage_error, dumps
 from crawlkit.store.listings import Listings
 from crawlkit.store.results import FOUND_ON_LIMIT, Finding, Referrer
@@ -104,6 +105,7 @@ class Comparison:
         return map(PageChange._make, self._with_pages.execute(query))
 
     def _key(self, url: str) -> str:
+        url = comparable(url)
         if not url.startswith(self._prefixes):
             return url
         origin = urls.origin(url)
@@ -139,7 +141,7 @@ class Comparison:
         for own in (True, False) if self.origins else (False,):
             pages = (row for row in self._old.execute(_PAGES) if row[0].startswith(self._prefixes) == own)
             self._fill("old_page VALUES (?, ?, ?)", ((self._key(url), url, status) for url, status in pages))
-        self._fill("new_page VALUES (?, ?)", self._new.execute(_PAGES))
+        self._fill("new_page VALUES (?, ?)", ((comparable(url), status) for url, status in self._new.execute(_PAGES)))
         return self._scratch
 
     def _fill(self, table: str, rows: Iterator[tuple[object, ...]]) -> None:

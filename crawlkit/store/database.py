@@ -1,7 +1,7 @@
 """Opening crawl.db, its format version, and the small facts kept in `meta`."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from enum import StrEnum
 from importlib.resources import files
@@ -15,6 +15,7 @@ from crawlkit.errors import CrawlkitError, OptionError, StorageError
 
 NAME = "crawl.db"
 PREVIOUS_NAME = "previous.db"
+SUFFIXES = ("", "-wal", "-shm", "-journal")  # of a database and its side files
 FORMAT = 3
 LEAST_SQLITE = (3, 35)  # for AS MATERIALIZED
 APPLICATION_ID = int.from_bytes(b"ckit")
@@ -132,6 +133,10 @@ class Database:
             finally:
                 self._connection.rollback()
 
+    def add_function(self, function: Callable[..., str]) -> None:
+        """Let SQL call the function by its name."""
+        self._connection.create_function(function.__name__, -1, function, deterministic=True)
+
     def write(self, statement: str, rows: Iterable[Sequence[Any]]) -> None:
         self._connection.executemany(statement, rows)
 
@@ -171,7 +176,7 @@ def dumps(value: Any) -> str:
 
 def remove(path: Path) -> None:
     """Delete a database and its side files, which would corrupt another one of the same name."""
-    for suffix in ("", "-wal", "-shm", "-journal"):
+    for suffix in SUFFIXES:
         path.with_name(path.name + suffix).unlink(missing_ok=True)
 
 

@@ -13,11 +13,13 @@ from pathlib import Path
 from tempfile import SpooledTemporaryFile, gettempdir
 from typing import Self
 
+from crawlkit.checks.sitemap_pages import WITH_A_SECRET
 from crawlkit.exporters.sitemap import markup
 from crawlkit.exporters.sitemap.markup import LONGEST_LOC, SHORTEST_LOC
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.links import urls
 from crawlkit.links.sitemap_tags import SitemapTags
+from crawlkit.masking import has_secret
 from crawlkit.parsing import media
 from crawlkit.store.database import as_storage_error
 from crawlkit.store.reader import Answer, CrawlReader
@@ -115,6 +117,9 @@ class Listing:
         tags, is_plain = SitemapTags(rules), markup.is_plain
         ambiguous: set[str] = set()
         for url, lastmod in merge(self._found(), self._kept, key=itemgetter(0)):
+            if has_secret(url):  # in a crawl that an earlier version stored
+                self._left_out[WITH_A_SECRET] += 1
+                continue
             plain = is_plain(url)
             loc = url if plain else markup.loc_of(url)
             if not SHORTEST_LOC <= len(loc) <= LONGEST_LOC:
