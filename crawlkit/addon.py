@@ -14,6 +14,7 @@ from crawlkit.services.notices import Notices
 from crawlkit.services.plan import Plan, plan_site
 from crawlkit.services.registry import Component, shared
 from crawlkit.services.stock_settings import require_asyncio, without_effect
+from crawlkit.spidermiddlewares.relativity import BY_ADDON
 
 _DOWNLOADER, _SPIDER, _PIPELINES = "DOWNLOADER_MIDDLEWARES", "SPIDER_MIDDLEWARES", "ITEM_PIPELINES"
 _COOKIES = "crawlkit.downloadermiddlewares.cookies.CookiesMiddleware"
@@ -38,6 +39,7 @@ class Addon:
             return
         if self._crawler:
             require_asyncio(settings)
+        settings.set(BY_ADDON, True, "addon")
         for name in (_DOWNLOADER, _SPIDER, _PIPELINES) if settings.get("CRAWLKIT_OUT") else (_DOWNLOADER, _SPIDER):
             for path, priority in getattr(project, name).items():
                 short = path.rpartition(".")[2]

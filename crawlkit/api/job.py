@@ -17,11 +17,13 @@ from crawlkit.api.result import Result
 from crawlkit.errors import CrawlkitError, OptionError
 from crawlkit.hooks import logged
 from crawlkit.items import PageItem
+from crawlkit.services.notices import Notices
 from crawlkit.services.record import Record
 from crawlkit.services.registry import Component, shared
 from crawlkit.services.stock_settings import require_scrapy
-from crawlkit.services.stopping import Stopper
+from crawlkit.services.stopping import StoppedError, Stopper
 from crawlkit.spiders import SiteSpider
+from crawlkit.text import counted
 
 Observer = Callable[[Page], Awaitable[Any]]
 
@@ -29,6 +31,8 @@ _CANCELLED = "cancelled"
 
 
 class Job:
+    """Runs one crawl, and hands its pages to an observer."""
+
     def __init__(self, options: dict[str, Any], observer: Observer | None) -> None:
         require_scrapy()
         spider, given = options.pop("spider", None) or SiteSpider, options.pop("settings", None) or {}
@@ -52,6 +56,7 @@ class Job:
         self._record: Record | None = None
         self._result: Result | None = None
         self._exit: BaseException | None = None
+        self._failure_count, self._first_failure = 0, ""  # of the observer
 
     async def run(self) -> Result:
         """If cancelled, stop the crawl and write its outputs before passing the cancellation on."""
@@ -78,17 +83,41 @@ class Job:
         record.plan.other_folders = map(str, count(2))
         record.on_written.append(lambda crawl, paths: setattr(self, "_result", Result(crawl)))
         if self._observer:
-            record.on_page, record.plan.needs_bodies = self._observe, True
+            record.on_page, record.plan.needs_bodies, record.awaits_first_page = self._observe, True, True
+            shared(self._crawler, Notices).at_the_end.append(self._tell_of_failures)
 
     async def _observe(self, item: PageItem) -> None:
-        assert self._observer
+        """Raises `StoppedError` if the caller takes no more pages, so that the page is left for a resume."""
+        if self._exit is not None:
+            raise StoppedError
+        is_refused = False
         try:
-            if self._exit is None:
-                with logged("on_page", item.queued.url):
-                    await self._observer(Page(item))
+            with logged("on_page", item.queued.url):
+                is_refused = not await self._hand_over(item)
         except (KeyboardInterrupt, SystemExit) as wish:  # raised here, it would stop the loop dead
             self._exit = wish
             self._stopper.stop(_CANCELLED)
+        if is_refused:
+            self._stopper.stop(_CANCELLED)
+            raise StoppedError
+
+    async def _hand_over(self, item: PageItem) -> bool:
+        """Returns whether the observer took the page."""
+        assert self._observer
+        try:
+            await self._observer(Page(item))
+        except StoppedError:
+            return False
+        except Exception as error:
+            self._failure_count += 1
+            self._first_failure = self._first_failure or f"{item.queued.url} with {type(error).__name__}"
+            raise
+        return True
+
+    def _tell_of_failures(self) -> None:
+        if self._failure_count:
+            pages = counted(self._failure_count, "page")
+            shared(self._crawler, Notices).add(f"on_page raised on {pages}, first on {self._first_failure}")
 
     async def _close_without_the_engine(self, record: Record) -> None:
         """A loop that shuts down cancels all its tasks, and the engine would wait for ever for their pages."""

@@ -11,6 +11,7 @@ from crawlkit.api.job import Observer
 from crawlkit.api.page import Page
 from crawlkit.api.result import Result
 from crawlkit.errors import CrawlkitError
+from crawlkit.services.stopping import StoppedError
 
 Start = Callable[[Observer], Coroutine[Any, Any, Result]]
 
@@ -25,10 +26,12 @@ async def left_crawls_ended() -> None:
 
 
 class Stream:
+    """A crawl that starts at the first `next`, and the pages that it offers."""
+
     def __init__(self, start: Start) -> None:
         self._start = start
         self._running: asyncio.Task[Result] | None = None
-        self._offers: deque[tuple[Page, asyncio.Event]] = deque()
+        self._offers: deque[tuple[Page, asyncio.Future[bool]]] = deque()  # and whether each is taken
         self._changed = asyncio.Event()
         self._stopped = self._gave_any = False
 
@@ -46,7 +49,7 @@ class Stream:
                 raise
         if self._offers and not self._stopped:
             page, taken = self._offers.popleft()
-            taken.set()
+            _settle(taken, True)
             self._gave_any = True
             return page
         if self._running and not self._stopped:
@@ -70,16 +73,23 @@ class Stream:
             await asyncio.wait([self._running])
 
     async def _offer(self, page: Page) -> None:
-        """A page holds its host's place in the crawl until it is taken."""
-        if not self._stopped:
-            self._offers.append((page, taken := asyncio.Event()))
-            self._changed.set()
-            await taken.wait()
+        """A page holds its host's place in the crawl until it is taken. Raises `StoppedError` if it never is."""
+        if self._stopped:
+            raise StoppedError
+        self._offers.append((page, taken := asyncio.get_running_loop().create_future()))
+        self._changed.set()
+        if not await taken:
+            raise StoppedError
 
     def _cancel(self, running: asyncio.Task[Result]) -> None:
         running.cancel()
         while self._offers:
-            self._offers.popleft()[1].set()
+            _settle(self._offers.popleft()[1], False)
+
+
+def _settle(taken: asyncio.Future[bool], outcome: bool) -> None:
+    if not taken.done():  # a loop that shuts down cancels it
+        taken.set_result(outcome)
 
 
 class Pages:

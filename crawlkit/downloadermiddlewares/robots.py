@@ -7,6 +7,7 @@ from scrapy.http import Response
 
 from crawlkit.frontier.pacing import Pacing
 from crawlkit.frontier.robots_files import ForbiddenError, RobotsFile, RobotsFiles, TooSlowError
+from crawlkit.frontier.waiting import Waiting
 from crawlkit.links import urls
 from crawlkit.outcomes import Fault, FetchError
 from crawlkit.services.meta import queued_of
@@ -25,7 +26,7 @@ class RobotsMiddleware(Component):
         if not self._options.robots:
             raise NotConfigured
         self._crawler = crawler
-        self._files = shared(crawler, RobotsFiles)
+        self._files, self._waiting = shared(crawler, RobotsFiles), shared(crawler, Waiting)
         self._pacing, self._notices = shared(crawler, Pacing), shared(crawler, Notices)
 
     async def process_request(self, request: Request, spider: Spider | None = None) -> Response | None:
@@ -42,12 +43,20 @@ class RobotsMiddleware(Component):
             return None
         if not file.allows(url):
             self._crawler.stats.inc_value("crawlkit/robots/forbidden")
-            raise ForbiddenError(file)
+            error = ForbiddenError(file)
+            if file.rules is None and not queued:  # for a URL of the frontier, the spider says what it means
+                self._notices.add(f"nothing is requested from {origin}: its {error}")
+            raise error
         if file.rules and file.rules.crawl_delay:
             if queued and not queued.internal and file.rules.crawl_delay > LONGEST_EXTERNAL_DELAY:
                 raise TooSlowError(f"robots.txt asks for {file.rules.crawl_delay:g} s between requests")
             self._keep_to(file.rules.crawl_delay, url)
         return None
+
+    async def process_exception(
+        self, request: Request, exception: Exception, spider: Spider | None = None
+    ) -> Request | None:
+        return self._waiting.put_back(request, exception)
 
     async def _same_answer(self, url: str, request: Request) -> Response:
         """A page links to robots.txt, which has been fetched already."""

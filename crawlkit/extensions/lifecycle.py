@@ -9,7 +9,7 @@ from scrapy.crawler import Crawler
 
 from crawlkit.services.record import Record
 from crawlkit.services.registry import Component, shared
-from crawlkit.services.stopping import Stopper
+from crawlkit.services.stopping import Stopper, engine_is_closing
 
 _TICK = 0.2
 
@@ -33,7 +33,7 @@ class Lifecycle(Component):
                 async with asyncio.timeout(_TICK):
                     await stopper.stopped.wait()
             self._record.commit()
-            if not crawler.crawling or self._engine_is_closing():
+            if not crawler.crawling or engine_is_closing(crawler):
                 stopper.stop("shutdown")
             elif monotonic() >= self._deadline:
                 stopper.stop("max_seconds")
@@ -42,11 +42,5 @@ class Lifecycle(Component):
         self._is_closing_the_engine = True
         if not crawler.crawling:  # a signal came before the engine was running, and Scrapy let it pass
             await engine.stop_async()
-        elif not self._engine_is_closing():
+        elif not engine_is_closing(crawler):
             await engine.close_spider_async(reason=stopper.reason)
-
-    def _engine_is_closing(self) -> bool:
-        """No signal tells of it, but an engine that takes no request although it has room is closing."""
-        engine = self._crawler.engine
-        is_full = engine.downloader.needs_backout() or (engine.scraper.slot and engine.scraper.slot.needs_backout())
-        return engine.running and engine.needs_backout() and not is_full

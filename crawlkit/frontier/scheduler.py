@@ -10,6 +10,7 @@ from scrapy.core.scheduler import BaseScheduler
 from scrapy.crawler import Crawler
 
 from crawlkit.errors import StorageError
+from crawlkit.frontier.callback_output import CallbackOutput
 from crawlkit.frontier.frontier import Frontier
 from crawlkit.links.urls import HTTP_PREFIXES
 from crawlkit.services import meta
@@ -18,8 +19,11 @@ from crawlkit.services.registry import shared
 
 
 class FrontierScheduler(BaseScheduler):
+    """Gives the engine what is due, then a subclass's own requests, and then the frontier's."""
+
     def __init__(self, crawler: Crawler) -> None:
         self._crawler, self._frontier = crawler, shared(crawler, Frontier)
+        self._record, self._output = shared(crawler, Record), shared(crawler, CallbackOutput)
         self._due: deque[Request] = deque()  # has its place already, as a retry has
         self._plain: list[tuple[int, int, Request]] = []  # what a subclass yields by itself
         self._order = count()
@@ -33,7 +37,7 @@ class FrontierScheduler(BaseScheduler):
 
     def has_pending_requests(self) -> bool:
         frontier = self._frontier
-        waiting = self._plain or (frontier.is_open and frontier.places.ready_sites)
+        waiting = self._plain or (self._may_take() and frontier.places.ready_sites)
         return bool(self._due or (waiting and not frontier.at_max_pages))
 
     def enqueue_request(self, request: Request) -> bool:
@@ -41,9 +45,11 @@ class FrontierScheduler(BaseScheduler):
             return self._frontier.add(offered, request)
         if queued := meta.queued_of(request):
             self._frontier.places.rest(queued)
-        elif "retry_times" not in request.meta and request.url.startswith(HTTP_PREFIXES):
-            heappush(self._plain, (-request.priority, next(self._order), request))
-            return True
+        elif request.url.startswith(HTTP_PREFIXES):
+            request = self._output.adopt(request, None)  # it may have been given to the engine directly
+            if "retry_times" not in request.meta:
+                heappush(self._plain, (-request.priority, next(self._order), request))
+                return True
         self._due.append(request)
         return True
 
@@ -57,7 +63,11 @@ class FrontierScheduler(BaseScheduler):
             frontier.requested += 1
             return heappop(self._plain)[2]
         try:
-            return frontier.take() if frontier.is_open else None
+            return frontier.take() if self._may_take() else None
         except StorageError as error:  # reading the queue back commits first
-            shared(self._crawler, Record).fail(error)
+            self._record.fail(error)
             return None
+
+    def _may_take(self) -> bool:
+        """Until `on_page` has had a page, URLs go one at a time, so that the first it gets is the start page."""
+        return self._frontier.is_open and not (self._record.awaits_first_page and self._frontier.places.taken)

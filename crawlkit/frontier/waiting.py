@@ -4,24 +4,29 @@ import asyncio
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from weakref import WeakSet
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 from scrapy.utils.httpobj import urlparse_cached
 
+from crawlkit.services.plan import plan_of
 from crawlkit.services.registry import shared
-from crawlkit.services.stopping import Stopper
+from crawlkit.services.stopping import StoppedError, Stopper
 
 # No more are lent, which bounds how much of a stock scheduler's queue can end up waiting in memory.
 MOST_PLACES = 2000
 
 
 class Waiting:
+    """A wait here raises `StoppedError` when the crawl stops. The middleware hands that to `put_back`."""
+
     def __init__(self, crawler: Crawler) -> None:
         self._crawler, self._stopper = crawler, shared(crawler, Stopper)
         self._hosts: set[str] = set()  # the first two that requests go to
         self._count = self._lent = 0
+        self._put_back: WeakSet[Request] = WeakSet()
         self._wake_up = Request("data:,", dont_filter=True)
         if 0 < crawler.settings.getint("CONCURRENT_REQUESTS") < MOST_PLACES:
             crawler.signals.connect(self._scheduled, signals.request_scheduled)
@@ -43,6 +48,18 @@ class Waiting:
         finally:
             self._count -= 1
             self._lend()
+
+    def put_back(self, request: Request, exception: Exception) -> Request | None:
+        """For `process_exception`: return a request whose wait was cut short to the scheduler, which may save it.
+
+        A closing engine takes nothing from its scheduler, so one that comes again is a direct download, and fails.
+        A `SiteSpider`'s requests are in crawl.db already.
+        """
+        if not isinstance(exception, StoppedError) or request in self._put_back or plan_of(self._crawler).is_site:
+            return None
+        again = request.replace(dont_filter=True)
+        self._put_back.add(again)
+        return again
 
     def _lend(self) -> bool:
         """Returns whether that has given a full downloader room."""

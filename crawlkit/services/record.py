@@ -20,6 +20,7 @@ from crawlkit.services.registry import shared
 from crawlkit.services.stopping import Stopper, explained
 from crawlkit.services.workspace import Workspace
 from crawlkit.store import batch as sql
+from crawlkit.store.own_requests import requeue_held_pages
 from crawlkit.store.writer import CrawlWriter
 
 PAGES_IN_A_BATCH = 200
@@ -32,7 +33,8 @@ class Record:
             raise NotConfigured
         self._stopper, self._notices = shared(crawler, Stopper), shared(crawler, Notices)
         self.outputs: set[str] = set()  # each pipeline adds its own
-        self.on_page: Callable[[PageItem], Awaitable[None]] | None = None  # before it is stored
+        self.on_page: Callable[[PageItem], Awaitable[None]] | None = None  # may refuse it with `StoppedError`
+        self.awaits_first_page = False  # whether `on_page` has yet to get a page
         self.on_closing: list[Callable[[str], Awaitable[str | None]]] = []  # each may return another finish reason
         self.on_written: list[Callable[[StoredCrawl, list[Path]], object]] = []
         self.error: CrawlkitError | None = None  # why nothing more can be written
@@ -47,6 +49,8 @@ class Record:
         """The first use takes the folder, so whatever can show an option to be wrong must come before."""
         self._workspace = Workspace(self.plan)
         self._stopper.cleanups.callback(self._workspace.close)
+        if self.plan.resuming:
+            requeue_held_pages(self._workspace.database)
         return CrawlWriter(self._workspace.database)
 
     @property

@@ -5,7 +5,7 @@ from scrapy.crawler import Crawler
 from crawlkit.links.scope import Scope, scope_of
 from crawlkit.services.plan import plan_of
 
-_SCOPE_OPTIONS = {"url", "subdomains", "domain_regex", "stay_under"}
+_SCOPE_OPTIONS = {"subdomains", "domain_regex", "stay_under"}
 
 
 class CrawlScope:
@@ -15,11 +15,19 @@ class CrawlScope:
         self._crawler, self._plan = crawler, plan_of(crawler)
         self.starts, self.moved = dict.fromkeys(self._plan.starts), dict(self._plan.moved)
         self.domains: tuple[str, ...] = ()
-        self._reads_domains = self._plan.is_site or not self._plan.options.model_fields_set & _SCOPE_OPTIONS
+        # For a `SiteSpider`, `url` only says where to start.
+        scope_options = _SCOPE_OPTIONS if self._plan.is_site else {"url", *_SCOPE_OPTIONS}
+        self._has_options = bool(self._plan.options.model_fields_set & scope_options)
+        self._reads_domains = self._plan.is_site or not self._has_options
         self._scope: Scope | None = None
 
     def __contains__(self, url: str) -> bool:
         return url in (self._scope or self.current())
+
+    @property
+    def is_chosen(self) -> bool:
+        """Whether the user has set the scope. If not, it is only inferred from the start URLs."""
+        return self._has_options or any(getattr(self._crawler.spider, "allowed_domains", None) or ())
 
     def current(self, source: str | None = None) -> Scope:
         """`source` stands in for the start URLs where none is known, as when requests come from a shared queue."""

@@ -1,36 +1,56 @@
-"""Keeping the record whole where a page never gets to the pipelines."""
+"""Keeping the record whole, whatever the other spider middlewares have made of a callback's output."""
 
-import asyncio
 from collections.abc import AsyncIterator
+from functools import cached_property
 from typing import Any
 
+from scrapy import Request
 from scrapy.http import Response
 
+from crawlkit.frontier.callback_output import CallbackOutput
 from crawlkit.frontier.frontier import Frontier
+from crawlkit.frontier.own_requests import FROM_START
 from crawlkit.items import PageItem
 from crawlkit.services import meta
 from crawlkit.services.record import Record
 from crawlkit.services.registry import Component, shared
+from crawlkit.services.stopping import StoppedError
 
 
 class LeftoversMiddleware(Component):
-    """The last of all. A middleware may have dropped the page, and a subclass with callbacks has no page items."""
+    """It is the first to see a response and the last to see its output, and hands both to `CallbackOutput`."""
+
+    @cached_property
+    def _output(self) -> CallbackOutput:
+        return shared(self._crawler, CallbackOutput)
+
+    async def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Any]:
+        async for output in start:
+            yield self._output.adopt(output, FROM_START) if isinstance(output, Request) else output
+
+    def process_spider_input(self, response: Response) -> None:
+        if response.request:
+            self._output.arrive(response.request, has_failed=response.status >= 500 or response.status == 429)
 
     async def process_spider_output(self, response: Response, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
-        passed = False
-        try:
-            async for output in result:
-                passed = passed or isinstance(output, PageItem)
-                yield output
-        except Exception:
-            await self._complete(response, passed)
-            raise
-        await self._complete(response, passed)
+        assert response.request
+        async for output in self._output.follow(response.request, self._noting_a_drop(response.request, result)):
+            yield output
 
-    async def _complete(self, response: Response, passed: bool) -> None:
-        if not passed and response.request and (queued := meta.queued_of(response.request)):
-            await asyncio.sleep(0)  # for the engine to schedule the last of the page's requests
-            frontier = shared(self._crawler, Frontier)
-            if (page := frontier.pages.get(queued.id)) and page.is_item:
-                shared(self._crawler, Record).writer.choose(queued.url, wanted=False)
-            await frontier.complete(queued)
+    def process_spider_exception(self, response: Response, exception: Exception) -> tuple[()] | None:
+        assert response.request
+        if isinstance(exception, StoppedError):
+            self._output.interrupt(response.request)
+            return ()
+        self._output.raised(response.request)
+        return None
+
+    async def _noting_a_drop(self, request: Request, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
+        """A page whose item a middleware has dropped stays out of the sitemap."""
+        passed = False
+        async for output in result:
+            passed = passed or isinstance(output, PageItem)
+            yield output
+        queued = None if passed else meta.queued_of(request)
+        if queued and (page := shared(self._crawler, Frontier).pages.get(queued.id)) and page.is_item:
+            shared(self._crawler, Record).writer.choose(queued.url, wanted=False)

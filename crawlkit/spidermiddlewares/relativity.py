@@ -6,23 +6,33 @@ from typing import Any
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.http import Response
+from scrapy.spiders import CrawlSpider
 
 from crawlkit.items import LinkBatch
 from crawlkit.links import urls
 from crawlkit.links.link import EXEMPT
 from crawlkit.outcomes import Reason
+from crawlkit.services.notices import Notices, logger
 from crawlkit.services.plan import plan_of
 from crawlkit.services.registry import shared
 from crawlkit.services.scope import CrawlScope
 from crawlkit.spidermiddlewares.base import VerdictMiddleware
 
+BY_ADDON = "_CRAWLKIT_ADDON"  # a setting: the add-on is on, so the user has not asked for this middleware by name
+
 
 class RelativityMiddleware(VerdictMiddleware):
-    """Rejects what is out of scope: outside `allowed_domains`, or else outside the start URLs' sites."""
+    """Rejects what is out of scope: outside `allowed_domains`, or else outside the start URLs' sites.
+
+    If the user has chosen neither a scope nor this middleware, a request that a callback makes itself may go anywhere.
+    """
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._scope, self._knows_starts = shared(crawler, CrawlScope), plan_of(crawler).is_site
+        self._came_unasked = self._knows_starts or crawler.settings.getbool(BY_ADDON)
+        self._tell = shared(crawler, Notices).add if self._knows_starts else logger.info
+        self._turned_away: set[str] = set()
 
     async def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Any]:
         async for output in start:
@@ -36,6 +46,25 @@ class RelativityMiddleware(VerdictMiddleware):
             start, end = urls.identity(hops[0]), urls.identity(response.url)
             if start and end and start in self._scope.starts:
                 self._scope.move(start, end)
+
+    async def _rejects(self, request: Request, response: Response) -> bool:
+        if self._came_unasked and not self._scope.is_chosen and not self._is_from_a_rule(request, response):
+            return False
+        if not await super()._rejects(request, response):
+            return False
+        site = urls.site(urls.identity(request.url) or request.url)
+        if site not in self._turned_away:
+            self._turned_away.add(site)
+            self._tell(f"dropped a request to {site} as out of scope; the meta key allow_offsite lets one through")
+        return True
+
+    def _is_from_a_rule(self, request: Request, response: Response) -> bool:
+        """A rule marks its requests in `meta`, but a callback may pass on the marks of its response."""
+        if not isinstance(self._crawler.spider, CrawlSpider) or not {"rule", "link_text"} <= request.meta.keys():
+            return False
+        has_new_marks = any(request.meta[key] != response.meta.get(key) for key in ("rule", "link_text"))
+        has_rules_errback = getattr(request.errback, "__func__", None) in vars(CrawlSpider).values()
+        return has_new_marks or (request.errback is not None and has_rules_errback)
 
     async def _judge(self, batch: LinkBatch) -> None:
         batch.scoped = True

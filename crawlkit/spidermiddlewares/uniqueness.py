@@ -2,7 +2,6 @@
 
 from collections.abc import AsyncIterator
 from functools import cached_property
-from hashlib import sha1
 from typing import Any
 
 from scrapy import Request, Spider
@@ -10,22 +9,14 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from crawlkit.items import LinkBatch
-from crawlkit.links import urls
 from crawlkit.services import meta
+from crawlkit.services.fingerprints import fingerprinter_of
+from crawlkit.services.plan import plan_of
 from crawlkit.services.record import Record
 from crawlkit.services.registry import shared
 from crawlkit.spidermiddlewares.base import VerdictMiddleware
+from crawlkit.store.own_requests import StoredRequests
 from crawlkit.store.writer import CrawlWriter
-
-
-def request_key(request: Request) -> bytes:
-    url = urls.identity(request.url) or request.url
-    return sha1(f"{request.method} {url} ".encode() + request.body, usedforsecurity=False).digest()
-
-
-def has_own_fingerprints(crawler: Crawler) -> bool:
-    """Whether the project has its own idea of "the same request", which then stands."""
-    return bool(crawler.settings.getpriority("REQUEST_FINGERPRINTER_CLASS"))
 
 
 class UniquenessMiddleware(VerdictMiddleware):
@@ -33,8 +24,7 @@ class UniquenessMiddleware(VerdictMiddleware):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._seen: set[bytes] = set()
-        self._key = crawler.request_fingerprinter.fingerprint if has_own_fingerprints(crawler) else request_key
+        self._key = fingerprinter_of(crawler)
 
     async def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Any]:
         async for output in start:
@@ -57,6 +47,10 @@ class UniquenessMiddleware(VerdictMiddleware):
     @cached_property
     def _writer(self) -> CrawlWriter:
         return shared(self._crawler, Record).writer
+
+    @cached_property
+    def _seen(self) -> set[bytes]:
+        return StoredRequests(self._writer.batch).fingerprints() if plan_of(self._crawler).resuming else set()
 
     def _is_new(self, request: Request) -> bool:
         key = self._key(request)

@@ -8,11 +8,12 @@ from scrapy import Request
 from scrapy.http import HtmlResponse, Response
 from scrapy.spidermiddlewares.httperror import HttpError
 from scrapy.spiders import CrawlSpider, Rule
-from scrapy.utils.spider import iterate_spider_output
 from twisted.python.failure import Failure
 
+from crawlkit.frontier.callback_output import outputs_of
+from crawlkit.frontier.frontier import Frontier
 from crawlkit.frontier.requests import RAW_ANSWERS, Requests
-from crawlkit.hooks import call, logged
+from crawlkit.hooks import logged
 from crawlkit.items import LinkBatch, PageItem
 from crawlkit.linkextractors.group import as_link
 from crawlkit.linkextractors.rule import SiteLinks
@@ -21,6 +22,7 @@ from crawlkit.links.link import NO_TARGET, Link
 from crawlkit.outcomes import Reason
 from crawlkit.reader import Reader
 from crawlkit.services import meta
+from crawlkit.services.registry import shared
 from crawlkit.store.queued_url import QueuedUrl
 
 _UNCHANGED = Rule().process_request
@@ -72,10 +74,9 @@ class Rules:
             response.meta.pop(key, None)  # callbacks often pass `meta` on
         allowed = map(int, getattr(spider, "handle_httpstatus_list", settings.getlist("HTTPERROR_ALLOWED_CODES")))
         if 200 <= status < 300 or status in allowed or (status >= 400 and settings.getbool("HTTPERROR_ALLOW_ALL")):
-            of_rule = self._rules[queued.rule].cb_kwargs if queued.start is None and self._rules else {}
-            callback = self.callbacks(queued, request)[0]
-            async for output in spider.parse_with_rules(response, callback, of_rule | request.cb_kwargs, follow=False):
-                yield output
+            callback, arguments = self.callbacks(queued, request)[0], self._arguments(queued, request)
+            async for output in spider.parse_with_rules(response, callback, arguments, follow=False):
+                yield self._if_copied(output, request)
         elif status >= 400:
             failure = Failure(HttpError(response, "Ignoring non-200 response"))  # type: ignore[no-untyped-call]
             failure.request = request  # type: ignore[attr-defined]
@@ -84,13 +85,26 @@ class Rules:
 
     async def call_errback(self, queued: QueuedUrl, request: Request, failure: Failure) -> AsyncIterator[Any]:
         errback = self.callbacks(queued, request)[1]
-        result = await call(errback, failure) if errback else None
-        if isinstance(result, AsyncIterator):
-            async for output in result:
-                yield output
-        elif result is not None and not isinstance(result, Failure):
-            for output in iterate_spider_output(result):
-                yield output
+        async for output in outputs_of(errback(failure) if errback else None):
+            yield self._if_copied(output, request)
+
+    def _arguments(self, queued: QueuedUrl, request: Request) -> dict[str, Any]:
+        of_rule = self._rules[queued.rule].cb_kwargs if queued.start is None and self._rules else {}
+        return {**of_rule, **request.cb_kwargs}
+
+    def _if_copied(self, output: Any, request: Request) -> Any:
+        """A copy of the page's request is another try of the page. Once changed, it is the user's own request."""
+        if not (isinstance(output, Request) and (queued := meta.queued_of(output))):
+            return output
+        is_same = (output.url, output.method, output.body) == (request.url, request.method, request.body)
+        if is_same and self._is_under_way(queued):
+            return output.replace(meta=output.meta | RAW_ANSWERS)
+        callback, errback = self.callbacks(queued, output)
+        notes = {key: value for key, value in output.meta.items() if key != meta.QUEUED and key not in RAW_ANSWERS}
+        return output.replace(callback=callback, errback=errback, meta=notes, cb_kwargs=self._arguments(queued, output))
+
+    def _is_under_way(self, queued: QueuedUrl) -> bool:
+        return queued.id in shared(self._spider.crawler, Frontier).places.taken
 
     def _links(self, rule: Any, response: Response) -> list[Link]:
         if not isinstance(response, HtmlResponse) and not isinstance(rule.link_extractor, SiteLinks):

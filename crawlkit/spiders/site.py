@@ -16,9 +16,11 @@ from twisted.python.failure import Failure
 from crawlkit.addon import SiteAddon
 from crawlkit.downloadhandlers.workers import NoCrawlToLeadError, is_for_worker, require_redis
 from crawlkit.exporters.outputs import FINISHED, MAX_PAGES
+from crawlkit.frontier.callback_output import CallbackOutput
 from crawlkit.frontier.frontier import Frontier
 from crawlkit.frontier.health import Health
 from crawlkit.frontier.incremental import Incremental
+from crawlkit.frontier.own_requests import OwnRequests
 from crawlkit.frontier.requests import Requests
 from crawlkit.frontier.settling import Settling, Work
 from crawlkit.hooks import panics_as_errors
@@ -33,12 +35,13 @@ from crawlkit.outcomes import REDIRECT_STATUSES, Fault, Outcome, Reason
 from crawlkit.reader import Reader, outcome_of
 from crawlkit.services import meta
 from crawlkit.services.extension_points import load_extensions
-from crawlkit.services.notices import Notices
+from crawlkit.services.notices import Notices, logger
 from crawlkit.services.plan import Plan, plan_site
 from crawlkit.services.record import Record
 from crawlkit.services.registry import shared
 from crawlkit.services.stock_settings import require_scrapy
 from crawlkit.services.stopping import StoppedError, Stopper
+from crawlkit.spiders import unused_parse
 from crawlkit.spiders.folder_listing import unlinked_pages
 from crawlkit.spiders.pages import Pages
 from crawlkit.spiders.reading import Reading
@@ -82,6 +85,7 @@ class SiteSpider(CrawlSpider):
         for queued in self._frontier.unqueued_starts():
             yield self._requests.new(queued)
         self._frontier.is_open = True
+        self._output.resume()
 
     async def parse(self, response: Response, **kwargs: Any) -> AsyncIterator[Any]:
         """For `scrapy parse`: the page's row, and a request for each of its links."""
@@ -132,7 +136,17 @@ class SiteSpider(CrawlSpider):
         self._frontier, self._settling = shared(crawler, Frontier), shared(crawler, Settling)
         self._incremental, self._health = shared(crawler, Incremental), shared(crawler, Health)
         self._pages, self._side_requests = Pages(crawler, Reading(crawler, self._has_rules)), SideRequests(crawler)
+        self._output, self._own_requests = shared(crawler, CallbackOutput), shared(crawler, OwnRequests)
+        self._requests.open(crawler)
+        if unused_parse.has_unused_parse(self, SiteSpider):
+            self._warn(f"{type(self).__name__}.{unused_parse.WARNING}")
         self._frontier.begin()
+
+    def _warn(self, message: str) -> None:
+        """Give a notice that `quiet` does not hide."""
+        self._notices.add(message)
+        if self.options.quiet:
+            logger.warning(message)
 
     def _prepare(self, request: Request, queued: QueuedUrl) -> None:
         """What is decided only when a request is sent."""
@@ -163,7 +177,9 @@ class SiteSpider(CrawlSpider):
         try:
             page = await self._pages.answered(queued, request, response)
             await self._side_requests.discover(page)
+            await self._show(page)
         except StoppedError:
+            self._frontier.pages.pop(queued.id, None)
             return  # it stays in the queue
         page.is_item = not (self._own_rules.have_callbacks or page.is_replaced)
         if self._has_rules and response.status not in REDIRECT_STATUSES:
@@ -188,13 +204,24 @@ class SiteSpider(CrawlSpider):
         if queued.role != Role.PAGE:
             self._side_requests.failed(queued, str(failure.value) or type(failure.value).__name__)
             return
-        page = self._pages.unanswered(queued, request, failure.value)
-        if page and not self._own_rules.have_callbacks:
-            yield page
-        else:
-            await self._frontier.complete(queued)
+        async for output in self._output.follow(request, self._unanswered(queued, request, failure)):
+            yield output
+
+    async def _unanswered(self, queued: QueuedUrl, request: Request, failure: Failure) -> AsyncIterator[Any]:
+        assert failure.value
+        if page := self._pages.unanswered(queued, request, failure.value):
+            await self._show(page)
+            if not self._own_rules.have_callbacks:
+                yield page
         async for output in self._own_rules.call_errback(queued, request, failure):
             yield output
+
+    async def _show(self, page: PageItem) -> None:
+        """Hand a page to `on_page` before it is stored. Raises `StoppedError` if it was not taken."""
+        assert self._record
+        if self._record.on_page and not page.is_replaced:
+            self._record.awaits_first_page = False
+            await self._record.on_page(page)
 
     def _on_idle(self) -> None:
         """Work that turns up now is given to a callback, so that it passes the spider middlewares too."""
@@ -206,7 +233,8 @@ class SiteSpider(CrawlSpider):
             if frontier.at_max_pages:
                 for queued in frontier.second_requests():
                     self.crawler.engine.crawl(frontier.to_send(frontier.places.hold(queued)))
-                raise CloseSpider(MAX_PAGES if frontier.queue.unfinished else FINISHED)
+                is_cut_short = frontier.queue.unfinished or self._own_requests.any_unanswered
+                raise CloseSpider(MAX_PAGES if is_cut_short else FINISHED)
             if not (work or frontier.queue.unfinished) and (listing := unlinked_pages(self.crawler)):
                 work = [listing]
             if not (work or frontier.queue.unfinished):
@@ -225,7 +253,7 @@ class SiteSpider(CrawlSpider):
             if queued.role != Role.PAGE:
                 self._side_requests.failed(queued, error)
             elif queued.id not in self._frontier.pages:
-                self._pages.make(queued, Outcome(fault=Fault.OTHER, error=error))
+                await self._show(self._pages.make(queued, Outcome(fault=Fault.OTHER, error=error)))
             await self._frontier.complete(queued)
         for each in work:
             yield await self._entries(each) if isinstance(each, LinkBatch) else self._requests.new(each)

@@ -25,7 +25,11 @@ END_SIDE_FILE = "UPDATE side_file SET status = ?, content_type = ?, error = ?, r
 DROP_ENTRIES = "DELETE FROM entry_list WHERE side_id = ?"
 ADD_ENTRIES = "INSERT INTO entry_list VALUES (?, ?, ?)"
 ADD_ALTERNATE = "INSERT OR IGNORE INTO sitemap_alternate VALUES (?, ?, ?)"
-ENQUEUE = "INSERT INTO queue VALUES (?, ?, ?, ?, ?, ?)"
+ENQUEUE = "INSERT INTO queue (id, site, url, row_id, depth, details) VALUES (?, ?, ?, ?, ?, ?)"
+SET_QUEUED_REQUEST = "UPDATE queue SET request = ? WHERE id = ?"
+SET_OWN_REQUEST = "REPLACE INTO own_request VALUES (?, ?, ?)"
+HOLD_PAGE = "REPLACE INTO held_page SELECT id, site, url, row_id, depth, details, request FROM queue WHERE id = ?"
+RELEASE_PAGE = "DELETE FROM held_page WHERE id = ?"
 DEQUEUE = "DELETE FROM queue WHERE id = ?"
 ADD_NOTICE = "INSERT OR IGNORE INTO notice VALUES (?)"
 CHOOSE = "REPLACE INTO chosen VALUES (?, 1)"
@@ -33,8 +37,8 @@ WITHHOLD = "INSERT OR IGNORE INTO chosen VALUES (?, 0)"
 
 _ORDER = (
     *(ADD_URL, SET_SKIPPED, ADD_START, ADD_LINK, SET_ANSWER, SET_LINKS, SET_ANCHORS, ADD_YIELD, ADD_SIDE_FILE),
-    *(NAME_SIDE_FILE, END_SIDE_FILE, DROP_ENTRIES, ADD_ENTRIES, ENQUEUE, DEQUEUE, ADD_NOTICE, CHOOSE, WITHHOLD),
-    ADD_ALTERNATE,
+    *(NAME_SIDE_FILE, END_SIDE_FILE, DROP_ENTRIES, ADD_ENTRIES, ENQUEUE, SET_QUEUED_REQUEST, SET_OWN_REQUEST),
+    *(HOLD_PAGE, RELEASE_PAGE, DEQUEUE, ADD_NOTICE, CHOOSE, WITHHOLD, ADD_ALTERNATE),
 )
 
 

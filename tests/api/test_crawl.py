@@ -185,8 +185,10 @@ def test_a_site_that_fails_is_a_result(serve):
     assert (result.exit_code, list(result.error_urls.values())) == (3, ["HTTP 404 Not Found"])
 
 
-def test_an_on_page_that_raises_is_logged(site, caplog):
-    assert len(crawlkit.crawl(site.url, on_page=lambda page: 1 / 0).unique_urls) == 4
+def test_an_on_page_that_raises_is_logged_and_named_in_the_result(site, caplog):
+    result = crawlkit.crawl(site.url, on_page=lambda page: 1 / 0)
+    assert len(result.unique_urls) == 4
+    assert result.notices == [f"on_page raised on 4 pages, first on {site / ''} with ZeroDivisionError"]
     assert caplog.text.count("ZeroDivisionError") == 4
 
 

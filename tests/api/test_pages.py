@@ -6,6 +6,7 @@ import pytest
 
 import crawlkit
 from tests.support import runs
+from tests.support.site import Reply, links
 
 
 def collect(url, **options):
@@ -30,6 +31,30 @@ def test_each_requested_url_is_a_page(site):
     assert priced.document.css(".price::text").get() == "$1,234.50"
     assert priced.scraper.float(".price") == priced.fields["price"] == 1234.5
     assert (gone.status, gone.links, gone.scraper.text("h1")) == (404, [], None)
+
+
+def test_the_start_page_comes_first_although_a_sitemap_is_quicker(serve):
+    site = serve({"/": Reply(links("a"), wait=0.3), "/*": ""})
+    site.pages["/map.txt"] = site / "listed"
+    assert list(collect(site.url, sitemap_sources=site / "map.txt"))[:1] == [site / ""]
+
+
+@pytest.mark.parametrize("taken", [1, 5])
+def test_a_resume_gives_the_pages_that_the_loop_did_not_take(serve, taken):
+    paths = [*map(str, range(12)), "gone", "cut"]
+    site = serve({"/": links(*paths), "/gone": Reply(status=404), "/cut": Reply(fault="cut"), "/*": ""})
+
+    async def main():
+        got = []
+        async with aclosing(crawlkit.pages(site.url, out="out", retries=0)) as pages:
+            async for page in pages:
+                await asyncio.sleep(0.05)  # lets other pages queue up
+                got.append(page.url)
+                if len(got) == taken:
+                    break
+        return got + [page.url async for page in crawlkit.pages(site.url, out="out", resume=True)]
+
+    assert sorted(asyncio.run(main())) == sorted(site / path for path in ["", *paths])
 
 
 def test_a_slow_loop_slows_the_crawl(endless):

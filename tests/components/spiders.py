@@ -1,5 +1,6 @@
 """The spiders of somebody else's project."""
 
+import asyncio
 from dataclasses import dataclass
 from types import SimpleNamespace
 
@@ -41,6 +42,29 @@ class Plain(scrapy.Spider):
                 yield response.follow(form.attrib["action"], method="POST", body=form.attrib["name"])
 
 
+class ClosesAt429(Plain):
+    """Closes a moment after it is first refused, when the requests that are left have begun to wait."""
+
+    name = "closes_at_429"
+
+    async def start(self):
+        self.crawler.signals.connect(self.downloaded, scrapy.signals.response_downloaded)
+        async for request in super().start():
+            yield request
+
+    def downloaded(self, response):
+        if response.status == 429:
+            self.crawler.signals.disconnect(self.downloaded, scrapy.signals.response_downloaded)
+            asyncio.get_running_loop().call_later(0.3, self.close_now)
+
+    def close_now(self):
+        engine = self.crawler.engine
+        if hasattr(engine, "close_spider_async"):
+            self.closing = asyncio.create_task(engine.close_spider_async(reason="refused"))
+        else:
+            engine.close_spider(self, "refused")
+
+
 class Listing(scrapy.Spider):
     name = "listing"
 
@@ -63,6 +87,18 @@ class Rules(CrawlSpider):
 class OurExtractor(Rules):
     name = "our_extractor"
     rules = [Rule(LinkExtractor(deny="/cart"), "parse_start_url", follow=True)]
+
+
+class Api(CrawlSpider):
+    name = "api"
+    rules = [Rule(StockExtractor(), "parse_page", follow=True)]
+
+    def __init__(self, url, **arguments):
+        super().__init__(start_urls=[url], **arguments)
+
+    def parse_page(self, response):
+        for url in response.css("::attr(data-api)").getall():
+            yield scrapy.Request(url, meta=response.meta)
 
 
 class Shop(SiteSpider):

@@ -28,7 +28,7 @@ def test_all_components_work_together(run, serve, spider, item, tmp_path):
         }
     )
     settings = {"CRAWLKIT_OUT": tmp_path / "out", "CRAWLKIT_FILTERS": "regexp exclude cart", "CRAWLKIT_DELAY": 0.02}
-    crawled = run(spider, site, ADDON | settings, item=item)
+    crawled = run(spider, site, ADDON | settings, item=item, allowed_domains=["127.0.0.1"])
     assert site.requested == ["/", "/flaky", "/flaky", "/gone", "/new", "/old", "/q?a=1&b=2", "/q?b=2&a=1"]
     assert (site.counts["/robots.txt"], other.hits, crawled.log) == (1, [], [])
     assert site.hits[-1].time - site.hits[0].time > 7 * 0.02
@@ -55,6 +55,21 @@ def test_without_an_out_folder_nothing_is_written(run, serve, project):
     site = serve({"/": ""})
     assert len(run("plain", site, ADDON).items) == 1
     assert not list(project.folder.glob(f"crawls/*_{site.server_port}"))
+
+
+def test_without_a_scope_only_a_rules_requests_are_kept_on_the_start_site(scrapy_crawl, serve, tmp_path):
+    api, other = serve({"/*": links("/deeper")}, host="127.0.0.2"), serve({}, host="127.0.0.3")
+    site = serve({"/": links("a", other / "x", other / "y"), "/a": f'<p data-api="{api / "a"}">'})
+    crawled = scrapy_crawl("api", ADDON | {"DOWNLOAD_DELAY": 0, "LOG_LEVEL": "INFO"}, url=site / "")
+    assert (api.requested, other.hits) == (["/a"], [])
+    assert crawled.output.count(f"dropped a request to 127.0.0.3:{other.server_port} as out of scope") == 1
+
+
+@pytest.mark.parametrize(("settings", "requested"), [({}, ["/x"]), ({"CRAWLKIT_SUBDOMAINS": True}, [])])
+def test_a_callbacks_request_is_limited_only_by_a_scope_that_the_user_has_set(run, serve, settings, requested):
+    other = serve({"/x": ""}, host="127.0.0.2")
+    run("plain", serve({"/": links(other / "x")}), ADDON | settings)
+    assert other.requested == requested
 
 
 def test_posts_and_dont_filter(run, serve):

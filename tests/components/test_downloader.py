@@ -48,6 +48,26 @@ def test_a_slow_or_paused_host_does_not_starve_another(run, serve, name):
     assert quick.hits[-1].time < slow.hits[0].time + 2 <= slow.hits[-1].time
 
 
+@pytest.mark.parametrize("name", ["Delay", "Retry"])
+def test_closing_ends_a_pause_and_jobdir_keeps_what_waited(run, serve, name, tmp_path):
+    pause = Reply(status=429, headers={"Retry-After": 3600})
+    site = serve({"/": links(*"abcdef"), "/*": pause})
+    settings = only(name, CONCURRENT_REQUESTS=2, ROBOTSTXT_OBEY=False, JOBDIR=tmp_path / "job")
+    first = run("closes_at_429", site, settings)
+    assert first.stats["finish_reason"] == "refused" and "log_count/ERROR" not in first.stats
+    assert len(site.hits) <= 3
+    site.pages["/*"] = ""
+    second = run("closes_at_429", site, settings)
+    assert {item["url"] for item in second.items} == {site / path for path in ["", *"abcdef"]}
+
+
+def test_a_robots_txt_that_fails_is_named_once(run, serve):
+    site = serve({"/robots.txt": Reply(status=500)})
+    crawled = run("plain", [site / "a", site / "b"], only("Robots", RETRY_ENABLED=False))
+    why = "its robots.txt could not be read (HTTP 500 Internal Server Error)"
+    assert (crawled.log, site.requested) == ([f"nothing is requested from {site.url}: {why}"], [])
+
+
 @with_and_without_stock
 def test_retry_waits_longer_each_time(run, serve, spider, stock):
     site = serve({"/": links("a", "gone"), "/a": [BUSY, Reply(status=500), ""]})
