@@ -75,10 +75,13 @@ class DelayMiddleware(Component):
             self._end(request)
         return response
 
-    async def process_exception(self, request: Request, exception: Exception, spider: Spider | None = None) -> None:
+    async def process_exception(
+        self, request: Request, exception: Exception, spider: Spider | None = None
+    ) -> Request | None:
         if request in self._pacing.turns:
             self._pacing.place(request.url, None)
             self._end(request)
+        return self._waiting.put_back(request, exception)
 
     async def _wait_for_the_server(self, request: Request, line: Line) -> None:
         """`Retry-After` pauses the whole server, whichever `download_slot` was sent it."""

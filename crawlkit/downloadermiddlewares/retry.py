@@ -53,6 +53,8 @@ class RetryMiddleware(Component):
     async def process_exception(
         self, request: Request, exception: Exception, spider: Spider | None = None
     ) -> Request | None:
+        if again := self._waiting.put_back(request, exception):
+            return again
         if isinstance(exception, FetchError):
             return self._retry(request, exception.kind) if exception.transient else None
         kinds = tuple(map(load_object, self._crawler.settings.getlist("RETRY_EXCEPTIONS")))

@@ -171,8 +171,6 @@ class Frontier:
         return self.queue.second_requests() if self._record.commit() else []
 
     async def store(self, page: PageItem) -> None:
-        if self._record.on_page and not (page.is_stored or page.is_replaced):
-            await self._record.on_page(page)  # first, so that a slow observer slows the crawl
         if not page.is_stored:
             self.store_now(page)
 

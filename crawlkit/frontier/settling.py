@@ -72,7 +72,8 @@ class Settling:
             queued = frontier.parked.pop()
             file = frontier.side_files.get(queued.url)
             is_page = file.status == 200 and file.content_type in media.HTML_TYPES
-            if file.status and file.status > 0 and not file.redirect and not is_page:
+            needs_response = is_page or self._record.on_page
+            if file.status and file.status > 0 and not file.redirect and not needs_response:
                 frontier.store_now(
                     PageItem(queued, Outcome(file.status, file.content_type, queued.internal), Document())
                 )

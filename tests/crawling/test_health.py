@@ -30,6 +30,20 @@ WEATHERS = {
 }
 
 
+OWN_REQUESTS = """
+from crawlkit.spiders import SiteSpider
+
+class Mine(SiteSpider):
+    name = "mine"
+
+    def parse_start_url(self, response):
+        yield from (response.follow(f"/{number}", self.row) for number in range(1, 31))
+
+    def row(self, response):
+        yield {"url": response.url}
+"""
+
+
 @dataclass
 class Tree:
     """A sound site of `size` pages, each linking to `width` more, that gives `trouble` while that is set."""
@@ -256,8 +270,19 @@ def test_a_maintenance_page_that_shows_numbers_and_the_url_reaches_no_callback(s
         return f"Sorry, {hit.target} is closed. Request {uuid.uuid4()}" if reply is tree.trouble else reply
 
     tree, texts = Tree(60).spell(20, Reply(), 0.8), []
-    result = crawlkit.crawl(serve({"/*": answer}).url, out=tmp_path, on_page=lambda page: texts.append(page.body.decode()))
+    result = crawlkit.crawl(
+        serve({"/*": answer}).url, out=tmp_path, on_page=lambda page: texts.append(page.body.decode())
+    )
     assert (result.exit_code, len(texts)) == (0, 60) and not any("Sorry" in text for text in texts)
+
+
+def test_the_requests_that_callbacks_make_wait_out_an_outage(serve, tmp_path):
+    tree = Tree(1).spell(6, WEATHERS["403"], 1.5)
+    site = serve({"/*": lambda hit: tree.trouble or tree.answer(hit)})
+    (tmp_path / "mine.py").write_text(OWN_REQUESTS)
+    command = [*runs.SCRAPY, "runspider", "mine.py", "-a", f"url={site.url}", "-a", "out=out", "-o", "items.jsonl"]
+    runs.run(command, cwd=tmp_path)
+    assert len(runs.Run(tmp_path, 0).lines("items.jsonl")) == 30
 
 
 def test_pages_that_are_really_alike_cost_two_probes(serve, quick_crawl):

@@ -47,5 +47,7 @@ class WatchMiddleware(Component):
         failure = answer_to(request, outcome)
         if is_robots_file:
             return request.copy() if await self._watch.robots_was_away(failure) else None
+        if not meta.queued_of(request) and request.method == "GET":
+            return request.replace(dont_filter=True) if await self._watch.was_away(failure) else None
         self._watch.tried(failure)
         return None

@@ -46,14 +46,14 @@ class Watch:
             return
         driver.host.is_internal |= bool(queued and queued.internal and queued.role == Role.PAGE)
         await driver.until_up()
+        self._admitted[request] = driver
+        request.meta[meta.SENT] = monotonic()
         if queued:
-            self._admitted[request] = driver
             driver.under_way.add(request)
-            request.meta[meta.SENT] = monotonic()
             request.meta.setdefault(meta.FIRST_SENT, request.meta[meta.SENT])
 
     def note_end(self, request: Request) -> bool:
-        """Note that a try has ended. Returns whether it was one of the frontier's."""
+        """Note that a try has ended. Returns whether it had been admitted."""
         if driver := self._admitted.pop(request, None):
             driver.under_way.discard(request)
         return driver is not None
@@ -62,6 +62,14 @@ class Watch:
         driver = self._driver(failure.url)
         driver.host.tried(failure)
         driver.act()
+
+    async def was_away(self, failure: Answer) -> bool:
+        """Whether a try of a callback's own request has failed in an outage that is now over."""
+        driver = self._driver(failure.url)
+        outages = driver.host.outages
+        driver.host.tried(failure)
+        await driver.until_settled()
+        return driver.host.outages > outages
 
     async def failure_stands(self, request: Request, error: Exception) -> bool:
         """`stands`, for a request that got no answer."""

@@ -3,6 +3,25 @@
 -- The frontier ------------------------------------------------------------------------------------------
 
 ALTER TABLE answer ADD text_digest INTEGER;
+ALTER TABLE queue ADD request BLOB;  -- pickled, if a user's code has changed it
+
+-- The requests that a subclass's callbacks have made.
+CREATE TABLE own_request (
+    id INTEGER PRIMARY KEY,
+    fingerprint BLOB,  -- NULL: the same request may be sent again
+    request BLOB  -- pickled; NULL once it is finished
+);
+
+-- Copies of finished entries of the queue, whose callbacks made unfinished requests that could not be stored.
+CREATE TABLE held_page (
+    id INTEGER PRIMARY KEY,
+    site TEXT NOT NULL,
+    url TEXT NOT NULL,
+    row_id INTEGER NOT NULL,
+    depth INTEGER NOT NULL,
+    details TEXT,
+    request BLOB
+);
 
 -- Traps -------------------------------------------------------------------------------------------------
 
