@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import BinaryIO
 
-from crawlkit.checks import CheckContext, unapproved
+from crawlkit.checks import CheckContext
 from crawlkit.checks.analysis import analyse
 from crawlkit.checks.kinds import KINDS
 from crawlkit.checks.page_facts import store_page_facts
@@ -15,7 +15,7 @@ from crawlkit.errors import StorageError
 from crawlkit.exemptions.baseline import apply_baseline, baseline_crawl
 from crawlkit.exemptions.external import update_cache
 from crawlkit.exemptions.ignored import IgnoreRules
-from crawlkit.exporters import graph, html, jsonl, redirects, sitemap, summary
+from crawlkit.exporters import graph, html, jsonl, redirects, sitemap, summary, unapproved
 from crawlkit.exporters.files import Manifest, atomic
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.options import Options

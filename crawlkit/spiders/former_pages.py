@@ -12,9 +12,9 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from crawlkit.checks.analysis import start_failure
-from crawlkit.checks.unapproved import lacks_permission
 from crawlkit.exemptions.baseline import baseline_crawl
 from crawlkit.exporters import outputs, sitemap
+from crawlkit.exporters.unapproved import lacks_permission
 from crawlkit.frontier.frontier import Frontier
 from crawlkit.frontier.robots_files import RobotsFiles
 from crawlkit.hooks import logged

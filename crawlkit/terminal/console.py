@@ -51,7 +51,7 @@ class Console:
             self._print(f'fringe={fringe} {links} source="{printable(tally.source)}"', sys.stderr)
 
     def summary(self, source: StoredCrawl, paths: list[Path], seconds: float) -> None:
-        from crawlkit.checks import unapproved
+        from crawlkit.exporters import unapproved
         from crawlkit.exporters.outputs import UNAPPROVED
         from crawlkit.terminal.summary import closing_lines
 

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 from textwrap import wrap
 
-from crawlkit.checks import unapproved
+from crawlkit.exporters import unapproved
 from crawlkit.exporters.outputs import MAX_PAGES, UNAPPROVED, fails
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.exporters.unchecked import sentence, unchecked

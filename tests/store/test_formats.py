@@ -49,10 +49,10 @@ def test_a_stored_crawl_gives_all_its_outputs(tmp_path, version):
     ]
     assert crawlkit.load(tmp_path).finding_counts == FINDINGS
     facts = [(row["words"], row["linking_pages"], row["link_score"]) for row in run.lines("pages.jsonl")]
-    assert facts == [(None, 1, 100), (None, 0, 15), (None, 1, 100)]
-    [notice] = [notice for notice in run.summary["notices"] if "need a new one" in notice]
-    assert "thin_content" in notice
-    assert "missing_title" not in notice
+    words = [None] * 3 if version == 1 else [10, 0, 0]
+    assert facts == list(zip(words, [1, 0, 1], [100, 15, 100], strict=True))
+    notices = "".join(notice for notice in run.summary["notices"] if "need a new one" in notice)
+    assert ("thin_content" in notices, "missing_title" in notices) == (version == 1, False)
 
 
 @pytest.mark.parametrize("version", FORMATS)
@@ -66,10 +66,11 @@ def test_a_stored_frontier_is_carried_on(tmp_path, serve, quick_crawl, version):
     assert HOME not in site.requested
 
 
-def test_reading_an_older_format_leaves_the_file_as_it_is(tmp_path, serve, quick_crawl):
+@pytest.mark.parametrize("version", FORMATS)
+def test_reading_an_older_format_leaves_the_file_as_it_is(tmp_path, serve, quick_crawl, version):
     old = tmp_path / "old"
     old.mkdir()
-    before = (restore(old, 1, "finished") / "crawl.db").read_bytes()
+    before = (restore(old, version, "finished") / "crawl.db").read_bytes()
     assert main(["report", str(old), "--format", "csv,sarif,html"]) == 0
     assert crawlkit.load(old).finding_counts == FINDINGS
     site = serve({"/": links("/gone", "/also-gone")})
@@ -80,10 +81,11 @@ def test_reading_an_older_format_leaves_the_file_as_it_is(tmp_path, serve, quick
     assert (old / "previous.db").read_bytes() == before
 
 
-def test_writing_migrates_to_the_tables_of_a_new_crawl(tmp_path):
+@pytest.mark.parametrize("version", FORMATS)
+def test_writing_migrates_to_the_tables_of_a_new_crawl(tmp_path, version):
     (new := tmp_path / "new").mkdir()
     Database.create(new / "crawl.db", {}).close()
-    with Database.open(restore(tmp_path, 1, "stopped")) as database:
+    with Database.open(restore(tmp_path, version, "stopped")) as database:
         assert columns(tmp_path) != columns(new)
         database.start_writing()
     assert columns(tmp_path) == columns(new)
