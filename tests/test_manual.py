@@ -20,7 +20,7 @@ scrapy() { command scrapy "$@"; echo "exit $?"; }
 
 def test_the_links_work_and_the_readme_names_every_page(quick_crawl, monkeypatch):
     monkeypatch.chdir(runs.ROOT)
-    run = quick_crawl(files=["README.md", "docs", "examples/README.md", "benchmarks/README.md"])
+    run = quick_crawl(files=["README.md", "CHANGELOG.md", "docs", "examples/README.md", "benchmarks/README.md"])
     assert run.findings == []
     readme = (runs.ROOT / "README.md").read_text("utf-8")
     assert [page for page in DOCS.rglob("*.md") if f"]({page.relative_to(runs.ROOT).as_posix()})" not in readme] == []
@@ -84,12 +84,14 @@ def test_the_audit_guide(serve, tmp_path):
         return "<form method=post><input name=user><input name=password type=password></form>"
 
     def home(hit):
-        return links("/app/posts/1/delete", "/logout") if hit.headers["Cookie"] == "in=1" else redirect("/login", 302)
+        posts = '<a href="/posts/1">Our plans</a> <a href="/posts/2">Open day</a> <a href="/posts/1?feature">Feature</a>'
+        return posts if hit.headers["Cookie"] == "in=1" else redirect("/login", 302)
 
     site = serve({"/": links("/team"), "/team": [Reply(status=404), Reply(status=404), "Team"]})
-    app = serve({"/": home, "/login": sign_in})
+    app = serve({"/": home, "/login": sign_in, "/posts/*": "A post"})
     codes, output = follow("audit.md", tmp_path, {"https://example.com": site.url, "https://app.example.com": app.url})
-    assert codes == [0] * 7, output
+    assert codes == [0] * 6 + [3, 0], output
+    assert [target for target in app.requested if "posts" in target] == ["/posts/1", "/posts/2"]
     assert [text for text in shown("audit.md") if text not in output] == []
     assert f"Fixed findings\n  broken  {site / 'team'}" in output
     assert {path.name for path in tmp_path.rglob("*.xlsx")} == {"report.xlsx", "for-editors.xlsx"}
