@@ -9,7 +9,7 @@ PARTIAL = "partial"  # the flag of a response whose body is not whole
 
 
 class Read(Enum):
-    """Which bodies are worth downloading."""
+    """Which bodies are worth downloading. One that may be a bot challenge always is."""
 
     NOTHING = auto()
     MARKUP = auto()  # 2xx HTML and XHTML, sniffed if the answer names no type

@@ -46,6 +46,7 @@ class Reader:
             facts_to_read(options),
             options.has_credentials,
             options.detect_traps and not options.folder,
+            options.render,
         )
         self.honest_origins: set[str] = set()  # they answer unknown URLs with a 404, so no page needs a sketch
         self.is_extended = bool(extractors or transformers)
@@ -65,8 +66,8 @@ class Reader:
 
     def received(self, response: Response, url: str) -> Received:
         is_honest = bool(self.honest_origins) and urls.origin(url) in self.honest_origins
-        failed_loads = response.meta.get(meta.FAILED_LOADS, ())
-        return Received(url, response.url, plain_headers(response), response.body, is_honest, failed_loads)
+        scripted = response.meta.get(meta.SCRIPTED)
+        return Received(url, response.url, plain_headers(response), response.body, is_honest, scripted)
 
     async def read(self, response: Response, url: str) -> Document:
         """Read a 2xx response that is in scope. `url` is its URL in normal form."""
@@ -156,6 +157,8 @@ def outcome_of(request: Request, response: Response | None) -> Outcome:
         last_modified=modified[0].decode("latin-1") if modified else None,
         modified_is_clock=modified_is_clock(headers),
     )
+    if response and (scripted := notes.get(meta.SCRIPTED)):
+        outcome.fault, outcome.error = scripted.fault, scripted.error
     if response and (firewall := bot_challenge(response.status, headers, response.body)):
         outcome.fault, outcome.error = (
             Fault.CHALLENGE,

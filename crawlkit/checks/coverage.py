@@ -3,6 +3,7 @@
 from collections import Counter
 
 from crawlkit.checks.context import CheckContext
+from crawlkit.checks.shells import shells_that_hide_a_site, why_empty
 from crawlkit.links import urls
 from crawlkit.links.actions import pattern_of
 from crawlkit.links.link import CLICKABLE, NO_TARGET
@@ -34,7 +35,8 @@ def note_blind_starts(context: CheckContext) -> None:
     topology, options = context.topology, context.options
     starts = topology.starts if options.follow and not options.files else ()
     reasons = (_why_blind(context, start) for start in starts if topology.url(start) in options.url)
-    notice = next(filter(None, reasons), None)
+    empty_pages = (f"{url} {why_empty(context)}" for _, url in shells_that_hide_a_site(context))
+    notice = next(empty_pages, None) or next(filter(None, reasons), None)
     context.database.set(blind_start=bool(notice))
     if notice:
         context.notices.append(notice)
@@ -49,5 +51,5 @@ def _why_blind(context: CheckContext, start: int) -> str | None:
     if not options.render and database.value("SELECT count(*) FROM answer WHERE url_id = ? AND has_scripts", end):
         targets = database.execute(_CLICKABLE_TARGETS, (end,)).fetchall()
         if not any(urls.site(target) == urls.site(url) for (target,) in targets):
-            return f"{url} has scripts and no links into its site; render=true finds those they add"
+            return f"{url} has scripts and no links into its site; --render finds those they add"
     return None

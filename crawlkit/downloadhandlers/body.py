@@ -6,6 +6,7 @@ from io import BytesIO
 
 from crawlkit.http_messages import FetchRequest, FetchResponse, Read
 from crawlkit.outcomes import REFUSALS, Fault, FetchError
+from crawlkit.parsing.challenges import LARGEST_CHALLENGE
 from crawlkit.parsing.media import HTML_TYPES, looks_like_html, media_type
 
 _SNIFF_BYTES = 1024
@@ -17,7 +18,17 @@ _BLOCK = 64 * 1024
 class Body:
     """Fills in a response's body and size. Call `feed` while `wanted` holds, then `end` or `end_early`."""
 
-    __slots__ = ("_codings", "_limit", "_pieces", "_received", "_request", "_response", "_sniff_at", "wanted")
+    __slots__ = (
+        "_codings",
+        "_limit",
+        "_pieces",
+        "_received",
+        "_request",
+        "_response",
+        "_sniff_at",
+        "is_optional",
+        "wanted",
+    )
 
     def __init__(self, request: FetchRequest, response: FetchResponse) -> None:
         self._request, self._response = request, response
@@ -26,11 +37,17 @@ class Body:
         self._sniff_at = 0  # how many bytes to wait for, if the type has to be sniffed
         self._codings: list[bytes] = []  # those to undo, in that order
         self._limit = request.max_bytes
+        self.is_optional = False  # wanted only to see if it is a bot challenge, so nothing about it is a failure
         read, headers = request.read, response.headers
+        length = headers.get(b"Content-Length", (b"",))[0]
+        response.size = int(length) if length.isdigit() and len(length) < 19 else None
         media = media_type(headers.get(b"Content-Type", (None,))[-1])
         if media in HTML_TYPES and _may_be_a_challenge(response) and read is not Read.EVERYTHING:
             # Only its markup tells a bot challenge from a dead end.
             self.wanted, self._limit = True, min(self._limit or _BLOCK, _BLOCK)
+        elif media in HTML_TYPES and read is Read.NOTHING and 200 <= response.status < 300:
+            self.wanted = self.is_optional = (response.size or 0) <= LARGEST_CHALLENGE
+            self._limit = 0
         elif read is Read.NOTHING or not 200 <= response.status < 300:
             self.wanted = read is Read.EVERYTHING
         elif read is Read.PAGES or read is Read.MARKUP:
@@ -40,8 +57,6 @@ class Body:
             self.wanted = True
         if self.wanted and b"Content-Encoding" in headers:
             self._choose_codings()
-        length = headers.get(b"Content-Length", (b"",))[0]
-        response.size = int(length) if length.isdigit() and len(length) < 19 else None
 
     def check_announced_size(self) -> None:
         too_large = 0 < self._limit < (self._response.size or 0)
@@ -51,6 +66,8 @@ class Body:
     def feed(self, data: bytes) -> None:
         self._pieces.append(data)
         self._received += len(data)
+        if self.is_optional and self._received > LARGEST_CHALLENGE:
+            self.wanted = False
         if 0 < self._sniff_at <= self._received:
             self._sniff()
         if 0 < self._limit < self._received and self.wanted and not self._sniff_at:
@@ -66,6 +83,9 @@ class Body:
             self._sniff()
         if not self.wanted:
             return
+        if self.is_optional:
+            self._keep_if_small(is_whole=error is None)
+            return
         response, max_bytes = self._response, self._request.max_bytes
         body, problem = self._decoded(self._limit)
         if 0 < max_bytes < len(body):
@@ -78,6 +98,14 @@ class Body:
         else:
             response.size = len(body)
         response.body, response.body_read = body, True
+
+    def _keep_if_small(self, is_whole: bool) -> None:
+        body, problem = self._decoded(LARGEST_CHALLENGE)
+        if len(body) <= LARGEST_CHALLENGE:
+            response = self._response
+            response.body, response.body_read, response.partial = body, True, bool(problem or not is_whole)
+            if not response.partial:
+                response.size = len(body)
 
     def _choose_codings(self) -> None:
         """Codings are undone from the last to the first, as far as they are known. The rest stay in the header."""

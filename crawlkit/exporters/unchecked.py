@@ -1,14 +1,19 @@
 """How much of what a crawl met was not checked, and why. Every summary says it from here."""
 
+from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
 
 from crawlkit.exporters.source import StoredCrawl
+from crawlkit.links import urls
 from crawlkit.links.accept import AcceptRules
 from crawlkit.outcomes import Fault, Reason
 from crawlkit.store.database import State
 from crawlkit.store.reader import CrawlReader
+from crawlkit.store.shells import shells
 from crawlkit.text import counted
+
+_HOSTS_NAMED = 10
 
 # Each follows a number of URLs. Any other reason for skipping is the name of a user's filter.
 _WORDS: dict[str, str] = {
@@ -31,6 +36,7 @@ _WORDS: dict[str, str] = {
     "pending": "still waiting",
     "unverified": "requested but not verified",
     "too_large": "over max_bytes",
+    "needs_scripts": "empty without scripts (--render runs them)",
 }
 
 
@@ -49,12 +55,32 @@ def unchecked(source: StoredCrawl, quoted: Callable[[str], str] = str) -> list[U
     for answer in CrawlReader(source.database).unsuccessful():
         counts["unverified"] += answer.is_unverified() and not accepted.accepts(answer.url, answer.status)
         counts["too_large"] += answer.fault == Fault.TOO_LARGE
-    groups = (
-        Unchecked(name, urls, _WORDS.get(name) or f"rejected by {quoted(name)}")
-        for name, urls in counts.items()
-        if urls
-    )
+    counts["needs_scripts"] = sum(1 for _ in shells(source.database))
+    groups = (Unchecked(name, count, _words(source, name, quoted)) for name, count in counts.items() if count)
     return sorted(groups, key=lambda group: (-group.urls, group.reason))
+
+
+def hosts_that_forbid(source: StoredCrawl) -> dict[str, int]:
+    """How many URLs each host's robots.txt kept from being checked, the largest number first."""
+    counts = Counter(map(urls.site, source.results.forbidden_by_robots()))
+    return dict(sorted(counts.items(), key=lambda pair: (-pair[1], pair[0])))
+
+
+def named_hosts(source: StoredCrawl, quoted: Callable[[str], str] = str) -> str:
+    """The first few of `hosts_that_forbid`, as words."""
+    hosts = list(hosts_that_forbid(source))
+    names = [quoted(host) for host in hosts[:_HOSTS_NAMED]]
+    if rest := hosts[_HOSTS_NAMED:]:
+        names.append(f"and {len(rest):,} more in summary.json")
+    return ", ".join(names)
+
+
+def _words(source: StoredCrawl, reason: str, quoted: Callable[[str], str]) -> str:
+    if reason == Reason.ROBOTS:
+        return f"{_WORDS[reason]} ({named_hosts(source, quoted)})"
+    if reason == "needs_scripts" and source.options.render:
+        return "empty even with --render"
+    return _WORDS.get(reason) or f"rejected by {quoted(reason)}"
 
 
 def sentence(groups: list[Unchecked]) -> str:

@@ -1,15 +1,36 @@
 """With `render`, what follows `#/` or `#!` names a page of its own, and is part of that page's URL."""
 
+import re
 from collections.abc import Callable
 from urllib.parse import unquote
 
 from crawlkit.links import urls
 from crawlkit.links.link import CLICKABLE, MALFORMED, SAME_PAGE, Link
 
+SCRIPT_REDIRECT = "location"  # the tag of the link that a page's scripts follow at once
+
 
 def is_route(url: str) -> bool:
     """No other URL of a crawl has a fragment."""
     return "#" in url
+
+
+def is_same_page(url: str, address: str) -> bool:
+    """Whether a page that was opened at `url` is still itself at the `address` that its scripts gave it.
+
+    A query holds a page's state, and an application that picks its first route is still at its own URL.
+    """
+    (document, _, route), (new_document, _, new_route) = url.partition("#"), address.partition("#")
+    if document.partition("?")[0] != new_document.partition("?")[0]:
+        return False
+    return not route or route.partition("?")[0] == new_route.partition("?")[0]
+
+
+def is_content_of(route_url: str, url: str) -> bool:
+    """Whether `url` is named after the route, as `guide.md` and `guide/README.md` are after `#/guide`."""
+    route = unquote(route_url.partition("#")[2].partition("?")[0]).strip("!/")
+    name = re.escape(route.rpartition("/")[2])
+    return bool(re.search(rf"/{name}(/|/README|/index)?(\.\w+)?$", unquote(urls.path(url))))
 
 
 def keep_routes(links: list[Link], page: str, has_id: Callable[[str], bool]) -> None:

@@ -41,7 +41,7 @@ _MARKUP = [
     )
 ]
 _ANY_MARKUP = re.compile(b"|".join(markup.pattern for _, _, markup in _MARKUP))  # one pass, from `<` to `<`
-_LARGEST_CHALLENGE = 32_768  # with a 2xx status
+LARGEST_CHALLENGE = 32_768  # with a 2xx status
 
 
 def bot_challenge(status: int, headers: Mapping[bytes, Sequence[bytes]], body: bytes = b"") -> str | None:
@@ -54,9 +54,9 @@ def bot_challenge(status: int, headers: Mapping[bytes, Sequence[bytes]], body: b
             return name
     if status == 429 and b"X-Kpsdk-Ct" in headers:  # which it also sends with pages that it lets through
         return "Kasada"
-    if status in (404, 410) or (status < 300 and len(body) > _LARGEST_CHALLENGE):
+    if status in (404, 410) or (status < 300 and len(body) > LARGEST_CHALLENGE):
         return None
-    return _challenge_in(body[: 4 * _LARGEST_CHALLENGE])
+    return _challenge_in(body[: 4 * LARGEST_CHALLENGE])
 
 
 @lru_cache(maxsize=64)  # the host's health and the page's outcome both ask about each answer

@@ -20,6 +20,7 @@ class Document:
     refreshes: bool = False  # at once, to another URL: that of the link flagged REFRESH
     is_markup: bool = False  # the body begins with a tag, whatever its type says
     has_scripts: bool = False
+    is_shell: bool = False  # it shows nothing, and leaves its content to its scripts
     index_digest: int | None = None  # of what a folder's URL or an index file shows, to tell if they are one page
     canonical: str | None = None
     title: str | None = None

@@ -8,16 +8,26 @@ from typing import Any, NamedTuple
 from crawlkit.hooks import logged
 from crawlkit.links import urls
 from crawlkit.links.anchors import is_missing
-from crawlkit.links.link import LOADED, SAME_PAGE, Link
+from crawlkit.links.link import CLICKABLE, LOADED, REFRESH, SAME_PAGE, Link
 from crawlkit.links.parameters import Unwanted, drop_session_ids
 from crawlkit.links.resolver import LinkResolver, trim
-from crawlkit.links.routes import keep_routes
+from crawlkit.links.routes import SCRIPT_REDIRECT, is_same_page, keep_routes
 from crawlkit.long_work import steps
 from crawlkit.parsing import media
 from crawlkit.parsing.document import Document
+from crawlkit.parsing.html.docsify import restore_anchors
 from crawlkit.parsing.scanner import Headers, Scan, Scanner, type_of
 
 _LINKS_IN_A_STEP = 20_000
+
+
+class Scripted(NamedTuple):
+    """What a page's scripts did in the browser, beyond making its markup."""
+
+    failed_loads: Sequence[str] = ()  # the URLs of data that a route asked for in vain
+    moved_to: str | None = None  # the address that they left the visitor at, if they changed it
+    fault: str | None = None  # this and `error` go into the page's `Outcome`
+    error: str | None = None
 
 
 class Received(NamedTuple):
@@ -28,7 +38,7 @@ class Received(NamedTuple):
     headers: Headers
     body: bytes
     is_honest: bool = False  # its origin answers unknown URLs with a 404, so the page needs no sketch
-    failed_loads: Sequence[str] = ()  # the URLs of data that a rendered route asked for in vain
+    scripted: Scripted | None = None  # if it was rendered
 
 
 @dataclass
@@ -64,8 +74,11 @@ class PageReader:
         anchors = set(document.anchors or ())
         self.unwanted.drop(drop_session_ids(links))
         if self.render and (tree := scan.tree) is not None:
+            restore_anchors(tree, links, scan.url)
             keep_routes(links, scan.url + self.route_in(page.written), lambda name: tree.find(id=name) is not None)
-            links += [Link(url, "", "fetch", None, url, LOADED) for url in page.failed_loads]
+        if page.scripted:
+            links = self._with_redirect(page, scan, links)
+            links += [Link(url, "", "fetch", None, url, LOADED) for url in page.scripted.failed_loads]
         document.links = [
             link for link in links if not link.flags & SAME_PAGE or (check and is_missing(link.fragment, anchors))
         ]
@@ -76,6 +89,22 @@ class PageReader:
     def route_in(self, url: str) -> str:
         """With its `#`, or empty."""
         return "".join(url.partition("#")[1:]) if self.render else ""
+
+    def _with_redirect(self, page: Received, scan: Scan, links: list[Link]) -> list[Link]:
+        """Add the link that the page's scripts follow at once, if they send every visitor to another page."""
+        address = page.scripted.moved_to if page.scripted else None
+        if not address or scan.document.refreshes:
+            return links
+        here = scan.url + self.route_in(page.written)
+        moves = self.resolve(scan, [Link(address, "", SCRIPT_REDIRECT, None, address, CLICKABLE | REFRESH)])
+        keep_routes(self.unwanted.drop(drop_session_ids(moves)), here, lambda name: False)
+        if not moves or moves[0].malformed or is_same_page(here, moves[0].url):
+            return links
+        (move,) = moves
+        if any(link.tag in ("meta", "header") and link.url == move.url for link in links):  # a refresh with a delay
+            return links
+        scan.document.refreshes = True
+        return [*links, move]
 
     @cached_property
     def _fields(self) -> dict[str, Any]:

@@ -24,6 +24,7 @@ from crawlkit.parsing.directives import (
 from crawlkit.parsing.document import Document
 from crawlkit.parsing.html.elements import Elements
 from crawlkit.parsing.html.main_text import count_words, main_text, without_punctuation
+from crawlkit.parsing.html.shells import is_shell
 from crawlkit.parsing.html.trees import Tree, parse, xhtml_as_html
 from crawlkit.parsing.page_signature import sign
 from crawlkit.parsing.tags import Pair, TagSet
@@ -82,6 +83,7 @@ class Scanner:
     facts: frozenset[str] = frozenset()  # the `reads` of the checks that are on
     actions: bool = False  # whether to flag links that the markup shows to act
     signs: bool = False  # whether pages get a signature
+    rendered: bool = False  # whether their scripts have run
 
     def scan(self, url: str, headers: Headers, body: bytes, base: str | None = None) -> Scan:
         """Read a 2xx response."""
@@ -150,6 +152,7 @@ class Scanner:
             document.canonical = scan.resolve(elements.canonical)
         text = main_text(tree)
         document.words = count_words(text)
+        document.is_shell = document.has_scripts and is_shell(tree, text, document.words, self.rendered)
         if urls.without_index(scan.url).partition("?")[0].endswith("/"):
             # Not of the bytes: a token in an attribute, or the canonical, may differ between two copies.
             targets = [link.written for link in document.links if link.tag in ("a", "frame", "iframe", "img")]

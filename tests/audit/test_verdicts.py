@@ -62,13 +62,13 @@ def test_a_bot_challenge_is_unverified_whatever_its_status(serve, quick_crawl):
     pages["/interstitial"] = Reply("<script>window._cf_chl_opt = {}</script>", 503)
     pages["/nowhere"] = Reply("<script>var sucuri_cloudproxy_js=''</script>", 307)
     pages["/captcha"] = Reply("<script>window.gokuProps = {}</script>", 405)
-    other = serve(labelled)
-    site = serve(pages | {"/": links(*pages, other / "202")})
+    other = serve(pages | {"/sound": "A page"})
+    site = serve(pages | {"/": links(*pages, other / "202", other / "markup", other / "sound")})
     run = quick_crawl(site, check_external=True, retries=0)
     assert {finding["kind"] for finding in run.findings} == {"unverified"}
-    assert set(run.found("unverified")) == {other / "202", *(site / path for path in pages)}
+    assert set(run.found("unverified")) == {other / "202", other / "markup", *(site / path for path in pages)}
     assert messages(run, "unverified")[site / "202"] == "a bot challenge by Cloudflare (HTTP 202 Accepted)"
-    assert (run.sitemap, site.counts["/solve"], run.summary["unchecked_counts"]) == ([site / ""], 0, {"unverified": 10})
+    assert (run.sitemap, site.counts["/solve"], run.summary["unchecked_counts"]) == ([site / ""], 0, {"unverified": 11})
     assert quick_crawl(site / "markup").code == 3
 
 

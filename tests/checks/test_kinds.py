@@ -1,6 +1,8 @@
 """One site with every fault that the audit looks for, each beside a near miss that must pass."""
 
 import random
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -202,7 +204,16 @@ def test_every_kind_of_the_audit_is_tried():
     assert EXPECTED.keys() == {kind for kind, check in KINDS.items() if check.group not in (None, "changes")}
 
 
-@pytest.mark.parametrize("kind", EXPECTED)
+def test_a_page_is_slow_by_its_recorded_time(audit):
+    """On a busy machine, other pages than the one that waits may be slow too."""
+    site, run = audit
+    with closing(sqlite3.connect(run.out / "crawl.db")) as database:
+        times = dict(database.execute("SELECT url, seconds FROM resources JOIN pages USING (url)"))
+    assert site / "slow" in run.found("slow_page")
+    assert set(run.found("slow_page")) == {url for url, seconds in times.items() if seconds > 1.5}
+
+
+@pytest.mark.parametrize("kind", [kind for kind in EXPECTED if kind != "slow_page"])
 def test_the_faults_are_found_and_the_near_misses_pass(audit, kind):
     site, run = audit
     assert {url.removeprefix(site.url) for url in run.found(kind)} == set(EXPECTED[kind].split())

@@ -61,3 +61,14 @@ def test_the_terminal_tells_known_findings_from_new_ones_that_it_leaves_out(serv
     site.pages["/"] += links(*(f"/new{number}" for number in range(18)))
     lines = closing(quick_crawl(site, baseline="previous"))
     assert "  and 3 more in findings.jsonl\n  and 2 known from the baseline" in "\n".join(lines)
+
+
+def test_the_hosts_whose_robots_txt_forbade_links_are_named(serve, quick_crawl):
+    one, two = (serve({"/robots.txt": "User-agent: *\nDisallow: /"}) for _ in range(2))
+    run = quick_crawl(serve({"/": links(one / "a", two / "a", two / "b")}), check_external=True)
+    first, second = (other.url.removeprefix("http://") for other in (two, one))
+    assert run.summary["robots_hosts"] == {first: 2, second: 1}
+    assert f"3 URLs not checked: 3 forbidden by robots.txt ({first}, {second})" in closing(run)
+    source = open_source(run.out)
+    with source.database:
+        assert f"robots.txt (`{first}`, `{second}`)" in written(markdown, source).decode()

@@ -111,8 +111,9 @@ def test_error_status_stands_whatever_the_body(net, serve, script, read):
 @pytest.mark.parametrize(
     ("status", "content_type", "body", "least"),
     [
-        (200, b"Text/HTML; charset=x", b"x", Read.MARKUP),
-        (203, b"application/xhtml+xml", b"x", Read.MARKUP),
+        (200, b"Text/HTML; charset=x", b"x" * 32_769, Read.MARKUP),
+        (203, b"application/xhtml+xml", b"x" * 32_769, Read.MARKUP),
+        (200, b"text/html", b"x" * 32_768, Read.NOTHING),
         (200, None, PAGE[:2000], Read.MARKUP),
         (200, b"", b"<html>", Read.MARKUP),
         (200, b"text/css", b"x", Read.PAGES),
@@ -154,6 +155,23 @@ def test_small_unwanted_body_is_drained_to_keep_the_connection(net, serve, monke
     server = serve([response(b"", HTML, length=50_000), 0.02, bytes(50_000)], OK)
     assert not net.fetch(server.url, read=Read.NOTHING).body_read
     assert (net.fetch(server.url).body, server.connections) == (b"hello", 1)
+
+
+@pytest.mark.parametrize(
+    ("script", "body"),
+    [
+        ([response(gzip.compress(b"small"), HTML, GZIP)], b"small"),
+        ([response(gzip.compress(bytes(9_000_000)), HTML, GZIP)], b""),
+        ([response(b"not gzip", HTML, GZIP)], b""),
+        ([response(b"stalls", HTML, length=99)], b"stalls"),
+        ([response(b"short", HTML, length=99), hang_up], b"short"),
+        ([response(b"", HTML, length=False), endless(bytes(9999))], b""),
+    ],
+)
+def test_a_page_that_is_read_only_for_a_challenge_is_never_a_failure(net, serve, monkeypatch, script, body):
+    monkeypatch.setattr("crawlkit.downloadhandlers.curl.transfer.OPTIONAL_BODY_SECONDS", 0.5)
+    answer = net.fetch(serve(script).url, read=Read.NOTHING, max_bytes=2, timeout=1000)
+    assert (answer.status, answer.body) == (200, body)
 
 
 def test_bytes_after_gzip_data_are_ignored(net, serve):

@@ -88,7 +88,7 @@ def test_charsets_headers_xhtml_and_a_changed_address(serve, render):
     assert targets(run, site, "/x") == {"/x.js", "/from-xhtml"}
     assert targets(run, site, "/bad-x") == {"/kept"}
     assert targets(run, site, "/cut") == {"/from-cut"}
-    assert targets(run, site, "/pushed") == {"/app/about"}
+    assert targets(run, site, "/pushed") == {"/app/about", "/app/home"}
 
 
 def test_a_folder_is_rendered_without_a_server(render, tmp_path):

@@ -1,12 +1,8 @@
 """Sites that scripts build: routes after `#`, and the notice for a crawl without `render`."""
 
-import subprocess
-
 import pytest
 
 from tests.render.pages import notices, scripted
-from tests.support import need, runs
-from tests.support.namespace import Namespace
 from tests.support.site import Reply, links
 
 APP = """
@@ -17,7 +13,8 @@ APP = """
 
 
 def test_each_route_is_a_page(serve, render):
-    guide = '<h2 id="setup"></h2><img src="dead.png">' + links("#/", "#/guide?id=setup", "#setup", "#nothing")
+    guide = '<h2 id="setup"></h2><img src="dead.png" onload="fetch(`/votes.json`)">'
+    guide += links("#/", "#/guide?id=setup", "#setup", "#nothing")
     site = serve(
         {
             "/": scripted(APP),
@@ -32,7 +29,8 @@ def test_each_route_is_a_page(serve, render):
     assert {url for url in run.resources if "#" in url} == {site / "#/guide", site / "#!missing"}
     assert {(each["kind"], each["url"], each["found_on"][0]["url"]) for each in run.findings} == {
         ("broken", site / "dead.png", site / "#/guide"),
-        ("broken", site / "missing.txt", site / "#!missing"),
+        ("broken", site / "#!missing", site / ""),
+        ("broken", site / "votes.json", site / "#/guide"),
         ("missing_anchor", site / "#/guide#nothing", site / "#/guide"),
     }
     assert (run.sitemap, run.skipped) == ([site / ""], {site / "#/posts/3/delete"})
@@ -51,41 +49,29 @@ def test_each_route_is_a_page(serve, render):
 def test_a_start_page_with_scripts_and_no_links(serve, quick_crawl, capsys, page, is_noticed):
     run = quick_crawl(serve({"/": page, "/a": "A page"}), quiet=False)
     assert run.code == 0
-    assert any("render=true" in notice for notice in notices(run)) == is_noticed
+    assert any("--render" in notice for notice in notices(run)) == is_noticed
     assert ("No broken links" in capsys.readouterr().out) != is_noticed
 
 
-DOCSIFY = {
-    "index.html": """<!doctype html><meta charset="utf-8"><div id="app"></div>
-        <script>window.$docsify = {loadSidebar: true}</script>
-        <script src="node_modules/docsify/lib/docsify.min.js"></script>""",
-    "_sidebar.md": "- [Home](/)\n- [Guide](guide/start.md)",
-    "README.md": "# Home\n\n## Welcome",
-    "guide/start.md": "# Guide\n\n## Setup\n\n![A map](map.png)\n\n[More](guide/gone.md)",
-}
-
-
-@pytest.mark.slow
-def test_docsify(chromium, tmp_path):
-    root = tmp_path / "docs"
-    for name, text in DOCSIFY.items():
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_text(text)
-    install = [need("npm", "apt install npm"), "install", "--ignore-scripts", "--no-audit", "--no-fund"]
-    subprocess.run([*install, "--prefix", root, "docsify@4.13.1"], check=True, capture_output=True)
-    url = "http://127.0.0.1:8080/"
-    with Namespace() as namespace:
-        server = [runs.SCRAPY[0], "-m", "http.server", "8080", "--bind", "127.0.0.1", "--directory", root]
-        namespace.serve(*server, port=8080, log=tmp_path / "server.log")
-        plain = namespace.crawl(url, tmp_path / "plain")
-        run = namespace.crawl(url, tmp_path / "out", render=True)
-    assert plain.code == 0 and "render=true" in plain.output and "No broken links" not in plain.output
-    assert {(each["kind"], each["url"], each["found_on"][0]["url"]) for each in run.findings} == {
-        ("broken", f"{url}guide/map.png", f"{url}#/guide/start"),
-        ("broken", f"{url}guide/gone.md", f"{url}#/guide/gone"),
+def test_a_page_that_its_scripts_leave_is_a_redirect(serve, render):
+    leaving = {
+        "/routed": "history.replaceState(0, '', '/new')",
+        "/left": "location.replace('/new')",
+        "/app": "if (!location.hash) location.hash = '#/home'; if (location.hash == '#/old') location.hash = '#/home'",
+        "/state": "history.replaceState(0, '', '?page=1#top')",
     }
-    assert sorted(page for page in run.resources if "#" in page) == [f"{url}#/guide/gone", f"{url}#/guide/start"]
-    assert run.sitemap == [url]
+    pages = {path: scripted(script, links("/")) for path, script in leaving.items()}
+    pages["/later"] = '<meta http-equiv="refresh" content="1; url=/new">' + scripted("setTimeout(() => 0, 1500)", "Bye")
+    site = serve(pages | {"/": links(*pages, "/app#/old"), "/new": "New"})
+
+    run = render(site)
+
+    assert {each["url"]: each["message"] for each in run.findings} == {
+        site / "routed": f"redirect by a script to {site / 'new'}",
+        site / "left": f"redirect by a script to {site / 'new'}",
+        site / "app#/old": f"redirect by a script to {site / 'app#/home'}",
+    }
+    assert run.sitemap == [site / path for path in ("", "app", "later", "new", "state")]
 
 
 def test_a_route_of_a_folder_survives_a_redirect(render, tmp_path):

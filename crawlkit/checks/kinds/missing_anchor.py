@@ -6,6 +6,8 @@ from crawlkit.checks.check import Check, Problem
 from crawlkit.checks.context import CheckContext, by_text
 from crawlkit.hosting.file_types import is_html
 from crawlkit.links.anchors import is_missing, is_missing_elsewhere, is_missing_in_markdown
+from crawlkit.outcomes import Fault
+from crawlkit.store.shells import is_shell
 
 
 @Check(
@@ -31,6 +33,8 @@ def missing_anchor(context: CheckContext) -> Iterator[Problem]:
         page = context.reader.answer(chain[-1])
         if (page.internal and not page.is_html) or not overriding.isdisjoint(chain):
             continue
+        if page.fault == Fault.UNFINISHED or (not context.options.files and is_shell(context.database, page.id)):
+            continue  # its scripts may add any id
         anchors, lacks = context.reader.anchors(page.id), is_missing if page.internal else is_missing_elsewhere
         if context.options.files and page.internal and not is_html(page.url):
             lacks = is_missing_in_markdown

@@ -2,6 +2,8 @@ from collections.abc import Iterator
 
 from crawlkit.checks.check import Check, Problem
 from crawlkit.checks.context import CheckContext
+from crawlkit.links.routes import SCRIPT_REDIRECT
+from crawlkit.store.reader import Answer
 
 
 @Check(
@@ -25,6 +27,13 @@ def redirect(context: CheckContext) -> Iterator[Problem]:
             last = context.reader.answer(chain[-1])
             hops = f" in {len(chain) - 1} hops" if len(chain) > 2 else ""
             end = "" if last.status in (200, None) and not last.fault else f" ({last.describe()})"
-            how = "instant refresh" if first.refreshes else f"{first.status} redirect"
-            message = f"{how}{hops} to {last.url}{end}"
+            message = f"{_how(context, first)}{hops} to {last.url}{end}"
             yield Problem(first.url, message, first.internal, [first.id], needs_referrer=True)
+
+
+def _how(context: CheckContext, answer: Answer) -> str:
+    if not answer.refreshes:
+        return f"{answer.status} redirect"
+    link_id = context.topology.refresh_links.value(answer.id)
+    is_by_script = context.database.value("SELECT tag FROM link WHERE id = ?", link_id) == SCRIPT_REDIRECT
+    return "redirect by a script" if is_by_script else "instant refresh"

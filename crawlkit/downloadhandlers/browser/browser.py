@@ -12,11 +12,12 @@ from crawlkit.downloadhandlers.browser.downloads import Load
 from crawlkit.downloadhandlers.browser.rendering import Rendering
 from crawlkit.downloadhandlers.browser.tab import Tab
 from crawlkit.downloadhandlers.browser.traffic import Traffic
-from crawlkit.links.routes import is_route
+from crawlkit.links.routes import is_content_of, is_route
 from crawlkit.options import Options
 from crawlkit.outcomes import Fault, FetchError
 from crawlkit.parsing import charsets
 from crawlkit.parsing.scanner import type_of
+from crawlkit.text import status_text
 
 _SECONDS_TO_NOTICE_A_STOP = 0.5
 _TRIES = 2  # when the browser crashes, every open page is lost, not only the one that was to blame
@@ -40,9 +41,6 @@ class Browser:
                 async with self._chromium.context() as context:
                     markup = await tab.read(context, response.url)
                 break
-            except TimeoutError:
-                message = f"timed out: the page did not finish loading within {timeout:g} s"
-                raise FetchError(Fault.TIMEOUT, message, transient=False) from None
             except Exception as error:  # Playwright reports a dead driver as a plain Exception
                 # A signal to the process group kills the driver just before the crawl stops and cancels this.
                 await asyncio.sleep(_SECONDS_TO_NOTICE_A_STOP)
@@ -50,11 +48,13 @@ class Browser:
                     raise
                 problem = first_line(error)
         else:
-            return Rendering(remark=("crash", f"{response.url} is read without its scripts: {problem}"))
+            return Rendering(fault=Fault.UNFINISHED, error=f"the browser failed on the page: {problem}")
 
-        rendering = Rendering(failed_loads=traffic.failed_loads if is_route(response.url) else [])
-        if tab.cut_short:
-            rendering.remark = "busy", f"{response.url} was read while still busy, after {timeout:g} s"
+        rendering = Rendering(moved_to=tab.moved_to, was_still_growing=tab.was_still_growing)
+        if tab.was_at_work:
+            rendering.fault, rendering.error = Fault.UNFINISHED, f"its scripts were still at work after {timeout:g} s"
+        if is_route(response.url):
+            _judge_route(rendering, response.url, traffic.failed_loads)
         if markup is not None:
             # The page keeps its charset, since that is what the queries of its links are encoded in.
             rendering.body, rendering.codec = markup.encode(codec, "xmlcharrefreplace"), codec
@@ -65,3 +65,12 @@ class Browser:
 
     async def close(self) -> None:
         await self._chromium.close()
+
+
+def _judge_route(rendering: Rendering, route: str, failed_loads: dict[str, int]) -> None:
+    """Give a route the status of its content, if that is gone. The server never sees what follows `#`."""
+    rendering.failed_loads = list(failed_loads)
+    for url, status in failed_loads.items():
+        if status in (404, 410) and is_content_of(route, url):
+            rendering.status, rendering.fault = status, None
+            rendering.error = f"{status_text(status)} for its content, {url}"

@@ -11,35 +11,21 @@
   };
   if (window !== top) return;
 
+  let destination = null; // of the last attempt to leave
   window.navigation?.addEventListener("navigate", (event) => {
     if (event.destination.sameDocument) return;
     event.preventDefault();
-    if (event.navigationType !== "reload") departures.add(event.destination.url);
+    if (event.navigationType === "reload") return;
+    departures.add(event.destination.url);
+    if (event.downloadRequest === null && event.destination.url.startsWith("http")) destination = event.destination.url;
   });
   // Submitting a form stops the parser even if the navigation is then cancelled.
   HTMLFormElement.prototype.submit = () => {};
   addEventListener("submit", (event) => event.preventDefault());
   window.close = history.back = history.forward = history.go = () => {};
 
-  const LONGEST_AWAITED_TIMER = 2000;
-  const { setTimeout, clearTimeout, clearInterval } = window;
-  const timers = new Set();
-  window.setTimeout = (action, delay, ...rest) => {
-    const id = setTimeout(action, delay, ...rest);
-    if (!(delay > LONGEST_AWAITED_TIMER)) {
-      timers.add(id);
-      setTimeout(() => timers.delete(id), delay);
-    }
-    return id;
-  };
-  window.clearTimeout = (id) => void (timers.delete(id), clearTimeout(id));
-  window.clearInterval = (id) => void (timers.delete(id), clearInterval(id));
-
-  let changes = 0;
-  const observer = new MutationObserver(() => changes++);
-  const observed = new WeakSet();
-  const hrefs = new Set();
-  const firstPath = location.pathname;
+  const [firstAddress, firstPath] = [location.href, location.pathname];
+  const movedTo = () => destination ?? (location.href === firstAddress ? null : location.href);
 
   // The document and every open shadow root in it.
   const roots = () => {
@@ -50,16 +36,43 @@
     return found;
   };
 
-  const state = () => {
-    for (const root of roots()) {
-      if (!observed.has(root)) {
-        observed.add(root);
-        observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
-        changes++;
+  const select = (selector) => roots().flatMap((root) => [...root.querySelectorAll(selector)]);
+  const links = () => select("a[href]");
+
+  const MOST_SCREENS = 40; // the rest of a longer pane is one jump
+  const LOWEST_PANE = 150; // in pixels; a lower one is a field or a snippet
+  const { requestAnimationFrame, setTimeout } = window;
+  const afterNextFrame = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+  const scrolledHeights = new WeakMap();
+  const scrolledPast = new Map(); // href -> a copy of its link. A long list may keep only the rows that are in view
+
+  // The page itself and its parts with a scroll bar, unless they have been scrolled at their present height.
+  const panesToScroll = () =>
+    select("*").filter(
+      (pane) =>
+        pane.clientHeight >= LOWEST_PANE &&
+        pane.scrollHeight > Math.max(pane.clientHeight + 1, scrolledHeights.get(pane) ?? 0) &&
+        (pane === document.scrollingElement || /auto|scroll/.test(getComputedStyle(pane).overflowY)),
+    );
+  const hasGrown = () => panesToScroll().length > 0;
+
+  // A screen at a time, so that every part comes into view. Returns whether there was anything to scroll.
+  const scroll = async () => {
+    const panes = panesToScroll();
+    for (const pane of panes) scrolledHeights.set(pane, pane.scrollHeight);
+    const isShortOfEnd = (pane) => pane.scrollTop + pane.clientHeight + 1 < scrolledHeights.get(pane);
+    for (let screen = 1; screen <= MOST_SCREENS && panes.some(isShortOfEnd); screen++) {
+      for (const link of links()) {
+        const href = link.getAttribute("href");
+        if (!scrolledPast.has(href)) scrolledPast.set(href, link.cloneNode(true));
       }
-      for (const link of root.querySelectorAll("[href]")) hrefs.add(link.getAttribute("href"));
+      for (const pane of panes.filter(isShortOfEnd)) {
+        pane.scrollBy({ top: screen < MOST_SCREENS ? pane.clientHeight : pane.scrollHeight, behavior: "instant" });
+      }
+      await afterNextFrame(); // the page hears of the scrolling
+      await afterNextFrame(); // and shows what it has made of it
     }
-    return { loaded: document.readyState === "complete", timers: timers.size, changes, links: hrefs.size };
+    return panes.length > 0;
   };
 
   const element = (tag, href) => {
@@ -76,7 +89,9 @@
     });
 
   const markup = () => {
-    if (!document.documentElement || document.querySelector("parsererror")) return null;
+    const isWhole = document.readyState !== "loading" && location.protocol !== "about:";
+    if (!isWhole || !document.documentElement || document.querySelector("parsererror")) return null;
+    const shown = new Set(links().map((link) => link.getAttribute("href")));
     // After pushState, relative links start from the new address.
     if (location.pathname !== firstPath && !document.querySelector("base[href]")) {
       document.head?.prepend(element("base", location.href));
@@ -84,6 +99,7 @@
     const extra = [
       ...roots().slice(1).map((root) => `<div>${root.innerHTML}</div>`),
       ...[...departures].filter((url) => !isWritten(url)).map((url) => element("a", url).outerHTML),
+      ...[...scrolledPast].filter(([href]) => !shown.has(href)).map(([, link]) => link.outerHTML),
     ].join("");
     const html = document.documentElement.outerHTML;
     const end = html.lastIndexOf("</body>") < 0 ? html.length : html.lastIndexOf("</body>");
@@ -91,5 +107,5 @@
     return (doctype + html.slice(0, end) + extra + html.slice(end)).toWellFormed();
   };
 
-  Object.defineProperty(window, "__crawlkit", { value: Object.freeze({ state, markup }) });
+  Object.defineProperty(window, "__crawlkit", { value: Object.freeze({ roots, movedTo, hasGrown, scroll, markup }) });
 })();

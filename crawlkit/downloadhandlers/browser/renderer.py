@@ -27,16 +27,19 @@ class Renderer:
 
     async def render(self, request: Request, response: Response) -> Response:
         """Any response but a 2xx HTML page with scripts is returned as it is."""
+        request.meta.pop(meta.SCRIPTED, None)  # of an earlier try
         if not needs_browser(response):
             return response
         await self._make_way(request, response)
         timeout = request.meta.get("download_timeout", self._options.timeout)
         rendering = await self._rendering(request, response, timeout, request.meta.get("download_latency", 0))
-        if rendering.remark:
-            self._gate.tell(rendering.remark[0], response.url, rendering.remark[1])
+        if rendering.was_still_growing:
+            self._gate.tell(
+                "scroll", response.url, f"{response.url} keeps growing as it is scrolled; its end was not read"
+            )
         if rendering.content_type:
             self._crawler.stats.inc_value("crawlkit/render/pages")
-        request.meta[meta.FAILED_LOADS] = rendering.failed_loads
+        request.meta[meta.SCRIPTED] = rendering.scripted()
         return rendering.applied_to(response)
 
     async def close(self) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 from scrapy.http import HtmlResponse, Response
 
 from crawlkit.parsing import charsets, media
+from crawlkit.parsing.page_reader import Scripted
 from crawlkit.parsing.scanner import type_of
 
 RENDERED = "rendered"  # a response's flag
@@ -17,18 +18,27 @@ _ACTIVE = re.compile(r"[<:]script|javascript:|shadowrootmode|[\s\"'/]on[a-z]{3,3
 
 @dataclass(slots=True)
 class Rendering:
+    """What the browser made of a page. It is plain data, which a worker can send."""
+
     content_type: str | None = None  # None: the browser gave no markup, so the page is read as it was served
     codec: str = "utf-8"
     body: bytes = b""
     failed_loads: list[str] = field(default_factory=list)  # URLs of data that a route asked for in vain
-    remark: tuple[str, str] | None = None  # the kind and the text of a notice
+    moved_to: str | None = None  # the address that the scripts left the visitor at, if they changed it
+    status: int | None = None  # in place of the server's, for a route whose content is gone
+    fault: str | None = None
+    error: str | None = None  # the reason for `status` or `fault`
+    was_still_growing: bool = False  # when the scrolling reached its limit
+
+    def scripted(self) -> Scripted:
+        return Scripted(self.failed_loads, self.moved_to, self.fault, self.error)
 
     def applied_to(self, response: Response) -> Response:
         if self.content_type is None:
             return response
         same = {name: getattr(response, name) for name in Response.attributes}
         changed = {"body": self.body, "encoding": self.codec, "flags": [*response.flags, RENDERED]}
-        rendered = HtmlResponse(**same | changed)
+        rendered = HtmlResponse(**same | changed | {"status": self.status or response.status})
         rendered.headers["Content-Type"] = self.content_type
         rendered.headers.pop("Content-Length", None)
         return rendered

@@ -4,7 +4,6 @@ import asyncio
 import re
 from collections import Counter
 from contextlib import suppress
-from time import monotonic
 from typing import Any
 
 from playwright.async_api import Error as PlaywrightError
@@ -31,6 +30,8 @@ _NOT_FOUND_PAGE = re.compile(r"_?404\.\w+")  # a site need not have one, and it 
 
 
 class Traffic:
+    """The requests of one page."""
+
     def __init__(self, page: Response, content_type: str, load: Load, max_redirects: int) -> None:
         self._page, self._content_type = page, content_type
         self._load, self._max_redirects = load, max_redirects
@@ -39,19 +40,22 @@ class Traffic:
         self._places = {False: asyncio.Semaphore(_AT_ONCE), True: asyncio.Semaphore(1)}
         self._tasks: dict[asyncio.Task[None], bool] = {}  # -> whether it is a poll
         self._awaited: list[Download] = []  # polls aside
-        self.failed_loads: list[str] = []  # URLs of data that is missing, or that the server failed on
-        self._last_answer = {False: 0.0, True: 0.0}
+        self.failed_loads: dict[str, int] = {}  # URL -> status, of data that is missing or that the server failed on
+        self.answers = 0  # how many requests have ended, polls aside
 
     @property
     def is_held(self) -> bool:
         """Whether all that the page waits for is crawlkit's own pacing."""
         return bool(self._awaited) and all(download.is_held for download in self._awaited)
 
-    def quiet_for(self, polls_count: bool) -> float:
-        """Seconds since the page last had a request under way."""
-        if any(polls_count or not is_poll for is_poll in self._tasks.values()):
-            return 0.0
-        return monotonic() - (max(self._last_answer.values()) if polls_count else self._last_answer[False])
+    @property
+    def is_loading(self) -> bool:
+        """Whether a request that is no poll is under way."""
+        return not all(self._tasks.values())
+
+    @property
+    def is_polling(self) -> bool:
+        return any(self._tasks.values())
 
     async def route(self, route: Route) -> None:
         request = route.request
@@ -82,7 +86,9 @@ class Traffic:
         task.add_done_callback(self._ended)
 
     def _ended(self, task: asyncio.Task[Any]) -> None:
-        self._last_answer[self._tasks.pop(task)] = monotonic()
+        is_poll = self._tasks.pop(task)
+        if not is_poll:
+            self.answers += 1
 
     async def _answer(self, route: Route, is_poll: bool) -> None:
         async with self._places[is_poll]:
@@ -124,9 +130,11 @@ class Traffic:
         """A script that looks for a file in one folder after another has not failed if it finds it."""
         name = url.rpartition("/")[2]
         if status in (404, 410) or status >= 500:
-            self.failed_loads += [] if url in self.failed_loads or _NOT_FOUND_PAGE.fullmatch(name) else [url]
+            if not _NOT_FOUND_PAGE.fullmatch(name):
+                self.failed_loads[url] = status
         elif status < 300:
-            self.failed_loads = [failed for failed in self.failed_loads if failed.rpartition("/")[2] != name]
+            for failed in [failed for failed in self.failed_loads if failed.rpartition("/")[2] == name]:
+                del self.failed_loads[failed]
 
     def _may_read(self, response: Response) -> bool:
         own = urls.origin(self._page.url)

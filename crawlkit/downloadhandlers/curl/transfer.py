@@ -21,6 +21,7 @@ from crawlkit.outcomes import FetchError
 # An unwanted body is read to keep the connection only while that is cheaper than a new one.
 DRAIN_SECONDS = 0.1
 MAX_DRAIN_BYTES = 64 * 1024
+OPTIONAL_BODY_SECONDS = 2.0  # a firewall sends its challenge at once
 
 _STATUS_LINE = re.compile(rb"(HTTP/[\d.]+)\s+(\d{3})(?!\d)", re.IGNORECASE)
 # What the callbacks return.
@@ -202,6 +203,8 @@ class Transfer:
         assert self._response
         if (self._response.size or 0) > MAX_DRAIN_BYTES:
             return _STOP
+        if self._timer:
+            self._timer.cancel()
         self._timer = self._done.get_loop().call_soon(self._hurry)
         return None
 
@@ -214,6 +217,8 @@ class Transfer:
             self._connection.acknowledge()
         if not self._body.wanted:
             self._timer = self._done.get_loop().call_later(DRAIN_SECONDS, self.stop)
+        elif self._body.is_optional:
+            self._timer = self._done.get_loop().call_later(OPTIONAL_BODY_SECONDS, self.stop)
 
     def _is_whole(self, response: FetchResponse, code: int, reason: str) -> bool:
         """Whether nothing of the body is missing, though libcurl reports an error."""

@@ -2,10 +2,10 @@
 
 import re
 
+from crawlkit.parsing.html.shells import MOUNT_POINTS
 from crawlkit.parsing.html.trees import Tree
 
 _SCRIPTS = "script:not([type*=json i])"
-_MOUNT_POINTS = "#root,#app,#__next,#__nuxt,#___gatsby,#swagger-ui,app-root,redoc,[ng-view],[ui-view]"
 _HEADINGS = "h1,h2,h3,h4,h5,h6"
 _LEAST_TEXT = 200  # characters; a shell that scripts fill has a title and "Loading" at most
 _USER_CONTENT = re.compile(r"""user-content-[^\s"'\\<>]+""")
@@ -24,7 +24,7 @@ def external_anchors(tree: Tree, ids: list[str]) -> list[str] | None:
     headings = tree.select(_HEADINGS)
     unnamed = [heading for heading in headings if not heading.attr("id")]
     is_bare = len(unnamed) == len(headings) and len("".join((tree.find("body") or tree).text.split())) < _LEAST_TEXT
-    is_shell = is_bare or any(not node.text.strip() for node in tree.select(_MOUNT_POINTS))
+    is_shell = is_bare or any(not node.text.strip() for node in tree.select(MOUNT_POINTS))
     if is_shell and not any(map(_USER_CONTENT.match, anchors)):
         return None
     # Scripts such as AnchorJS name each heading after its text.
