@@ -8,6 +8,7 @@ from crawlkit.links import urls
 from crawlkit.links.link import CLICKABLE, MALFORMED, SAME_PAGE, Link
 
 SCRIPT_REDIRECT = "location"  # the tag of the link that a page's scripts follow at once
+_ENDING = re.compile(r"(/|(/index)?\.html?)$")
 
 
 def is_route(url: str) -> bool:
@@ -18,12 +19,11 @@ def is_route(url: str) -> bool:
 def is_same_page(url: str, address: str) -> bool:
     """Whether a page that was opened at `url` is still itself at the `address` that its scripts gave it.
 
-    A query holds a page's state, and an application that picks its first route is still at its own URL.
+    A query holds a page's state, a router may spell a path otherwise than the server does, and an application that
+    picks its first route is still at its own URL.
     """
     (document, _, route), (new_document, _, new_route) = url.partition("#"), address.partition("#")
-    if document.partition("?")[0] != new_document.partition("?")[0]:
-        return False
-    return not route or route.partition("?")[0] == new_route.partition("?")[0]
+    return _stem(document) == _stem(new_document) and (not route or _stem(route) == _stem(new_route))
 
 
 def is_content_of(route_url: str, url: str) -> bool:
@@ -31,6 +31,13 @@ def is_content_of(route_url: str, url: str) -> bool:
     route = unquote(route_url.partition("#")[2].partition("?")[0]).strip("!/")
     name = re.escape(route.rpartition("/")[2])
     return bool(re.search(rf"/{name}(/|/README|/index)?(\.\w+)?$", unquote(urls.path(url))))
+
+
+def route_beside(route_url: str, name: str) -> str:
+    """The route that has `name` in place of this one's last segment."""
+    document, _, route = route_url.partition("#")
+    folder, slash, _ = route.partition("?")[0].rpartition("/")
+    return f"{document}#{folder}/{name}" if slash else f"{document}#!{name}"
 
 
 def keep_routes(links: list[Link], page: str, has_id: Callable[[str], bool]) -> None:
@@ -48,6 +55,11 @@ def keep_routes(links: list[Link], page: str, has_id: Callable[[str], bool]) -> 
             route = path
         link.url, link.flags = _joined(link.url, route), link.flags & ~SAME_PAGE
         link.flags |= SAME_PAGE if link.url == page else 0
+
+
+def _stem(address: str) -> str:
+    """Drop the query, and the ending by which spellings of one path differ."""
+    return _ENDING.sub("", address.partition("?")[0])
 
 
 def _joined(url: str, route: str) -> str:

@@ -103,3 +103,21 @@ def test_a_worker_with_no_browser_says_so_and_only_fetches(serve, team, quick_cr
     run = runs.finish(worker)
     assert run.code == 0
     assert "this worker renders no pages: render: no browser was found" in run.output
+
+
+def test_a_worker_reports_what_the_scripts_did(serve, team, quick_crawl):
+    pages = {
+        "/old": scripted("location.replace('/')"),
+        "/waiting": scripted("fetch('/never')"),
+        "/app": scripted("fetch('/gone.md')"),
+        "/never": Reply(wait=600),
+    }
+    site = serve(pages | {"/": links("/old", "/waiting", "/app#/gone")} | team.once_joined())
+    [worker] = team.workers("a")
+    run = quick_crawl(site, render=True, timeout=10, **team.options)
+    assert {(each["kind"], each["url"]) for each in run.findings} == {
+        ("redirect", site / "old"),
+        ("unverified", site / "waiting"),
+        ("broken", site / "app#/gone"),
+    }
+    assert count_of("rendered", worker) >= 1

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.render.pages import notices, scripted
-from tests.support.site import Reply, links
+from tests.support.site import Reply, links, redirect
 
 APP = """
     const route = location.hash.replace(/^#!?\\/?/, "") || "home";
@@ -58,11 +58,12 @@ def test_a_page_that_its_scripts_leave_is_a_redirect(serve, render):
         "/routed": "history.replaceState(0, '', '/new')",
         "/left": "location.replace('/new')",
         "/app": "if (!location.hash) location.hash = '#/home'; if (location.hash == '#/old') location.hash = '#/home'",
-        "/state": "history.replaceState(0, '', '?page=1#top')",
+        "/state": "history.replaceState(0, '', '/state/?page=1#top')",
+        "/circle": "history.replaceState(0, '', '/back')",
     }
     pages = {path: scripted(script, links("/")) for path, script in leaving.items()}
     pages["/later"] = '<meta http-equiv="refresh" content="1; url=/new">' + scripted("setTimeout(() => 0, 1500)", "Bye")
-    site = serve(pages | {"/": links(*pages, "/app#/old"), "/new": "New"})
+    site = serve(pages | {"/": links(*pages, "/app#/old"), "/new": "New", "/back": redirect("/circle")})
 
     run = render(site)
 

@@ -3,6 +3,7 @@ from collections.abc import Iterator
 
 from crawlkit.checks.check import Check, Problem
 from crawlkit.checks.context import CheckContext, by_text
+from crawlkit.checks.kinds.redirect import is_left_by_script
 from crawlkit.links import urls
 from crawlkit.links.link import REDIRECT
 from crawlkit.links.scope import is_outside_mount
@@ -36,6 +37,9 @@ def broken(context: CheckContext) -> Iterator[Problem]:
         yield Problem(url, message, link_ids=link_ids, wants_suggestion=True)
     limit = context.options.max_redirects
     for first, chain, loops in context.chains():
+        # A router changes the address without a request, and a script may remember that it has been here.
+        if loops and any(is_left_by_script(context, url_id) for url_id in chain):
+            continue
         if loops:
             message = "redirect loop: " + " -> ".join(map(context.topology.url, chain))
             yield Problem(first.url, message, first.internal, [first.id])

@@ -31,9 +31,13 @@ def redirect(context: CheckContext) -> Iterator[Problem]:
             yield Problem(first.url, message, first.internal, [first.id], needs_referrer=True)
 
 
+def is_left_by_script(context: CheckContext, url_id: int) -> bool:
+    """Whether the page's scripts send every visitor to another."""
+    link_id = context.topology.refresh_links.value(url_id)
+    return bool(context.database.value("SELECT tag = ? FROM link WHERE id = ?", SCRIPT_REDIRECT, link_id))
+
+
 def _how(context: CheckContext, answer: Answer) -> str:
     if not answer.refreshes:
         return f"{answer.status} redirect"
-    link_id = context.topology.refresh_links.value(answer.id)
-    is_by_script = context.database.value("SELECT tag FROM link WHERE id = ?", link_id) == SCRIPT_REDIRECT
-    return "redirect by a script" if is_by_script else "instant refresh"
+    return "redirect by a script" if is_left_by_script(context, answer.id) else "instant refresh"

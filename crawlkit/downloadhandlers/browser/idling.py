@@ -7,10 +7,10 @@ answers, so a slow machine makes the wait longer and not the reading earlier.
 import asyncio
 from contextlib import suppress
 from time import monotonic
-from typing import Any, Self, TypedDict
+from typing import Any, TypedDict
 
+from playwright.async_api import CDPSession, Page
 from playwright.async_api import Error as PlaywrightError
-from playwright.async_api import Page
 
 from crawlkit.downloadhandlers.browser.traffic import Traffic
 
@@ -38,21 +38,19 @@ class Idling:
         self._page, self._traffic = page, traffic
         self._loads: set[str] = set()  # the ids of the requests that the page has made and not yet taken in
         self.has_waited_enough = False  # the wait goes on only because the page shows no link yet
+        self.seconds_paused = 0.0  # between looks, in all
 
-    @classmethod
-    async def watch(cls, page: Page, traffic: Traffic) -> Self:
+    async def watch(self, session: CDPSession) -> None:
         """Begin before the page is opened.
 
         A request reaches `traffic` some time after the page makes it, and its answer reaches the page some time after
         `traffic` gives it. The browser's own events cover those two gaps.
         """
-        idling, session = cls(page, traffic), await page.context.new_cdp_session(page)
-        session.on("Network.requestWillBeSent", idling._on_request)
-        session.on("Network.responseReceived", idling._on_response)
-        session.on("Network.loadingFinished", idling._on_end)
-        session.on("Network.loadingFailed", idling._on_end)
+        session.on("Network.requestWillBeSent", self._on_request)
+        session.on("Network.responseReceived", self._on_response)
+        session.on("Network.loadingFinished", self._on_end)
+        session.on("Network.loadingFailed", self._on_end)
         await session.send("Network.enable", {"maxTotalBufferSize": 0, "maxResourceBufferSize": 0})
-        return idling
 
     async def wait(self) -> None:
         """Return when the page is quiet, or when all it does is poll or animate. The caller sets the time limit."""
@@ -61,6 +59,7 @@ class Idling:
         while True:
             began, before, answers_before = monotonic(), state, answers
             await asyncio.sleep(TICK)
+            self.seconds_paused += TICK
             state, answers = await self._look(), self._traffic.answers
             patience = _PATIENCE if state["links"] else _PATIENCE_WITHOUT_LINKS
 
