@@ -31,6 +31,7 @@ class Fault(StrEnum):
     ROBOTS = auto()  # robots.txt would not say whether the URL may be requested
     CHALLENGE = auto()  # a firewall's bot challenge came in place of the page; its status is kept
     UNREADABLE = auto()  # the page came, but defeated a parser
+    UNFINISHED = auto()  # the page came, but its scripts did not come to an end; its status and links are kept
     GIVEN_UP = auto()  # another site kept refusing, so its remaining links were not requested
     OTHER = auto()
 
@@ -47,9 +48,8 @@ class Meaning(Enum):
 
 _REFUSALS = frozenset({401, 403, 407, 429, 511, 999})  # 511 is a network's login page
 _FAULTS_OF_THE_PAGE = frozenset({Fault.DECODING, Fault.PROTOCOL})
-_OUR_FAULTS = frozenset(
-    {Fault.DNS_TEMPORARY, Fault.PROXY, Fault.LOCAL, Fault.TOO_LARGE, Fault.PRIVATE, Fault.UNREADABLE, Fault.GIVEN_UP}
-)
+_OUR_FAULTS = {Fault.DNS_TEMPORARY, Fault.PROXY, Fault.LOCAL, Fault.PRIVATE, Fault.GIVEN_UP}
+_OUR_FAULTS |= {Fault.TOO_LARGE, Fault.UNREADABLE, Fault.UNFINISHED}
 # A visitor may well get the page. On the site itself, they are still faults for its owner to mend.
 _REFUSALS_OF_BOTS = frozenset({400, 405, 406, 451, Fault.TIMEOUT, Fault.BAD_HEAD, Fault.TLS_CHAIN, Fault.TLS_TERMS})
 

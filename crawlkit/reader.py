@@ -46,6 +46,7 @@ class Reader:
             facts_to_read(options),
             options.has_credentials,
             options.detect_traps and not options.folder,
+            options.render,
         )
         self.is_extended = bool(extractors or transformers)
         self.bodies = Read.PAGES if self.scanner.tags.assets else Read.MARKUP
@@ -63,8 +64,8 @@ class Reader:
         self._reading_large_page = asyncio.Lock()  # one at a time, for the memory that each takes
 
     def received(self, response: Response, url: str) -> Received:
-        failed_loads = response.meta.get(meta.FAILED_LOADS, ())
-        return Received(url, response.url, plain_headers(response), response.body, failed_loads)
+        scripted = response.meta.get(meta.SCRIPTED)
+        return Received(url, response.url, plain_headers(response), response.body, scripted)
 
     async def read(self, response: Response, url: str) -> Document:
         """Read a 2xx response that is in scope. `url` is its URL in normal form."""
@@ -154,6 +155,8 @@ def outcome_of(request: Request, response: Response | None) -> Outcome:
         last_modified=modified[0].decode("latin-1") if modified else None,
         modified_is_clock=modified_is_clock(headers),
     )
+    if response and (scripted := notes.get(meta.SCRIPTED)):
+        outcome.fault, outcome.error = scripted.fault, scripted.error
     if response and (firewall := bot_challenge(response.status, headers, response.body)):
         outcome.fault, outcome.error = (
             Fault.CHALLENGE,

@@ -39,6 +39,7 @@ class Result:
     unchecked_counts: dict[str, int]
     external_cached: int
     external_robots_skipped: int
+    robots_hosts: dict[str, int]
     other_scheme_links: int
     notices: list[str]
 

@@ -11,6 +11,7 @@ from crawlkit.checks.kinds import KINDS
 from crawlkit.checks.kinds.soft_404 import not_found_pages
 from crawlkit.checks.page_facts import store_page_facts, why_not_indexable
 from crawlkit.checks.sitemap_pages import sitemap_pages
+from crawlkit.outcomes import Fault
 from crawlkit.store.reader import CrawlReader
 from crawlkit.store.topology import Topology
 from crawlkit.store.walk import UNREACHED
@@ -62,7 +63,7 @@ def start_failure(topology: Topology) -> str | None:
     for url_id in topology.starts:
         chain, loops = topology.chain(url_id)
         end = reader.answer(chain[-1])
-        answered = end.status and 200 <= end.status < 300 and not end.fault
+        answered = end.status and 200 <= end.status < 300 and end.fault in (None, Fault.UNFINISHED)
         if answered or (end.status is None and not end.skipped):  # or `max_pages`
             return None
         if end.status is None and topology.database.get("from_jobdir"):  # an earlier run has requested it

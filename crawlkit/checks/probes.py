@@ -3,6 +3,7 @@
 import re
 
 from crawlkit.links import urls
+from crawlkit.links.routes import is_route
 from crawlkit.store.database import Database
 from crawlkit.store.queued_url import Role
 from crawlkit.store.side_files import side_files
@@ -11,7 +12,7 @@ _HOME_PATH = re.compile(r"(?i)/(?:(?:index|default)(?:\.\w+)?)?")
 
 
 def is_home_page(url: str) -> bool:
-    return bool(_HOME_PATH.fullmatch(urls.path(url)))
+    return not is_route(url) and bool(_HOME_PATH.fullmatch(urls.path(url)))
 
 
 class ProbeAnswers:
@@ -28,6 +29,8 @@ class ProbeAnswers:
         """Whether a page is one of its site's not-found pages. The home page is not, even if any URL shows it."""
         if not sketch or is_home_page(url):
             return False
-        from crawlkit.parsing.similarity import same_page  # a sound site never needs it
+        from crawlkit.parsing.similarity import claims_not_found, same_page  # a sound site never needs them
 
+        if is_route(url) and not claims_not_found(sketch):  # an application may show its first route for any other
+            return False
         return any(same_page(sketch, other) for other in self._sketches.get(urls.site(url), ()))

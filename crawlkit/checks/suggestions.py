@@ -19,6 +19,8 @@ def suggestions_for(context: CheckContext, problems: Iterable[Problem]) -> dict[
     """By URL, for the first problems that want one."""
     dead, anchors = list[str](), list[str]()
     for problem in problems:
+        if problem.url.partition("#")[2].startswith(("/", "!")):  # a route, which is neither a path nor an anchor
+            continue
         alike = anchors if "#" in problem.url else dead
         if problem.wants_suggestion and not problem.suggestion and len(alike) < _MOST_SUGGESTIONS:
             alike.append(problem.url)

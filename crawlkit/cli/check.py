@@ -88,6 +88,7 @@ def _fault_lines(source: "StoredCrawl") -> Iterator[tuple[str, int, int, str]]:
 
 def _closing_lines(source: "StoredCrawl", shown: int) -> Iterator[str]:
     from crawlkit.exporters.gate import Gate, Verdict, why_unfinished
+    from crawlkit.exporters.unchecked import named_hosts
     from crawlkit.hosting.repository import pages_under
 
     yield from (f"Note: {notice}" for notice in source.database.notices())
@@ -101,6 +102,8 @@ def _closing_lines(source: "StoredCrawl", shown: int) -> Iterator[str]:
     parts += [f"{ignored:,} ignored"] if ignored else []
     for reason, count in source.results.count_by_reason().items():
         hint = " (--check-external checks them)" if reason == "external" else ""
+        if reason == "robots":
+            hint = f" ({named_hosts(source)})"
         parts.append(f"{counted(count, 'URL')} not checked: {reason}{hint}")
     parts += [f"{counted(pending, 'URL')} left unchecked"] if (pending := source.results.pending_count()) else []
     yield "; ".join(parts)

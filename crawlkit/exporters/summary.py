@@ -10,7 +10,7 @@ import orjson
 
 from crawlkit.exporters.escaping import json_without_commands
 from crawlkit.exporters.source import StoredCrawl
-from crawlkit.exporters.unchecked import unchecked
+from crawlkit.exporters.unchecked import hosts_that_forbid, unchecked
 from crawlkit.links.accept import AcceptRules
 from crawlkit.masking import masked
 from crawlkit.store.database import State
@@ -41,6 +41,7 @@ def facts(source: StoredCrawl) -> dict[str, Any]:
         "unchecked_counts": {group.reason: group.urls for group in unchecked(source)},
         "external_cached": ExternalLinks(source.database).cached_count(),
         "external_robots_skipped": _external_robots_skipped(source),
+        "robots_hosts": hosts_that_forbid(source),
         "other_scheme_links": results.other_scheme_count(),
         "notices": sorted({*source.database.notices(), *map(masked, source.notices)}),
     }

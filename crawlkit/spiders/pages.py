@@ -43,7 +43,7 @@ class Pages:
         outcome, document = await self._content(queued, request, response)
         if not await self._watch.stands(request, outcome, response, document):
             return None
-        if outcome.fault:
+        if outcome.fault not in (None, Fault.UNFINISHED):
             return self.make(queued, outcome, response=response)
         if response.status in REDIRECT_STATUSES:
             return self._redirected(queued, response, outcome, document)
@@ -90,7 +90,7 @@ class Pages:
     async def _content(self, queued: QueuedUrl, request: Request, response: Response) -> tuple[Outcome, Document]:
         """How the URL answered, and what the answer holds. Nothing is recorded yet."""
         outcome = outcome_of(request, response)
-        if outcome.fault:
+        if outcome.fault not in (None, Fault.UNFINISHED):
             return outcome, Document()
         if response.status in REDIRECT_STATUSES:
             return outcome, self._reader.read_redirect(response, outcome)

@@ -7,6 +7,7 @@ from scrapy.crawler import Crawler
 
 from crawlkit.checks.probes import ProbeAnswers, is_home_page
 from crawlkit.links import urls
+from crawlkit.links.routes import is_route, route_beside
 from crawlkit.options.checks import chosen_checks
 from crawlkit.parsing.document import Document
 from crawlkit.services.record import Record
@@ -31,6 +32,8 @@ class Probes:
 
     def for_page(self, url: str, document: Document) -> str | None:
         """The probe of the page's origin, if the page is to be compared with the answer."""
+        if is_route(url):
+            return None
         if self._is_on and (self._options.check_soft_404 or (document.sketch and not is_home_page(url))):
             return self._at_home(url)
         return None
@@ -47,7 +50,9 @@ class Probes:
             from crawlkit.parsing.similarity import claims_not_found  # a sound site never needs it
 
             if claims_not_found(sketch) and not is_home_page(url) and not answers.confirm(url, sketch):
-                if self._at_home(url) not in sent:
+                if is_route(url):
+                    yield route_beside(url, NO_SUCH_PAGE)
+                elif self._at_home(url) not in sent:
                     yield self._at_home(url)
                 elif _beside(url) in self._scope:
                     yield _beside(url)

@@ -165,7 +165,7 @@ def test_listed_urls_are_checked(serve, quick_crawl):
 
 def test_the_shell_of_an_app_is_none(serve, quick_crawl):
     shell = '<title>App</title><div id="root"></div><script src="/app.js"></script><a href="/about"></a>'
-    assert quick_crawl(serve({"/app.js": "", "/*": shell}), check_soft_404=True).findings == []
+    assert quick_crawl(serve({"/app.js": "", "/*": shell}), check_soft_404=True).found("soft_404") == []
 
 
 def test_a_soft_404_gets_a_suggestion_and_no_title_check(serve, quick_crawl):

@@ -6,6 +6,7 @@ from crawlkit.checks.check import Check, Problem
 from crawlkit.checks.context import CheckContext
 from crawlkit.checks.probes import ProbeAnswers, is_home_page
 from crawlkit.links import urls
+from crawlkit.links.link import ASSET
 from crawlkit.store.side_files import SideFile
 from crawlkit.store.walk import UNREACHED
 
@@ -32,8 +33,16 @@ def soft_404(context: CheckContext) -> Iterator[Problem]:
         ways = context.ways_to(url_id)
         if is_unlinked_file or _OWN_ADDRESS.fullmatch(urls.path(url)):
             ways.remove(url_id)
-        if ways:
+        if ways and not _is_only_an_asset(context, ways):
             yield Problem(url, "answers 200 with the site's not-found page", targets=ways, wants_suggestion=True)
+
+
+def _is_only_an_asset(context: CheckContext, url_ids: list[int]) -> bool:
+    """Whether nothing but images, scripts and stylesheets lead there. `broken` reports those."""
+    if any(context.walk.clicked[url_id] or context.walk.listed[url_id] for url_id in url_ids):
+        return False
+    flags = [link_flags for *_, link_flags in context.reader.links_to(url_ids)]
+    return bool(flags) and all(each & ASSET for each in flags)
 
 
 class _Landing(NamedTuple):
@@ -82,7 +91,7 @@ def _homes(context: CheckContext) -> set[int]:
     """Where each site's first start URL ends, and each that names a folder. Others may be a list to check."""
     first = {urls.site(url): url for url in reversed(context.options.url)}
     starts = {*first.values(), *(url for url in context.options.url if url.endswith("/"))}
-    return {context.topology.chain(context.topology.id_of(url))[0][-1] for url in starts}
+    return {context.topology.route(context.topology.id_of(url))[0][-1] for url in starts}
 
 
 def _landed(context: CheckContext, landings: list[_Landing]) -> set[int]:

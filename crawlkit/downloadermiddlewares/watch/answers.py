@@ -33,7 +33,8 @@ def answer_to(
 ) -> Answer:
     """`document` is given for an answer of the site's own that was read, which can then be compared with others."""
     notes, status = request.meta, response.status if response else outcome.status  # an outcome has no 304
-    meaning = meaning_of(outcome.status, outcome.fault)
+    has_come = outcome.fault in (Fault.UNREADABLE, Fault.UNFINISHED)  # the host has done its part
+    meaning = meaning_of(status, None if has_come else outcome.fault)
     arrived = notes.get(meta.ARRIVED) or monotonic()
     sent = notes.get(meta.SENT, arrived)
     answer = Answer(request.url, meaning, status, sent, arrived, notes.get(meta.FIRST_SENT, sent))

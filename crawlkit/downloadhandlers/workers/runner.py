@@ -148,7 +148,7 @@ class Runner:
             return Result(error)
         result = Result(rendering=rendering)
         if job.page:
-            response.meta[meta.FAILED_LOADS] = rendering.failed_loads
+            response.meta[meta.SCRIPTED] = rendering.scripted()
             await self._pages.read(rendering.applied_to(response), job.page, result)
         return result
 

@@ -32,6 +32,8 @@ CREATE TABLE kept_entry (url TEXT PRIMARY KEY, lastmod TEXT) WITHOUT ROWID;
 
 -- What a page shows -------------------------------------------------------------------------------------
 
+ALTER TABLE answer ADD is_shell INTEGER NOT NULL DEFAULT 0;
+
 -- Findings and edits ------------------------------------------------------------------------------------
 
 -- Of the suggestion. 0: it has a rival, 1: it is a guess, 2: it is certain.
