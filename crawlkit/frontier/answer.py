@@ -23,6 +23,7 @@ class Answer:
     first_sent: float  # earlier than `sent`, if it was retried
     is_page: bool = False  # a 2xx with HTML, or a 304
     is_long: bool = False  # it has too much text to be a likely maintenance page
+    is_repeatable: bool = True  # false if it came of a cookie that a redirect loop had set
     timed_out: bool = False
     shows: Shown | None = None  # None: nothing that a host in trouble would give for every URL
     sign: Sign | None = None  # of the session, if the crawl has one here

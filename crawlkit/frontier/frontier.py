@@ -44,7 +44,8 @@ class Frontier:
         self.traps = TrapDetector(writer, self._scope.__contains__)
         self._record.on_closing.append(self.traps.close)
         # Twice the lanes, so that the next request is at hand when a lane comes free.
-        self.places = Places(self.queue, options.concurrency * (2 if shared(crawler, Pacing).is_kept else 1))
+        pacing = shared(crawler, Pacing)
+        self.places = Places(self.queue, 2 * pacing.most_lanes if pacing.is_kept else options.concurrency)
         self.requested = Results(writer.database).resource_count() - self.queue.answered_count()
         self.tally = Tally(self.requested)
         self.is_open = False  # nothing is sent before the spider's `start` has had its say

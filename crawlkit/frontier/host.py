@@ -25,7 +25,8 @@ PATIENCE_WITH_OTHER_SITES = 45.0
 _MOST_OUTAGES_OF_A_URL = 5
 _MOST_SIGN_INS = 3  # in one outage. More could lock the account
 _MORE_ROUNDS = 2
-_MOST_UNPROVEN, _MOST_TRUSTED = 200, 10_000
+_LONGEST_RUN = 40
+_MOST_RECENT, _MOST_UNPROVEN, _MOST_TRUSTED = 32, 200, 10_000
 _LONGEST_PROBE_GAP = 5.0
 _SLOWED_DOWN = 0.5  # a gap that has been doubled several times
 _OF_A_BAD_MOMENT = (NO_ANSWER, 429, 502, 503, 504)
@@ -81,7 +82,9 @@ class Host:
         self._held: dict[Answer, float] = {}  # those of them that wait for their verdict, and since when
         self._failed: dict[str, Answer] = {}  # by URL: the tries that have failed since the host was known to be up
         self._unproven: deque[Answer] = deque(maxlen=_MOST_UNPROVEN)  # pages that show no sign of the session
-        self._trusted: set[Shown] = set()  # what the host has shown while it was known to be up
+        self._recent: deque[Answer] = deque(maxlen=_MOST_RECENT)  # pages that were let through
+        self._trusted: set[Shown] = set()  # the texts that the host has shown while it was known to be up
+        self._run = RUN  # for dead links and redirects. It grows on a host that really has long runs of them
         self._up_at = self._signed_in_at = self._back_at = -inf  # what arrived before these is vouched for
         self._asked_at = self._down_at = self._latency = 0.0
         self._unwilling_since = inf
@@ -201,7 +204,8 @@ class Host:
     def _weigh(self, answer: Answer) -> None:
         """Hold an answer until something vouches for it, and let it vouch for earlier ones."""
         is_visitors = self._is_a_visitors(answer)
-        is_new = answer.shows is not None and answer.shows not in self._trusted and answer.status != 304
+        is_known = answer.shows is None or answer.shows in self._trusted or answer.status == 304
+        is_new = answer.is_repeatable and not is_known
         if self.state is State.UP and not (answer.is_failure or is_visitors):
             self._vouch_with(answer, is_new)
         if not (answer.is_failure or is_visitors or is_new):
@@ -222,8 +226,8 @@ class Host:
             self._up_at = max(self._up_at, later.sent)
         if later.sign is Sign.SIGN_OUT_LINK:
             self._signed_in_at = max(self._signed_in_at, later.sent)
-        if later.shows is None:
-            return
+        if later.shows is None or (is_new and any(each.shows == later.shows for each in self._recent)):
+            return  # two maintenance pages, as for two languages, must not vouch for each other
         earlier = (each for each in self._open if each.arrived <= later.sent and each.shows is not None)
         own = [each for each in earlier if each.shows != later.shows and not self._is_a_visitors(each)]
         if not later.is_page:  # a proxy goes on redirecting while the application behind it is down
@@ -251,9 +255,12 @@ class Host:
         counts = Counter(each.shows for each in self._open)
         return {shows for shows, count in counts.items() if count >= length and shows is not None}
 
+    def _long_runs(self) -> set[Shown]:
+        return {shows for shows in self._runs(RUN) if _is_a_text(shows)} | self._runs(self._run)
+
     def _look_for_a_run(self) -> None:
         refused = {each.url for each in self._open if self._is_a_visitors(each)}
-        if len(refused | self._failed.keys()) >= RUN or (len(self._open) >= RUN and self._runs(RUN)):
+        if len(refused | self._failed.keys()) >= RUN or (len(self._open) >= RUN and self._long_runs()):
             self.ask()
 
     def _settle(self, answers: Iterable[Answer]) -> None:
@@ -269,6 +276,8 @@ class Host:
             self.verdicts.append((answer, Verdict.DISCARDED))
             return
         self.verdicts.append((answer, Verdict.STANDS))
+        if answer.is_page:
+            self._recent.append(answer)
         if answer.is_success:
             self.witnesses.add(_as_witness(answer), answer.is_page)
         if answer.sign is Sign.SIGN_OUT_LINK:
@@ -293,7 +302,7 @@ class Host:
 
     def _samples(self) -> list[Answer]:
         """One answer of each run. A failure that is retried needs none, and nor do a few dead links."""
-        runs = (self._runs(2) - {NOT_FOUND}) | self._runs(RUN)
+        runs = (self._runs(2) - {NOT_FOUND}) | self._long_runs()
         samples = {each.shows: each for each in self._open if each.shows in runs}
         refusals = [each for each in self._failed.values() if 0 < each.status < 500 and not each.is_unwilling]
         return [*samples.values(), *refusals[RUN - 1 : RUN]]
@@ -301,15 +310,20 @@ class Host:
     def _end_run(self, shows: Shown | None, sample: Answer) -> None:
         """The host is up now. If the run does not go on, it came from a short outage that has just ended."""
         run = [each for each in self._open if each.shows == shows]
-        goes_on = sample.is_failure if shows is None else sample.shows == shows
-        if not goes_on:
+        if shows is None:
+            has_ended = not sample.is_failure
+        else:  # a URL that is dead or refused now may have been good for one request
+            has_ended = sample.shows != shows and sample.meaning in (Meaning.GOOD, Meaning.TROUBLE)
+        if has_ended:
             self._back_at = self._asked_at
             self._discard(run)
-        elif shows is not None and shows != NOT_FOUND:
+        elif shows is not None and _is_a_text(shows):
             if len(self._trusted) >= _MOST_TRUSTED:
                 self._trusted.pop()
             self._trusted.add(shows)
             self._settle(each for each in run if not self._is_a_visitors(each))
+        elif shows is not None and len(run) >= self._run:
+            self._run = min(2 * self._run, _LONGEST_RUN)
 
     def _end_question(self) -> None:
         self.state, self._in_doubt = State.UP, set()
@@ -327,7 +341,8 @@ class Host:
         if self.state is not State.DOWN:
             self.state, self._down_at = State.DOWN, now
             # Where the start page is public and no page has a sign, a visitor's version of any may have got through.
-            has_public_face = witness.url != self.witnesses.first_page and witness.sign is not Sign.SIGN_OUT_LINK
+            is_first = self.witnesses.first is not None and witness.url == self.witnesses.first.url
+            has_public_face = not is_first and witness.sign is not Sign.SIGN_OUT_LINK
             self._discard_all(answer, with_unproven=may_be_session and has_public_face)
         if self.state is State.GIVEN_UP:
             return
@@ -343,7 +358,12 @@ class Host:
             self._give_up()
             return
         wait = min(max(2 * probe.wait, self._first_gap), _LONGEST_PROBE_GAP, deadline - now)
-        self.probes.append(Probe(probe.purpose, [*probe.witnesses[1:], *[witness] * (not is_final)], wait))
+        others = probe.witnesses[1:] if is_final else [*probe.witnesses[1:], witness]
+        # A witness may have been good for one request, or its signature for some minutes.
+        may_be_spent = answer.meaning is Meaning.DEAD or (answer.meaning is Meaning.REFUSED and "?" in witness.url)
+        if probe.purpose is Purpose.HOST and may_be_spent and (first := self.witnesses.first) and first not in others:
+            others.insert(-1, first)
+        self.probes.append(Probe(probe.purpose, others, wait))
 
     def _discard_all(self, probe_answer: Answer, with_unproven: bool) -> None:
         """Pages that differ from one another and from the probe's answer came before the outage, and stand."""
@@ -351,7 +371,9 @@ class Host:
         bad = self._in_doubt | {probe_answer.shows}
         own = (each for each in self._open if each.is_page and each.shows not in bad)
         self._settle(each for each in own if not self._is_a_visitors(each))
-        self._discard([*self._open, *(self._unproven if with_unproven else ())])
+        alike = (each for each in self._recent if each.shows in bad - self._trusted and each.shows is not None)
+        self._discard([*self._open, *alike, *(self._unproven if with_unproven else ())])
+        self._recent.clear()
         self._failed.clear()
         self._unproven.clear()
 
@@ -385,6 +407,10 @@ class Host:
         self.verdicts.extend((each, Verdict.DISCARDED) for each in self._held)
         self._open.clear()
         self._held.clear()
+
+
+def _is_a_text(shows: Shown | None) -> bool:
+    return isinstance(shows, int)
 
 
 def _as_witness(answer: Answer) -> Witness:

@@ -119,6 +119,12 @@ class Pacing:
         self.is_kept = False  # whether DelayMiddleware is enabled
         self.handler_reports_sends = False
 
+    @property
+    def most_lanes(self) -> int:
+        """The most requests that any one line lets go together."""
+        of_slots = (slot.get("concurrency", 0) for slot in self._slot_settings.values())
+        return max([self._options.concurrency, *of_slots])
+
     def line(self, url: str) -> Line:
         site = _site(url)
         return self._by_site.get(site) or self._unplaced.get(site) or self._meet(site)

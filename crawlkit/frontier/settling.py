@@ -117,6 +117,7 @@ class Settling:
             return
         late = [(url_id, url) for url_id, url, _ in self._writer.skipped_for(Reason.EXTERNAL) if url in self._scope]
         unread = [(url_id, url) for url_id, url in self._reader.external() if url in self._scope]
+        unread = [(url_id, url) for url_id, url in unread if self._permissions.allow_link(url)]
         if not (late or unread):
             return
         depth = Walk(Topology(self._writer.database), entries_at=1).depth

@@ -2,6 +2,8 @@
 
 from collections import deque
 from collections.abc import Container
+from os.path import commonprefix
+from string import digits
 from typing import Any, NamedTuple
 
 from crawlkit.frontier.answer import Answer, Shown
@@ -34,10 +36,10 @@ class Witnesses:
 
     def __init__(self) -> None:
         self.are_pages = False  # files are used only until there is a page, since they outlast their application
-        self.first_page: str | None = None
+        self.first: Witness | None = None  # the first page, which is the least likely to go
         self.main: Witness | None = None  # of a session: its first page, or the first with a sign-out link
         self._latest: dict[str, deque[Witness]] = {}
-        self._first: dict[str, Witness] = {}  # of a session. A later page may be a visitor's version already
+        self._early: dict[str, Witness] = {}  # a session's first of each kind. A later one may be a visitor's version
 
     def __bool__(self) -> bool:
         return bool(self._latest or self.main)
@@ -46,7 +48,7 @@ class Witnesses:
         if is_page != self.are_pages:
             if self.are_pages:
                 return
-            self.are_pages, self.first_page = True, witness.url
+            self.are_pages, self.first = True, witness
             self._latest.clear()
         folder = _top_folder(witness.url)
         latest = self._latest[folder] = self._latest.pop(folder, deque(maxlen=_LATEST))
@@ -54,7 +56,7 @@ class Witnesses:
         if len(self._latest) > _MOST_FOLDERS:
             del self._latest[next(iter(self._latest))]
         if witness.sign is not None:
-            self._add_to_session(witness, folder)
+            self._add_to_session(witness)
 
     def forget(self, witness: Witness) -> None:
         """Stop asking for a page that has changed. It may still be asked for the session."""
@@ -75,17 +77,18 @@ class Witnesses:
             return []
         if self.main.sign is Sign.SIGN_OUT_LINK:
             return [self.main]
-        neighbour = self._first.get(_top_folder(url)) or next(reversed(self._first.values()), self.main)
+        early = reversed(self._early.values())
+        neighbour = max(early, key=lambda each: len(commonprefix([each.url, url])), default=self.main)  # noqa: RUF071
         return [self.main] if neighbour.url == self.main.url else [self.main, neighbour]
 
-    def _add_to_session(self, witness: Witness, folder: str) -> None:
+    def _add_to_session(self, witness: Witness) -> None:
         if self.main is None:
             self.main = witness
         elif "?" not in witness.url:  # asking again for a URL with a query is more likely to do something
             if witness.sign is Sign.SIGN_OUT_LINK and self.main.sign is not Sign.SIGN_OUT_LINK:
                 self.main = witness
-            elif len(self._first) < _MOST_FOLDERS:
-                self._first.setdefault(folder, witness)
+            elif len(self._early) < _MOST_FOLDERS:
+                self._early.setdefault(urls.path(witness.url).split("/")[1].rstrip(digits), witness)
 
 
 def _top_folder(url: str) -> str:

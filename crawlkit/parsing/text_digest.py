@@ -4,12 +4,13 @@ from zlib import crc32
 
 from crawlkit.links import urls
 
-_IN_NUMBERS = b"0123456789abcdefABCDEF-"  # hexadecimal ones too, for the id that such a page gives each request
+_DIGITS = frozenset(b"0123456789")
+_WORDS_COMPARED = 200  # pages that differ only further on are taken to be alike, which costs just a probe
 
 
 def text_digest(url: str, title: str | None, text: bytes) -> int:
-    """A digest of a page's title and main text, without numbers and without the path that it was asked for."""
-    shown = (title or "").encode(errors="replace") + text
-    if len(path := urls.path(url)) > 1:
-        shown = shown.replace(path.encode(), b"/")
-    return crc32(shown.translate(None, _IN_NUMBERS))
+    """A digest of how a page begins, without the words that hold a digit or the path that it was asked for."""
+    shown = (title or "").encode(errors="replace") + b" " + text
+    words = shown.split(maxsplit=_WORDS_COMPARED)[:_WORDS_COMPARED]
+    path = urls.path(url).encode()
+    return crc32(b" ".join(word for word in filter(_DIGITS.isdisjoint, words) if path == b"/" or path not in word))

@@ -112,7 +112,8 @@ class FormerPages:
             await self._judge(batch, response)
             for url, reason in batch.verdicts.items():
                 # A `skip` filter lists a URL unrequested, and a `Rule` may need the page that its link stood on.
-                if reason not in (Reason.LISTED, Reason.RULE) and self._files.add(url, Role.FORMER):
+                # Those entries stay as they are, and so do those that `visit` keeps us from asking for.
+                if reason not in (Reason.LISTED, Reason.RULE, Reason.UNAPPROVED) and self._files.add(url, Role.FORMER):
                     self._files.end(self._files.id_of(url), None, error=f"not requested: {reason}")
             for url in batch.undecided:
                 self._queue(url)
@@ -128,6 +129,8 @@ class FormerPages:
         for url in list(batch.undecided):
             if actions.forbids(url):
                 batch.reject(url, Reason.ACTION)
+            elif not shared(self._crawler, Permissions).allow_link(url):  # other credentials may have listed it
+                batch.reject(url, Reason.UNAPPROVED)
             elif self._options.robots:
                 robots = await robots_files.of(urls.origin(url))
                 if robots.rules and not robots.allows(url):

@@ -267,7 +267,7 @@ def test_a_cookie_that_other_requests_keep_changing_makes_no_loop(serve, quick_c
 def test_a_maintenance_page_that_shows_numbers_and_the_url_reaches_no_callback(serve, tmp_path):
     def answer(hit):
         reply = tree.answer(hit)
-        return f"Sorry, {hit.target} is closed. Request {uuid.uuid4()}" if reply is tree.trouble else reply
+        return f"Sorry, {hit.target} is closed. Request z{uuid.uuid4()}" if reply is tree.trouble else reply
 
     tree, texts = Tree(60).spell(20, Reply(), 0.8), []
     result = crawlkit.crawl(

@@ -103,6 +103,55 @@ def test_a_long_page_is_let_through_and_withdrawn_if_it_begins_a_run():
     assert bench.verdicts() == all_of_the_run(Verdict.DISCARDED) | {"/0": Verdict.WITHDRAWN}
 
 
+def test_two_maintenance_pages_do_not_vouch_for_each_other():
+    bench = Bench()
+    while bench.host.state is State.UP:
+        for language in (0, 1):
+            bench.hear(f"/{language}/{bench.now}", shows=PAUSE + language)
+    bench.probe(shows=PAUSE)
+    assert Verdict.STANDS not in bench.verdicts().values()
+
+
+def test_a_redirect_that_was_real_can_become_an_outage():
+    bench, home = Bench(), {"status": 302, "shows": "http://site.test/home"}
+    bench.run(**home)
+    bench.probe(shows=0)
+    bench.probe(**home)
+    bench.run(**home)
+    assert bench.host.state is State.UP
+    bench.run(**home)
+    bench.probe(**home)
+    assert bench.host.state is State.DOWN
+
+
+def test_urls_that_are_good_for_one_request_make_no_outage():
+    bench = Bench()
+    for number in range(1, 5):
+        bench.hear(f"/view/{number}", shows=number, is_long=True)
+    for name in "ab":
+        bench.hear(f"/view/get-{name}", 302, shows="http://site.test/file")
+    bench.host.tick(is_idle=True, has_work=True)
+    while bench.host.probes and bench.host.probes[0].witnesses[0].url != "http://site.test/":
+        bench.probe(410, shows=NOT_FOUND)
+    bench.probe(shows=0)
+    assert bench.host.state is State.UP
+
+    bench.run(302, shows="http://site.test/file")
+    bench.probe(shows=0)
+    bench.verdicts()
+    bench.probe(410, shows=NOT_FOUND)
+    assert bench.verdicts() == all_of_the_run(Verdict.STANDS)
+
+
+def test_a_session_is_asked_about_the_page_that_is_most_like_the_refused_one():
+    bench = Bench(sign=Sign.NONE)
+    for number, path in enumerate(["/doc1", "/news1", "/about"], 1):
+        bench.hear(path, shows=number, is_long=True)
+    bench.hear("/doc2", 403, sign=Sign.REFUSED)
+    bench.host.tick(is_idle=True, has_work=True)
+    assert "http://site.test/doc1" in [probe.witnesses[0].url for probe in bench.host.probes]
+
+
 def test_later_pages_vouch_for_a_failure_and_files_do_not():
     bench = Bench()
     bench.hear("/faulty", 500)

@@ -161,12 +161,12 @@ def test_an_entry_that_may_change_something_is_not_requested_with_credentials(se
     assert listed(tmp_path / "map.xml") == [site / "home", site / "note"]
 
 
-def test_entries_need_no_permission_but_a_crawl_that_lacks_one_asks_nothing(site, recrawl):
+def test_with_credentials_only_the_entries_that_are_allowed_are_asked_for(site, recrawl):
     start = {"auth": "user:secret", "sitemap_sources": site / "list.txt"}
     assert recrawl({"/list.txt": DOWN, DEEP[0]: GONE}, **start) == []
     assert (recrawl.run.code, asked(site)) == (3, [])
-    assert recrawl(visit="/a", **start) == DEEP[:1]
-    assert asked(site) == DEEP
+    assert (recrawl(visit="/a", **start), asked(site)) == ([], [])
+    assert (recrawl(visit=DEEP[0], **start), asked(site)) == (DEEP[:1], DEEP[:1])
 
 
 SPIDER = """

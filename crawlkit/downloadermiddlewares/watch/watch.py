@@ -86,9 +86,8 @@ class Watch:
         if not queued or meta.SENT not in request.meta or request.meta.get(meta.ACCEPTED):
             return True
         driver = self._driver(request.url)
-        # What a cookie on the way has made of a page cannot be asked for again.
-        is_comparable = queued.internal and not (queued.cookie or queued.retried)
-        answer = answer_to(request, outcome, response, document if is_comparable else None)
+        answer = answer_to(request, outcome, response, document if queued.internal else None)
+        answer.is_repeatable = not queued.retried
         answer.sign = driver.sign_of(queued.url, response)
         if response and "cached" in response.flags and answer.sign is not Sign.REFUSED:
             return True  # it says nothing of the host
