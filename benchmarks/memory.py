@@ -20,14 +20,12 @@ from harness.runs import Run, fresh_folder, run_against
 from harness.servers import ORIGIN, Server, serve
 from harness.tools import crawlkit
 
-from crawlkit.store.yields import Yield
-
 _LIMIT = 3600  # seconds
 # Page 1 links to itself, by link 1, and to its ten children. Link n leads to the page with id n.
 _FILL = """
 CREATE TEMP TABLE top AS SELECT * FROM answer;
 DELETE FROM url; DELETE FROM answer; DELETE FROM link; DELETE FROM link_list; DELETE FROM queue;
-DELETE FROM page_yield;
+DELETE FROM empty_page;
 CREATE TEMP TABLE page AS
     WITH RECURSIVE page(id, name) AS (
         SELECT 1, 1 UNION ALL SELECT id + 1, iif(ltrim(name + 1, '2') + 0 = 0, (name + 1) * 5, name + 1) FROM page
@@ -37,7 +35,6 @@ INSERT INTO url (id, url) SELECT id, '{folder}' || name FROM page;
 INSERT INTO link (id, target_id, fragment, written, text, tag, flags)
     SELECT id, id, '', name, iif(id = 1, 'top', name % 10), 'a', 1 FROM page;
 INSERT INTO answer (url_id, title, {facts}) SELECT id, name, {facts} FROM page, top WHERE id NOT {waiting};
-INSERT INTO page_yield (url_id, verdict) SELECT url_id, {trusted} FROM answer;
 INSERT INTO link_list SELECT id, iif(10 * id < {count}, json_array(1, {children}), '[1]'),
                                  iif(10 * id < {count}, '[1,1,1,1,1,1,1,1,1,1,1]', '[1]')
     FROM page WHERE id NOT {waiting};
@@ -55,7 +52,6 @@ def fill(path: Path, levels: int, count: int, fetched: int) -> None:
         script = _FILL.format(
             count=count,
             waiting=f"BETWEEN {count // 10 - fetched + 1} AND {count // 10}",
-            trusted=int(Yield.NEW),
             site=ORIGIN.partition("//")[2],
             folder=f"{ORIGIN}/tree{levels}/",
             facts=", ".join(name for (name,) in columns),

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from scrapy import Request
     from scrapy.http import Response
 
+    from crawlkit.traps.detector import Visit
+
 __all__ = ["Link", "PageItem"]
 
 
@@ -24,7 +26,7 @@ class LinkBatch:
 
     exempt = False  # a start URL's redirect, which passes scope and filters
     may_leave = False  # a URL out of scope is requested all the same
-    echo = False  # the source is one echo too many
+    visit: "Visit | None" = None  # if the source shows nothing new
     once = scoped = False  # whether uniqueness, and relativity, have judged it
     is_recorded = False  # whether the verdicts are in the record
     plain_request: "Request | None" = None  # a spider's own request, if the one link stands for that

@@ -7,11 +7,11 @@ from dataclasses import replace
 from scrapy import Request
 from scrapy.crawler import Crawler
 
+from crawlkit.exporters.outputs import FINISHED, MAX_PAGES
 from crawlkit.frontier.limits import Limits
 from crawlkit.frontier.pacing import Pacing
 from crawlkit.frontier.places import Places
 from crawlkit.frontier.requests import Requests
-from crawlkit.frontier.traps.detector import TrapDetector
 from crawlkit.items import LinkBatch, PageItem
 from crawlkit.links import urls
 from crawlkit.outcomes import Reason
@@ -26,6 +26,8 @@ from crawlkit.store.queued_url import QueuedUrl, Role
 from crawlkit.store.results import Results
 from crawlkit.store.side_files import SideFiles
 from crawlkit.terminal.tally import Tally
+from crawlkit.traps.detector import TrapDetector
+from crawlkit.traps.held import stored_targets
 
 _URLS_IN_A_STEP = 2000
 
@@ -36,12 +38,13 @@ class Frontier:
         self.requests = shared(crawler, Requests)
         options = self._options = self._record.plan.options
         writer = self._writer = self._record.writer
+        self.traps = TrapDetector(writer, self._scope.__contains__, self._targets_on)
+        self._record.on_closing.append(self._close_traps)
+        self.held_requests: dict[str, Request] = {}  # what a user's code has made of the links that `traps` holds
         self.queue, self.side_files = UrlQueue(writer.batch), SideFiles(writer)
         self._notices, self._stopper = shared(crawler, Notices), shared(crawler, Stopper)
         self._actions = shared(crawler, Actions)
         self.limits = Limits(self._record.plan, writer, self._notices.add)
-        self.traps = TrapDetector(writer, self._scope.__contains__)
-        self._record.on_closing.append(self.traps.close)
         # Twice the lanes, so that the next request is at hand when a lane comes free.
         self.places = Places(self.queue, options.concurrency * (2 if shared(crawler, Pacing).is_kept else 1))
         self.requested = Results(writer.database).resource_count() - self.queue.answered_count()
@@ -105,7 +108,7 @@ class Frontier:
         entries = []
         for url in targets:
             if not (link := batch.undecided.get(url)):
-                self.limits.skip(url, batch.verdicts[url])
+                self._writer.skip(url, batch.verdicts[url])
                 continue
             repeat = url in on_offer or self._writer.is_accepted(url)
             if not (repeat and batch.once):
@@ -113,6 +116,10 @@ class Frontier:
                 queued.repeat, queued.unscoped, queued.spelling = repeat, not batch.scoped, link.spelling
                 if url in batch.rules:
                     queued.rule, queued.text = batch.rules[url], link.text
+        if batch.visit:
+            too_long = [url for url in targets if batch.verdicts.get(url) == Reason.TRAP]
+            entries = self.traps.sift(batch.visit, entries, too_long)
+            self.held_requests |= {url: batch.requests[url] for url in batch.visit.held if url in batch.requests}
         entries = self.offer(entries, batch.exempt)
         if entries and parent:
             self._offered.setdefault(parent.id, set()).update(queued.url for queued in entries)
@@ -120,7 +127,7 @@ class Frontier:
 
     def offer(self, entries: Iterable[QueuedUrl], exempt: bool = False) -> list[QueuedUrl]:
         """Those within the limits. Each counts as dropped by a middleware until its request reaches `add`."""
-        admitted = [queued for queued in entries if not self.traps.cuts(queued) and self.limits.admit(queued, exempt)]
+        admitted = [queued for queued in entries if self.limits.admit(queued, exempt)]
         for queued in admitted:
             self._writer.skip(queued.url, Reason.MIDDLEWARE)
         return admitted
@@ -141,9 +148,6 @@ class Frontier:
 
     def take(self) -> Request | None:
         while queued := self.places.take():
-            if self.traps.cuts(queued):
-                self.finish(queued)
-                continue
             if queued.role != Role.PAGE or queued.again or queued.url not in self.side_files:
                 return self.to_send(queued)
             self._count(queued)
@@ -188,6 +192,19 @@ class Frontier:
         self.places.release(queued)
         self.requests.changed.pop(queued.id, None)
         self._offered.pop(queued.id, None)
+
+    def _targets_on(self, url: str) -> Iterable[str]:
+        """A page's links may be answered before the page has reached the end of the pipelines."""
+        for page in self.pages.values():
+            if page.queued.url == url:
+                return page.batch.targets()
+        return stored_targets(self._writer.database, url) if self._record.commit() else ()
+
+    async def _close_traps(self, reason: str) -> str | None:
+        """Only `max_pages` can finish a crawl while held links still have a turn."""
+        if not self._record.error and self.traps.close() and reason == FINISHED:
+            return MAX_PAGES
+        return None
 
     def _count(self, queued: QueuedUrl) -> None:
         # The redirects of a start URL from `urls_file` never change the scope.

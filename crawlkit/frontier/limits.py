@@ -1,32 +1,24 @@
-"""The limits that end a crawl which would go on: depth, redirect hops, variants of a query, and echoes."""
+"""The limits that end a crawl which would go on: depth, redirect hops, and variants of a query."""
 
 from collections import Counter
 from collections.abc import Callable
 from itertools import chain
 
-from crawlkit.links import traps, urls
-from crawlkit.links.link import Link
 from crawlkit.outcomes import Reason
 from crawlkit.services.plan import Plan
 from crawlkit.store.queued_url import QueuedUrl
 from crawlkit.store.writer import CrawlWriter
 
+MANY_VARIANTS = 1000
+
 
 class Limits:
     def __init__(self, plan: Plan, writer: CrawlWriter, notice: Callable[[str], None]) -> None:
         self._options, self._writer, self._notice = plan.options, writer, notice
-        self._echoes = Counter[str](writer.database.get("echoes", {}))
         self._reported: dict[str, str] = writer.database.get("traps", {})  # URL -> what it stands for
         self._series = set(self._reported.values())
         requested = chain(writer.accepted_with_query(), (url for url in writer.unaccepted(plan.starts) if "?" in url))
         self._variants = Counter(url.partition("?")[0] for url in requested)  # path -> its distinct queries
-
-    def skip(self, url: str, reason: str) -> None:
-        """Record a middleware's verdict."""
-        if reason == Reason.ECHO:
-            self._cut_off(url, reason, f"over {traps.MAX_ECHOES} pages on {urls.site(url)} repeat a page above them")
-        else:
-            self._writer.skip(url, reason)
 
     def admit(self, queued: QueuedUrl, exempt: bool) -> bool:
         """Whether the URL is within the limits. If it is not, the reason is recorded."""
@@ -39,23 +31,15 @@ class Limits:
             return "?" not in url or exempt or queued.repeat or self._has_room_for_variant(url)
         return False
 
-    def is_one_echo_too_many(self, queued: QueuedUrl, links: list[Link]) -> bool:
-        if not queued.parent_digest or queued.parent_digest != traps.digest(links):
-            return False
-        site = urls.site(queued.url)
-        self._echoes[site] += 1
-        self._writer.remember("echoes", self._echoes)
-        return self._echoes[site] > traps.MAX_ECHOES
-
     def _has_room_for_variant(self, url: str) -> bool:
         path, limit = url.partition("?")[0], self._options.max_variants
         if limit and self._variants[path] >= limit:
             self._cut_off(url, Reason.MAX_VARIANTS, f"{path} has more than {limit:,} distinct queries")
             return False
         self._variants[path] += 1
-        if not limit and self._variants[path] == traps.MANY_VARIANTS + 1:
+        if not limit and self._variants[path] == MANY_VARIANTS + 1:
             self._notice(
-                f"{path} has passed {traps.MANY_VARIANTS:,} distinct queries; if they never end, "
+                f"{path} has passed {MANY_VARIANTS:,} distinct queries; if they never end, "
                 "max_variants, drop_params, ignore_query or filters will stop them"
             )
         return True

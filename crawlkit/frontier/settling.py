@@ -50,7 +50,7 @@ class Settling:
         """Second requests go straight into the queue, and new URLs are returned."""
         self._answer_from_side_files()
         steps = (self._retry_cookie_loops, self._follow_start_chains, self._take_in_new_scope, self._take_shorter_paths)
-        for step in () if self._frontier.at_max_pages else (*steps, self._reopen_traps, self._read_cached_pages):
+        for step in () if self._frontier.at_max_pages else (self._release_held, *steps, self._read_cached_pages):
             if self._frontier.queue.unfinished or not self._record.commit():
                 break
             if work := list(step() or ()):
@@ -136,8 +136,12 @@ class Settling:
             queued.chain = list(map(topology.url, chains.get(url_id, ()))) or None
             yield from self._frontier.offer([queued])
 
-    def _reopen_traps(self) -> Iterator[QueuedUrl | LinkBatch]:
-        yield from self._frontier.offer(self._frontier.traps.second_thoughts(), exempt=True)
+    def _release_held(self) -> list[QueuedUrl]:
+        """The links whose turn has come, of those that wait for the verdict on their series."""
+        while self._record.commit() and (released := self._frontier.traps.release()):
+            if admitted := self._frontier.offer(released):
+                return admitted
+        return []
 
     def _read_cached_pages(self) -> None:
         """The cache knows only the fragments that were found before. For any other, the page has to be read."""

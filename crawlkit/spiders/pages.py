@@ -11,10 +11,9 @@ from crawlkit.frontier.frontier import Frontier
 from crawlkit.frontier.incremental import Incremental
 from crawlkit.frontier.robots_files import ForbiddenError
 from crawlkit.frontier.settling import Settling
-from crawlkit.frontier.traps.detector import Mark
 from crawlkit.hooks import logged
 from crawlkit.items import PageItem
-from crawlkit.links import traps, urls
+from crawlkit.links import urls
 from crawlkit.links.link import NO_REFERRER, Link
 from crawlkit.links.parameters import drop_session_ids, without_session_id
 from crawlkit.outcomes import NO_ANSWER, REDIRECT_STATUSES, Fault, Outcome, Reason
@@ -26,6 +25,7 @@ from crawlkit.services.registry import shared
 from crawlkit.spiders.failures import Fail, fate_of
 from crawlkit.spiders.reading import Reading
 from crawlkit.store.queued_url import QueuedUrl
+from crawlkit.traps import limits
 
 
 class Pages:
@@ -52,9 +52,9 @@ class Pages:
         elif 200 <= response.status < 300 and self.reads_external(queued):
             document = self._reader.read_external(response, queued.url)
         page = self.make(queued, outcome, document, response)
-        mark = self._frontier.traps.observe(queued, document) if outcome.status == 200 and queued.internal else None
-        page.batch.queued_for = _children_of(queued, document.links, mark)
-        page.batch.echo = self._frontier.limits.is_one_echo_too_many(queued, document.links)
+        page.batch.queued_for = _children_of(queued, document.links)
+        if 200 <= outcome.status < 300 and queued.internal:
+            page.batch.visit = self._frontier.traps.observe(queued, document)
         return page
 
     def reads_external(self, queued: QueuedUrl) -> bool:
@@ -120,7 +120,7 @@ class Pages:
         return page
 
 
-def _children_of(parent: QueuedUrl, links: list[Link], mark: Mark | None) -> Callable[[Link], QueuedUrl]:
+def _children_of(parent: QueuedUrl, links: list[Link]) -> Callable[[Link], QueuedUrl]:
     digest = 0
 
     def queued_for(link: Link) -> QueuedUrl:
@@ -128,10 +128,8 @@ def _children_of(parent: QueuedUrl, links: list[Link], mark: Mark | None) -> Cal
         queued = QueuedUrl(link.url, depth=parent.depth + 1, referrer=parent.url)
         if link.flags & NO_REFERRER and urls.origin(link.url) != urls.origin(parent.url):
             queued.referrer = None
-        if traps.may_echo(parent.url, link):
-            queued.parent_digest = digest = digest or traps.digest(links)
-        if mark:
-            mark(queued, link)
+        if limits.may_echo(parent.url, link):
+            queued.parent_digest = digest = digest or limits.digest(links)
         return queued
 
     return queued_for

@@ -1,4 +1,4 @@
-"""The URLs that wait to be requested: a first-in, first-out queue for each site, and one for its doubtful URLs.
+"""The URLs that wait to be requested: a first-in, first-out queue for each site.
 
 The head of each queue is in memory, and all of it in crawl.db.
 """
@@ -14,7 +14,6 @@ from crawlkit.store.queued_url import QueuedUrl
 
 HEAD = 2000
 
-_DOUBTFUL = " doubtful"  # after the site, in the name of a queue
 _SELECT = "SELECT url, row_id, depth, id, details FROM queue"
 
 
@@ -36,16 +35,15 @@ class UrlQueue:
         self.on_push: Callable[[str], None] = lambda site: None
 
     def sites(self) -> list[str]:
-        return [name.removesuffix(_DOUBTFUL) for name in self._queues]
+        return list(self._queues)
 
     def push(self, queued: QueuedUrl, urgent: bool = False) -> None:
         """Queue an entry: at the front if it is urgent and the queue has room in memory."""
         queued.id = self._last_id = self._last_id + 1
         site = urls.site(queued.url)
-        name = site + _DOUBTFUL if queued.goes_last else site
-        self._batch.add(sql.ENQUEUE, queued.id, name, queued.url, queued.row_id, queued.depth, queued.details())
+        self._batch.add(sql.ENQUEUE, queued.id, site, queued.url, queued.row_id, queued.depth, queued.details())
         self.unfinished += 1
-        queue = self._queues.get(name) or self._queues.setdefault(name, _Queue())
+        queue = self._queues.get(site) or self._queues.setdefault(site, _Queue())
         if queue.on_disk or len(queue.head) >= HEAD:
             queue.on_disk += 1
         else:
@@ -53,17 +51,16 @@ class UrlQueue:
             queue.last_id = queued.id
         self.on_push(site)
 
-    def pop(self, site: str, or_doubtful: bool = True) -> QueuedUrl | None:
+    def pop(self, site: str) -> QueuedUrl | None:
         """Take the site's next entry. It stays in crawl.db until it is finished."""
-        name = site + _DOUBTFUL if or_doubtful and site not in self._queues else site
-        queue = self._queues.get(name)
+        queue = self._queues.get(site)
         if queue is None:
             return None
         if not queue.head:
-            self._refill(name, queue)
+            self._refill(site, queue)
         queued = queue.head.popleft()
         if not queue.head and not queue.on_disk:
-            del self._queues[name]
+            del self._queues[site]
         return queued
 
     def finish(self, queued: QueuedUrl) -> None:
@@ -81,10 +78,10 @@ class UrlQueue:
         rows = self._database.execute(f"{_SELECT} WHERE json_extract(details, '$.again')")
         return [QueuedUrl.restore(*row) for row in rows]
 
-    def _refill(self, name: str, queue: _Queue) -> None:
+    def _refill(self, site: str, queue: _Queue) -> None:
         self._batch.commit()
         query = f"{_SELECT} WHERE site = ? AND id > ? ORDER BY id LIMIT ?"
-        rows = self._database.execute(query, (name, queue.last_id, HEAD))
+        rows = self._database.execute(query, (site, queue.last_id, HEAD))
         queue.head.extend(QueuedUrl.restore(*row) for row in rows)
         queue.last_id = queue.head[-1].id
         queue.on_disk -= len(queue.head)

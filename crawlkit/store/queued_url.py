@@ -40,8 +40,7 @@ class QueuedUrl:
     referrer: str | None = None  # the page whose link led here
     spelling: str = ""  # the path and query to request, if they were not written in normal form
     respelt: bool = False  # a redirect to another spelling has been followed
-    trail: list[Any] | None = None  # a `Trail`
-    doubtful: bool = False  # only an empty page links to it: it goes last, and is skipped if its group is closed
+    trail: list[Any] | None = None  # a `Trail`, if the page that links here showed nothing new
     unscoped: bool = False  # no RelativityMiddleware has judged it, so it is read wherever it is
     internal: bool = True  # decided when it is sent, since the scope can grow
 
@@ -49,10 +48,6 @@ class QueuedUrl:
     def written(self) -> str:
         """The URL as it is requested."""
         return urls.as_written(self.url, self.spelling) if self.spelling else self.url
-
-    @property
-    def goes_last(self) -> bool:
-        return self.doubtful and not self.again
 
     def hop(self, target: str, sets_cookie: bool, spelling: str) -> "QueuedUrl":
         """The queued for where this one's answer redirects to."""

@@ -7,6 +7,7 @@ import pytest
 
 from crawlkit.links.rules import UrlRules
 from tests.support.applications.datasette import Datasette
+from tests.support.applications.django_admin import DjangoAdmin
 from tests.support.applications.mediawiki import MediaWiki
 from tests.support.applications.wordpress import WordPress
 from tests.support.namespace import Namespace
@@ -42,4 +43,12 @@ def test_an_endless_application_ends_and_the_advice_spares_its_content(tmp_path,
         run = crawl_to_the_end(site)
     messages = [finding["message"] for finding in run.findings if finding["kind"] == "trap"]
     rules = UrlRules(re.findall('the filter "(.*?)"', " ".join(messages)))
-    assert 1 <= len(messages) <= 5 and not any(map(rules.excludes, site.articles))
+    assert 1 <= len(messages) <= 5 and not any(map(rules.excludes, run.sitemap))
+
+
+def test_djangos_admin_ends_with_every_record_reached(tmp_path):
+    with DjangoAdmin(tmp_path) as site:
+        run = site.crawl(site / "admin/", tmp_path / "out", cookies=site.cookie)
+        assert (run.code, run.summary["finish_reason"]) == (0, "finished")
+        assert len(site.requests) < 1000
+    assert [run.resources[url]["status_code"] for url in site.records] == [200] * len(site.records)

@@ -179,13 +179,13 @@ def test_echoes_end_with_one_finding(serve, quick_crawl):
     site = serve({"/*": links(*(f"{letter}/" for letter in "abcdefgh"))})
     run = quick_crawl(site, max_pages=3000)
     assert (run.summary["finish_reason"], len(run.found("trap"))) == ("finished", 1)
-    assert len(run.resources) == 1 + 8 + 8 * 100
+    assert len(run.resources) < 500
 
 
-def test_a_query_link_does_not_lead_round_the_limit_on_echoes(serve, quick_crawl):
+def test_echoes_end_without_detect_traps_and_despite_a_query_link(serve, quick_crawl):
     site = serve({"/*": links("north/", "south/", "east/", "?print=1")})
-    run = quick_crawl(site, max_pages=1000, concurrency=1)  # the exact count depends on the order of the answers
-    assert (run.summary["pending"], len(run.resources)) == (0, (1 + 100) * (3 + 1) + 1)
+    run = quick_crawl(site, max_pages=500, detect_traps=False)
+    assert (run.summary["finish_reason"], len(run.found("trap"))) == ("finished", 1)
 
 
 def test_pages_that_share_a_menu_are_no_echoes(serve, quick_crawl):
@@ -198,6 +198,12 @@ def test_max_variants_ends_a_calendar(serve, quick_crawl):
     site = serve({"/days?*": lambda hit: links(f"?d={int(hit.target.partition('=')[2]) + 1}")})
     run = quick_crawl(site / "days?d=1", max_variants=5)
     assert (len(site.requested), run.found("trap")) == (5, [site / "days?d=6"])
+
+
+def test_max_variants_also_caps_links_that_had_to_wait(serve, quick_crawl):
+    site = serve({"/": links("/list"), "/list": links(*(f"/find?q={n}" for n in range(230))), "/find*": ""})
+    run = quick_crawl(site, max_variants=210)
+    assert (len(run.found("trap")), run.summary["unchecked_counts"]) == (1, {"max_variants": 19, "trap": 1})
 
 
 def test_without_max_variants_a_notice_names_the_path(serve, quick_crawl):

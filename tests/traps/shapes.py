@@ -110,12 +110,33 @@ def return_addresses(target):
     return page([f"/x/{name}?next={quote(target, safe='')}" for name in ("in", "up", "help")], "Welcome back")
 
 
+def _listing(target, links):
+    if "item" in target:
+        return article(target)
+    shown = [n for n in range(30) if target.count("all") > 4 or token(f"{n} {target}") < "8"]
+    return page([*links, *(f"/x/item-{n}" for n in shown)], *(NAMES[n] for n in shown), title="Shop")
+
+
+def filters_in_fixed_places(target):
+    chosen = target.split("/")[3:]
+    values = ("all", *FILTERS[:4])
+    others = [[*chosen[:place], value, *chosen[place + 1 :]] for place in range(len(chosen)) for value in values]
+    return _listing(target, ["/x/shop/" + "/".join(other) for other in others])
+
+
+def every_parameter_always(target):
+    chosen = query_of(target)
+    return _listing(target, ["/x/shop?" + urlencode(chosen | {name: value}) for name in chosen for value in FILTERS])
+
+
 ENDLESS = {  # the entrance, the pages in it that are real, and how the finding begins
     months_and_days: ("/x/2026/1", [], "a calendar"),
     days_by_timestamp: ("/x/day?at=1767225600", [], "a numbered series"),
     pager_past_its_end: ("/x/list?start=0", [f"/x/item-{n}" for n in range(40)], "a numbered series"),
     filters_in_the_path: ("/x/", [f"/x/item-{n}" for n in range(30)], "ever more paths"),
     sorted_table_with_exports: ("/x/table", ["/x/table"], "combinations of parameters"),
+    filters_in_fixed_places: ("/x/shop" + "/all" * 5, [f"/x/item-{n}" for n in range(30)], "ever more paths"),
+    every_parameter_always: ("/x/shop?all=all&mall=all&size=all", [f"/x/item-{n}" for n in range(30)], "combinations"),
     related_searches: ("/x/search?q=river", [], "values of q"),
     unknown_session_id: ("/x/a", ["/x/a"], "values of visit"),
     growing_absolute_paths: ("/x/", [], "ever more paths"),
@@ -184,6 +205,36 @@ def manual_in_40_versions(target):
     )
 
 
+def versions_times_languages(target):
+    """Each page links to itself in every other version and language, and none is translated."""
+    version, language, name = target.split("/")[1:] if target != "/" else ("v0", FILTERS[0], NAMES[0])
+    links = [f"/v{other}/{language}/{name}" for other in range(6)]
+    links += [f"/{version}/{other}/{name}" for other in FILTERS[:6]]
+    return article(name if target != "/" else "home", [*links, *NAMES] if target != "/" else links)
+
+
+def long_copies(target):
+    """Only "next" leads from page to page."""
+    if target == "/":
+        return article(target, ["/en/1", "/more"])
+    if target == "/more":
+        return article(target, ["/de/1"])
+    (number,) = numbers(target)
+    return article(number, [str(number + 1)] * (number < 700))
+
+
+def long_pager_of_bare_lists(target):
+    if "post" in target:
+        return article(target)
+    number = numbers(target + " 0")[0]
+    return page([f"/post/{number}", *[f"/page/{number + 1}"] * (number < 599)])
+
+
+def long_pager_of_blanks(target):
+    number = numbers(target + " 0")[0]
+    return page([f"/photo/{number}", *[f"/page/{number + 1}"] * (number < 399)] * ("photo" not in target))
+
+
 def tree_of_numbers(target):
     number = target.rpartition("/")[2] or "1"
     children = [f'<a href="/tree/{number}{digit}">{digit}</a>' for digit in range(10)] * (len(number) < 4)
@@ -224,6 +275,10 @@ LARGE = {  # how many pages each has, and how many of them are indexable
     gallery: (401, 401),
     gallery_by_query: (401, 401),
     manual_in_40_versions: (521, 521),
+    versions_times_languages: (1081, 1081),
+    long_copies: (1402, 1402),
+    long_pager_of_bare_lists: (1200, 1200),
+    long_pager_of_blanks: (800, 800),
     tree_of_numbers: (1111, 1111),
     articles_behind_two_levels_of_bare_lists: (529, 529),
     known_posts_listed_again: (300, 300),

@@ -4,13 +4,15 @@ from urllib.parse import parse_qsl, unquote
 
 from crawlkit.checks.check import Check, Problem
 from crawlkit.checks.context import CheckContext
-from crawlkit.checks.corners import Corner
-from crawlkit.links import patterns, traps, urls
-from crawlkit.links.exclusions import Exclusion, exclusion_for
+from crawlkit.links import patterns, urls
+from crawlkit.store.arrays import Array, zeros
 from crawlkit.store.walk import UNREACHED
 from crawlkit.text import counted
+from crawlkit.traps.advice import Exclusion, exclusion_for, regex_for
+from crawlkit.traps.cuts import Cut
+from crawlkit.traps.limits import trap_in
 
-_SAMPLE_OF_A_CORNER, _SAMPLE_OF_A_SITE = 200, 5000
+_SAMPLE_OF_A_SERIES, _SAMPLE_OF_A_SITE = 200, 5000
 
 
 @Check(
@@ -24,60 +26,69 @@ _SAMPLE_OF_A_CORNER, _SAMPLE_OF_A_SITE = 200, 5000
 )
 def trap(context: CheckContext) -> Iterator[Problem]:
     """The URL is the first page of an [endless part of the site](traps.md), which was not crawled to its end."""
-    series: dict[str, str] = context.database.get("traps", {})
-    endless = []
-    for corner in context.corners:
-        if corner.cut or (corner.limited and (corner.empty or corner.echoes)):
-            endless.append(corner)
-            continue
-        for url_id, url in corner.limited.items():
-            message = traps.trap_in(url) or series.get(url, "part of an endless series")
-            yield Problem(url, message, url in context.scope, context.ways_to(url_id))
-    for site in {corner.site for corner in endless}:
-        yield from _problems_on(site, [corner for corner in endless if corner.site == site], context)
-
-
-def _problems_on(site: str, corners: list[Corner], context: CheckContext) -> Iterator[Problem]:
-    barren = set().union(*(corner.empty for corner in corners))
-    pages = {url_id: url for url_id, url in context.reader.pages() if urls.site(url) == site}
-    others = _sample((url for url_id, url in pages.items() if url_id not in barren), _SAMPLE_OF_A_SITE)
-    published = {url_id: url for url_id, url in context.reader.pages("publish") if url_id in pages}
-    wanted = (url for url_id, url in published.items() if not context.corners.is_empty(url_id))
-    for corner, exclusion in _with_exclusions(corners, _sample(wanted, _SAMPLE_OF_A_SITE), others):
-        tried = {url_id: url for url_id, url in pages.items() if exclusion.matches(url)}
-        url_id = _entrance(corner, tried, context)
-        url, skipped = context.topology.url(url_id), corner.skipped
-        real = sum(map(exclusion.matches, published.values()))
-        lines = " and ".join(f'"{line}"' for line in exclusion.robots_lines)
-        message = (
-            f"{_kind_of(_sample(skipped.values(), _SAMPLE_OF_A_CORNER))}: {counted(len(tried | corner.empty), 'URL')}"
-            f' tried, {len(skipped):,} skipped. Exclude it with the filter "{exclusion.filter}", or with {lines} in'
-            " robots.txt" + (f"; that also excludes {counted(real, 'page')} of the sitemap" if real else "")
-        )
+    reasons: dict[str, str] = context.database.get("traps", {})
+    for url_id, url in context.cuts.strays.items():
+        message = trap_in(url) or reasons.get(url, "part of an endless series")
         yield Problem(url, message, url in context.scope, context.ways_to(url_id))
+    for cut, exclusion in _with_exclusions(context):
+        url_id, url = _entrance(cut, context)
+        kind = _kind_of(_sample([*cut.frontier.values(), *cut.pages.values()]))
+        message = f"{kind}: {counted(len(cut.pages), 'URL')} tried, {len(cut.skipped):,} skipped."
+        yield Problem(url, f"{message} {_advice(exclusion, url)}", url in context.scope, context.ways_to(url_id))
 
 
-def _with_exclusions(corners: list[Corner], real: list[str], others: list[str]) -> list[tuple[Corner, Exclusion]]:
-    """A corner that a larger one's exclusion covers is part of that one."""
-    found: list[tuple[Corner, Exclusion]] = []
-    for corner in sorted(corners, key=lambda corner: -len(corner.skipped)):
-        sample = _sample(corner.skipped.values(), _SAMPLE_OF_A_CORNER)
-        if larger := next((each for each, exclusion in found if all(map(exclusion.matches, sample))), None):
-            larger.absorb(corner)
-        else:
-            own = corner.patterns
-            wanted = [url for url in real if patterns.pattern_of(url) not in own]
-            sample += _sample(corner.empty.values(), _SAMPLE_OF_A_CORNER)
-            found.append((corner, exclusion_for(sample, wanted, others)))
+def _with_exclusions(context: CheckContext) -> list[tuple[Cut, Exclusion | None]]:
+    """A series that a larger one's exclusion covers is part of that one."""
+    cuts = sorted(context.cuts, key=lambda cut: -len(cut.skipped) - len(cut.pages))
+    if not cuts:
+        return []
+    wanted, others = _wanted(context), _other_pages(context)
+    found: list[tuple[Cut, Exclusion | None]] = []
+    for cut in cuts:
+        skipped = _sample(cut.frontier.values())
+        covering = (each for each, exclusion in found if exclusion and all(map(exclusion.matches, skipped)))
+        if larger := next(covering, None):
+            larger.absorb(cut)
+            continue
+        nearby = [url for url in others if urls.site(url) == urls.site(skipped[0])]
+        tried = _sample(cut.pages.values())
+        found.append((cut, exclusion_for(skipped, tried, lambda: _marked_urls(context, wanted), nearby)))
     return found
 
 
-def _entrance(corner: Corner, tried: dict[int, str], context: CheckContext) -> int:
-    """The first page of the corner, which is the same in every crawl. Else the URL that met a fixed limit."""
-    own, depth = corner.patterns, context.walk.depth
-    alike = {url_id: url for url_id, url in tried.items() if patterns.pattern_of(url) in own}
-    among = (alike or corner.cut) if corner.cut else corner.limited
-    return min(among, key=lambda each: (depth[each] == UNREACHED, depth[each], len(among[each]), among[each]))
+def _wanted(context: CheckContext) -> Array:
+    """By URL id: the start URLs and the pages of the sitemap, and the pages on the way to them."""
+    wanted = zeros(context.topology.url_count + 1, "B")
+    for (url_id,) in context.query("SELECT url_id FROM reach WHERE publish OR depth = 0"):
+        while url_id and not wanted[url_id]:
+            wanted[url_id], url_id = 1, context.walk.parent[url_id]
+    return wanted
+
+
+def _marked_urls(context: CheckContext, marked: Array) -> Iterator[str]:
+    return (url for url_id, url in context.query("SELECT id, url FROM url") if marked[url_id])
+
+
+def _other_pages(context: CheckContext) -> list[str]:
+    """A sample of the pages that show something."""
+    step = context.topology.url_count // _SAMPLE_OF_A_SITE + 1
+    condition = "id % ? = 0 AND id NOT IN (SELECT url_id FROM empty_page)"
+    return [url for _, url in context.reader.pages(condition, "", step)]
+
+
+def _entrance(cut: Cut, context: CheckContext) -> tuple[int, str]:
+    """The first page of the series. Where a limit alone has ended it, the URL that met the limit."""
+    among, depth = (cut.pages or cut.skipped) if cut.held or cut.leaves else cut.too_long, context.walk.depth
+    first = min(among, key=lambda each: (depth[each] == UNREACHED, depth[each], len(among[each]), among[each]))
+    return first, among[first]
+
+
+def _advice(exclusion: Exclusion | None, url: str) -> str:
+    if not exclusion:
+        ways = f'end the series on the site, or accept it with ignore "{regex_for(url)}"'
+        return f"No filter can tell it from the pages of the sitemap: {ways}"
+    lines = " and ".join(f'"{line}"' for line in exclusion.robots_lines)
+    return f'Exclude it with the filter "{exclusion.filter}"' + (f", or with {lines} in robots.txt" if lines else "")
 
 
 def _kind_of(sample: list[str]) -> str:
@@ -99,6 +110,6 @@ def _kind_of(sample: list[str]) -> str:
     return f"{kinds.most_common(1)[0][0]}, with no new content"
 
 
-def _sample(every: Iterable[str], size: int) -> list[str]:
+def _sample(every: Iterable[str]) -> list[str]:
     ordered = sorted(every)
-    return ordered[:: len(ordered) // size + 1]
+    return ordered[:: len(ordered) // _SAMPLE_OF_A_SERIES + 1]

@@ -1,4 +1,4 @@
-"""URLs that belong to a series with no end."""
+"""What marks a trap without a look at the page's text: the size of a URL, and links that a parent had too."""
 
 import re
 import zlib
@@ -9,10 +9,6 @@ from crawlkit.links.link import Link
 MAX_LENGTH = 4096
 MAX_SEGMENTS = 50
 MAX_REPEATS = 5
-MAX_ECHOES = 100
-MANY_VARIANTS = 1000
-EMPTY_IN_A_GROUP = 100  # so many empty pages close it
-FREE_COPIES = 50  # of a page, before they count as empty
 
 _REPEATED = re.compile(rf"/([^/]*)(?:/\1){{{MAX_REPEATS}}}(?=/|$)")
 

@@ -1,1 +1,0 @@
-"""Ending endless sites by what they yield. docs/traps.md gives the rule."""

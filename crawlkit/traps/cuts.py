@@ -1,0 +1,128 @@
+"""What was cut, once the crawl has ended: each series with its pages and its skipped URLs."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import chain, compress, count
+
+from crawlkit.links import patterns
+from crawlkit.outcomes import Reason
+from crawlkit.parsing.page_signature import Signature
+from crawlkit.store.arrays import Array, array_of, zeros
+from crawlkit.store.database import Database, dumps
+from crawlkit.store.topology import Topology
+from crawlkit.store.walk import Walk
+
+_IS_CUT = "series IN (SELECT value FROM json_each(?))"
+
+
+@dataclass
+class Cut:
+    """One series that was not crawled to its end. Each field goes from a URL's id to the URL."""
+
+    pages: dict[int, str] = field(default_factory=dict)  # those of its own kind that showed nothing new
+    held: dict[int, str] = field(default_factory=dict)  # what it would have gone on with
+    leaves: dict[int, str] = field(default_factory=dict)  # its other links that were skipped
+    too_long: dict[int, str] = field(default_factory=dict)  # what the limits on a URL's size turned away
+
+    @property
+    def skipped(self) -> dict[int, str]:
+        return self.held | self.leaves | self.too_long
+
+    @property
+    def frontier(self) -> dict[int, str]:
+        """What a filter must match to end the series."""
+        return self.held | self.too_long or self.leaves
+
+    def absorb(self, other: "Cut") -> None:
+        self.pages |= other.pages
+        self.held |= other.held
+        self.leaves |= other.leaves
+        self.too_long |= other.too_long
+
+
+class Cuts:
+    """A series whose every link was requested after all is none of them."""
+
+    def __init__(self, topology: Topology, walk: Walk) -> None:
+        self._topology, self._walk = topology, walk
+        self.strays: dict[int, str] = {}  # URLs that met a limit, and that no series explains
+        database = topology.database
+        cuts = {name: Cut() for name in database.get("cut_series", {})}
+        names, series_of = dumps(list(cuts)), {}
+        query = f"SELECT id, url, series FROM empty_page CROSS JOIN url ON id = url_id WHERE {_IS_CUT}"
+        for url_id, url, series in database.execute(query, (names,)):
+            cuts[series].pages[url_id], series_of[url_id] = url, series
+        query = """SELECT id, url, min(series), is_kin FROM url LEFT JOIN held_link ON url_id = id
+                   WHERE skipped = ? GROUP BY id"""
+        for url_id, url, series, is_kin in database.execute(query, (Reason.TRAP,)):
+            if series in cuts:
+                (cuts[series].held if is_kin else cuts[series].leaves)[url_id] = url
+            elif series is None and walk.parent[url_id] in series_of:
+                cuts[series_of[walk.parent[url_id]]].too_long[url_id] = url
+            elif series is None:
+                self.strays[url_id] = url
+        self._cuts = [cut for cut in cuts.values() if cut.skipped]
+        if not database.get("has_items"):  # the first page may have given one
+            for cut in self._cuts:
+                self._add_first_dates(cut)
+
+    def __iter__(self) -> Iterator[Cut]:
+        return iter(self._cuts)
+
+    def pages_to_leave_out(self) -> Iterator[int]:
+        """For the sitemap: the pages of each series, and the empty pages that only they lead to."""
+        if not self._cuts:
+            return
+        in_series = {url_id for cut in self._cuts for url_id in cut.pages}
+        is_empty = zeros(self._topology.url_count + 1, "B")
+        for (url_id,) in self._topology.database.execute("SELECT url_id FROM empty_page"):
+            is_empty[url_id] = 1
+        reached = self._reached_without(in_series, is_empty)
+        yield from in_series
+        yield from (url_id for url_id in compress(count(), is_empty) if not reached[url_id])
+
+    def _reached_without(self, in_series: set[int], is_empty: Array) -> Array:
+        """By URL id: whether links lead to it from a page that shows something, through no page of a series."""
+        topology = self._topology
+        pages = topology.database.execute("SELECT url_id FROM answer WHERE is_html")
+        shown = (url_id for (url_id,) in pages if not is_empty[url_id])
+        level = array_of(chain(topology.starts, compress(count(), self._walk.listed), shown))
+        reached = zeros(topology.url_count + 1, "B")
+        for url_id in level:
+            reached[url_id] = 1
+
+        def newly_reached(sources: Array) -> Iterator[int]:
+            for source in sources:
+                if source in in_series:
+                    continue
+                for link_id in topology.link_ids_on(source):
+                    if not reached[target := topology.link_target[link_id]]:
+                        reached[target] = 1
+                        yield target
+
+        while level:
+            level = array_of(newly_reached(level))
+        return reached
+
+    def _add_first_dates(self, cut: Cut) -> None:
+        """Add the first page of an empty calendar, which is new only because it came first."""
+        database = self._topology.database
+        query = "SELECT signature FROM answer WHERE url_id = ?"
+
+        def looks(url_id: int, url: str) -> tuple[str, int] | None:
+            signature = database.value(query, url_id) if patterns.is_dated(url) else None
+            return (patterns.pattern_of(url), Signature.decode(signature).text) if signature else None
+
+        empty = {looks(url_id, url) for url_id, url in cut.pages.items()} - {None}
+        if not empty:
+            return
+        for url_id in {self._walk.parent[url_id] for url_id in cut.pages} - cut.pages.keys() - {0}:
+            if looks(url_id, url := self._topology.url(url_id)) in empty:
+                cut.pages[url_id] = url
+
+
+def is_needless(database: Database, url: str) -> bool:
+    """For a URL that the sitemap lacks: whether that is because it is in a trap, or a copy of a sound page."""
+    query = """SELECT skipped IN (?, ?) OR (indexable AND signature NOTNULL)
+               FROM url JOIN reach ON reach.url_id = id LEFT JOIN answer ON answer.url_id = id WHERE url = ?"""
+    return bool(database.value(query, Reason.TRAP, Reason.ECHO, url))
