@@ -14,7 +14,7 @@ from crawlkit.store.queued_url import QueuedUrl
 from crawlkit.store.writer import CrawlWriter
 from crawlkit.traps import limits
 from crawlkit.traps.held import SPARED, HeldLinks
-from crawlkit.traps.kinship import SET_OF_NAMES, Choice, Family, words_of
+from crawlkit.traps.kinship import SET_OF_NAMES, Choice, Family, views_of, words_of
 from crawlkit.traps.novelty import Novelty, Shows
 from crawlkit.traps.trail import Trail
 
@@ -36,7 +36,7 @@ class Visit:
     shows: Shows
     signature: Signature | None
     is_echo: bool  # it has the very links of the page above it
-    is_hidden_view: bool  # it has a query, and is noindex
+    is_noindex: bool
     held: list[str] = field(default_factory=list)
     is_spared: bool = False
 
@@ -71,17 +71,16 @@ class TrapDetector:
             shows = Shows.NOTHING if queued.trail and not document.is_html else Shows.NEWS
         if is_echo:
             shows = Shows.NOTHING
-        is_hidden_view = bool(signature) and self._is_hidden_view(queued, document)
-        is_view = is_hidden_view or (trail.is_kin and _is_a_view(trail.choices))
-        if shows is Shows.NUMBERS and not (trail.is_kin or is_view) and trail.links < MOST_LINKS:
-            self._renew_sample(trail.series)
-        if queued.start or (shows is Shows.NEWS and not is_view):
+        is_noindex = bool(signature) and self._is_noindex(queued, document)
+        is_view = (is_noindex and "?" in queued.url) or (trail.is_kin and _is_a_view(trail.choices))
+        if queued.start or (shows is Shows.NEWS and not is_view and not is_noindex):
             self._renew_sample(trail.series)
             return None
-        visit = Visit(queued, document.links, shows, signature, is_echo, is_hidden_view)
+        if shows is not Shows.NOTHING and not is_view and not trail.is_kin and trail.links < MOST_LINKS:
+            self._renew_sample(trail.series)
         if (shows is Shows.NOTHING or is_view) and (signature or is_echo):
             self._held.add_page(queued.row_id, trail.series if trail.is_kin else None)
-        return visit
+        return Visit(queued, document.links, shows, signature, is_echo, is_noindex)
 
     def sift(self, visit: Visit, entries: list[QueuedUrl], too_long: Sequence[str]) -> list[QueuedUrl]:
         """Return those of a page's new entries that are queued now, and hold the rest.
@@ -95,7 +94,7 @@ class TrapDetector:
         family = self._family(visit, [*(entry.url for entry in doubted), *too_long])
         onward = self._onward(visit, family)
         for entry in doubted:
-            entry.trail = list(_with_link(onward, family, entry.url))
+            entry.trail = list(_with_link(onward, family, visit, entry.url))
             entry.parent_digest = visit.queued.parent_digest if visit.is_echo else entry.parent_digest
         if visit.shows is Shows.NOTHING or family.own_choice or _is_a_view(onward.choices):
             self._held.add_page(visit.queued.row_id, onward.series)
@@ -104,7 +103,7 @@ class TrapDetector:
             self._cut_series(onward.series)
         passed = {entry.url for entry in self._passed(visit, family, onward.series, doubted, unmet)}
         if visit.shows is Shows.NEWS:
-            passed |= {entry.url for entry in doubted if entry.url not in family.kin}
+            passed |= {entry.url for entry in doubted if not _is_another_view(entry.url, family, visit)}
         held = {entry.url: entry for entry in doubted if entry.url not in passed}
         for entry in held.values():
             self._held.hold(entry)
@@ -139,12 +138,12 @@ class TrapDetector:
         self._writer.commit()
         return self._held.leave_pending(self._cut)
 
-    def _is_hidden_view(self, queued: QueuedUrl, document: Document) -> bool:
-        """Whether the site itself says that a page with a query is not worth listing, as a wiki's tools are not."""
+    def _is_noindex(self, queued: QueuedUrl, document: Document) -> bool:
+        """Whether the site itself says that the page is not worth listing, as a wiki's tools are not."""
         if queued.start and document.noindex and self._obeys_noindex:  # as on a staging site, where every page says so
             self._obeys_noindex = False
             self._writer.remember("start_is_noindex", True)
-        return "?" in queued.url and document.noindex and self._obeys_noindex
+        return document.noindex and self._obeys_noindex
 
     def _always_followed(self, visit: Visit) -> set[str]:
         """What the page loads, and the files that it links to: a page that is requested is checked in full."""
@@ -159,7 +158,7 @@ class TrapDetector:
         family = Family(visit.queued.url, targets, every_target)
         if before := visit.queued.referrer:
             family.add_longer(before, lambda: self._offered_on(before))
-        if visit.is_hidden_view:
+        if visit.is_noindex and "?" in visit.queued.url:
             family.add_other_views()
         return family
 
@@ -241,10 +240,17 @@ class TrapDetector:
         return entries
 
 
-def _with_link(onward: Trail, family: Family, url: str) -> Trail:
+def _with_link(onward: Trail, family: Family, visit: Visit, url: str) -> Trail:
     if not (kin := family.kin.get(url)):
+        if visit.is_noindex and "?" in url:  # a wiki's tools are one series, whichever of its pages offers them
+            return onward._replace(series=views_of(url), is_kin=True, choices=())
         return onward._replace(choices=())
     return onward._replace(is_kin=True, choices=_with_choice(onward.choices, kin.choice))
+
+
+def _is_another_view(url: str, family: Family, visit: Visit) -> bool:
+    """Whether a link waits although its page shows something new."""
+    return "?" in url if visit.is_noindex else url in family.kin
 
 
 def _with_choice(choices: Sequence[Choice], choice: Choice | None) -> Sequence[Choice]:

@@ -71,10 +71,10 @@ class Family:
         is_filtered = has_same_offers and len(repeated) > 1 and not is_nested
         self.branches = not is_filtered
         if page.query and any(link.segments == page.segments for link in longer):
-            self.name = _views_of(page.url)
+            self.name = views_of(page.url)
         if not has_same_offers or (self.kin and not page.query and not page.extends(parent)):
             return  # the pages of a pager have like things below them too
-        self.name = _views_of(page.url if page.query else before)
+        self.name = views_of(page.url if page.query else before)
         for link in repeated:
             choice = _addition(link, page) if is_filtered else None
             self.kin[link.url] = Kin(is_filtered, link.segments == page.segments, choice)
@@ -86,7 +86,7 @@ class Family:
     def add_other_views(self) -> None:
         """Add every other query of the same path. It is for a page that search engines are told to leave alone."""
         page = self._page
-        self.name, self.branches = _views_of(page.url), False
+        self.name, self.branches = views_of(page.url), False
         self.own_choice = self.own_choice or SET_OF_NAMES + "&".join(page.names)
         for link in self._links:
             if link.query and (link.site, link.segments) == (page.site, page.segments) and link.url not in self.kin:
@@ -138,7 +138,7 @@ def words_of(targets: Iterable[str]) -> set[str]:
     return {word for target in targets for word in Address(target).words}
 
 
-def _views_of(url: str) -> str:
+def views_of(url: str) -> str:
     """The name of the series that adds to a URL. Names of parameters are no part of it, as filters have every set."""
     return f"views of {pattern_of(url)}"
 
