@@ -126,8 +126,8 @@ class Reason(StrEnum):
     FILTER = "filter"
     LISTED = "skip"  # a `skip` filter: in the sitemap, but not requested
     TRAP = "trap"  # reported as a finding
-    ECHO = "echo"  # the rest of a trap that was reported once
-    MAX_VARIANTS = "max_variants"  # likewise
+    ECHO = "echo"  # only in crawls of 1.0 and 1.1: the rest of a trap that was reported once
+    MAX_VARIANTS = "max_variants"  # the first of a path is a trap, and this is the rest
     MAX_DEPTH = "max_depth"
     MAX_REDIRECTS = "max_redirects"
     ACTION = "action"  # it may change something, and the crawl carries credentials

@@ -8,7 +8,6 @@ from typing import Any, Protocol
 
 import orjson
 
-from crawlkit.checks.corners import Corners
 from crawlkit.hosting import stored_host
 from crawlkit.hosting.host import Host
 from crawlkit.links import urls
@@ -23,6 +22,7 @@ from crawlkit.store.reader import Answer, CrawlReader
 from crawlkit.store.topology import IdMap, Topology
 from crawlkit.store.walk import Walk
 from crawlkit.text import counted
+from crawlkit.traps.cuts import Cuts
 
 
 class CheckOptions(ScopeOptions, Protocol):
@@ -69,8 +69,8 @@ class CheckContext:
         return LinkGraph(self.topology, (url_id for url_id, _ in self.reader.pages()), with_nofollow=False)
 
     @cached_property
-    def corners(self) -> Corners:
-        return Corners(self.database, self.walk)
+    def cuts(self) -> Cuts:
+        return Cuts(self.topology, self.walk)
 
     @cached_property
     def forbidden(self) -> IdMap:

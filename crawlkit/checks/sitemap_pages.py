@@ -36,7 +36,7 @@ def sitemap_pages(context: CheckContext) -> Array:
         if chosen[answer.id]:
             scheme, _, site, _ = answer.url.split("/", 3)
             by_scheme[site][scheme] += 1
-    for url_id in context.corners.pages_to_leave_out():
+    for url_id in context.cuts.pages_to_leave_out():
         chosen[url_id] &= context.walk.listed[url_id] or context.walk.depth[url_id] == 0
     leave_out_copies(context, chosen)
     for copy, folder in context.reader.index_copies():

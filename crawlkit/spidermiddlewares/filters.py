@@ -9,21 +9,17 @@ from crawlkit.linkfilters import FilterGroup, LinkFilter, RulesFilter
 from crawlkit.links import urls
 from crawlkit.links.link import Link
 from crawlkit.links.rules import UrlRules
-from crawlkit.links.traps import trap_in
 from crawlkit.outcomes import Reason
 from crawlkit.services.extension_points import load_extensions
 from crawlkit.services.plan import plan_of
 from crawlkit.services.registry import shared
 from crawlkit.services.scope import CrawlScope
 from crawlkit.spidermiddlewares.base import VerdictMiddleware
+from crawlkit.traps.limits import trap_in
 
 
 def nofollow(link: Link, source: str) -> bool:
     return not link.nofollow
-
-
-def echo(link: Link, source: str) -> bool:
-    return not urls.is_path_relative(link.written)
 
 
 class FilterGroupMiddleware(VerdictMiddleware):
@@ -37,12 +33,11 @@ class FilterGroupMiddleware(VerdictMiddleware):
         members += [nofollow] if options.nofollow else []
         members += load_extensions(crawler, options, "link_filters")
         self._group = FilterGroup(*members) if members else None
-        self._echo_group = FilterGroup(echo, *members)
 
     async def _judge(self, batch: LinkBatch) -> None:
         if batch.exempt:
             return
-        group = self._echo_group if batch.echo else self._group
+        group = self._group
         for url, links in batch.links_by_url().items() if group and batch.undecided else ():
             assert group
             if reason := await _rejection(group, links, batch.source):

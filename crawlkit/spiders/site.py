@@ -192,6 +192,8 @@ class SiteSpider(CrawlSpider):
         if queued.internal and (self._has_rules or not page.is_item or meta.OWN_CALLBACKS in request.meta):
             with panics_as_errors():
                 async for output in self._own_rules.call_back(queued, request, response):
+                    if output is not None and not isinstance(output, Request):
+                        self._frontier.traps.spare(page.batch.visit)
                     yield output
 
     async def _on_failure(self, failure: Failure) -> AsyncIterator[Any]:
@@ -256,7 +258,10 @@ class SiteSpider(CrawlSpider):
                 await self._show(self._pages.make(queued, Outcome(fault=Fault.OTHER, error=error)))
             await self._frontier.complete(queued)
         for each in work:
-            yield await self._entries(each) if isinstance(each, LinkBatch) else self._requests.new(each)
+            if isinstance(each, LinkBatch):
+                yield await self._entries(each)
+            else:
+                yield self._requests.new(each, self._frontier.held_requests.pop(each.url, None))
 
     async def _entries(self, batch: LinkBatch) -> LinkBatch:
         """Links that stand on no page."""

@@ -7,7 +7,7 @@ from crawlkit.exporters.sitemap.markup import url_of
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.links import urls
 from crawlkit.store.database import PREVIOUS_NAME, Database, State
-from crawlkit.store.yields import Yields
+from crawlkit.traps.cuts import is_needless
 
 _SMALLEST_GUARDED = 20  # a smaller sitemap may lose any share of its entries
 # Whoever changes one of these expects other pages to be listed.
@@ -47,9 +47,9 @@ class Guard:
         before = sitemap_folder.published_count()
         if before < _SMALLEST_GUARDED:
             return None
-        staying, yields = 0, Yields(self._source.database)
+        staying, database = 0, self._source.database
         for url in filter(None, (urls.identity(entry.loc) for entry in sitemap_folder.published_entries())):
-            staying += self._is_listed(url) or self._is_listed(url_of(url)) or yields.is_needless(url)
+            staying += self._is_listed(url) or self._is_listed(url_of(url)) or is_needless(database, url)
             if 2 * staying >= before:
                 return None
         if sitemap_folder.is_ours() and self._has_other_options():

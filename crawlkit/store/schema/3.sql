@@ -25,6 +25,42 @@ CREATE TABLE held_page (
 
 -- Traps -------------------------------------------------------------------------------------------------
 
+-- The pages that showed nothing new, each with the series that it is part of. A leaf has none.
+CREATE TABLE empty_page (url_id INTEGER PRIMARY KEY, series TEXT);
+
+-- The links of such pages that wait for the verdict on their series, or that were cut with it (meta `cut_series`).
+CREATE TABLE held_link (
+    url_id INTEGER NOT NULL,
+    series TEXT NOT NULL,
+    is_kin INTEGER NOT NULL,  -- of the series' own kind
+    links INTEGER NOT NULL,  -- from the last page that showed something new
+    depth INTEGER NOT NULL,
+    details TEXT,  -- as in `queue`
+    is_taken INTEGER NOT NULL DEFAULT 0,  -- it is on its way to the queue
+    UNIQUE (url_id, series)
+);
+CREATE INDEX held_link_in_turn ON held_link (is_taken, series, is_kin, links);
+CREATE TABLE waiting_series (name TEXT NOT NULL UNIQUE, turns INTEGER NOT NULL DEFAULT 0);
+
+-- What format 2 had cut, or queued as doubtful, is held and judged anew. Its series is its path if it has a query,
+-- and else the text of the page that linked to it, which the old trail has at [3].
+UPDATE url SET skipped = 'trap', queued = (SELECT details FROM queue WHERE row_id = url.id AND site LIKE '% doubtful')
+    WHERE id IN (SELECT row_id FROM queue WHERE site LIKE '% doubtful') AND id NOT IN (SELECT url_id FROM answer);
+DELETE FROM queue WHERE site LIKE '% doubtful' AND row_id NOT IN (SELECT url_id FROM answer);
+INSERT INTO held_link (url_id, series, is_kin, links, depth, details)
+    SELECT id, iif(instr(url, '?'), 'views of ' || substr(url, 1, instr(url, '?')), 'text ' || json_extract(queued, '$.trail[3]')),
+           1, json_extract(queued, '$.trail[1]'), json_extract(queued, '$.trail[0]'), json_remove(queued, '$.doubtful')
+    FROM url WHERE skipped = 'trap' AND queued NOTNULL;
+UPDATE held_link SET details = json_set(details, '$.trail', json_array(series, 1));
+INSERT INTO waiting_series (name) SELECT DISTINCT series FROM held_link;
+INSERT INTO empty_page
+    SELECT id, iif(instr(url, '?'), 'views of ' || substr(url, 1, instr(url, '?')), 'text ' || text)
+    FROM page_yield CROSS JOIN url ON id = url_id GROUP BY id HAVING max(verdict) IN (1, 2);
+UPDATE queue SET site = replace(site, ' doubtful', ''), details = json_remove(details, '$.trail', '$.doubtful');
+UPDATE url SET queued = iif(skipped = 'trap', NULL, json_remove(queued, '$.trail', '$.doubtful')) WHERE queued NOTNULL;
+DELETE FROM meta WHERE key = 'echoes';
+DROP TABLE page_yield;
+
 -- The sitemap -------------------------------------------------------------------------------------------
 
 -- The entries of the published sitemap that stay in it although the crawl could not list them.
