@@ -84,7 +84,9 @@ def test_the_audit_guide(serve, tmp_path):
         return "<form method=post><input name=user><input name=password type=password></form>"
 
     def home(hit):
-        posts = '<a href="/posts/1">Our plans</a> <a href="/posts/2">Open day</a> <a href="/posts/1?feature">Feature</a>'
+        posts = (
+            '<a href="/posts/1">Our plans</a> <a href="/posts/2">Open day</a> <a href="/posts/1?feature">Feature</a>'
+        )
         return posts if hit.headers["Cookie"] == "in=1" else redirect("/login", 302)
 
     site = serve({"/": links("/team"), "/team": [Reply(status=404), Reply(status=404), "Team"]})

@@ -27,7 +27,7 @@ _EXAMPLES = """examples:
   crawlkit report crawls/example.com --format junit
   crawlkit diff crawls/last-week crawls/today
 
-`crawlkit COMMAND --help` lists a command's options."""
+`crawlkit COMMAND --help` lists a command's usual options."""
 
 
 class _Parser(argparse.ArgumentParser):
@@ -65,6 +65,7 @@ def _run(words: list[str]) -> int:
         f"crawlkit {name}",
         description=_COMMANDS[name] + ".",
         formatter_class=argparse.RawDescriptionHelpFormatter,
+        conflict_handler="resolve",  # a command may bring a --help of its own
     )
     command.add_arguments(parser)
     return int(command.run(command.parse(parser, rest) if hasattr(command, "parse") else parser.parse_args(rest)))

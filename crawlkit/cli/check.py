@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from crawlkit.cli import crawl
+from crawlkit.cli.common_flags import add_common_flags
 from crawlkit.errors import OptionError
 from crawlkit.options import Options, resolve
 from crawlkit.options.files import REPOSITORY_URL
@@ -29,7 +30,7 @@ exit codes:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = "crawlkit check PATH ... [options]"
     parser.epilog = _EXAMPLES
-    parser.add_argument("-v", "--verbose", action="store_true", help="show Scrapy's debug log")
+    add_common_flags(parser, "check")
     add_flags(parser, positional="files")
 
 

@@ -2,6 +2,7 @@
 
 import argparse
 
+from crawlkit.cli.common_flags import add_common_flags
 from crawlkit.options.flags import add_flags, parse_flags
 
 _EXAMPLES = """examples:
@@ -13,13 +14,13 @@ _EXAMPLES = """examples:
   crawlkit crawl https://example.com --resume
 
 exit codes:
-  0 finished, 1 finished with findings that --fail-on names, 2 bad usage, 3 did not happen or did not finish"""
+  0 finished, 1 found what --fail-on names, 2 bad usage, 3 did not finish"""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = "crawlkit crawl [URL ...] [options]"
     parser.epilog = _EXAMPLES
-    parser.add_argument("-v", "--verbose", action="store_true", help="show Scrapy's debug log")
+    add_common_flags(parser, "crawl")
     add_flags(parser)
 
 

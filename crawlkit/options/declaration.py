@@ -43,6 +43,14 @@ def many(read: Callable[[Any], Any], metavar: str) -> ValueType:
 
 
 @dataclass(frozen=True)
+class Usual:
+    """Puts an option in the short `--help` of these commands, with a text that fits on one line."""
+
+    help: str
+    commands: tuple[str, ...] = ("crawl", "check")
+
+
+@dataclass(frozen=True)
 class Group:
     title: str
     on_resume: OnResume = "free"
@@ -56,11 +64,12 @@ class Group:
         on_resume: OnResume | None = None,
         secret: bool = False,
         default_text: str | None = None,
+        usual: Usual | None = None,
     ) -> Any:
         """A pydantic field that `value_type` validates. `default_text` is how the docs spell its default."""
         field: Any = Field(default, description=help)
         spelt = default_text or _spelling(default)
-        field.metadata.append(Option(self, value_type, help, spelt, on_resume or self.on_resume, secret))
+        field.metadata.append(Option(self, value_type, help, spelt, on_resume or self.on_resume, secret, usual))
         return field
 
 
@@ -72,6 +81,7 @@ class Option:
     default_text: str
     on_resume: OnResume
     secret: bool
+    usual: Usual | None
 
     def __get_pydantic_core_schema__(self, source: object, handler: object) -> CoreSchema:
         return core_schema.no_info_plain_validator_function(self.value_type.read)

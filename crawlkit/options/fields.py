@@ -7,7 +7,19 @@ from pydantic import BaseModel, ConfigDict
 from crawlkit import __version__
 from crawlkit.options import addresses, connections, credentials, url_columns, values, vocabulary
 from crawlkit.options.checks import read_checks, read_fail_on, read_limits, read_names
-from crawlkit.options.declaration import BOOLEAN, FILE, FOLDER, SECONDS, Group, Option, ValueType, choice, count, many
+from crawlkit.options.declaration import (
+    BOOLEAN,
+    FILE,
+    FOLDER,
+    SECONDS,
+    Group,
+    Option,
+    Usual,
+    ValueType,
+    choice,
+    count,
+    many,
+)
 from crawlkit.options.host_headers import host_header_rules
 
 START = Group("Start and finish")
@@ -37,6 +49,7 @@ class Fields(BaseModel):
         FILE,
         "More start URLs, as text, CSV or a sitemap. A second column is where each should redirect to",
         on_resume="fixed",
+        usual=Usual("start from the URLs in a list or table", ("crawl",)),
     )
     urls_columns: tuple[str, ...] = START.option(
         (),
@@ -55,11 +68,13 @@ class Fields(BaseModel):
         FOLDER,
         "Answer requests for the start host from this folder, as a static host would",
         on_resume="fixed",
+        usual=Usual("crawl a built site on disk", ("crawl",)),
     )
     sources: tuple[str, ...] = START.option(
         (),
         ValueType(vocabulary.paths, "PATH", repeatable=True, is_path=True),
         "Folders or files that the site is built from. Findings then name source lines, for `crawlkit fix` too",
+        usual=Usual("name each fault's line in these source files", ("crawl",)),
     )
     files: tuple[str, ...] = START.option(
         (),
@@ -73,41 +88,72 @@ class Fields(BaseModel):
         "Output folder; `{job}`, `{spider}` and `{date}` are filled in",
         on_resume="reset",
         default_text="crawls/<host>",
+        usual=Usual("the folder for the results"),
     )
     profile: str | tuple[str, ...] | None = START.option(
         None,
         many(vocabulary.profiles, "NAME"),
         "`polite`, `fast`, `audit`, `ci`, `sitemap`, a TOML file or a `setting.conf`. Several merge, and the last wins",
+        usual=Usual("polite, fast, audit, ci, sitemap, or a file", ("crawl",)),
     )
     resume: bool = START.option(
-        False, BOOLEAN, "Carry on the unfinished crawl in `out`, with its stored options", on_resume="reset"
+        False,
+        BOOLEAN,
+        "Carry on the unfinished crawl in `out`, with its stored options",
+        on_resume="reset",
+        usual=Usual("carry on an unfinished crawl", ("crawl",)),
     )
     incremental: bool = START.option(False, BOOLEAN, "Ask only for what changed since the previous crawl in `out`")
     fail_on: tuple[str, ...] = START.option(
         (),
         many(read_fail_on, "KIND"),
         "Kinds or groups of findings that give exit 1, or `all`. `KIND:internal` counts only URLs in scope",
+        usual=Usual("exit 1 for findings of this kind"),
     )
     baseline: str | None = START.option(
         None,
         ValueType(FILE.read, "PATH", is_path=True),
         "An earlier `out` folder or crawl.db, `previous`, or a baseline file: only new findings count for `fail_on`",
+        usual=Usual("fail only on what this earlier result lacks"),
     )
     ignore: tuple[str, ...] = START.option(
-        (), many(vocabulary.regexes, "REGEX"), "Leave out findings whose URL matches"
+        (),
+        many(vocabulary.regexes, "REGEX"),
+        "Leave out findings whose URL matches",
+        usual=Usual("leave out findings whose URL matches"),
     )
     ignore_file: tuple[str, ...] = START.option(
         (),
         ValueType(vocabulary.paths, "FILE", repeatable=True, is_path=True),
         "A file with an `ignore` regex on each line, and comments after `#`",
+        usual=Usual("a file of such regexes", ("check",)),
     )
     accept: tuple[str, ...] = START.option(
-        (), many(vocabulary.accept, "RULE"), "Rules `URL_REGEX STATUS,…`: take those answers as good"
+        (),
+        many(vocabulary.accept, "RULE"),
+        "Rules `URL_REGEX STATUS,…`: take those answers as good",
+        usual=Usual("take an answer as good: 'URL_REGEX STATUS'", ("check",)),
     )
-    quiet: bool = START.option(False, BOOLEAN, "Print only errors and warnings", on_resume="reset")
+    quiet: bool = START.option(
+        False,
+        BOOLEAN,
+        "Print only errors and warnings",
+        on_resume="reset",
+        usual=Usual("print no progress, notices or summary"),
+    )
 
-    max_depth: int = SCOPE.option(-1, count(-1), "Fetch up to this many links away from a start URL; -1 is no limit")
-    max_pages: int = SCOPE.option(0, count(0), "Request at most this many URLs; 0 is no limit")
+    max_depth: int = SCOPE.option(
+        -1,
+        count(-1),
+        "Fetch up to this many links away from a start URL; -1 is no limit",
+        usual=Usual("go at most this many links from the start", ("crawl",)),
+    )
+    max_pages: int = SCOPE.option(
+        0,
+        count(0),
+        "Request at most this many URLs; 0 is no limit",
+        usual=Usual("request at most this many URLs", ("crawl",)),
+    )
     max_seconds: float = SCOPE.option(
         0.0, SECONDS, "Stop after this long, as an interrupt does; 0 is no limit", on_resume="reset"
     )
@@ -117,16 +163,34 @@ class Fields(BaseModel):
     detect_traps: bool = SCOPE.option(
         True, BOOLEAN, "Stop following a series of pages that has long shown nothing new, such as a calendar"
     )
-    subdomains: bool = SCOPE.option(False, BOOLEAN, "Also crawl the subdomains of the start host, ignoring its `www.`")
+    subdomains: bool = SCOPE.option(
+        False,
+        BOOLEAN,
+        "Also crawl the subdomains of the start host, ignoring its `www.`",
+        usual=Usual("also crawl the site's subdomains", ("crawl",)),
+    )
     domain_regex: str | None = SCOPE.option(
         None,
         ValueType(values.optional(values.regex), "REGEX"),
         "Crawl the hosts whose name matches this regex, in place of the start hosts",
     )
-    stay_under: bool = SCOPE.option(False, BOOLEAN, "Crawl only below the start URL's folder")
-    check_external: bool = SCOPE.option(False, BOOLEAN, "Request each link to another site once, for its status")
+    stay_under: bool = SCOPE.option(
+        False,
+        BOOLEAN,
+        "Crawl only below the start URL's folder",
+        usual=Usual("crawl only below the start URL's folder", ("crawl",)),
+    )
+    check_external: bool = SCOPE.option(
+        False,
+        BOOLEAN,
+        "Request each link to another site once, for its status",
+        usual=Usual("also check links to other sites"),
+    )
     filters: tuple[str, ...] = SCOPE.option(
-        (), many(vocabulary.filters, "RULE"), "Rules `(regexp|get|ext) (exclude|include|skip) VALUE`"
+        (),
+        many(vocabulary.filters, "RULE"),
+        "Rules `(regexp|get|ext) (exclude|include|skip) VALUE`",
+        usual=Usual("leave URLs out: 'regexp exclude /tag/'"),
     )
     ignore_query: bool = SCOPE.option(False, BOOLEAN, "Drop the query from every link")
     drop_params: tuple[str, ...] = SCOPE.option(
@@ -168,20 +232,33 @@ class Fields(BaseModel):
         many(vocabulary.extract, "NAME=SELECTOR"),
         "Fields to scrape from each page: `title=h1`, `price=float:.price`, `logo=img@src`",
     )
-    render: bool = LINKS.option(False, BOOLEAN, "Load pages in Chromium and read the links that scripts add")
+    render: bool = LINKS.option(
+        False,
+        BOOLEAN,
+        "Load pages in Chromium and read the links that scripts add",
+        usual=Usual("run each page's scripts in Chromium", ("crawl",)),
+    )
     browser: str | None = LINKS.option(
         None, FILE, "The Chromium program for `render`, if it is not on the path", on_resume="free"
     )
 
-    concurrency: int = HTTP.option(8, count(1), "How many requests a host gets at once")
+    concurrency: int = HTTP.option(
+        8, count(1), "How many requests a host gets at once", usual=Usual("requests at once to one host (8)")
+    )
     delay: float = HTTP.option(
-        0.0, SECONDS, "Least time between the starts of two requests to a host. A larger `Crawl-delay` wins"
+        0.0,
+        SECONDS,
+        "Least time between the starts of two requests to a host. A larger `Crawl-delay` wins",
+        usual=Usual("least time between requests to a host"),
     )
     delay_scope: Literal["host", "lane"] = HTTP.option(
         "host", choice("host", "lane"), "With `lane`, `delay` applies to each parallel request by itself"
     )
     retries: int = HTTP.option(
-        2, count(0), "Further tries after a connection error, 408, 429, 500, 502, 503, 504, 522 or 524"
+        2,
+        count(0),
+        "Further tries after a connection error, 408, 429, 500, 502, 503, 504, 522 or 524",
+        usual=Usual("further tries after a failure (2)", ("check",)),
     )
     retry_delay: float = HTTP.option(1.0, SECONDS, "Wait before the first retry; it doubles each time")
     outage_wait: float = HTTP.option(
@@ -189,7 +266,10 @@ class Fields(BaseModel):
     )
     max_redirects: int = HTTP.option(10, count(0), "Hops in one redirect chain", on_resume="fixed")
     timeout: float = HTTP.option(
-        30.0, ValueType(values.number(exclusive=True), "SECONDS"), "Time allowed for a whole response"
+        30.0,
+        ValueType(values.number(exclusive=True), "SECONDS"),
+        "Time allowed for a whole response",
+        usual=Usual("time allowed for a response (30)", ("check",)),
     )
     max_bytes: int = HTTP.option(
         50 * 2**20,
@@ -224,6 +304,7 @@ class Fields(BaseModel):
         ValueType(values.optional(credentials.auth), "USER:PASSWORD"),
         "Basic authentication for the start hosts alone, or `env:NAME`",
         secret=True,
+        usual=Usual("sign in with Basic authentication", ("crawl",)),
     )
     cookies: dict[str, str] = HTTP.option(
         {},
@@ -247,8 +328,14 @@ class Fields(BaseModel):
         (),
         many(vocabulary.visit, "PATTERN"),
         "With credentials, the links to follow, as paths like `/wiki/**?page&sort`. `resume` adds to them",
+        usual=Usual("signed in, follow the links that match", ("crawl",)),
     )
-    read_only: bool = HTTP.option(False, BOOLEAN, "The credentials can change nothing, so follow every link with them")
+    read_only: bool = HTTP.option(
+        False,
+        BOOLEAN,
+        "The credentials can change nothing, so follow every link with them",
+        usual=Usual("this login can change nothing, so follow every link", ("crawl",)),
+    )
     allow_actions: tuple[str, ...] = HTTP.option(
         (),
         many(vocabulary.regexes, "REGEX"),
@@ -288,15 +375,20 @@ class Fields(BaseModel):
         BOOLEAN,
         "Read other sites' pages, and report links to a missing `#fragment`. It turns `check_external` on",
         on_resume="fixed",
+        usual=Usual("also check #fragments on other sites", ("check",)),
     )
     host_headers: dict[str, dict[str, str]] = EXTERNAL.option(
         {},
         many(host_header_rules, "RULE"),
         "Rules `HOST NAME: VALUE`: a header for that host alone. A value `env:NAME` is read from the environment",
         secret=True,
+        usual=Usual("a header for one host: 'HOST NAME: VALUE'", ("check",)),
     )
     external_cache: str | None = EXTERNAL.option(
-        None, FILE, "A file that remembers good answers from other sites, and since when a link has failed"
+        None,
+        FILE,
+        "A file that remembers good answers from other sites, and since when a link has failed",
+        usual=Usual("remember other sites' answers in this file", ("check",)),
     )
     external_cache_age: float = EXTERNAL.option(
         7.0,
@@ -390,8 +482,14 @@ class Fields(BaseModel):
         many(read_checks, "NAME"),
         "More checks: `all`, kinds, the groups `indexing`, `content`, `links`, `delivery` and `changes`, "
         "or the import path of your own",
+        usual=Usual("more checks: all, a group, or a kind", ("crawl",)),
     )
-    skip_checks: tuple[str, ...] = CHECKS.option((), many(read_names, "NAME"), "Kinds or groups to leave out")
+    skip_checks: tuple[str, ...] = CHECKS.option(
+        (),
+        many(read_names, "NAME"),
+        "Kinds or groups to leave out",
+        usual=Usual("kinds of findings to leave out", ("check",)),
+    )
     check_limits: dict[str, str] = CHECKS.option(
         {}, many(read_limits, "KIND=LIMIT"), "Other limits for checks, such as `thin_content=100`", on_resume="free"
     )

@@ -54,6 +54,16 @@ def add_flags(parser: argparse.ArgumentParser, positional: str = "url") -> None:
         )
 
 
+def usual_flags(command: str) -> list[tuple[str, str]]:
+    """The flags for a command's short help, each with its value's name and its text."""
+    found = []
+    for name, option in DECLARED.items():
+        if option.usual and command in option.usual.commands:
+            spelt = flag(name) if option.value_type.switch else f"{flag(name)} {option.value_type.metavar}"
+            found.append((spelt, option.usual.help))
+    return found
+
+
 def parse_flags(
     argv: Sequence[str],
     parser: argparse.ArgumentParser,

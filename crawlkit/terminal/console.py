@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -9,7 +10,7 @@ from time import monotonic
 from typing import TYPE_CHECKING, TextIO
 
 from crawlkit.terminal.tally import Tally
-from crawlkit.text import printable
+from crawlkit.text import counted, printable
 
 if TYPE_CHECKING:
     from scrapy.settings import BaseSettings
@@ -17,7 +18,8 @@ if TYPE_CHECKING:
     from crawlkit.exporters.source import StoredCrawl
     from crawlkit.terminal.live import LiveDisplay
 
-_SECONDS_BETWEEN_LINES = 3.0
+_SECONDS_BETWEEN_LINES = 10.0
+_SECONDS_BETWEEN_VERBOSE_LINES = 3.0
 
 
 class Console:
@@ -29,7 +31,8 @@ class Console:
         self._results = sys.stderr if to_stdout else sys.stdout
         self._noticed: set[str] = set()
         self._live: LiveDisplay | None = None
-        self._next_line = 0.0
+        self._is_verbose = settings.get("LOG_LEVEL") in ("DEBUG", logging.DEBUG)
+        self._next_line = monotonic() + (0 if self._is_verbose else _SECONDS_BETWEEN_LINES)
 
     def notice(self, message: str) -> None:
         if not (self._quiet or message in self._noticed):
@@ -45,10 +48,14 @@ class Console:
             return
         if sys.stderr.isatty() and not self._log_file:
             self._show_live(tally, fringe, last)
-        elif tally.source and (monotonic() >= self._next_line or last):
+        elif self._is_verbose:
+            if tally.source and (monotonic() >= self._next_line or last):
+                self._next_line = monotonic() + _SECONDS_BETWEEN_VERBOSE_LINES
+                links = f"found={tally.found} (new={tally.new}, rejected={tally.found - tally.new})"
+                self._print(f'fringe={fringe} {links} source="{printable(tally.source)}"', sys.stderr)
+        elif monotonic() >= self._next_line and not last:
             self._next_line = monotonic() + _SECONDS_BETWEEN_LINES
-            links = f"found={tally.found} (new={tally.new}, rejected={tally.found - tally.new})"
-            self._print(f'fringe={fringe} {links} source="{printable(tally.source)}"', sys.stderr)
+            self._print(f"{counted(tally.done, 'URL')} done, {tally.failed:,} failed, {fringe:,} to go", sys.stderr)
 
     def summary(self, source: StoredCrawl, paths: list[Path], seconds: float) -> None:
         from crawlkit.exporters import unapproved

@@ -15,12 +15,23 @@ def command(folder, *words):
 
 
 def test_help_is_grouped_has_examples_and_does_without_scrapy(tmp_path):
-    run = runs.run([sys.executable, "-X", "importtime", "-m", "crawlkit", "crawl", "--help"], cwd=tmp_path)
+    run = runs.run([sys.executable, "-X", "importtime", "-m", "crawlkit", "crawl", "--help-all"], cwd=tmp_path)
     imported = {line.split("|")[-1].strip() for line in run.output.splitlines() if line.startswith("import time:")}
     assert run.code == 0 and "argparse" in imported and not {"scrapy", "twisted"} & imported
     for name, option in DECLARED.items():
         assert run.output.index(f"\n{option.group.title}:\n") < run.output.index(f"\n  {flag(name)} ")
     assert "examples:\n  crawlkit crawl https://example.com" in run.output
+
+
+@pytest.mark.parametrize(
+    ("name", "usual", "rare"), [("crawl", "--render", "--bind"), ("check", "--accept", "--render")]
+)
+def test_the_usual_help_fits_a_screen(name, usual, rare, capsys):
+    with pytest.raises(SystemExit):
+        main([name, "--help"])
+    text = capsys.readouterr().out
+    assert (usual in text, rare in text, "--help-all" in text) == (True, False, True)
+    assert len(text.splitlines()) < 60
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,10 @@ import subprocess
 from contextlib import suppress
 
 import pytest
+from scrapy.settings import Settings
 
+from crawlkit.terminal.console import Console
+from crawlkit.terminal.tally import Tally
 from tests.support import runs
 from tests.support.site import Reply, links
 
@@ -90,11 +93,24 @@ def test_a_crawl_that_did_not_happen_says_why(serve, crawl, pages, why):
 RUDE = '<a href="/gone">Tea \x1b[2J\x9b31m\u202e [bold]</a>\n<a href="http://[\x1b]0;title\x07">x</a>'
 
 
-def test_progress_lines_and_the_closing_summary(serve, crawl):
+@pytest.mark.parametrize(
+    ("level", "line"),
+    [("WARNING", "12 URLs done, 1 failed, 3 to go"), ("DEBUG", 'fringe=3 found=5 (new=2, rejected=3) source="/a"')],
+)
+def test_progress_without_a_terminal(monkeypatch, capsys, level, line):
+    now = 0.0
+    monkeypatch.setattr("crawlkit.terminal.console.monotonic", lambda: now)
+    console = Console(Settings({"LOG_LEVEL": level}))
+    for now in (11.0, 12.0):  # noqa: B007
+        console.progress(Tally(done=12, failed=1, source="/a", found=5, new=2), fringe=3)
+    assert capsys.readouterr().err == line + "\n"
+
+
+def test_the_closing_summary(serve, crawl):
     site = serve({"/": RUDE})
     run = crawl(site, fail_on="broken")
     assert run.code == 1
-    assert re.search(rf'^fringe=\d+ found=\d+ \(new=\d+, rejected=\d+\) source="{site.url}/\w*"$', run.output, re.M)
+    assert "fringe=" not in run.output
     for words in ("2 URLs in", "broken: 1", f"{site / 'gone'}  ", f'on {site / ""}, line 1 "Tea', "graph.json"):
         assert words in run.output
     assert not re.search("[\x1b\x9b\x07\u202e]", run.output)

@@ -123,7 +123,7 @@ def test_two_jobs_crawl_one_host_at_once_into_folders_of_their_own(scrapyd, serv
         assert {"crawl.db", "report.html", "sitemap.xml"} <= set(archive.namelist())
         assert archive.read("graph.json") == (scrapyd.out(site).out / "graph.json").read_bytes()
     for log in logs:
-        assert re.search(r'^fringe=\d+ found=\d+ \(new=\d+, rejected=\d+\) source="http://', log, re.MULTILINE)
+        assert re.search(r"^\d+ URLs in .* from http://", log, re.MULTILINE)
         assert "\x1b" not in log
     assert sum("Authorization" in hit.headers for hit in site.page_hits) == len(graph)
     files = [path for path in scrapyd.folder.rglob("*") if path.is_file()]
