@@ -26,6 +26,7 @@ NEED_A_PROCESS = {"addon.py", "own_spider.py", "fail_a_build.py"}  # they start 
 
 @pytest.mark.parametrize("name", OUTPUTS)
 def test_example(name, tmp_path, monkeypatch, capsys, caplog):
+    caplog.set_level("WARNING")  # a command that another test ran in this process may have lowered it
     if name in NEED_A_PROCESS:
         run = runs.run([sys.executable, EXAMPLES / name], cwd=tmp_path)
         assert run.code == (name == "fail_a_build.py") and "WARNING" not in run.output

@@ -6,6 +6,7 @@ from operator import or_
 from crawlkit.checks.context import CheckContext
 from crawlkit.checks.sitemap_copies import leave_out_copies
 from crawlkit.links import urls
+from crawlkit.links.parameters import without_session_id
 from crawlkit.links.routes import is_route
 from crawlkit.masking import has_secret
 from crawlkit.outcomes import Reason
@@ -18,7 +19,12 @@ WITH_A_SECRET = "with a secret in a parameter"
 
 def must_not_be_listed(url: str) -> bool:
     """Whether the URL itself bars it from every sitemap, whatever it answers and even if one lists it now."""
-    return is_route(url) or has_secret(url)
+    return is_route(url) or _shows_a_secret(url)
+
+
+def _shows_a_secret(url: str) -> bool:
+    """A session id does not count, since a URL is listed without it."""
+    return has_secret(url) and has_secret(without_session_id(url))
 
 
 def sitemap_pages(context: CheckContext) -> Array:
@@ -30,7 +36,7 @@ def sitemap_pages(context: CheckContext) -> Array:
             fit = context.indexable[answer.id] and answer.internal and media.is_document(answer.content_type)
         else:
             fit = answer.skipped == Reason.LISTED
-        if fit and chosen[answer.id] and has_secret(answer.url):
+        if fit and chosen[answer.id] and _shows_a_secret(answer.url):
             left_out[WITH_A_SECRET] += 1
         chosen[answer.id] &= bool(fit) and not must_not_be_listed(answer.url)
         if chosen[answer.id]:

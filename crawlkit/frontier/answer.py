@@ -42,6 +42,11 @@ class Answer:
         return self.meaning is Meaning.GOOD and (self.status < 300 or self.status == 304)
 
     @property
+    def is_final(self) -> bool:
+        """Whether it is a failure that gets no retry, and so no second look."""
+        return self.is_failure and 0 < self.status < 500 and self.status not in (408, 429)
+
+    @property
     def is_unwilling(self) -> bool:
         """Whether it is the kind of failure that costs a wait, so that many links to the host take for ever."""
         return self.status in THROTTLING or self.timed_out

@@ -304,7 +304,7 @@ class Host:
         """One answer of each run. A failure that is retried needs none, and nor do a few dead links."""
         runs = (self._runs(2) - {NOT_FOUND}) | self._long_runs()
         samples = {each.shows: each for each in self._open if each.shows in runs}
-        refusals = [each for each in self._failed.values() if 0 < each.status < 500 and not each.is_unwilling]
+        refusals = [each for each in self._failed.values() if each.is_final]
         return [*samples.values(), *refusals[RUN - 1 : RUN]]
 
     def _end_run(self, shows: Shown | None, sample: Answer) -> None:

@@ -48,7 +48,7 @@ def test_an_endless_application_ends_and_the_advice_spares_its_content(tmp_path,
 
 def test_djangos_admin_ends_with_every_record_reached(tmp_path):
     with DjangoAdmin(tmp_path) as site:
-        run = site.crawl(site / "admin/", tmp_path / "out", cookies=site.cookie)
+        run = site.crawl(site / "admin/", tmp_path / "out", cookies=site.cookie, read_only=True)
         assert (run.code, run.summary["finish_reason"]) == (0, "finished")
         assert len(site.requests) < 1000
     assert [run.resources[url]["status_code"] for url in site.records] == [200] * len(site.records)

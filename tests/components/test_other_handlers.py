@@ -43,7 +43,7 @@ def crawl_with(name, folder, **options):
 def test_a_subclass_crawls_with_it(serve, tmp_path, name):
     script = "<script>document.write('<a href=/scripted>x</a>')</script>"
     site = serve({"/": links("/old", "/gone") + script, "/old": redirect("/new/"), "/new/": links("a"), "/new/a": "A"})
-    run = crawl_with(name, tmp_path, url=site.url, headers="X-Key: 7")
+    run = crawl_with(name, tmp_path, url=site.url, headers="X-Key: 7", read_only=True)
     expected = {"/": 200, "/gone": 404, "/new/": 200, "/new/a": 200, "/old": 301}
     expected |= {"/scripted": 404} if name == "playwright" else {}
     assert {url.removeprefix(site.url): each["status_code"] for url, each in run.resources.items()} == expected

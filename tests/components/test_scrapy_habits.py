@@ -207,7 +207,7 @@ def test_another_handler_gets_the_credentials_and_no_cache_does(site, quick_craw
     site.pages["/a"] = redirect(other / "")
     settings = AIOHTTP | {"HTTPCACHE_ENABLED": True, "HTTPCACHE_DIR": str(tmp_path / "cache")}
     given = {"headers": {"X-Key": "rye-2207"}, "auth": "ann:oat", "cookies": {"visit": "barley-55"}}
-    quick_crawl(site, settings=settings, check_external=True, user_agent="mill/1", **given)
+    quick_crawl(site, settings=settings, check_external=True, read_only=True, user_agent="mill/1", **given)
     sent = {tuple(map(hit.headers.get, ("X-Key", "Cookie", "Authorization", "User-Agent"))) for hit in site.hits}
     assert sent == {("rye-2207", "visit=barley-55", "Basic YW5uOm9hdA==", "mill/1")}
     assert [hit.headers["X-Key"] or hit.headers["Cookie"] for hit in other.hits] == [None, None]

@@ -122,7 +122,7 @@ def test_pages_that_really_fail_are_reported_after_the_usual_tries(serve, quick_
     run = quick_crawl(site)
     assert (run.code, run.found(kind)) == (0, [site / path for path in failing])
     assert {site.counts[path] for path in failing} == {tries}
-    assert len(site.probes) <= 6
+    assert 0 < len(site.probes) < len(site.requested)
 
 
 def test_a_url_that_takes_the_host_down_each_time_is_named(serve, quick_crawl):

@@ -86,7 +86,7 @@ def test_each_lane_can_keep_its_own_delay(serve, quick_crawl):
 @pytest.mark.parametrize("concurrency", [1, 3, 40])
 def test_concurrency_is_reached_and_never_passed(serve, quick_crawl, concurrency):
     together = threading.Barrier(concurrency, timeout=20)
-    site = serve(hub(3 * concurrency, lambda hit: Reply(str(together.wait()), wait=0.02)))
+    site = serve(hub(3 * concurrency, lambda hit: Reply("" if hit.is_probe else str(together.wait()), wait=0.02)))
     assert quick_crawl(site, concurrency=concurrency).findings == []
     assert max(hit.in_flight for hit in site.hits) == concurrency
 

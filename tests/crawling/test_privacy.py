@@ -26,7 +26,7 @@ def test_credentials_reach_no_other_host_no_log_and_no_file(serve, crawl, tmp_pa
     )
     settings = {"LOG_LEVEL": "DEBUG", "COOKIES_DEBUG": True, "HTTPCACHE_ENABLED": True}
     settings |= {"HTTPCACHE_DIR": tmp_path / "out/cache", "CRAWLKIT_AUTH": GIVEN["auth"]}
-    options = GIVEN | {"auth": None, "check_external": True, "subdomains": True, "logs": "all"}
+    options = GIVEN | {"auth": None, "read_only": True, "check_external": True, "subdomains": True, "logs": "all"}
     run = crawl("http://mill.test/", env=site.proxy, settings=settings, **options)
     assert (run.code, "DEBUG" in run.output, site.counts["http://far.test/landing"]) == (0, True, 1)
     for hit in site.hits:

@@ -24,7 +24,7 @@ def test_the_group_is_chosen_by_the_product_token(serve, quick_crawl, options, f
 
 def test_it_is_not_fetched_when_switched_off(serve, quick_crawl):
     site = serve(PAGES | {"/robots.txt": RULES})
-    assert len(quick_crawl(site, robots=False).resources) == len(site.hits) == 4
+    assert len(quick_crawl(site, robots=False).resources) == 4 and not site.counts["/robots.txt"]
 
 
 @pytest.mark.parametrize("answer", [Reply(RULES, 401), Reply(RULES, 404), redirect("/robots.txt"), Reply(status=302)])

@@ -109,7 +109,7 @@ def test_two_jobs_crawl_one_host_at_once_into_folders_of_their_own(scrapyd, serv
 
     plain = scrapyd.schedule(url=site.url, timeout=90)
     runs.wait_until(lambda: site.counts["/"])
-    fast = scrapyd.schedule(url=site.url, profile="fast", auth="env:SITE_LOGIN")
+    fast = scrapyd.schedule(url=site.url, profile="fast", auth="env:SITE_LOGIN", read_only="true")
     logs = [scrapyd.log_when_done(job) for job in (plain, fast)]
 
     graph = {"/": ["/a", "/gone"], "/a": ["/"], "/gone": []}
@@ -123,7 +123,7 @@ def test_two_jobs_crawl_one_host_at_once_into_folders_of_their_own(scrapyd, serv
         assert {"crawl.db", "report.html", "sitemap.xml"} <= set(archive.namelist())
         assert archive.read("graph.json") == (scrapyd.out(site).out / "graph.json").read_bytes()
     for log in logs:
-        assert re.search(r'^fringe=\d+ found=\d+ \(new=\d+, rejected=\d+\) source="http://', log, re.MULTILINE)
+        assert re.search(r"^\d+ URLs in .* from http://", log, re.MULTILINE)
         assert "\x1b" not in log
     assert sum("Authorization" in hit.headers for hit in site.page_hits) == len(graph)
     files = [path for path in scrapyd.folder.rglob("*") if path.is_file()]

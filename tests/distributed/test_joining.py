@@ -68,6 +68,7 @@ def test_local_workers_run_from_an_egg_and_die_with_the_lead(serve, team, tmp_pa
     site = serve(star(5000, wait=0.05))
     program = f"import sys; sys.path.insert(0, {str(egg)!r}); from crawlkit.cli import main; main()"
     flags = ["--redis-url", team.redis.url, "--crawl-id", "test", "--workers", "3", "--auth", "user:secret"]
+    flags.append("--read-only")
     lead = runs.start([sys.executable, "-c", program, "crawl", site.url, *flags], cwd=tmp_path)
     try:
         runs.wait_until(lambda: site.page_hits)

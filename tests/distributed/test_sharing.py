@@ -110,7 +110,12 @@ def test_no_credential_reaches_redis(serve, team, quick_crawl):
     through = {name: {"http_proxy": proxy.url.replace("//", f"//{pair}@")} for name, pair in logins.items()}
     team.workers("a", env=through["a"], **login)
     key = {"X-Key": "header-secret"}
-    assert quick_crawl("http://site.invalid/", env=through["lead"], headers=key, **login, **team.options).code == 0
+    assert (
+        quick_crawl(
+            "http://site.invalid/", env=through["lead"], headers=key, read_only=True, **login, **team.options
+        ).code
+        == 0
+    )
 
     assert senders(proxy) == {"lead", "a"}
     for hit in proxy.hits:

@@ -39,7 +39,7 @@ def test_a_session_that_ends_under_a_worker_stops_the_crawl(serve, team, quick_c
     club.expires_at, club.refusal, page = [30], lambda hit: '<a href="/login">Log in</a>', club.page
     club.page = lambda hit: Reply(body, wait=0.1) if isinstance(body := page(hit), str) else body
     team.workers("a", cookies={"sid": "given"})
-    run = quick_crawl(club, cookies={"sid": "given"}, **team.options)
+    run = quick_crawl(club, cookies={"sid": "given"}, read_only=True, **team.options)
     assert (run.code, run.summary["finish_reason"]) == (3, "session_lost")
     assert "a" in senders(club.site)
     assert club.site / "login" not in {*run.resources, *run.skipped}  # no visitor's page was stored

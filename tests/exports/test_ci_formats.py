@@ -92,6 +92,8 @@ def test_without_fail_on_dead_links_still_fail(faulty, quick_crawl, junit):
         ("bad_url", "no bad_url findings"): "passed",
         ("missing_anchor", faulty / "a#nowhere"): "Failure",
         ("wrong_redirect", "no wrong_redirect findings"): "passed",
+        ("soft_404", "no soft_404 findings"): "passed",
+        ("trap", "no trap findings"): "passed",
         ("unverified", faulty / "shut"): "Failure",
         ("redirect", faulty / "old"): "Skipped",
     }

@@ -11,6 +11,7 @@ from types import SimpleNamespace
 import pytest
 
 from tests.support import need
+from tests.support.applications.application import prose
 from tests.support.certificates import make_certificate
 from tests.support.redis_server import free_port
 from tests.support.site import links
@@ -61,7 +62,7 @@ def nginx(tmp_path):
     (site.www / "index.html").write_text(links(*PAGES, "/big.png", "/gone", "/caf%c3%a9?sig=a%2bb"))
     (site.www / "big.png").write_bytes(bytes(2_500_000))
     for name in [*PAGES, "/café"]:
-        (site.www / name[1:]).write_text(links("/"))
+        (site.www / name[1:]).write_text(prose(name, 5) + links("/"))
     (folder / "nginx.conf").write_text(CONFIGURATION.format(**vars(site)))
 
     def hits():
@@ -83,7 +84,7 @@ def test_http2_only(nginx, quick_crawl):
     assert len({hit.target for hit in hits}) == len(hits)  # though nginx ends a connection after 25 requests
     with closing(sqlite3.connect(run.out / "crawl.db")) as database:
         sizes = dict(database.execute("SELECT url, size FROM resources"))
-    assert (sizes[url + "/big.png"], sizes[url + "/p0"]) == (2_500_000, len(links("/")))
+    assert (sizes[url + "/big.png"], sizes[url + "/p0"]) == (2_500_000, len(prose("/p0", 5) + links("/")))
 
     assert quick_crawl(url, ca_file=nginx.server[0], http2=False, robots=False).code == 3
     assert (nginx.hits()[-1].protocol, nginx.hits()[-1].status) == ("HTTP/1.1", "505")
@@ -95,7 +96,7 @@ def test_client_certificate_goes_to_the_start_host_alone(nginx, quick_crawl):
     assert quick_crawl(url, ca_file=nginx.server[0]).code == 3
     before = len(nginx.hits())
     certificate = {"client_cert": nginx.client[0], "client_key": nginx.client[1]}
-    run = quick_crawl(url, ca_file=nginx.server[0], check_external=True, **certificate)
+    run = quick_crawl(url, ca_file=nginx.server[0], check_external=True, read_only=True, **certificate)
     assert run.found("broken") == [url + "/gone"]
     shown = {(int(hit.port), hit.certificate) for hit in nginx.hits()[before:]}
     assert shown == {(nginx.members, "SUCCESS"), (nginx.http2, "NONE")}

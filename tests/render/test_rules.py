@@ -85,7 +85,9 @@ def test_credentials_and_cookies_stay_with_their_host(serve, render):
         {"/": Reply(page, headers={"Set-Cookie": "session=1"}), "/api": "/from-api", "/hop": redirect(cdn / "landed")}
     )
 
-    run = render(site, check_external=True, auth="me:secret", headers={"X-Key": "k"}, cookies={"given": "2"})
+    run = render(
+        site, check_external=True, read_only=True, auth="me:secret", headers={"X-Key": "k"}, cookies={"given": "2"}
+    )
 
     assert targets(run, site) == {"/from-api", "/from-cdn", "/from-open", cdn / "lib.js"}
     api = next(hit.headers for hit in site.hits if hit.target == "/api")

@@ -68,6 +68,8 @@ class Watch:
         driver = self._driver(failure.url)
         outages = driver.host.outages
         driver.host.tried(failure)
+        if failure.is_final:
+            driver.host.ask(failure.url)
         await driver.until_settled()
         return driver.host.outages > outages
 
