@@ -14,7 +14,7 @@ _OWN_FLAGS = {
 class _ShortHelp(argparse.Action):
     """Prints the usual options of the command in `const`, one a line."""
 
-    def __call__(self, parser: argparse.ArgumentParser, *ignored: Any) -> None:  # type: ignore[override]
+    def __call__(self, parser: argparse.ArgumentParser, *ignored: Any) -> None:
         flags = [*usual_flags(self.const), *_OWN_FLAGS.items()]
         width = max(len(flag) for flag, _ in flags)
         lines = "\n".join(f"  {flag:{width}}  {text}" for flag, text in flags)
