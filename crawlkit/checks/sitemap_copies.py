@@ -5,6 +5,7 @@ import re
 from crawlkit.checks.context import CheckContext
 from crawlkit.links import parameters, urls
 from crawlkit.links.patterns import EXPORT_EXTENSION
+from crawlkit.masking import has_secret
 from crawlkit.parsing import media
 from crawlkit.store.arrays import Array
 from crawlkit.store.reader import Answer
@@ -27,7 +28,7 @@ def leave_out_copies(context: CheckContext, chosen: Array) -> None:
             is_redirected = context.chain_ends.value(plain_id) == answer.id
             if is_redirected and plain == parameters.without_session_id(answer.url):
                 chosen[plain_id] = 1  # the site gives every visitor a session of their own
-            chosen[answer.id] = not chosen[plain_id] and plain not in stood_for
+            chosen[answer.id] = not (chosen[plain_id] or plain in stood_for or has_secret(answer.url))
             stood_for.add(plain)
 
 

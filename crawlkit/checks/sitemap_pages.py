@@ -19,12 +19,7 @@ WITH_A_SECRET = "with a secret in a parameter"
 
 def must_not_be_listed(url: str) -> bool:
     """Whether the URL itself bars it from every sitemap, whatever it answers and even if one lists it now."""
-    return is_route(url) or _shows_a_secret(url)
-
-
-def _shows_a_secret(url: str) -> bool:
-    """A session id does not count, since a URL is listed without it."""
-    return has_secret(url) and has_secret(without_session_id(url))
+    return is_route(url) or has_secret(url)
 
 
 def sitemap_pages(context: CheckContext) -> Array:
@@ -36,9 +31,11 @@ def sitemap_pages(context: CheckContext) -> Array:
             fit = context.indexable[answer.id] and answer.internal and media.is_document(answer.content_type)
         else:
             fit = answer.skipped == Reason.LISTED
-        if fit and chosen[answer.id] and _shows_a_secret(answer.url):
+        # A page that insists on a session id is listed without it, by `leave_out_copies`.
+        url = without_session_id(answer.url) if has_secret(answer.url) else answer.url
+        if fit and chosen[answer.id] and has_secret(url):
             left_out[WITH_A_SECRET] += 1
-        chosen[answer.id] &= bool(fit) and not must_not_be_listed(answer.url)
+        chosen[answer.id] &= bool(fit) and not must_not_be_listed(url)
         if chosen[answer.id]:
             scheme, _, site, _ = answer.url.split("/", 3)
             by_scheme[site][scheme] += 1

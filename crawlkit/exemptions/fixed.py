@@ -11,6 +11,7 @@ from crawlkit.options.setup import Setup
 from crawlkit.outcomes import Reason
 from crawlkit.store.comparison import on_new_origin
 from crawlkit.store.database import Database, State
+from crawlkit.store.queued_url import Role
 from crawlkit.store.reader import CrawlReader
 from crawlkit.store.results import Finding
 from crawlkit.store.text_set import TextSet
@@ -19,6 +20,7 @@ from crawlkit.store.text_set import TextSet
 _HIDING_KINDS = ("broken", "unverified", "too_large", "soft_404", "lost_indexability")
 # A good answer from the URL settles these, whichever links were read.
 _SETTLED_BY_ITS_ANSWER = ("broken", "unverified", "too_large", "soft_404")
+_ABOUT_ITS_ANSWER = (*_SETTLED_BY_ITS_ANSWER, "removed_page")
 # These rest on the site as a whole, so they also vanish when a crawl reaches less of the site.
 _ABOUT_THE_SITE = (
     *("bad_canonical", "bad_hreflang", "blocked_by_robots", "deep_page", "duplicate_content", "duplicate_description"),
@@ -91,7 +93,8 @@ class LaterCrawl:
         url = finding.url.partition("#")[0]
         if not self._ran_the_check(finding.kind, url) or self._was_ignored(finding):
             return False
-        own, pages = self._was_examined(url), list(map(self._was_examined, finding.found_on))
+        own = self._was_examined(url) if finding.kind in _ABOUT_ITS_ANSWER else self._was_read(url)
+        pages = list(map(self._was_read, finding.found_on))
         if False in (own, *pages):
             return False
         if own and finding.kind in _SETTLED_BY_ITS_ANSWER:
@@ -146,6 +149,13 @@ class LaterCrawl:
             return False
         is_good = end.status is not None and 200 <= end.status < 300 and not end.fault
         return is_good and url not in self._hidden and end.url not in self._hidden
+
+    def _was_read(self, url: str) -> bool | None:
+        """`_was_examined`, for a page's links. Those of a former page, which no link has led to, are not checked."""
+        is_former = self._database.value("SELECT 1 FROM side_file WHERE url = ? AND role = ?", url, Role.FORMER)
+        if is_former and not self._database.value("SELECT 1 FROM resources WHERE url = ?", url):
+            return None
+        return self._was_examined(url)
 
     def _has_holes(self) -> bool:
         """Whether a page or a sitemap failed in a way that may hide the pages behind it."""

@@ -55,7 +55,7 @@ def test_links_in_every_place_and_from_every_way_to_leave(serve, render):
     expected += ["/popup", "/assigned", "/refreshed"]
     worker = "fetch('/word').then((answer) => answer.text()).then(postMessage)"
     pages = {"/": scripted(script, before) + links("/after"), "/worker.js": worker, "/word": "/worked"}
-    site = serve(dict.fromkeys(expected, "ok") | pages)
+    site = serve({path: path.strip("/") for path in expected} | pages)
 
     run = render(site)
 

@@ -25,7 +25,7 @@ def test_each_route_is_a_page(serve, render):
             "/x.png": Reply("png"),
         }
     )
-    run = render(site, auth="ann:pw")
+    run = render(site, auth="ann:pw", read_only=True)
     assert {url for url in run.resources if "#" in url} == {site / "#/guide", site / "#!missing"}
     assert {(each["kind"], each["url"], each["found_on"][0]["url"]) for each in run.findings} == {
         ("broken", site / "dead.png", site / "#/guide"),

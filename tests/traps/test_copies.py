@@ -46,6 +46,11 @@ def test_a_site_that_insists_on_a_session_id_is_no_redirect_loop(serve, quick_cr
     assert (run.found("broken"), run.sitemap) == ([], [site / "", site / "a"])
 
 
+def test_a_start_url_is_not_listed_with_its_session_id(serve, quick_crawl):
+    site = serve({"/*": links("/a")})
+    assert quick_crawl(site / "?PHPSESSID=5f2c1d9e0a7b4c3d8e6f1a2b").sitemap == [site / "a"]
+
+
 def test_drop_params_reaches_path_parameters_and_ignore_query_does_not(serve, quick_crawl):
     site = serve({"/*": links("/a;visit=1;v=2/b;visit=3?visit=4&q=5")})
     assert quick_crawl(site, drop_params="vis*").sitemap[1] == site / "a;v=2/b?q=5"
