@@ -1,14 +1,18 @@
 """What the watch over a host is told of an answer."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeGuard
 
-from crawlkit.outcomes import THROTTLING, Meaning
+from crawlkit.outcomes import NO_ANSWER, THROTTLING, Meaning
 from crawlkit.parsing.session_signs import Sign
 
 NOT_FOUND = "not found"  # what every 404 and 410 shows
 
 Shown = int | str  # a page's `text_digest`, a redirect's target, or NOT_FOUND
+
+
+def is_a_text(shows: Shown | None) -> TypeGuard[int]:
+    return isinstance(shows, int)
 
 
 @dataclass(eq=False, slots=True)
@@ -45,6 +49,12 @@ class Answer:
     def is_final(self) -> bool:
         """Whether it is a failure that gets no retry, and so no second look."""
         return self.is_failure and 0 < self.status < 500 and self.status not in (408, 429)
+
+    @property
+    def may_be_bad_luck(self) -> bool:
+        """Whether it is the kind of failure that an unsteady host gives to any URL now and then."""
+        is_the_hosts = self.meaning in (Meaning.REFUSED, Meaning.TROUBLE) and not self.timed_out
+        return is_the_hosts and self.status in (NO_ANSWER, 429, 502, 503, 504)
 
     @property
     def is_unwilling(self) -> bool:

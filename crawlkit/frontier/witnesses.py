@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Container
 from os.path import commonprefix
 from string import digits
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from crawlkit.frontier.answer import Answer, Shown
 from crawlkit.links import urls
@@ -22,6 +22,10 @@ class Witness(NamedTuple):
     sign: Sign | None = None
     request: Any = None
 
+    @classmethod
+    def of(cls, answer: Answer) -> Self:
+        return cls(answer.url, answer.shows, answer.sign, answer.request)
+
     def is_confirmed_by(self, answer: Answer, in_doubt: Container[Shown]) -> bool:
         """Whether it answers as it did. Its text may have changed, but not to one of those that are in doubt."""
         if not answer.is_success:
@@ -36,6 +40,7 @@ class Witnesses:
 
     def __init__(self) -> None:
         self.are_pages = False  # files are used only until there is a page, since they outlast their application
+        self.has_cookies = False  # whether the session is one of cookies
         self.first: Witness | None = None  # the first page, which is the least likely to go
         self.main: Witness | None = None  # of a session: its first page, or the first with a sign-out link
         self._latest: dict[str, deque[Witness]] = {}
@@ -80,6 +85,19 @@ class Witnesses:
         early = reversed(self._early.values())
         neighbour = max(early, key=lambda each: len(commonprefix([each.url, url])), default=self.main)  # noqa: RUF071
         return [self.main] if neighbour.url == self.main.url else [self.main, neighbour]
+
+    def is_a_visitors(self, answer: Answer) -> bool:
+        """Whether the session may have ended. Without its cookie, a private page can be a 404 or any redirect."""
+        if self.main is None or self.main.sign is None or answer.status == 304:
+            return False
+        if answer.sign is not None:
+            return answer.sign < self.main.sign
+        return self.has_cookies and 300 <= answer.status < 500 and answer.status not in (408, 429)
+
+    def may_hide_a_loss(self, failed: Witness) -> bool:
+        """Whether visitors' pages may have gone unnoticed: the first page may be public, and no page has a sign."""
+        is_first = self.first is not None and failed.url == self.first.url
+        return not is_first and failed.sign is not Sign.SIGN_OUT_LINK
 
     def _add_to_session(self, witness: Witness) -> None:
         if self.main is None:

@@ -3,7 +3,8 @@
 import pytest
 
 from crawlkit.frontier.answer import NOT_FOUND, Answer
-from crawlkit.frontier.host import PATIENCE_WITH_OTHER_SITES, RUN, Host, Purpose, State, Verdict
+from crawlkit.frontier.doubts import RUN, Verdict
+from crawlkit.frontier.host import PATIENCE_WITH_OTHER_SITES, Host, Purpose, State
 from crawlkit.frontier.pace import Pace
 from crawlkit.outcomes import meaning_of
 from crawlkit.parsing.session_signs import Sign
@@ -18,7 +19,7 @@ class Bench:
         self.now, self.sign = 0.0, sign
         self.pace = Pace(lambda: self.now, 8, 0.0, 0.0, 1.0)
         self.host = Host(lambda: self.now, lambda: self.pace, outage_wait=60, first_gap=1)
-        self.host.is_internal, self.host.has_cookies = internal, sign is not None
+        self.host.is_internal, self.host.witnesses.has_cookies = internal, sign is not None
         self.hear("/", shows=0)
         self.verdicts()
 
@@ -46,8 +47,8 @@ class Bench:
         return probe
 
     def verdicts(self):
-        taken = {answer.url.removeprefix("http://site.test"): verdict for answer, verdict in self.host.verdicts}
-        self.host.verdicts.clear()
+        taken = {answer.url.removeprefix("http://site.test"): verdict for answer, verdict in self.host.doubts.verdicts}
+        self.host.doubts.verdicts.clear()
         return taken
 
 

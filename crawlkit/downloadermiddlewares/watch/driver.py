@@ -13,8 +13,9 @@ from crawlkit.downloadermiddlewares.session.visits import SessionError
 from crawlkit.downloadermiddlewares.watch import prober
 from crawlkit.exporters.outputs import SESSION_LOST
 from crawlkit.frontier.answer import Answer
+from crawlkit.frontier.doubts import Verdict
 from crawlkit.frontier.frontier import Frontier
-from crawlkit.frontier.host import Host, State, Verdict
+from crawlkit.frontier.host import Host, State
 from crawlkit.frontier.pacing import Pacing
 from crawlkit.frontier.witnesses import Witness
 from crawlkit.links import urls
@@ -44,7 +45,7 @@ class Driver:
         self._stopper, options = shared(crawler, Stopper), self._record.plan.options
         first_gap = min(max(options.retry_delay, _TICK), 1.0)
         self.host = Host(monotonic, lambda: self._pacing.pace(origin), options.outage_wait, first_gap)
-        self.host.has_cookies = options.has_cookies
+        self.host.witnesses.has_cookies = options.has_cookies
         self.under_way: set[Request] = set()  # the frontier's requests that are past the middleware
         self._verdicts: dict[Answer, asyncio.Future[bool]] = {}
         self._state, self._saved = State.UP, self.host.witnesses.main  # as last acted on
@@ -102,8 +103,8 @@ class Driver:
             host.tick(self._frontier.places.are_all_resting(self._site), self._frontier.places.has_any(self._site))
         if host.state is not self._state:
             self._enter(host.state)
-        while host.verdicts:
-            answer, verdict = host.verdicts.popleft()
+        while host.doubts.verdicts:
+            answer, verdict = host.doubts.verdicts.popleft()
             if verdict is Verdict.WITHDRAWN:
                 self._frontier.queue.push(replace(answer.entry, again=True))
             elif (waiter := self._verdicts.get(answer)) and not waiter.done():
@@ -180,15 +181,15 @@ class Driver:
             self._turn_away(self._given_up, frontier_only=False)
         elif self._session and host.is_signed_out:
             self._session.fail(SESSION_LOST, self._why_signed_out(how))
-        elif host.culprit:
-            self._stop(f"{self._origin} went away each time that {host.culprit} was requested; filters can skip it")
+        elif culprit := host.doubts.culprit:
+            self._stop(f"{self._origin} went away each time that {culprit} was requested; filters can skip it")
         else:
             self._stop(f"{self._origin} stopped answering ({how}) and was not back within {host.longest_wait:g} s")
 
     def _why_signed_out(self, how: str) -> str:
         host = self.host
-        if host.culprit:
-            return f"the session was lost each time that {host.culprit} was requested; keep such links out of visit"
+        if culprit := host.doubts.culprit:
+            return f"the session was lost each time that {culprit} was requested; keep such links out of visit"
         if self._sign_in_error:
             return f"the session was lost, and {self._sign_in_error}"
         assert host.last_failure
