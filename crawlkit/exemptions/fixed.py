@@ -151,16 +151,19 @@ class LaterCrawl:
         return is_good and url not in self._hidden and end.url not in self._hidden
 
     def _was_read(self, url: str) -> bool | None:
-        """`_was_examined`, for a page's links. Those of a former page, which no link has led to, are not checked."""
+        """`_was_examined`, for a page's links. Those of a shell, or of a page that no link led to, were not checked."""
         is_former = self._database.value("SELECT 1 FROM side_file WHERE url = ? AND role = ?", url, Role.FORMER)
         if is_former and not self._database.value("SELECT 1 FROM resources WHERE url = ?", url):
             return None
+        if self._database.value("SELECT is_shell FROM url JOIN answer ON url_id = id WHERE url = ?", url):
+            return False
         return self._was_examined(url)
 
     def _has_holes(self) -> bool:
         """Whether a page or a sitemap failed in a way that may hide the pages behind it."""
         failed_pages = (
-            "SELECT 1 FROM answer WHERE internal AND (fault NOTNULL OR status > 399) AND status NOT IN (404, 410)"
+            "SELECT 1 FROM answer WHERE internal AND (fault NOTNULL OR is_shell OR status > 399) "
+            "AND status NOT IN (404, 410)"
         )
         failed_sitemaps = "SELECT 1 FROM finding WHERE kind = 'sitemap_error'"
         return bool(self._database.value(failed_pages) or self._database.value(failed_sitemaps))

@@ -62,6 +62,13 @@ def test_a_link_that_was_taken_out_is_fixed_unless_a_failure_hides_its_page(serv
     assert compare(site) == [[], ["broken /dropped"], ["broken /dropped"]]  # a text file does not know the pages
 
 
+def test_nothing_is_fixed_on_a_page_that_now_needs_its_scripts(serve, quick_crawl, compare):
+    site = serve({"/": links("/app", "/a"), "/a": "A page", "/app": links("/dead")})
+    quick_crawl(site, out="old")
+    site.pages["/app"] = "<div id=app></div><script>build()</script>"
+    assert compare(site) == [[]] * 3
+
+
 def test_checking_one_file_fixes_nothing_in_another(cli):
     Path("a.md").write_text("[x](gone.md)")
     Path("b.md").write_text("Fine")

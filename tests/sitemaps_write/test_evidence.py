@@ -70,6 +70,11 @@ def test_only_evidence_takes_an_entry(site, recrawl, path):
         assert recrawl({path: answer}) == ([path] if answer in evidence else []), answer
 
 
+@pytest.mark.parametrize("away", [redirect("/b", 302), "<div id=app></div><script>build()</script>"])
+def test_a_published_page_that_is_away_for_a_night_takes_no_entry_with_it(site, recrawl, away):
+    assert (recrawl({"/hub": away}), asked(site)) == ([], DEEP)
+
+
 def test_an_unlinked_page_goes_on_the_first_night_without_a_hole(site, recrawl):
     assert recrawl({"/hub": "no more links", "/a": DOWN}) == []
     assert recrawl({"/a": '<img src="/x.png">' + links("/dead"), "/x.png": DOWN}) == DEEP

@@ -6,6 +6,7 @@ from crawlkit.checks.check import Check, Problem
 from crawlkit.checks.context import CheckContext, by_text
 from crawlkit.hosting.file_types import is_html
 from crawlkit.links.anchors import is_missing, is_missing_elsewhere, is_missing_in_markdown
+from crawlkit.masking import masked
 from crawlkit.outcomes import Fault
 from crawlkit.store.shells import is_shell
 
@@ -40,6 +41,7 @@ def missing_anchor(context: CheckContext) -> Iterator[Problem]:
             lacks = is_missing_in_markdown
         missing = ((link_id, fragment) for _, link_id, fragment in rows if lacks(fragment, anchors))
         for fragment, link_ids in by_text(missing).items():
-            message = f"no id or name {fragment!r} in {page.url if chain[1:] else 'the page'}"
+            name = masked(f"#{fragment}").removeprefix("#")  # it may hold a token
+            message = f"no id or name {name!r} in {page.url if chain[1:] else 'the page'}"
             url = f"{context.topology.url(target_id)}#{fragment}"
             yield Problem(url, message, bool(page.internal), link_ids=link_ids, wants_suggestion=True)

@@ -42,12 +42,13 @@ class WatchMiddleware(Component):
         outcome = outcome_of_a_try(exception)
         if isinstance(exception, IgnoreRequest) or outcome.fault in (Fault.GIVEN_UP, Fault.PRIVATE):
             return None  # nothing was sent
+        if was_admitted and not meta.queued_of(request) and request.method == "GET":
+            was_away = await self._watch.was_away(answer_to(request, outcome))
+            return request.replace(dont_filter=True) if was_away else None
         if meaning_of(outcome.status, outcome.fault) in (Meaning.GOOD, Meaning.DEAD):
             return None
         failure = answer_to(request, outcome)
         if is_robots_file:
             return request.copy() if await self._watch.robots_was_away(failure) else None
-        if not meta.queued_of(request) and request.method == "GET":
-            return request.replace(dont_filter=True) if await self._watch.was_away(failure) else None
         self._watch.tried(failure)
         return None

@@ -63,13 +63,14 @@ class Watch:
         driver.host.tried(failure)
         driver.act()
 
-    async def was_away(self, failure: Answer) -> bool:
-        """Whether a try of a callback's own request has failed in an outage that is now over."""
-        driver = self._driver(failure.url)
+    async def was_away(self, answer: Answer) -> bool:
+        """Whether a try of a callback's own request has met an outage that is now over. Its text is not compared."""
+        driver = self._driver(answer.url)
         outages = driver.host.outages
-        driver.host.tried(failure)
-        if failure.is_final:
-            driver.host.ask(failure.url)
+        if answer.is_failure:
+            driver.host.tried(answer)
+        if answer.is_final:
+            driver.host.ask(answer.url)
         await driver.until_settled()
         return driver.host.outages > outages
 

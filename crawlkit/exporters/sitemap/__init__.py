@@ -56,7 +56,7 @@ def unreached_entries(database: Database, options: Options) -> Iterator[str]:
     if (first := next(entries, None)) is None:
         return
     topology = Topology(database)
-    if first_hole(topology, options):
+    if first_hole(topology, options, (url for url, _ in published_entries(layout, database))):
         evidence = Evidence(topology, options)
         yield from (url for url, _ in chain([first], entries) if evidence.of(url) == Standing.UNREACHED)
 

@@ -1,6 +1,6 @@
 """The holes of a crawl: the pages and sitemaps that failed, so that what they link to may not have been reached."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from crawlkit.links import urls
 from crawlkit.options import Options
@@ -12,13 +12,30 @@ from crawlkit.store.topology import Topology
 from crawlkit.store.walk import Walk
 
 GONE = (404, 410)
+_IS_AWAY = "internal AND (is_shell OR status IN (302, 303, 307))"
 
 
-def first_hole(topology: Topology, options: Options) -> str | None:
-    """One of the crawl's holes, in words. None means that a page which was not reached is not linked."""
+def first_hole(topology: Topology, options: Options, published: Iterable[str]) -> str | None:
+    """One of the crawl's holes, in words. None means that a page which was not reached is not linked.
+
+    `published` has the URLs of the sitemap that is to be replaced.
+    """
     if topology.database.get("from_jobdir"):
         return "this run is only one part of the job in JOBDIR"
-    return min(_failed_sitemaps(topology), default=None) or min(_failed_pages(topology, options), default=None)
+    failed = min(_failed_sitemaps(topology), default=None) or min(_failed_pages(topology, options), default=None)
+    return failed or min(_pages_that_are_away(topology, published), default=None)
+
+
+def _pages_that_are_away(topology: Topology, published: Iterable[str]) -> Iterator[str]:
+    """The published pages that now redirect for the time being, or show nothing, so that their links were not seen."""
+    database = topology.database
+    if not database.value(f"SELECT 1 FROM answer WHERE {_IS_AWAY}"):
+        return
+    for url in published:
+        if status := database.value(
+            f"SELECT status FROM url JOIN answer ON url_id = id WHERE url = ? AND {_IS_AWAY}", url
+        ):
+            yield f"{url} shows nothing without scripts" if status == 200 else f"{url} redirects for the time being"
 
 
 def _failed_sitemaps(topology: Topology) -> Iterator[str]:

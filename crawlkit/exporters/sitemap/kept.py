@@ -24,7 +24,7 @@ class KeptEntries:
     """
 
     def __init__(self, source: StoredCrawl, layout: Layout) -> None:
-        self._source, self._database = source, source.database
+        self._source, self._database, self._layout = source, source.database, layout
         self._listed_origins: dict[str, bool] = {}
         self._database.execute("DROP TABLE IF EXISTS temp.keeping")
         self._database.execute("CREATE TEMP TABLE keeping (url TEXT PRIMARY KEY, lastmod TEXT) WITHOUT ROWID")
@@ -103,7 +103,9 @@ class KeptEntries:
 
     @cached_property
     def _hole(self) -> str | None:
-        return first_hole(self._source.results.topology, self._source.options)
+        stored = self._database.execute("SELECT url, lastmod FROM kept_entry")
+        published = (url for url, _ in chain(stored, published_entries(self._layout, self._database)))
+        return first_hole(self._source.results.topology, self._source.options, published)
 
     @cached_property
     def _walk(self) -> Walk:
