@@ -71,7 +71,8 @@ class Watch:
             driver.host.tried(answer)
         if answer.is_final:
             driver.host.ask(answer.url)
-        await driver.until_settled()
+        if driver.host.state is not State.UP:
+            await driver.until_settled()
         return driver.host.outages > outages
 
     async def failure_stands(self, request: Request, error: Exception) -> bool:
