@@ -11,6 +11,7 @@ from scrapy.linkextractors import LinkExtractor
 from scrapy.spiders import Rule
 
 import crawlkit
+from crawlkit.links.rules import UrlRules
 from crawlkit.spiders import SiteSpider
 from crawlkit.traps.novelty import RecentSet
 from tests.support import runs
@@ -61,6 +62,19 @@ def test_no_filter_is_advised_where_real_pages_lie_among_the_empty_ones(serve, q
     (finding,) = run.findings
     assert len(run.sitemap) == 53 and 'the filter "' not in finding["message"] and "Disallow" not in finding["message"]
     assert quick_crawl(site, fail_on="trap", ignore=re.findall('ignore "(.*?)"', finding["message"])).code == 0
+
+
+@pytest.mark.parametrize("failing", ["/hub", "/cal/2026/gala"])
+def test_the_advice_spares_an_entry_that_the_sitemap_keeps(serve, quick_crawl, failing):
+    site = serve({"/": article("home", ["/hub"]), "/hub": article("hub", ["/cal/2026/gala"]), "/cal/*": weeks})
+    site.pages["/cal/2026/gala"] = article("gala")
+    quick_crawl(site)
+    site.pages |= {"/": home("/hub"), failing: Reply(status=500)}
+    run = quick_crawl(site, retries=0)
+    (message,) = [finding["message"] for finding in run.findings if finding["kind"] == "trap"]
+    rules = UrlRules(re.findall('the filter "(.*?)"', message))
+    assert site / "cal/2026/gala" in run.sitemap and rules.excludes(site / "cal/2029/1")
+    assert not any(map(rules.excludes, run.sitemap))
 
 
 def test_detect_traps_can_be_turned_off(serve, quick_crawl):

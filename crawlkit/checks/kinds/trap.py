@@ -6,6 +6,7 @@ from crawlkit.checks.check import Check, Problem
 from crawlkit.checks.context import CheckContext
 from crawlkit.links import patterns, urls
 from crawlkit.store.arrays import Array, zeros
+from crawlkit.store.queued_url import Role
 from crawlkit.store.walk import UNREACHED
 from crawlkit.text import counted
 from crawlkit.traps.advice import Exclusion, exclusion_for, regex_for
@@ -13,6 +14,9 @@ from crawlkit.traps.cuts import Cut
 from crawlkit.traps.limits import trap_in
 
 _SAMPLE_OF_A_SERIES, _SAMPLE_OF_A_SITE = 200, 5000
+# Entries of the published sitemap that no link led to, unless they proved to be unfit, gone or moved for good.
+_KEPT = """SELECT url FROM kept_entry UNION ALL SELECT url FROM side_file WHERE role = ?
+           AND iif(coalesce(status, 200) = 200, error IS NULL, status NOT IN (301, 308, 404, 410))"""
 
 
 @Check(
@@ -52,21 +56,30 @@ def _with_exclusions(context: CheckContext) -> list[tuple[Cut, Exclusion | None]
             continue
         nearby = [url for url in others if urls.site(url) == urls.site(skipped[0])]
         tried = _sample(cut.pages.values())
-        found.append((cut, exclusion_for(skipped, tried, lambda: _marked_urls(context, wanted), nearby)))
+        found.append((cut, exclusion_for(skipped, tried, lambda: _wanted_urls(context, wanted), nearby)))
     return found
 
 
 def _wanted(context: CheckContext) -> Array:
-    """By URL id: the start URLs and the pages of the sitemap, and the pages on the way to them."""
+    """By URL id: the start URLs and the pages of the sitemap, and the pages on the way to them.
+
+    A page that they link to and that failed counts too, since a sitemap that has it keeps it.
+    """
     wanted = zeros(context.topology.url_count + 1, "B")
     for (url_id,) in context.query("SELECT url_id FROM reach WHERE publish OR depth = 0"):
         while url_id and not wanted[url_id]:
             wanted[url_id], url_id = 1, context.walk.parent[url_id]
+    for answer in context.reader.unsuccessful():
+        is_gone = answer.status in (404, 410) and not answer.fault
+        if not is_gone and wanted[context.walk.parent[answer.id]]:
+            wanted[answer.id] = 1
     return wanted
 
 
-def _marked_urls(context: CheckContext, marked: Array) -> Iterator[str]:
-    return (url for url_id, url in context.query("SELECT id, url FROM url") if marked[url_id])
+def _wanted_urls(context: CheckContext, wanted: Array) -> Iterator[str]:
+    """The URLs that are marked in `wanted`, and the entries that the sitemap may keep."""
+    yield from (url for url_id, url in context.query("SELECT id, url FROM url") if wanted[url_id])
+    yield from (url for (url,) in context.query(_KEPT, Role.FORMER))
 
 
 def _other_pages(context: CheckContext) -> list[str]:
