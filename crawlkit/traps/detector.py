@@ -22,6 +22,7 @@ FREE_LINKS = 200  # in a crawl, before any is held: a small site needs no scouts
 MOST_EMPTY, MOST_EMPTY_DATES, MOST_LINKS = 500, 200, 5000  # in one chain
 MOST_CHOICES, MOST_SEGMENT_CHOICES = 2, 3  # a manual's path may well choose a version, a language and a page
 MOST_COMBINING = 20  # pages that offer more choices than that. A tree may have a few by chance
+TREE_LINKS = 2000  # that filters in a path may still offer once they are cut: a tree with few names looks the same
 SAMPLE = 50  # links of a cut series' own kind, and as many others
 _MOST_AT_ONCE = 2000
 _FRAMES = ("frame", "iframe")
@@ -53,6 +54,8 @@ class TrapDetector:
         self._free_links: int = writer.database.get("free_links", FREE_LINKS)
         # Series -> how many more links it may try: others, and those of its own kind.
         self._cut: dict[str, list[int]] = writer.database.get("cut_series", {})
+        # Cut series that may be a tree -> how many more links it may offer. Till then, its sample does not run out.
+        self._trees: dict[str, int] = writer.database.get("possible_trees", {})
         self._obeys_noindex = not writer.database.get("start_is_noindex")
         self._combining = Counter[str]()
         self._offered_on = lru_cache(maxsize=64)(lambda url: words_of(targets_on(url)))
@@ -100,7 +103,8 @@ class TrapDetector:
             self._held.add_page(visit.queued.row_id, onward.series)
         unmet = [entry for entry in doubted if self._writer.id_of(entry.url) is None]
         if self._goes_on(visit, family, onward, unmet) or not family.kin.keys().isdisjoint(too_long):
-            self._cut_series(onward.series)
+            self._cut_series(onward.series, may_be_a_tree=any(map(_combines_filters_in_its_path, unmet)))
+        self._count_offers(onward.series, max(len(unmet), family.longer))
         passed = {entry.url for entry in self._passed(visit, family, onward.series, doubted, unmet)}
         if visit.shows is Shows.NEWS:
             passed |= {entry.url for entry in doubted if not _is_another_view(entry.url, family, visit)}
@@ -219,10 +223,20 @@ class TrapDetector:
             _as_scout(entries[0])
         return entries
 
-    def _cut_series(self, series: str) -> None:
+    def _cut_series(self, series: str, may_be_a_tree: bool) -> None:
         if series not in self._cut:
             self._cut[series] = []
             self._renew_sample(series)
+            if may_be_a_tree:
+                self._trees[series] = TREE_LINKS
+
+    def _count_offers(self, series: str, offers: int) -> None:
+        """A tree offers each of its pages once, and so it ends in time. Filters multiply."""
+        if series in self._trees:
+            self._trees[series] -= offers
+            if self._trees[series] < 0:
+                del self._trees[series]
+            self._writer.remember("possible_trees", self._trees)
 
     def _renew_sample(self, series: str) -> None:
         if series in self._cut:
@@ -231,6 +245,8 @@ class TrapDetector:
 
     def _sample(self, series: str) -> list[QueuedUrl]:
         """The links that are nearest to the entrance of a cut series, for as long as they bring something new."""
+        if series in self._trees:
+            self._renew_sample(series)
         entries, left = [], self._cut[series]
         for is_kin in (True, False):
             taken = self._held.take(series, is_kin, left[is_kin], farthest_first=False)
@@ -272,6 +288,10 @@ def _combines(choices: Sequence[Choice]) -> bool:
     named, segments = len(_named(choices)), sum(isinstance(choice, int) for choice in choices)
     sets_of_names = len(choices) - named - segments
     return max(named, sets_of_names) > MOST_CHOICES or named + segments > MOST_SEGMENT_CHOICES
+
+
+def _combines_filters_in_its_path(entry: QueuedUrl) -> bool:
+    return "?" not in entry.url and _is_a_view(Trail.of(entry).choices)
 
 
 def _promise(family: Family, entry: QueuedUrl) -> tuple[int, ...]:

@@ -56,11 +56,13 @@ class Family:
         self.name = self._name([link for link in self._links if link.url in self.kin], every_target) if self.kin else ""
         self.own_choice: str | None = None  # what the page itself has chosen, if it is a view of something
         self.branches = False  # whether it has pages below it that are no filters, as in a tree
+        self.longer = 0  # how many of the links extend its URL
 
     def add_longer(self, before: str, offered: Callable[[], set[str]]) -> None:
         """Add the links that extend the URL. `before` is the page that led here, and `offered` its links' words."""
         page, parent = self._page, Address(before)
         longer = [link for link in self._links if link.extends(page)]
+        self.longer = len(longer)
         if not longer:
             return
         words = offered()

@@ -18,6 +18,12 @@ def _few_names(path, count, number, rng):
     return [f"{path}{word}/" for word in rng.sample(WORDS, count) if not path.endswith(f"/{word}/" + f"{word}/")]
 
 
+def _unused_names(path, count, number, rng):
+    """Like filters, but for their number."""
+    unused = [word for word in WORDS[:8] if f"/{word}/" not in path]
+    return [f"{path}{word}/" for word in rng.sample(unused, min(count, len(unused)))]
+
+
 def _numbered(path, count, number, rng):
     return [f"{path}{n}/" for n in range(count) if not path.endswith(f"/{n}/{n}/")]
 
@@ -35,7 +41,7 @@ def _by_longer_query(path, count, number, rng):
     return [f"{path}{'&' if '?' in path else '?'}{urlencode({level: word})}" for word in WORDS[:count]]
 
 
-NAMINGS = (_own_names, _few_names, _numbered, _flat, _by_query, _by_longer_query)
+NAMINGS = (_own_names, _few_names, _numbered, _flat, _by_query, _by_longer_query, _unused_names)
 
 
 def random_tree(seed, size):
