@@ -153,7 +153,10 @@ class Host:
         if not self.probes:  # the host was given up meanwhile
             return
         probe = self.probes.popleft()
-        if probe.purpose is Purpose.RUN:
+        is_too_soon = answer.status in THROTTLING and not probe.alone and probe.purpose is not Purpose.PACE
+        if self.state is State.IN_DOUBT and is_too_soon:
+            self.probes.appendleft(probe._replace(alone=True))
+        elif probe.purpose is Purpose.RUN:
             self._judge_run(probe.witnesses[0].shows, answer)
         elif probe.purpose is Purpose.PACE:
             if not answer.is_failure:
@@ -197,6 +200,8 @@ class Host:
             has_ended = not sample.is_failure
         else:  # a URL that is dead or refused now may have been good for one request
             has_ended = sample.shows != shows and sample.meaning in (Meaning.GOOD, Meaning.TROUBLE)
+        if sample.status in THROTTLING:
+            return  # it says nothing of the run, so the host's yes decides
         if has_ended:
             self._back_at = self._asked_at
             self.doubts.discard_run(shows)

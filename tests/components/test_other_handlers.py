@@ -57,7 +57,9 @@ def test_the_browser_gives_credentials_to_no_other_host(serve, tmp_path):
     home = f'<iframe src="{other / "frame"}"></iframe><script src="/app.js"></script>' + links("/away", "/old")
     pages = {"/": home, "/away": redirect(other / "landing"), "/old": redirect("/new"), "/new": "New"}
     site = serve(pages | {"/app.js": "document.write('<a href=/scripted>x</a>')", "/scripted": "Scripted"})
-    run = crawl_with("playwright", tmp_path, url=site.url, headers="X-Key: 7", auth="me:word", cookies="id=8")
+    run = crawl_with(
+        "playwright", tmp_path, url=site.url, headers="X-Key: 7", auth="me:word", cookies="id=8", read_only=True
+    )
     assert {url.removeprefix(site.url): each["status_code"] for url, each in run.resources.items()} == {
         "/away": 301,
         "/old": 301,

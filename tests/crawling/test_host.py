@@ -209,6 +209,14 @@ def test_a_throttling_host_is_probed_after_a_rest():
     assert bench.host.probes[0].alone
 
 
+def test_a_probe_that_is_throttled_is_sent_again_after_a_rest():
+    bench = Bench()
+    bench.run(shows=PAUSE)
+    probes = [bench.probe(503), bench.probe(shows=0), bench.probe(503), bench.probe(503)]
+    assert [probe.alone for probe in probes] == [False, True, False, True]
+    assert (bench.host.state, bench.verdicts()) == (State.UP, all_of_the_run(Verdict.STANDS))
+
+
 def test_a_lost_session_is_renewed_once_and_then_given_up_without_waiting():
     bench = Bench(sign=Sign.SIGN_OUT_LINK)
     bench.run(401, sign=Sign.REFUSED)

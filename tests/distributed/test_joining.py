@@ -19,7 +19,7 @@ from tests.support.redis_server import free_port
 def test_those_who_do_not_fit_the_crawl_are_refused(serve, team, tmp_path):
     site = serve(star(3))
     gate = Gate(site, "lead", after=2)
-    lead = team.lead(site, auth="user:password")
+    lead = team.lead(site, auth="user:password", read_only=True)
     gate.wait_until_shut()
 
     rival, stranger = team.start(url=site.url, out=tmp_path / "rival"), team.start()

@@ -45,7 +45,8 @@ def test_a_worker_renders_and_the_outputs_are_those_of_one_process(serve, team, 
     assert site / "found3" in shared.resources
     for name in ("graph.json", "findings.jsonl", "pages.jsonl", "sitemap.xml"):
         assert (shared.out / name).read_text() == (plain.out / name).read_text()
-    assert site.requested == asked_by_one
+    assert set(site.requested) == set(asked_by_one)  # a probe is rendered too, and loads its page's data again
+    assert [site.requested.count(f"/p{number}") for number in range(4)] == [1] * 4
     assert any("/private/data is not loaded" in notice for notice in notices(shared))
     assert count_of("rendered", worker) >= 2
     assert team.redis.client.keys() == []

@@ -48,7 +48,8 @@ class Namespace(ExitStack):
 
     def crawl(self, url, out, *, env=None, **options):
         """Run `scrapy crawl site` inside, and return its `Run`."""
-        return runs.run(self.command(*runs.scrapy_command({"url": url, "out": out} | options)), Path(out), env)
+        command = self.command(*runs.scrapy_command({"url": url, "out": out} | options))
+        return runs.finish(runs.start(command, env), Path(out), timeout=500)
 
 
 def _end(server):
