@@ -40,12 +40,12 @@ class DelayMiddleware(Component):
         pacing = self._pacing
         line = pacing.line_for(request)
         await self._wait_for_the_server(request, line)
-        alone, is_probe = bool(request.meta.get(meta.ALONE)), meta.PROBE in request.meta
-        turn = None if alone or is_probe else line.turn_now()
+        alone, in_outage = bool(request.meta.get(meta.ALONE)), bool(request.meta.get(meta.IN_OUTAGE))
+        turn = None if alone or in_outage else line.turn_now()
         if turn is None:
             self._crawler.stats.inc_value("crawlkit/delay/waited")
             with self._waiting.aside():
-                turn = await line.turn(request, alone, is_probe)
+                turn = await line.turn(request, alone, in_outage)
         pacing.turns[request] = turn
         request.meta[meta.LANE] = turn.start.lane
         if task := asyncio.current_task():

@@ -20,7 +20,7 @@ class Start:
     lane: int
     at: float
     is_alone: bool  # it has the server to itself, after a rest
-    is_probe: bool
+    in_outage: bool  # it is a probe of a host that is down
     had_company: bool
 
 
@@ -46,11 +46,11 @@ class Pace:
     def pause(self, seconds: float) -> None:
         self.paused_until = max(self.paused_until, self._clock() + seconds)
 
-    def wait(self, alone: bool = False, is_probe: bool = False) -> float:
+    def wait(self, alone: bool = False, in_outage: bool = False) -> float:
         """Seconds until a request may start: none or fewer for now, and `inf` until another is sent or ends."""
         if alone:
             gap = max(2 * self.gap, self._retry_delay)
-        elif is_probe:  # an outage lengthens the throttle's gap, which must not keep us from seeing its end
+        elif in_outage:  # an outage lengthens the throttle's gap, which must not keep us from seeing its end
             gap = max(self._delay, self.crawl_delay)
         else:
             gap = self.gap
@@ -59,14 +59,14 @@ class Pace:
         lane_ready = self._free[0][0] if self._lanes_used == self._lanes else -inf
         return max(self.paused_until, self.last_start + gap, lane_ready) - self._clock()
 
-    def start(self, alone: bool = False, is_probe: bool = False) -> Start:
+    def start(self, alone: bool = False, in_outage: bool = False) -> Start:
         """Take a lane, once `wait` allows it."""
         now = self._clock()
         if self._free and self._free[0][0] <= now:
             lane = heappop(self._free)[1]
         else:
             lane = self._lanes_used = self._lanes_used + 1
-        start = Start(lane, now, alone, is_probe, had_company=self._under_way > 0)
+        start = Start(lane, now, alone, in_outage, had_company=self._under_way > 0)
         self._unsent += 1
         self._under_way += 1
         self._is_taken_alone = alone
@@ -84,7 +84,7 @@ class Pace:
             self.has_answered = self.has_answered or 200 <= status < 300
             if throttle.refusals:
                 throttle.answered(self._clock() - start.at)
-        elif start.is_probe:
+        elif start.in_outage:
             return  # the host is down, which says nothing of the pace that it takes when it is up
         elif start.is_alone:
             throttle.pace_is_not_the_cause()

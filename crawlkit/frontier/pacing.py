@@ -17,6 +17,7 @@ from scrapy.utils.httpobj import urlparse_cached
 
 from crawlkit.frontier.pace import Pace, Start
 from crawlkit.links import urls
+from crawlkit.services import meta
 from crawlkit.services.plan import plan_of
 from crawlkit.services.registry import shared
 from crawlkit.services.scope import CrawlScope
@@ -50,7 +51,7 @@ class Turn:
 class _Waiter(NamedTuple):
     request: Request
     alone: bool
-    is_probe: bool
+    in_outage: bool
     turn: asyncio.Future[Turn]
 
 
@@ -66,10 +67,10 @@ class Line:
     def turn_now(self) -> Turn | None:
         return None if self._waiters or self.pace.wait() > 0 else Turn(self, self.pace.start())
 
-    async def turn(self, request: Request, alone: bool = False, is_probe: bool = False) -> Turn:
+    async def turn(self, request: Request, alone: bool = False, in_outage: bool = False) -> Turn:
         """Wait for a turn. A probe goes first."""
-        waiter = _Waiter(request, alone, is_probe, asyncio.get_running_loop().create_future())
-        (self._waiters.appendleft if is_probe else self._waiters.append)(waiter)
+        waiter = _Waiter(request, alone, in_outage, asyncio.get_running_loop().create_future())
+        (self._waiters.appendleft if meta.PROBE in request.meta else self._waiters.append)(waiter)
         self.serve()
         try:
             return await waiter.turn
@@ -92,11 +93,11 @@ class Line:
         while self._waiters:
             first = self._waiters[0]
             if not first.turn.done():
-                if (wait := self.pace.wait(first.alone, first.is_probe)) > 0:
+                if (wait := self.pace.wait(first.alone, first.in_outage)) > 0:
                     if wait != inf:
                         self._timer = asyncio.get_running_loop().call_later(wait + 0.001, self.serve)
                     return
-                first.turn.set_result(Turn(self, self.pace.start(first.alone, first.is_probe)))
+                first.turn.set_result(Turn(self, self.pace.start(first.alone, first.in_outage)))
             self._waiters.popleft()
 
 

@@ -15,6 +15,7 @@ THROTTLED = "_crawlkit_throttled"  # after a 429 or 503: whether the pace may ha
 REFUSED = "_crawlkit_refused"  # how many of its tries were throttled
 ALONE = "_crawlkit_alone"  # to be sent with the host to itself, which shows whether a refusal is about the pace
 PROBE = "_crawlkit_probe"  # asks whether a host answers as it did. True: its answer is read as a page of the site
+IN_OUTAGE = "_crawlkit_in_outage"  # a probe of a host that is down, which the throttle does not hold back
 SENT, ARRIVED = "_crawlkit_sent", "_crawlkit_arrived"  # when its latest try did, by `time.monotonic`
 FIRST_SENT = "_crawlkit_first_sent"
 ACCEPTED = "_crawlkit_accepted"  # its answer is no sign of trouble with the host, since `accept` expects it

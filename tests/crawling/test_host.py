@@ -251,4 +251,4 @@ def test_the_pace_keeps_its_delay_its_pause_and_its_lanes():
     assert pace.wait() == float("inf")
     pace.end(first)
     pace.pause(30)
-    assert pace.wait() == pace.wait(is_probe=True) == 30
+    assert pace.wait() == pace.wait(in_outage=True) == 30

@@ -32,6 +32,7 @@ async def send(crawler: Crawler, probe: Probe, may_go_round: bool) -> tuple[Answ
     witness = probe.witnesses[0]
     is_read = witness.shows is not None or witness.sign is not None
     notes: dict[str, Any] = dict.fromkeys(_FLAGS, True) | {meta.PROBE: is_read, meta.ALONE: probe.alone}
+    notes[meta.IN_OUTAGE] = probe.wait > 0
     notes |= {meta.READ: Read.MARKUP if is_read else Read.NOTHING, meta.SENT: monotonic()}
     # What a user's code has added to the request, such as a key, is needed again.
     like: Request = witness.request or Request(witness.url)
