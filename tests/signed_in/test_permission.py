@@ -77,6 +77,14 @@ def test_what_was_queued_is_not_requested_once_the_permission_is_taken_back(serv
     assert set(site.requested) == {"/", "/a.css", "/frame"}
 
 
+def test_a_page_that_is_no_longer_allowed_is_not_probed(serve, quick_crawl):
+    site = serve({"/": links("/stop", "/failing"), "/stop": "Stopped", "/failing": Reply(wait=30)})
+    quick_crawl(site, auth="ann:pw", read_only=True, max_seconds=3)
+    site.pages["/failing"] = Reply(status=500)
+    run = quick_crawl(resume=True, auth="ann:pw", read_only=False, visit="/failing")
+    assert (run.found("broken"), set(site.probes)) == ([site / "failing"], {"/"})
+
+
 def test_sitemap_entries_and_a_refresh_need_no_permission(serve, quick_crawl):
     site = serve({"/": '<meta http-equiv="refresh" content="0; url=/home">', "/*": "A page"})
     site.pages["/sitemap.xml"] = f"{site / 'listed'}\n"

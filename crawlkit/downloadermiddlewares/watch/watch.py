@@ -20,6 +20,7 @@ from crawlkit.parsing.document import Document
 from crawlkit.parsing.session_signs import Sign
 from crawlkit.services import meta
 from crawlkit.services.notices import Notices
+from crawlkit.services.permissions import Permissions
 from crawlkit.services.record import Record
 from crawlkit.services.registry import shared
 from crawlkit.services.stopping import StoppedError
@@ -149,9 +150,10 @@ class Watch:
             self._driver(landing.url).host.witnesses.main = landing
         if not self._record.plan.resuming:
             return
-        database = self._record.writer.database
+        database, permissions = self._record.writer.database, shared(self._crawler, Permissions)
         for url, is_page, text_digest in CrawlReader(database).good_answers():
-            self._driver(url).host.witnesses.add(Witness(url, text_digest), bool(is_page))
+            if url in self._record.plan.starts or permissions.allow_link(url):  # more may have been allowed then
+                self._driver(url).host.witnesses.add(Witness(url, text_digest), bool(is_page))
         if self._session and (stored := database.get("session", {}).get("witness")):
             url, sign = stored
             driver = self._driver(url)
