@@ -110,6 +110,7 @@ def test_socks_proxy_and_the_live_name_for_a_new_server(nginx, quick_crawl):
     with running([program, "-i", "127.0.0.1", "-p", str(port), "-b", "127.0.0.5", "-u", "me", "-P", "oat-9431"], port):
         refused = quick_crawl(url, proxy=f"socks5h://me:wrong@127.0.0.1:{port}", **options)
         assert (refused.code, refused.found("broken"), nginx.hits()) == (3, [], [])
+        options["retries"] = 2  # the proxy may cut an answer off when nginx ends a connection
         run = quick_crawl(url, proxy=f"socks5h://me:oat-9431@127.0.0.1:{port}", **options)
     assert (run.found("broken"), len(run.sitemap)) == ([url + "/gone"], len(PAGES) + 2)
     assert {hit.peer for hit in nginx.hits()} == {"127.0.0.5"}

@@ -12,12 +12,13 @@ setTimeout(() => view.links.forEach((href) => add(href)), 300);
 """
 CHUNK = "export const load = async (path) => (await fetch('/api' + path)).json();"
 ROUTES = {"/": ["/shop", "/old"], "/shop": ["/", "/shop/hat", "/gone"], "/shop/hat": ["/shop"]}
+VIEWS = {"/": "Home", "/shop": "Shop", "/shop/hat": "Hat"}
 
 
 def test_a_single_page_app_is_mapped_and_each_url_is_requested_once(serve, render, quick_crawl):
     pages = {"/app.js": APP, "/chunk.js": CHUNK, "/app.css": "a {background: url(/a.png)}", "/a.png": "png"}
     for path, hrefs in ROUTES.items():
-        pages |= {path: SHELL, f"/api{path}": json.dumps({"title": f"View {path}", "links": hrefs})}
+        pages |= {path: SHELL, f"/api{path}": json.dumps({"title": VIEWS[path], "links": hrefs})}
     site = serve(pages | {"/old": redirect("/shop/hat")})
 
     run = render(site)
@@ -28,7 +29,7 @@ def test_a_single_page_app_is_mapped_and_each_url_is_requested_once(serve, rende
     assert targets(run, site, "/app.css") == {"/a.png"}
     assert run.resources[site / "old"]["redirects_to"] == site / "shop/hat"
     assert run.found("broken") == [site / "gone"]
-    assert [page["title"] for page in run.lines("pages.jsonl")] == [f"View {path}" for path in ROUTES]
+    assert [page["title"] for page in run.lines("pages.jsonl")] == list(VIEWS.values())
     assert run.sitemap == [site / path for path in ROUTES]
     assert targets(quick_crawl(site), site) == {"/app.js", "/app.css"}
 

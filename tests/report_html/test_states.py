@@ -30,11 +30,14 @@ def test_an_interrupted_crawl_says_that_the_report_is_partial(serve, crawl, open
 
 def test_a_limit_skipped_links_and_notices_are_shown(serve, crawl, open_report):
     robots = "User-agent: *\nDisallow: /private\nCrawl-delay: 0.1"
-    run = crawl(serve({"/": links("/private", "/a", "/b"), "/robots.txt": robots, "/*": ""}), max_pages=2)
+    site = serve({"/": links("/private", "/a", "/b"), "/robots.txt": robots, "/*": ""})
+    run = crawl(site, max_pages=2)
     page = open_report(run.out)
     expect(page.locator(".banner")).to_contain_text("reached its limit (max_pages)")
     expect(page.locator("h1")).to_have_text("Only part of the site was checked")
-    expect(card(page, "Found but not checked")).to_contain_text("Forbidden by robots.txt1")
+    expect(card(page, "Found but not checked")).to_contain_text(
+        f"Forbidden by robots.txt (127.0.0.1:{site.server_port})1"
+    )
     expect(page.locator(".hero")).to_contain_text("2 URLs not checked: 1 left at max_pages, 1 forbidden by robots.txt")
     assert run.summary["notices"]
     expect(page.locator(".notices li")).to_have_text(run.summary["notices"])

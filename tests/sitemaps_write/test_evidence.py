@@ -161,7 +161,7 @@ def test_another_programs_entries_are_judged_like_ours(site, quick_crawl, tmp_pa
 def test_an_entry_that_may_change_something_is_not_requested_with_credentials(serve, quick_crawl, tmp_path):
     site = serve({"/": DOWN, "/home": "page", "/logout": "bye", "/note": "page"})
     (tmp_path / "map.xml").write_text(f"{site / 'logout'}\n{site / 'note'}\n")
-    quick_crawl([site / "home", site / ""], auth="user:secret", sitemap=tmp_path / "map.xml", retries=0)
+    quick_crawl([site / "home", site / ""], auth="user:secret", read_only=True, sitemap=tmp_path / "map.xml", retries=0)
     assert "/logout" not in site.requested and "/note" in site.requested
     assert listed(tmp_path / "map.xml") == [site / "home", site / "note"]
 
