@@ -14,9 +14,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from crawlkit.links.resolver import LinkResolver
 from crawlkit.parsing.scanner import Scanner
 from crawlkit.parsing.tags import TagSet
+from crawlkit.urls.resolver import LinkResolver
 
 URL = "http://localhost/"
 LINKS = (5_500, 55_000, 550_000)  # the last is just under the default `max_bytes`

@@ -11,7 +11,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from tests.render import vite
+from tests.downloadhandlers.browser import vite
 
 
 def main() -> int:

@@ -31,8 +31,8 @@ if TYPE_CHECKING:
     from crawlkit.api.running import acrawl, crawl, pages
     from crawlkit.errors import CrawlkitError, OptionError, StorageError
     from crawlkit.items import PageItem
-    from crawlkit.links.link import Link
     from crawlkit.parsing.scraper import Scraper
+    from crawlkit.urls.link import Link
 else:
     # Imported on first use, so that the command's help and `load` do without Scrapy.
     _HOMES = {
@@ -41,7 +41,7 @@ else:
         "api.page": ("Page",),
         "api.result": ("Result", "load"),
         "api.running": ("acrawl", "crawl", "pages"),
-        "links.link": ("Link",),
+        "urls.link": ("Link",),
         "parsing.scraper": ("Scraper",),
         "items": ("PageItem",),
         "errors": ("CrawlkitError", "OptionError", "StorageError"),

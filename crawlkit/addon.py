@@ -7,13 +7,13 @@ from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 
 from crawlkit import settings as project
+from crawlkit.core.notices import Notices
+from crawlkit.core.plan import Plan, plan_site
 from crawlkit.downloadhandlers.choice import choose_handlers
+from crawlkit.engine.registry import Component, shared
+from crawlkit.engine.stock_settings import require_asyncio, without_effect
 from crawlkit.errors import OptionError
 from crawlkit.frontier.waiting import MOST_PLACES
-from crawlkit.services.notices import Notices
-from crawlkit.services.plan import Plan, plan_site
-from crawlkit.services.registry import Component, shared
-from crawlkit.services.stock_settings import require_asyncio, without_effect
 from crawlkit.spidermiddlewares.relativity import BY_ADDON
 
 _DOWNLOADER, _SPIDER, _PIPELINES = "DOWNLOADER_MIDDLEWARES", "SPIDER_MIDDLEWARES", "ITEM_PIPELINES"
@@ -105,7 +105,7 @@ class SiteAddon(Component):
         own = {
             "crawlkit.downloadermiddlewares.external_cache.ExternalCacheMiddleware": 75,
             "crawlkit.downloadermiddlewares.accept.AcceptMiddleware": 960,
-            "crawlkit.downloadermiddlewares.session.middleware.SessionMiddleware": 552,
+            "crawlkit.downloadermiddlewares.session.SessionMiddleware": 552,
             _COOKIES: 700,
             _stock(settings, _DOWNLOADER)["DefaultHeadersMiddleware"]: 940,  # after whatever a user's would set
             "crawlkit.downloadermiddlewares.credentials.CredentialsMiddleware": 100_000,

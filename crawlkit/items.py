@@ -4,10 +4,10 @@ from collections.abc import Callable, Container, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from crawlkit.links.link import NO_TARGET, Link
-from crawlkit.outcomes import Outcome
 from crawlkit.parsing.document import Document
 from crawlkit.store.queued_url import QueuedUrl
+from crawlkit.urls.link import NO_TARGET, Link
+from crawlkit.urls.outcomes import Outcome
 
 if TYPE_CHECKING:
     from scrapy import Request

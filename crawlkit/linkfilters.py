@@ -5,13 +5,13 @@ from collections.abc import Awaitable, Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import Protocol
 
+from crawlkit import urls
 from crawlkit.hooks import call, logged, members_of, name_of
-from crawlkit.links import urls
-from crawlkit.links.link import Link
-from crawlkit.links.rules import UrlRules
-from crawlkit.links.scope import Scope
-from crawlkit.outcomes import Reason
 from crawlkit.parsing.robots import RobotsRules
+from crawlkit.urls.link import Link
+from crawlkit.urls.outcomes import Reason
+from crawlkit.urls.rules import UrlRules
+from crawlkit.urls.scope import Scope
 
 __all__ = ["FilterGroup", "LinkFilter", "RelativityFilter", "RobotsFilter", "RulesFilter", "UniquenessFilter"]
 

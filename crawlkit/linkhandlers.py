@@ -10,7 +10,7 @@ from typing import Protocol
 
 from crawlkit.hooks import call, is_async, logged, members_of, name_of
 from crawlkit.linkfilters import Filter, FilterGroup
-from crawlkit.links.link import Link
+from crawlkit.urls.link import Link
 
 __all__ = ["FilteredHandler", "HandlerGroup", "LinkHandler"]
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import AsyncIterable, Awaitable, Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Protocol, cast
 
+from crawlkit.engine.meta import scan_of
 from crawlkit.hooks import call, logged, members_of, name_of
-from crawlkit.links import parameters
-from crawlkit.links.link import Link
-from crawlkit.links.resolver import LinkResolver, trim
-from crawlkit.services.meta import scan_of
+from crawlkit.urls import parameters
+from crawlkit.urls.link import Link
+from crawlkit.urls.resolver import LinkResolver, trim
 
 if TYPE_CHECKING:
     from scrapy.http import Response

@@ -8,6 +8,8 @@ import crawlkit
 from tests.support import runs
 from tests.support.site import Site
 
+pytest_plugins = ["tests.support.exports", "tests.support.project.fixtures"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

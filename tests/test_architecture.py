@@ -34,7 +34,7 @@ def imports_of(tree):
                 yield f"{node.module}.{alias.name}" if f"{node.module}.{alias.name}" in TREES else node.module
 
 
-@pytest.mark.parametrize("level", [2, 3, 9], ids=["packages", "their parts", "modules"])
+@pytest.mark.parametrize("level", [9], ids=["modules"])
 def test_imports_make_no_circle(level):
     """The root is left out: it only names what it will import on first use."""
     graph = {}

@@ -14,14 +14,14 @@ from scrapy.utils.reactor import is_reactor_installed
 
 from crawlkit.api.page import Page
 from crawlkit.api.result import Result
+from crawlkit.core.notices import Notices
+from crawlkit.core.record import Record
+from crawlkit.core.stopping import StoppedError, Stopper
+from crawlkit.engine.registry import Component, shared
+from crawlkit.engine.stock_settings import require_scrapy
 from crawlkit.errors import CrawlkitError, OptionError
 from crawlkit.hooks import logged
 from crawlkit.items import PageItem
-from crawlkit.services.notices import Notices
-from crawlkit.services.record import Record
-from crawlkit.services.registry import Component, shared
-from crawlkit.services.stock_settings import require_scrapy
-from crawlkit.services.stopping import StoppedError, Stopper
 from crawlkit.spiders import SiteSpider
 from crawlkit.text import counted
 

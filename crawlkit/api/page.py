@@ -9,10 +9,10 @@ from parsel import Selector
 from scrapy.utils.datatypes import CaseInsensitiveDict
 
 from crawlkit.items import PageItem
-from crawlkit.links.link import SAME_PAGE, Link
 from crawlkit.parsing.directives import header_text
+from crawlkit.parsing.reader import text_of
 from crawlkit.parsing.scraper import Scraper
-from crawlkit.reader import text_of
+from crawlkit.urls.link import SAME_PAGE, Link
 
 
 class Page:

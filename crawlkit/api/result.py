@@ -9,11 +9,12 @@ from typing import Any
 
 import orjson
 
+from crawlkit import urls
 from crawlkit.api.findings import Finding, finding_from
-from crawlkit.exporters import graph, jsonl, sitemap, summary
-from crawlkit.exporters.outputs import open_source
+from crawlkit.core.ending import open_source
+from crawlkit.exporters import graph, jsonl, summary
 from crawlkit.exporters.source import StoredCrawl
-from crawlkit.links import urls
+from crawlkit.sitemap import writer as sitemap
 
 
 class Result:

@@ -10,8 +10,8 @@ from typing import Any
 from crawlkit.api.job import Observer
 from crawlkit.api.page import Page
 from crawlkit.api.result import Result
+from crawlkit.core.stopping import StoppedError
 from crawlkit.errors import CrawlkitError
-from crawlkit.services.stopping import StoppedError
 
 Start = Callable[[Observer], Coroutine[Any, Any, Result]]
 

@@ -10,11 +10,11 @@ from crawlkit.checks.findings import store_findings
 from crawlkit.checks.kinds import KINDS
 from crawlkit.checks.kinds.soft_404 import not_found_pages
 from crawlkit.checks.page_facts import store_page_facts, why_not_indexable
-from crawlkit.checks.sitemap_pages import sitemap_pages
-from crawlkit.outcomes import Fault
+from crawlkit.sitemap.pages import sitemap_pages
 from crawlkit.store.reader import CrawlReader
 from crawlkit.store.topology import Topology
 from crawlkit.store.walk import UNREACHED
+from crawlkit.urls.outcomes import Fault
 
 
 def analyse(context: CheckContext, checks: Mapping[str, Check], is_ignored: Callable[[str], bool]) -> str | None:

@@ -8,14 +8,11 @@ from typing import Any, Protocol
 
 import orjson
 
-from crawlkit.hosting import stored_host
-from crawlkit.hosting.host import Host
-from crawlkit.links import urls
-from crawlkit.links.accept import AcceptRules
-from crawlkit.links.scope import ScopeOptions
-from crawlkit.outcomes import Reason
+from crawlkit import urls
+from crawlkit.history.earlier import EarlierCrawl
+from crawlkit.inputs.host import Host
+from crawlkit.inputs.hosts import stored_host
 from crawlkit.store.arrays import Array, Lists, array_of, zeros
-from crawlkit.store.earlier import EarlierCrawl
 from crawlkit.store.link_graph import LinkGraph
 from crawlkit.store.link_texts import LinkTexts
 from crawlkit.store.reader import Answer, CrawlReader
@@ -23,6 +20,9 @@ from crawlkit.store.topology import IdMap, Topology
 from crawlkit.store.walk import Walk
 from crawlkit.text import counted
 from crawlkit.traps.cuts import Cuts
+from crawlkit.urls.accept import AcceptRules
+from crawlkit.urls.outcomes import Reason
+from crawlkit.urls.scope import ScopeOptions
 
 
 class CheckOptions(ScopeOptions, Protocol):

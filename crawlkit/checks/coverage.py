@@ -2,14 +2,14 @@
 
 from collections import Counter
 
+from crawlkit import urls
+from crawlkit.auth.action_signs import pattern_of
 from crawlkit.checks.context import CheckContext
 from crawlkit.checks.shells import shells_that_hide_a_site, why_empty
-from crawlkit.links import urls
-from crawlkit.links.actions import pattern_of
-from crawlkit.links.link import CLICKABLE, NO_TARGET
-from crawlkit.outcomes import Reason
 from crawlkit.parsing.session_signs import is_for_signing_in
 from crawlkit.text import counted
+from crawlkit.urls.link import CLICKABLE, NO_TARGET
+from crawlkit.urls.outcomes import Reason
 
 _PATTERNS_SHOWN = 20
 _LONGEST_PATTERN = 120

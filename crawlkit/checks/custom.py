@@ -9,11 +9,11 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
+from crawlkit import urls
 from crawlkit.checks.check import Check, Problem
 from crawlkit.checks.context import CheckContext
 from crawlkit.checks.kinds import GROUPS, KINDS
 from crawlkit.hooks import is_async, why_not_callable
-from crawlkit.links import urls
 from crawlkit.text import without_surrogates
 
 _DECLARED = (*Check().description(), "limit")

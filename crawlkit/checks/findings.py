@@ -11,10 +11,10 @@ from crawlkit.checks.check import Check, Problem
 from crawlkit.checks.context import CheckContext
 from crawlkit.checks.referrers import ReferrerSearch
 from crawlkit.checks.suggestions import suggestions_for
-from crawlkit.links.suggest import Confidence, Suggestion
 from crawlkit.store.arrays import Lists
 from crawlkit.store.database import dumps
 from crawlkit.store.sorting import in_order
+from crawlkit.urls.suggest import Confidence, Suggestion
 
 Row = tuple[Any, ...]
 

@@ -3,10 +3,10 @@
 from itertools import repeat
 
 from crawlkit.checks.context import CheckContext
-from crawlkit.links.link import NOFOLLOW
 from crawlkit.store.link_graph import LinkGraph
 from crawlkit.store.reader import Answer
 from crawlkit.store.walk import UNREACHED
+from crawlkit.urls.link import NOFOLLOW
 
 
 def why_not_indexable(context: CheckContext, answer: Answer) -> str | None:

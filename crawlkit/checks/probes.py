@@ -2,11 +2,11 @@
 
 import re
 
-from crawlkit.links import urls
-from crawlkit.links.routes import is_route
+from crawlkit import urls
 from crawlkit.store.database import Database
 from crawlkit.store.queued_url import Role
 from crawlkit.store.side_files import side_files
+from crawlkit.urls.routes import is_route
 
 _HOME_PATH = re.compile(r"(?i)/(?:(?:index|default)(?:\.\w+)?)?")
 

@@ -7,10 +7,10 @@ from operator import attrgetter
 import orjson
 
 from crawlkit.checks.check import Problem
-from crawlkit.links.link import EXEMPT, NO_TARGET, REDIRECT
 from crawlkit.store.arrays import Lists, array_of, counters, zeros
 from crawlkit.store.queued_url import FOLDER_LISTING
 from crawlkit.store.topology import LinkList, Topology
+from crawlkit.urls.link import EXEMPT, NO_TARGET, REDIRECT
 
 Row = tuple[int, int, int, int | None, int | None, bool]
 _BY_TARGET, _BY_ID = 1, 2  # why a link is wanted

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from crawlkit import urls
 from crawlkit.checks.context import CheckContext
-from crawlkit.links import urls
 from crawlkit.store.shells import shells
 
 _PAGES = "SELECT url FROM answer JOIN url ON id = url_id WHERE is_html AND internal AND status = 200 AND NOT refreshes"

@@ -6,10 +6,10 @@ from urllib.parse import quote, unquote
 
 import orjson
 
+from crawlkit import urls
 from crawlkit.checks.check import Problem
 from crawlkit.checks.context import CheckContext
-from crawlkit.links import urls
-from crawlkit.links.suggest import Confidence, Suggestion, near_anchor, suggest
+from crawlkit.urls.suggest import Confidence, Suggestion, near_anchor, suggest
 
 _MOST_SUGGESTIONS = 5000
 _FRAGMENT_SAFE = "!$&'()*+,/:;=?@[]^{|}#"

@@ -10,8 +10,8 @@ from typing import NoReturn
 
 from crawlkit import __version__
 from crawlkit.errors import CrawlkitError, OptionError
-from crawlkit.garbage import collect_seldom
 from crawlkit.text import printable
+from crawlkit.workers.garbage import collect_seldom
 
 _COMMANDS = {
     "crawl": "Map a site, and write its graph, sitemap, summary and findings",

@@ -55,7 +55,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _check(args: argparse.Namespace, options: Options, out: Path) -> int:
-    from crawlkit.exporters.outputs import open_source
+    from crawlkit.core.ending import open_source
     from crawlkit.store.database import NAME
 
     args.options["quiet"] = True
@@ -74,9 +74,9 @@ def _check(args: argparse.Namespace, options: Options, out: Path) -> int:
 
 def _fault_lines(source: "StoredCrawl") -> Iterator[tuple[str, int, int, str]]:
     """File, line and column, to sort by, and the text. What the baseline has is left out."""
-    from crawlkit.exporters.gate import Gate, Verdict
     from crawlkit.exporters.places import Places
     from crawlkit.exporters.spots import spots
+    from crawlkit.gate.gate import Gate, Verdict
 
     gate, places = Gate(source), Places(source)
     for verdict, label in ((Verdict.FAILING, ""), (Verdict.OTHER, "warning: ")):
@@ -88,9 +88,9 @@ def _fault_lines(source: "StoredCrawl") -> Iterator[tuple[str, int, int, str]]:
 
 
 def _closing_lines(source: "StoredCrawl", shown: int) -> Iterator[str]:
-    from crawlkit.exporters.gate import Gate, Verdict, why_unfinished
     from crawlkit.exporters.unchecked import named_hosts
-    from crawlkit.hosting.repository import pages_under
+    from crawlkit.gate.gate import Gate, Verdict, why_unfinished
+    from crawlkit.inputs.repository import pages_under
 
     yield from (f"Note: {notice}" for notice in source.database.notices())
     if unfinished := why_unfinished(source):

@@ -31,7 +31,7 @@ def parse(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespa
 
 
 def run(args: argparse.Namespace) -> int:
-    from crawlkit.services.stock_settings import require_scrapy
+    from crawlkit.engine.stock_settings import require_scrapy
 
     require_scrapy()
     from scrapy.crawler import AsyncCrawlerProcess

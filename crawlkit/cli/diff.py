@@ -29,9 +29,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from crawlkit.core.ending import fails, open_source
     from crawlkit.exporters.diff import WRITERS, Diff
-    from crawlkit.exporters.gate import why_unfinished
-    from crawlkit.exporters.outputs import fails, open_source
+    from crawlkit.gate.gate import why_unfinished
     from crawlkit.options.checks import known_name, read_fail_on
 
     try:

@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from crawlkit.exporters.outputs import open_source
+    from crawlkit.core.ending import open_source
 
     source = open_source(args.out)
     with source.database:
@@ -44,7 +44,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _mend(source: "StoredCrawl", write: bool, guess: bool) -> int:
     from crawlkit.fixing.patch import Project, plan
-    from crawlkit.store.sources import stored_edits, without_source
+    from crawlkit.fixing.queries import stored_edits, without_source
 
     edits = stored_edits(source.database)
     project = Project.find(source.options.sources, Path(source.database.get("working_folder", "")), edits)
@@ -81,7 +81,7 @@ def _mend(source: "StoredCrawl", write: bool, guess: bool) -> int:
 
 
 def _rules_for_removed_pages(source: "StoredCrawl") -> Iterator[str]:
-    from crawlkit.links import urls
+    from crawlkit import urls
 
     for finding in source.results.findings("removed_page", referrers=0):
         if "?" in finding.url or not finding.suggestion:

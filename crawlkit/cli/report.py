@@ -45,7 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from crawlkit.exporters.outputs import open_source, rewrite
+    from crawlkit.core.ending import open_source, rewrite
 
     formats = _formats(args.format)
     single = args.output is not None and not _is_folder(args.output)
@@ -130,7 +130,7 @@ def _is_folder(output: str) -> bool:
 
 def _protect_inputs(source: "StoredCrawl", exports: list[Export], output: str | None, single: bool) -> None:
     """No output replaces a file that the crawl has read, but that a baseline may take the place of the last."""
-    from crawlkit.exporters.outputs import EVERYTHING
+    from crawlkit.core.ending import EVERYTHING
     from crawlkit.exporters.overwriting import protect_inputs
     from crawlkit.options.input_files import InputFiles
 

@@ -12,14 +12,14 @@ from scrapy.exceptions import UsageError
 from scrapy.spiderloader import SpiderLoader
 from scrapy.utils.ossignal import install_shutdown_handlers
 
-from crawlkit.downloadhandlers.workers import NoCrawlToLeadError
+from crawlkit.core.stopping import Stopper
+from crawlkit.engine.registry import shared
 from crawlkit.errors import CrawlkitError, OptionError
-from crawlkit.garbage import collect_seldom
 from crawlkit.options.fields import DECLARED
 from crawlkit.options.flags import all_members
-from crawlkit.services.registry import shared
-from crawlkit.services.stopping import Stopper
 from crawlkit.terminal.console import Console
+from crawlkit.workers.garbage import collect_seldom
+from crawlkit.workers.shared import NoCrawlToLeadError
 
 
 class Command(ScrapyCrawl):
@@ -53,7 +53,7 @@ class Command(ScrapyCrawl):
             gc.freeze()  # or the last collection, at exit, would walk all that the crawl has left
             if errors and isinstance(errors[0], NoCrawlToLeadError):
                 install_shutdown_handlers(signal.SIG_DFL)  # Scrapy's would swallow a signal during the import
-                from crawlkit.downloadhandlers.workers.worker import run_worker
+                from crawlkit.workers.shared.worker import run_worker
 
                 return run_worker(errors[0].options, self.settings)
             if errors:

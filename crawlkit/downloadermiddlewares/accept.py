@@ -5,10 +5,10 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
-from crawlkit.links.accept import AcceptRules
-from crawlkit.services import meta
-from crawlkit.services.plan import plan_of
-from crawlkit.services.registry import Component
+from crawlkit.core.plan import plan_of
+from crawlkit.engine import meta
+from crawlkit.engine.registry import Component
+from crawlkit.urls.accept import AcceptRules
 
 
 class AcceptMiddleware(Component):

@@ -10,12 +10,12 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
-from crawlkit.downloadermiddlewares.cookiejar import Cookie, CookieJar
-from crawlkit.links import urls
-from crawlkit.outcomes import REDIRECT_STATUSES
+from crawlkit import urls
+from crawlkit.auth.cookiejar import Cookie, CookieJar
+from crawlkit.engine import meta
 from crawlkit.parsing.directives import header_text
-from crawlkit.services import meta
 from crawlkit.text import printable
+from crawlkit.urls.outcomes import REDIRECT_STATUSES
 
 logger = logging.getLogger(__name__)
 

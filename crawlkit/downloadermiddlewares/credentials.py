@@ -7,14 +7,14 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
-from crawlkit.downloadermiddlewares.playwright_routes import INIT_CALLBACK, PlaywrightRoutes
-from crawlkit.links import urls
-from crawlkit.links.credentials import Credentials
-from crawlkit.services import meta
-from crawlkit.services.actions import ActionError, Actions
-from crawlkit.services.notices import Notices
-from crawlkit.services.plan import plan_of
-from crawlkit.services.registry import Component, shared
+from crawlkit import urls
+from crawlkit.auth.actions import ActionError, Actions
+from crawlkit.auth.credentials import Credentials
+from crawlkit.auth.playwright_routes import INIT_CALLBACK, PlaywrightRoutes
+from crawlkit.core.notices import Notices
+from crawlkit.core.plan import plan_of
+from crawlkit.engine import meta
+from crawlkit.engine.registry import Component, shared
 
 
 class CredentialsMiddleware(Component):

@@ -7,16 +7,16 @@ from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from crawlkit import urls
+from crawlkit.core.notices import Notices
+from crawlkit.engine import meta
+from crawlkit.engine.registry import Component, shared
 from crawlkit.frontier.pace import Pace
 from crawlkit.frontier.pacing import Line, Pacing, retry_after
 from crawlkit.frontier.waiting import Waiting
-from crawlkit.links import urls
-from crawlkit.links.urls import HTTP_PREFIXES
-from crawlkit.outcomes import THROTTLING
-from crawlkit.services import meta
-from crawlkit.services.notices import Notices
-from crawlkit.services.registry import Component, shared
 from crawlkit.text import counted
+from crawlkit.urls import HTTP_PREFIXES
+from crawlkit.urls.outcomes import THROTTLING
 
 _MOST_SITES_KEPT_ALIVE = 4
 

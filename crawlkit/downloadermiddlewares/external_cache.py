@@ -5,9 +5,9 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
-from crawlkit.services import meta
-from crawlkit.services.cached_answers import CachedAnswers
-from crawlkit.services.registry import Component, shared
+from crawlkit.engine import meta
+from crawlkit.engine.registry import Component, shared
+from crawlkit.gate.cached_answers import CachedAnswers
 from crawlkit.store.queued_url import Role
 
 

@@ -4,12 +4,12 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
-from crawlkit.links import urls
-from crawlkit.links.addresses import is_private_host
-from crawlkit.outcomes import Fault, FetchError
-from crawlkit.services.notices import Notices
-from crawlkit.services.plan import plan_of
-from crawlkit.services.registry import Component, shared
+from crawlkit import urls
+from crawlkit.core.notices import Notices
+from crawlkit.core.plan import plan_of
+from crawlkit.engine.registry import Component, shared
+from crawlkit.urls.addresses import is_private_host
+from crawlkit.urls.outcomes import Fault, FetchError
 
 
 class PrivateHostsMiddleware(Component):

@@ -8,13 +8,13 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 from scrapy.utils.misc import load_object
 
+from crawlkit.core.notices import Notices
+from crawlkit.core.plan import plan_of
+from crawlkit.engine import meta
+from crawlkit.engine.registry import Component, shared
 from crawlkit.frontier.pacing import LONGEST_WAIT, Pacing, retry_after
 from crawlkit.frontier.waiting import Waiting
-from crawlkit.outcomes import FetchError
-from crawlkit.services import meta
-from crawlkit.services.notices import Notices
-from crawlkit.services.plan import plan_of
-from crawlkit.services.registry import Component, shared
+from crawlkit.urls.outcomes import FetchError
 
 _WORTH_A_NOTICE = 10.0
 

@@ -5,15 +5,15 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
+from crawlkit import urls
+from crawlkit.core.notices import Notices
+from crawlkit.core.plan import plan_of
+from crawlkit.engine.meta import queued_of
+from crawlkit.engine.registry import Component, shared
 from crawlkit.frontier.pacing import Pacing
 from crawlkit.frontier.robots_files import ForbiddenError, RobotsFile, RobotsFiles, TooSlowError
 from crawlkit.frontier.waiting import Waiting
-from crawlkit.links import urls
-from crawlkit.outcomes import Fault, FetchError
-from crawlkit.services.meta import queued_of
-from crawlkit.services.notices import Notices
-from crawlkit.services.plan import plan_of
-from crawlkit.services.registry import Component, shared
+from crawlkit.urls.outcomes import Fault, FetchError
 
 LONGEST_EXTERNAL_DELAY = 60
 

@@ -4,10 +4,10 @@ import zlib
 from contextlib import suppress
 from io import BytesIO
 
-from crawlkit.http_messages import FetchRequest, FetchResponse, Read
-from crawlkit.outcomes import Fault, FetchError, Meaning, meaning_of
+from crawlkit.downloadhandlers.messages import FetchRequest, FetchResponse, Read
 from crawlkit.parsing.challenges import LARGEST_CHALLENGE
 from crawlkit.parsing.media import HTML_TYPES, looks_like_html, media_type
+from crawlkit.urls.outcomes import Fault, FetchError, Meaning, meaning_of
 
 _SNIFF_BYTES = 1024
 _CODINGS = (b"gzip", b"x-gzip", b"deflate", b"br", b"zstd")

@@ -3,12 +3,12 @@
 from scrapy.crawler import Crawler
 from scrapy.utils.misc import load_object
 
+from crawlkit.core.plan import Plan
 from crawlkit.downloadhandlers.browser.program import find_browser
 from crawlkit.downloadhandlers.fetcher import fetcher_of
-from crawlkit.downloadhandlers.workers import require_redis
+from crawlkit.engine.registry import shared
 from crawlkit.errors import OptionError
-from crawlkit.services.plan import Plan
-from crawlkit.services.registry import shared
+from crawlkit.workers.shared import require_redis
 
 _NEED_OWN_HANDLER = ("folder", "render", "redis_url", "ca_file", "ca_dir", "bind", "proxy", "resolve", "client_cert")
 
@@ -29,15 +29,15 @@ def choose_handlers(crawler: Crawler, plan: Plan) -> list[object]:
             find_browser(options)
         if options.redis_url and plan.is_crawl:
             require_redis()
-            from crawlkit.downloadhandlers.workers.lead import Lead
+            from crawlkit.workers.shared.lead import Lead
 
-            path = "crawlkit.downloadhandlers.workers.handler.LeadHandler"
+            path = "crawlkit.workers.shared.handler.LeadHandler"
             parts.append(shared(crawler, Lead))
         if options.render and plan.is_crawl:
             crawler.settings.set("_CRAWLKIT_FETCHING_HANDLER", path)
             path = "crawlkit.downloadhandlers.browser.handler.RenderHandler"
             if options.redis_url:
-                path = "crawlkit.downloadhandlers.workers.renderer.SharingRenderHandler"
+                path = "crawlkit.workers.shared.renderer.SharingRenderHandler"
     ours = dict.fromkeys(("file", "ftp", "s3")) | ({} if others else {"http": path, "https": path})
     crawler.settings.set("DOWNLOAD_HANDLERS", ours | given, "cmdline")
     return parts

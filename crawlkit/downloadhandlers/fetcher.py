@@ -7,17 +7,17 @@ from pathlib import Path
 
 from scrapy.crawler import Crawler
 
+from crawlkit import urls
+from crawlkit.auth.credentials import Credentials, trusted_origins
+from crawlkit.core.plan import plan_of
+from crawlkit.core.stopping import Stopper
 from crawlkit.downloadhandlers.curl.client import Client
-from crawlkit.downloadhandlers.folder.site import Folder
-from crawlkit.hosting import host_for
-from crawlkit.http_messages import FetchRequest, FetchResponse
-from crawlkit.links import urls
-from crawlkit.links.credentials import Credentials, trusted_origins
+from crawlkit.downloadhandlers.folder import Folder
+from crawlkit.downloadhandlers.messages import FetchRequest, FetchResponse
+from crawlkit.engine.registry import shared
+from crawlkit.inputs.hosts import host_for
 from crawlkit.options import Options
 from crawlkit.options.connections import fixed_addresses
-from crawlkit.services.plan import plan_of
-from crawlkit.services.registry import shared
-from crawlkit.services.stopping import Stopper
 
 _STARTS_LOOKED_UP = 200
 

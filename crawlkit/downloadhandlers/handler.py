@@ -7,17 +7,17 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Headers, HtmlResponse, Response, TextResponse
 
+from crawlkit.core.plan import plan_of
+from crawlkit.core.stopping import Stopper
 from crawlkit.downloadhandlers.fetcher import fetcher_of
+from crawlkit.downloadhandlers.messages import PARTIAL, FetchRequest, FetchResponse, Read
+from crawlkit.engine import meta
+from crawlkit.engine.registry import Component, shared
 from crawlkit.frontier import robots_files
 from crawlkit.frontier.pacing import Pacing
-from crawlkit.http_messages import PARTIAL, FetchRequest, FetchResponse, Read
 from crawlkit.parsing import media
 from crawlkit.parsing.scanner import type_of
 from crawlkit.parsing.sitemaps import MAX_BYTES as SITEMAP_BYTES
-from crawlkit.services import meta
-from crawlkit.services.plan import plan_of
-from crawlkit.services.registry import Component, shared
-from crawlkit.services.stopping import Stopper
 from crawlkit.store.queued_url import Role
 
 _address = lru_cache(maxsize=256)(ip_address)

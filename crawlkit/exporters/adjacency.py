@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import repeat
 
-from crawlkit.links.link import NO_TARGET
 from crawlkit.store.arrays import Lists, array_of
 from crawlkit.store.results import Results
+from crawlkit.urls.link import NO_TARGET
 
 NOT_A_RESOURCE = -1
 

@@ -2,11 +2,11 @@
 
 from typing import BinaryIO
 
-from crawlkit.exporters.gate import why_unfinished
 from crawlkit.exporters.source import StoredCrawl
-from crawlkit.options.baseline_file import baseline_lines
-from crawlkit.options.setup import Setup
-from crawlkit.store.comparison import start_origins
+from crawlkit.gate.baseline_file import baseline_lines
+from crawlkit.gate.gate import why_unfinished
+from crawlkit.history.comparison import start_origins
+from crawlkit.history.setup import Setup
 from crawlkit.store.listings import Listings
 
 

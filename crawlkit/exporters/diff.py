@@ -8,19 +8,19 @@ from typing import BinaryIO, NamedTuple
 
 from crawlkit.checks import CheckContext
 from crawlkit.errors import OptionError
-from crawlkit.exemptions.fixed import Gone, LaterCrawl, is_complete
 from crawlkit.exporters.digest import ITEMS_SHOWN, Digest, code, finding_item
 from crawlkit.exporters.escaping import json_without_commands
-from crawlkit.exporters.gate import why_unfinished
 from crawlkit.exporters.places import link_place, link_words
 from crawlkit.exporters.source import StoredCrawl
+from crawlkit.gate.gate import why_unfinished
+from crawlkit.history.comparison import Comparison, PageChange
+from crawlkit.history.earlier import EarlierCrawl, FactChange
+from crawlkit.history.fixed import Gone, LaterCrawl, is_complete
+from crawlkit.history.setup import Setup
 from crawlkit.options.checks import is_named
-from crawlkit.options.setup import Setup
-from crawlkit.outcomes import NO_ANSWER
-from crawlkit.store.comparison import Comparison, PageChange
-from crawlkit.store.earlier import EarlierCrawl, FactChange
 from crawlkit.store.results import Finding
 from crawlkit.text import counted, printable
+from crawlkit.urls.outcomes import NO_ANSWER
 
 REFERRERS_SHOWN = 5
 

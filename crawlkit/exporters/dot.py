@@ -5,8 +5,8 @@ from typing import BinaryIO
 from crawlkit.exporters.digest import clipped
 from crawlkit.exporters.nodes import Node, edges, nodes
 from crawlkit.exporters.source import StoredCrawl
-from crawlkit.outcomes import NO_ANSWER
 from crawlkit.text import printable
+from crawlkit.urls.outcomes import NO_ANSWER
 
 _HEAD = b"""digraph site {
 graph [rankdir=LR, overlap=false];

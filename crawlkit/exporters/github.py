@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from itertools import islice, takewhile
 from typing import BinaryIO
 
-from crawlkit.exporters.gate import Gate, Verdict, why_unfinished
 from crawlkit.exporters.places import Places
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.exporters.spots import Spot, spots
+from crawlkit.gate.gate import Gate, Verdict, why_unfinished
 from crawlkit.store.results import Finding
 from crawlkit.text import printable
 

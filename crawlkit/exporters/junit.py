@@ -5,10 +5,10 @@ from itertools import islice
 from typing import BinaryIO
 
 from crawlkit.exporters.escaping import xml_attribute, xml_text
-from crawlkit.exporters.gate import Gate, Verdict, why_unfinished
 from crawlkit.exporters.places import Places, link_words
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.exporters.unchecked import sentence, unchecked
+from crawlkit.gate.gate import Gate, Verdict, why_unfinished
 from crawlkit.store.results import Finding
 from crawlkit.text import printable
 

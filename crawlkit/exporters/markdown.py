@@ -3,12 +3,12 @@
 from itertools import starmap
 from typing import BinaryIO
 
+from crawlkit.checks.tasks import Task, tasks_of
 from crawlkit.exporters.digest import Digest, code, finding_item
-from crawlkit.exporters.gate import Gate, Verdict, why_unfinished
 from crawlkit.exporters.places import Places
 from crawlkit.exporters.source import StoredCrawl
-from crawlkit.exporters.tasks import Task, tasks_of
 from crawlkit.exporters.unchecked import sentence, unchecked
+from crawlkit.gate.gate import Gate, Verdict, why_unfinished
 from crawlkit.text import counted, printable
 
 _TASKS_SHOWN = 5

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from crawlkit import urls
 from crawlkit.exporters.source import StoredCrawl
-from crawlkit.links import urls
 from crawlkit.store.listings import Listings
 from crawlkit.store.results import Resource
 

@@ -4,12 +4,12 @@ import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from crawlkit.exporters import outputs
+from crawlkit.core import ending as outputs
 from crawlkit.exporters.files import MANIFEST
-from crawlkit.exporters.sitemap.folder import OTHER_HOSTS, SitemapFolder
-from crawlkit.exporters.sitemap.layout import Layout
 from crawlkit.options import Options
 from crawlkit.options.input_files import InputFiles
+from crawlkit.sitemap.folder import OTHER_HOSTS, SitemapFolder
+from crawlkit.sitemap.layout import Layout
 from crawlkit.store import database, lock
 
 

@@ -4,8 +4,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from crawlkit.exporters.source import StoredCrawl
-from crawlkit.hosting import stored_host
-from crawlkit.project_files import from_here
+from crawlkit.inputs.hosts import stored_host
+from crawlkit.inputs.project_files import from_here
 from crawlkit.store.results import Referrer
 
 

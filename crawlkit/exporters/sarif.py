@@ -11,12 +11,11 @@ from urllib.parse import quote
 
 import orjson
 
-from crawlkit import __version__
-from crawlkit.exporters.gate import Gate, Verdict, why_unfinished
+from crawlkit import __version__, urls
 from crawlkit.exporters.places import Places
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.exporters.spots import Spot, spots
-from crawlkit.links import urls
+from crawlkit.gate.gate import Gate, Verdict, why_unfinished
 from crawlkit.store.results import Finding
 from crawlkit.text import counted, printable
 

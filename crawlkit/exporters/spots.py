@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from crawlkit.exporters.gate import Gate
 from crawlkit.exporters.places import Places, at_line, link_words
+from crawlkit.gate.gate import Gate
 from crawlkit.options.files import REPOSITORY_URL
 from crawlkit.store.results import Finding
 

@@ -11,12 +11,12 @@ import orjson
 from crawlkit.exporters.escaping import json_without_commands
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.exporters.unchecked import hosts_that_forbid, unchecked
-from crawlkit.links.accept import AcceptRules
-from crawlkit.masking import masked
+from crawlkit.gate.external_links import ExternalLinks
 from crawlkit.store.database import State
-from crawlkit.store.external_links import ExternalLinks
 from crawlkit.store.link_texts import LinkTexts
 from crawlkit.text import status_text
+from crawlkit.text.masking import masked
+from crawlkit.urls.accept import AcceptRules
 
 
 def facts(source: StoredCrawl) -> dict[str, Any]:

@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
 
+from crawlkit import urls
 from crawlkit.exporters.source import StoredCrawl
-from crawlkit.links import urls
-from crawlkit.links.accept import AcceptRules
-from crawlkit.outcomes import Fault, Reason
 from crawlkit.store.database import State
 from crawlkit.store.reader import CrawlReader
 from crawlkit.store.shells import shells
 from crawlkit.text import counted
+from crawlkit.urls.accept import AcceptRules
+from crawlkit.urls.outcomes import Fault, Reason
 
 _HOSTS_NAMED = 10
 

@@ -5,14 +5,14 @@ from datetime import datetime
 from itertools import islice
 from typing import BinaryIO
 
-from crawlkit.exporters.gate import why_unfinished
+from crawlkit.checks.impact import finding_row
+from crawlkit.checks.tasks import Task, tasks_of
 from crawlkit.exporters.places import Places
 from crawlkit.exporters.source import StoredCrawl
-from crawlkit.exporters.tasks import Task, tasks_of
 from crawlkit.exporters.unchecked import sentence, unchecked
 from crawlkit.exporters.workbook import Cell, Column, SheetLink, Workbook
+from crawlkit.gate.gate import why_unfinished
 from crawlkit.store.database import Database
-from crawlkit.store.impact import finding_row
 from crawlkit.store.listings import Listings
 from crawlkit.store.results import referrers_of
 from crawlkit.text import counted

@@ -6,10 +6,10 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
+from crawlkit.core.record import Record
+from crawlkit.engine.registry import Component, shared
 from crawlkit.exporters.files import atomic
 from crawlkit.exporters.source import StoredCrawl
-from crawlkit.services.record import Record
-from crawlkit.services.registry import Component, shared
 
 
 class JobArchive(Component):

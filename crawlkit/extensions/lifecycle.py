@@ -7,9 +7,9 @@ from time import monotonic
 from scrapy import signals
 from scrapy.crawler import Crawler
 
-from crawlkit.services.record import Record
-from crawlkit.services.registry import Component, shared
-from crawlkit.services.stopping import Stopper, engine_is_closing
+from crawlkit.core.record import Record
+from crawlkit.core.stopping import Stopper, engine_is_closing
+from crawlkit.engine.registry import Component, shared
 
 _TICK = 0.2
 

@@ -6,10 +6,10 @@ from time import monotonic
 from scrapy import signals
 from scrapy.crawler import Crawler
 
+from crawlkit.core.notices import Notices
+from crawlkit.core.record import Record
+from crawlkit.engine.registry import Component, shared
 from crawlkit.frontier.frontier import Frontier
-from crawlkit.services.notices import Notices
-from crawlkit.services.record import Record
-from crawlkit.services.registry import Component, shared
 
 _TICK = 0.2
 

@@ -3,12 +3,12 @@
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
+from crawlkit.fixing.queries import LinkFault, PageLink
 from crawlkit.fixing.redirects import Redirects
-from crawlkit.links.anchors import is_missing
-from crawlkit.links.suggest import Confidence, near_anchor
 from crawlkit.store.reader import CrawlReader
-from crawlkit.store.sources import LinkFault, PageLink
 from crawlkit.store.topology import Topology
+from crawlkit.urls.anchors import is_missing
+from crawlkit.urls.suggest import Confidence, near_anchor
 
 
 class NoEditError(Exception):

@@ -5,20 +5,20 @@ from functools import cache
 from pathlib import Path
 from urllib.parse import unquote
 
+from crawlkit import urls
 from crawlkit.fixing.destinations import Destination, Destinations, NoEditError, NoSuggestionError
 from crawlkit.fixing.matching import Matcher, name_of
+from crawlkit.fixing.queries import Edit, PageLink, SourceQueries
 from crawlkit.fixing.readings import Address, Candidate, Readings
 from crawlkit.fixing.redirects import Redirects
 from crawlkit.fixing.respelling import Speller
 from crawlkit.fixing.routes import Routes
 from crawlkit.fixing.source_files import SourceFiles, encoded
 from crawlkit.fixing.syntaxes.source_link import SourceLink
-from crawlkit.hosting.host import Host
-from crawlkit.links import urls
+from crawlkit.inputs.host import Host
+from crawlkit.inputs.project_files import from_here
 from crawlkit.options import Options
-from crawlkit.project_files import from_here
 from crawlkit.store.results import Source
-from crawlkit.store.sources import Edit, PageLink, SourceQueries
 from crawlkit.store.topology import Topology
 
 _Span = tuple[Path, int]

@@ -10,10 +10,10 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cache
 from typing import NamedTuple
 
+from crawlkit.fixing.queries import PageLink
 from crawlkit.fixing.readings import Address, Candidate, Readings
 from crawlkit.fixing.routes import is_index
 from crawlkit.fixing.source_files import SourceFile
-from crawlkit.store.sources import PageLink
 
 _TEXT_COMPARED = 50
 _POST = re.compile(r"(?m)^date *[:=]|<!-- *(?:more|truncate) *-->")

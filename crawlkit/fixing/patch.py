@@ -10,8 +10,8 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import NamedTuple
 
+from crawlkit.fixing.queries import Edit
 from crawlkit.fixing.source_files import decoded, digest, encoded
-from crawlkit.store.sources import Edit
 
 
 class Project(NamedTuple):

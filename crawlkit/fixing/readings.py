@@ -6,11 +6,11 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
+from crawlkit import urls
+from crawlkit.fixing.queries import PageLink
 from crawlkit.fixing.routes import ENDING, Routes, is_index
 from crawlkit.fixing.source_files import SourceFile, SourceFiles, beside
 from crawlkit.fixing.syntaxes.source_link import SourceLink
-from crawlkit.links import urls
-from crawlkit.store.sources import PageLink
 
 _FULL = re.compile(r"[A-Za-z][\w+.-]*:|//")
 _LANGUAGE = re.compile(r"^[a-z]{2}(?:-\w{2,4})?/")

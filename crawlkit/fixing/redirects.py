@@ -5,13 +5,13 @@ from collections import defaultdict
 from functools import cached_property
 from itertools import pairwise
 
+from crawlkit import urls
+from crawlkit.fixing.queries import SourceQueries
 from crawlkit.fixing.readings import stem
-from crawlkit.links import urls
-from crawlkit.links.parameters import name_of, without_tracking
-from crawlkit.links.spelling import LooseUrl, letters, loosen
 from crawlkit.store.reader import CrawlReader
-from crawlkit.store.sources import SourceQueries
 from crawlkit.store.topology import Topology
+from crawlkit.urls.loose import LooseUrl, letters, loosen
+from crawlkit.urls.parameters import name_of, without_tracking
 
 _SIGN_IN = re.compile(
     r"(?i)(?<![a-z0-9])(?:log[-_]?[io]n|sign[-_]?(?:in|on|up)|(?:o|user)?auth(?:n|wall|enticate|orize|2)?|sso|saml"

@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
+from crawlkit import urls
 from crawlkit.fixing.destinations import Destination, NoEditError
+from crawlkit.fixing.queries import PageLink, SourceQueries
 from crawlkit.fixing.readings import Address, Candidate, Reading, Readings, stem
 from crawlkit.fixing.source_files import beside
 from crawlkit.fixing.syntaxes import PROSE
-from crawlkit.links import urls
-from crawlkit.links.suggest import Confidence, suggest
-from crawlkit.store.sources import PageLink, SourceQueries
 from crawlkit.text import without_controls
+from crawlkit.urls.suggest import Confidence, suggest
 
 _PLAIN = re.compile(r"[\w./:#=%~+-]*[A-Za-z0-9/]")
 _NEVER_RAW = re.compile(r"""[\x00-\x20\x7f"<>\\^`{|}]""")

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from urllib.parse import unquote
 
+from crawlkit import urls
 from crawlkit.fixing.source_files import SourceFile, SourceFiles
-from crawlkit.links import urls
 from crawlkit.parsing.markdown import FRONT_MATTER
 
 Route = tuple[str, ...]

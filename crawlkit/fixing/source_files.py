@@ -11,7 +11,7 @@ from urllib.parse import unquote
 
 from crawlkit.fixing.syntaxes import PROSE, SCANNERS
 from crawlkit.fixing.syntaxes.source_link import SourceLink
-from crawlkit.project_files import files_under
+from crawlkit.inputs.project_files import files_under
 from crawlkit.text import printable
 
 MAX_BYTES = 2 << 20

@@ -15,11 +15,11 @@ from scrapy.utils.spider import iterate_spider_output
 from twisted.internet.defer import CancelledError, Deferred
 from twisted.python.failure import Failure
 
+from crawlkit.core.stopping import StoppedError, Stopper
+from crawlkit.engine import meta
+from crawlkit.engine.registry import shared
 from crawlkit.frontier.frontier import Frontier
 from crawlkit.frontier.own_requests import OwnRequest, OwnRequests, Source
-from crawlkit.services import meta
-from crawlkit.services.registry import shared
-from crawlkit.services.stopping import StoppedError, Stopper
 
 
 class CallbackOutput:

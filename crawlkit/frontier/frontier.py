@@ -7,28 +7,28 @@ from dataclasses import replace
 from scrapy import Request
 from scrapy.crawler import Crawler
 
-from crawlkit.exporters.outputs import FINISHED, MAX_PAGES
+from crawlkit import urls
+from crawlkit.auth.actions import Actions
+from crawlkit.auth.permissions import Permissions
+from crawlkit.core.ending import FINISHED, MAX_PAGES
+from crawlkit.core.notices import Notices
+from crawlkit.core.record import Record
+from crawlkit.core.scope import CrawlScope
+from crawlkit.core.stopping import StoppedError, Stopper
+from crawlkit.engine.registry import shared
 from crawlkit.frontier.limits import Limits
 from crawlkit.frontier.pacing import Pacing
 from crawlkit.frontier.places import Places
+from crawlkit.frontier.queue import UrlQueue
 from crawlkit.frontier.requests import Requests
 from crawlkit.items import LinkBatch, PageItem
-from crawlkit.links import urls
-from crawlkit.outcomes import Reason
-from crawlkit.services.actions import Actions
-from crawlkit.services.notices import Notices
-from crawlkit.services.permissions import Permissions
-from crawlkit.services.record import Record
-from crawlkit.services.registry import shared
-from crawlkit.services.scope import CrawlScope
-from crawlkit.services.stopping import StoppedError, Stopper
-from crawlkit.store.queue import UrlQueue
 from crawlkit.store.queued_url import QueuedUrl, Role
 from crawlkit.store.results import Results
 from crawlkit.store.side_files import SideFiles
 from crawlkit.terminal.tally import Tally
 from crawlkit.traps.detector import TrapDetector
 from crawlkit.traps.held import stored_targets
+from crawlkit.urls.outcomes import Reason
 
 _URLS_IN_A_STEP = 2000
 

@@ -5,20 +5,20 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from crawlkit import __version__
+from crawlkit.core.notices import Notices
+from crawlkit.core.record import Record
+from crawlkit.core.stopping import Stopper
+from crawlkit.engine import meta
+from crawlkit.engine.registry import shared
 from crawlkit.errors import CrawlkitError
+from crawlkit.history.previous import Previous
 from crawlkit.options import Options
 from crawlkit.options.checks import facts_to_read
-from crawlkit.outcomes import Outcome
 from crawlkit.parsing.document import Document
-from crawlkit.reader import Reader, plain_headers
-from crawlkit.services import meta
-from crawlkit.services.notices import Notices
-from crawlkit.services.record import Record
-from crawlkit.services.registry import shared
-from crawlkit.services.stopping import Stopper
+from crawlkit.parsing.reader import Reader, plain_headers
 from crawlkit.store.database import PREVIOUS_NAME, Database
-from crawlkit.store.previous import Previous
 from crawlkit.store.queued_url import QueuedUrl
+from crawlkit.urls.outcomes import Outcome
 
 _VALIDATORS = ("If-None-Match", "If-Modified-Since")
 # What a stored page depends on. Scope, filters and limits are applied anew, so they may change freely.

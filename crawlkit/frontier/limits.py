@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Callable
 from itertools import chain
 
-from crawlkit.outcomes import Reason
-from crawlkit.services.permissions import Permissions
-from crawlkit.services.plan import Plan
+from crawlkit.auth.permissions import Permissions
+from crawlkit.core.plan import Plan
 from crawlkit.store.queued_url import QueuedUrl
 from crawlkit.store.writer import CrawlWriter
+from crawlkit.urls.outcomes import Reason
 
 MANY_VARIANTS = 1000
 

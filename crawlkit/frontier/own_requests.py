@@ -11,12 +11,12 @@ from itertools import count
 from scrapy import Request
 from scrapy.crawler import Crawler
 
-from crawlkit.exporters.outputs import FINISHED
+from crawlkit.core.ending import FINISHED
+from crawlkit.core.record import Record
+from crawlkit.engine.fingerprints import fingerprinter_of
+from crawlkit.engine.registry import shared
 from crawlkit.frontier.packing import CredentialsError, Packer, UnstorableError
-from crawlkit.services.fingerprints import fingerprinter_of
-from crawlkit.services.record import Record
-from crawlkit.services.registry import shared
-from crawlkit.store.own_requests import StoredRequests
+from crawlkit.frontier.stored_requests import StoredRequests
 from crawlkit.store.queued_url import QueuedUrl
 
 _OUTAGE = "outage"

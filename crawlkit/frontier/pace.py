@@ -6,7 +6,7 @@ from heapq import heappop, heappush
 from math import inf
 
 from crawlkit.frontier.throttle import Throttle
-from crawlkit.outcomes import THROTTLING
+from crawlkit.urls.outcomes import THROTTLING
 
 Clock = Callable[[], float]
 

@@ -15,12 +15,12 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.utils.httpobj import urlparse_cached
 
+from crawlkit import urls
+from crawlkit.core.plan import plan_of
+from crawlkit.core.scope import CrawlScope
+from crawlkit.engine import meta
+from crawlkit.engine.registry import shared
 from crawlkit.frontier.pace import Pace, Start
-from crawlkit.links import urls
-from crawlkit.services import meta
-from crawlkit.services.plan import plan_of
-from crawlkit.services.registry import shared
-from crawlkit.services.scope import CrawlScope
 
 LONGEST_WAIT = 300.0
 

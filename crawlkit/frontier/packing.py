@@ -10,10 +10,10 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.utils.request import request_from_dict
 
+from crawlkit.core.notices import Notices
+from crawlkit.core.record import Record
+from crawlkit.engine.registry import shared
 from crawlkit.options import Options
-from crawlkit.services.notices import Notices
-from crawlkit.services.record import Record
-from crawlkit.services.registry import shared
 
 # Any other header may be a credential.
 _PUBLIC_HEADER = re.compile(

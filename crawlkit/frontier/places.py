@@ -3,8 +3,8 @@
 import sys
 from collections import Counter
 
-from crawlkit.links import urls
-from crawlkit.store.queue import UrlQueue
+from crawlkit import urls
+from crawlkit.frontier.queue import UrlQueue
 from crawlkit.store.queued_url import QueuedUrl
 
 # Requests under way in all. Past a third of that, only a host with none starts one, so slow hosts starve no other.

@@ -8,12 +8,12 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
 
+from crawlkit import urls
+from crawlkit.core.record import Record
+from crawlkit.engine import meta
+from crawlkit.engine.registry import shared
 from crawlkit.frontier.packing import Packer, UnstorableError, without_private_parts
-from crawlkit.links import urls
-from crawlkit.services import meta
-from crawlkit.services.record import Record
-from crawlkit.services.registry import shared
-from crawlkit.store.own_requests import StoredRequests
+from crawlkit.frontier.stored_requests import StoredRequests
 from crawlkit.store.queued_url import QueuedUrl
 
 # What keeps Scrapy's own middlewares from changing the URL, or from hiding an answer from the spider.

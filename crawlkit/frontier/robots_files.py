@@ -10,16 +10,16 @@ from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 from scrapy.utils.defer import maybe_deferred_to_future
 
+from crawlkit import urls
+from crawlkit.core.plan import plan_of
+from crawlkit.core.scope import CrawlScope
+from crawlkit.engine import meta
+from crawlkit.engine.registry import shared
 from crawlkit.frontier.waiting import Waiting
-from crawlkit.links import urls
-from crawlkit.outcomes import REDIRECT_STATUSES
 from crawlkit.parsing.directives import header_text
 from crawlkit.parsing.robots import RobotsRules
-from crawlkit.services import meta
-from crawlkit.services.plan import plan_of
-from crawlkit.services.registry import shared
-from crawlkit.services.scope import CrawlScope
 from crawlkit.text import status_text
+from crawlkit.urls.outcomes import REDIRECT_STATUSES
 
 MAX_BYTES = 2 * 1024 * 1024  # RFC 9309, 2.5, asks for 500 KiB at least
 _MAX_REDIRECTS = 10  # 2.3.1.2 asks for five at least

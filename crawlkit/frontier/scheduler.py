@@ -9,13 +9,13 @@ from scrapy import Request
 from scrapy.core.scheduler import BaseScheduler
 from scrapy.crawler import Crawler
 
+from crawlkit.core.record import Record
+from crawlkit.engine import meta
+from crawlkit.engine.registry import shared
 from crawlkit.errors import StorageError
 from crawlkit.frontier.callback_output import CallbackOutput
 from crawlkit.frontier.frontier import Frontier
-from crawlkit.links.urls import HTTP_PREFIXES
-from crawlkit.services import meta
-from crawlkit.services.record import Record
-from crawlkit.services.registry import shared
+from crawlkit.urls import HTTP_PREFIXES
 
 
 class FrontierScheduler(BaseScheduler):

@@ -5,25 +5,25 @@ from dataclasses import replace
 
 from scrapy.crawler import Crawler
 
+from crawlkit import urls
+from crawlkit.auth.actions import Actions
+from crawlkit.auth.permissions import Permissions
+from crawlkit.core.notices import Notices
+from crawlkit.core.record import Record
+from crawlkit.core.scope import CrawlScope
+from crawlkit.engine.registry import shared
 from crawlkit.frontier.frontier import Frontier
+from crawlkit.gate.cached_answers import CachedAnswers
+from crawlkit.gate.external_links import ExternalLinks
 from crawlkit.items import LinkBatch, PageItem
-from crawlkit.links import urls
-from crawlkit.links.link import Link
-from crawlkit.outcomes import REDIRECT_STATUSES, Outcome, Reason
 from crawlkit.parsing import media
 from crawlkit.parsing.document import Document
-from crawlkit.services.actions import Actions
-from crawlkit.services.cached_answers import CachedAnswers
-from crawlkit.services.notices import Notices
-from crawlkit.services.permissions import Permissions
-from crawlkit.services.record import Record
-from crawlkit.services.registry import shared
-from crawlkit.services.scope import CrawlScope
-from crawlkit.store.external_links import ExternalLinks
 from crawlkit.store.queued_url import QueuedUrl
 from crawlkit.store.reader import CrawlReader
 from crawlkit.store.topology import Topology
 from crawlkit.store.walk import UNREACHED, Walk
+from crawlkit.urls.link import Link
+from crawlkit.urls.outcomes import REDIRECT_STATUSES, Outcome, Reason
 
 Work = list[QueuedUrl | LinkBatch]  # entries that have been offered, and links that await their verdicts
 

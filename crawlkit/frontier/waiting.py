@@ -11,9 +11,9 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 from scrapy.utils.httpobj import urlparse_cached
 
-from crawlkit.services.plan import plan_of
-from crawlkit.services.registry import shared
-from crawlkit.services.stopping import StoppedError, Stopper
+from crawlkit.core.plan import plan_of
+from crawlkit.core.stopping import StoppedError, Stopper
+from crawlkit.engine.registry import shared
 
 # No more are lent, which bounds how much of a stock scheduler's queue can end up waiting in memory.
 MOST_PLACES = 2000

@@ -8,7 +8,7 @@ from scrapy.http import Response
 from scrapy.link import Link as ScrapyLink
 
 from crawlkit.hooks import call, call_aside, flattened, logged, name_of
-from crawlkit.links.link import CLICKABLE, NOFOLLOW, Link
+from crawlkit.urls.link import CLICKABLE, NOFOLLOW, Link
 
 Found = Iterable[Link | ScrapyLink | str]
 

@@ -13,12 +13,12 @@ from scrapy.utils.misc import arg_to_iter
 from scrapy.utils.url import url_has_any_extension
 from w3lib.url import canonicalize_url
 
-from crawlkit.links import urls
-from crawlkit.links.link import NO_TARGET, Link
+from crawlkit import urls
+from crawlkit.engine.meta import scan_of
 from crawlkit.parsing import media
 from crawlkit.parsing.scanner import Scan, Scanner, type_of
 from crawlkit.parsing.tags import TagSet
-from crawlkit.services.meta import scan_of
+from crawlkit.urls.link import NO_TARGET, Link
 
 _Regexes = str | re.Pattern[str] | Iterable[str | re.Pattern[str]]
 _Names = str | Iterable[str]

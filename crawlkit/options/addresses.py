@@ -4,7 +4,7 @@ import os
 import re
 from urllib.parse import unquote
 
-from crawlkit.links import urls
+from crawlkit import urls
 from crawlkit.options import values
 from crawlkit.options.values import shown
 

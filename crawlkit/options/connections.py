@@ -6,7 +6,7 @@ from contextlib import suppress
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
-from crawlkit.links import urls
+from crawlkit import urls
 from crawlkit.options import values
 from crawlkit.options.credentials import from_environment
 from crawlkit.options.values import shown

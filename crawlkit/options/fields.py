@@ -5,7 +5,8 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict
 
 from crawlkit import __version__
-from crawlkit.options import addresses, connections, credentials, url_columns, values, vocabulary
+from crawlkit.inputs import url_columns
+from crawlkit.options import addresses, connections, credentials, values, vocabulary
 from crawlkit.options.checks import read_checks, read_fail_on, read_limits, read_names
 from crawlkit.options.declaration import (
     BOOLEAN,

@@ -13,7 +13,7 @@ REPOSITORY_URL = "http://repository.localhost/"  # not localhost itself, which a
 
 
 def implied_by_files(given: Mapping[str, Any]) -> dict[str, Any]:
-    from crawlkit.hosting.repository import pages_under
+    from crawlkit.inputs.repository import pages_under
 
     for name in ("url", "urls_file"):
         if given.get(name):

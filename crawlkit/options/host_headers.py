@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from crawlkit.links import urls
+from crawlkit import urls
 from crawlkit.options import credentials, values
 
 _HOST = re.compile(r"(?i)(https?://)?([\w.-]+|\[[0-9a-f:.]+\])(:\d+)?/?")

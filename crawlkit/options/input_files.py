@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from crawlkit.errors import OptionError
-from crawlkit.options.baseline_file import is_baseline_file
+from crawlkit.gate.baseline_file import is_baseline_file
 from crawlkit.options.fields import DECLARED
 from crawlkit.options.model import PREVIOUS, Options
 from crawlkit.options.profiles import profile_names

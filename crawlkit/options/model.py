@@ -7,8 +7,8 @@ from datetime import date
 from pathlib import Path
 from typing import Any, Self
 
+from crawlkit import urls
 from crawlkit.errors import OptionError
-from crawlkit.links import urls
 from crawlkit.options.credentials import without_password
 from crawlkit.options.fields import DECLARED, EXTENSIONS, Fields
 

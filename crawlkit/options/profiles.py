@@ -11,7 +11,7 @@ from crawlkit.options.fields import DECLARED
 from crawlkit.options.hints import hint
 from crawlkit.options.layer import Layer
 from crawlkit.options.values import nearest, path, shown
-from crawlkit.textfile import read_text
+from crawlkit.text.files import read_text
 
 
 def profile_names(value: str | tuple[str, ...]) -> list[str]:

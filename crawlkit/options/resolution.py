@@ -6,18 +6,18 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from crawlkit.auth.cookies_file import read_cookies_file
 from crawlkit.errors import OptionError
+from crawlkit.gate.baseline_file import is_baseline_file, read_baseline_file
+from crawlkit.gate.external_cache import ExternalCache
+from crawlkit.gate.ignore_file import read_ignore_file
 from crawlkit.options import addresses, checks, connections, credentials, vocabulary
-from crawlkit.options.baseline_file import is_baseline_file, read_baseline_file
-from crawlkit.options.cookies_file import read_cookies_file
 from crawlkit.options.fields import DECLARED
 from crawlkit.options.files import implied_by_files
-from crawlkit.options.ignore_file import read_ignore_file
 from crawlkit.options.layer import Layer, from_arguments, from_settings
 from crawlkit.options.model import PREVIOUS, WITHHELD, Options
 from crawlkit.options.profiles import is_missing, load_profile, profile_names
 from crawlkit.options.values import shown
-from crawlkit.store.external_cache import ExternalCache
 
 FOLDER_URL = "http://localhost/"
 _NEEDS = (

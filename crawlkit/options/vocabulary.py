@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from os import PathLike
 from typing import Any
 
-from crawlkit.links.accept import AcceptRules
-from crawlkit.links.rules import UrlRule
-from crawlkit.links.sitemap_tags import TagRule
-from crawlkit.links.visit import VisitPattern
+from crawlkit.auth.visit import VisitPattern
 from crawlkit.options import values
 from crawlkit.options.credentials import TOKEN
 from crawlkit.options.values import shown
 from crawlkit.parsing.tags import TagSet, parse_pair
+from crawlkit.sitemap.tags import TagRule
+from crawlkit.urls.accept import AcceptRules
+from crawlkit.urls.rules import UrlRule
 
 LOGS = ("error_reply", "redirect", "bad_html", "bad_url", "ignored_url", "skipped_url", "info", "other")
 LOG_FORMATS = ("console", "csv", "xml")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 
-from crawlkit.links import urls
+from crawlkit import urls
 from crawlkit.parsing.directives import header_text, links_in_header
 from crawlkit.parsing.document import Document
 from crawlkit.parsing.html.audit import alternates_in, canonicals_in, read_markup_facts

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, fields
 from typing import Any, get_args, get_origin
 
-from crawlkit.links.link import Link
+from crawlkit.urls.link import Link
 
 
 @dataclass(slots=True)

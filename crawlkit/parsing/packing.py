@@ -5,8 +5,8 @@ from operator import attrgetter
 
 import orjson
 
-from crawlkit.links.link import Link
 from crawlkit.parsing.document import Document
+from crawlkit.urls.link import Link
 
 _facts_of = attrgetter(*(field.name for field in fields(Document)[1:]))  # all but the links
 _row_of = attrgetter(*(field.name for field in fields(Link)))

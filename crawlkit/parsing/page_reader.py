@@ -5,19 +5,19 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from crawlkit import urls
 from crawlkit.hooks import logged
-from crawlkit.links import urls
-from crawlkit.links.anchors import is_missing
-from crawlkit.links.link import CLICKABLE, LOADED, REFRESH, SAME_PAGE, Link
-from crawlkit.links.parameters import Unwanted, drop_session_ids
-from crawlkit.links.resolver import LinkResolver, trim
-from crawlkit.links.routes import SCRIPT_REDIRECT, is_same_page, keep_routes
-from crawlkit.long_work import steps
 from crawlkit.parsing import media
 from crawlkit.parsing.document import Document
 from crawlkit.parsing.html.docsify import restore_anchors
+from crawlkit.parsing.long_work import steps
 from crawlkit.parsing.not_found import says_not_found
 from crawlkit.parsing.scanner import Headers, Scan, Scanner, type_of
+from crawlkit.urls.anchors import is_missing
+from crawlkit.urls.link import CLICKABLE, LOADED, REFRESH, SAME_PAGE, Link
+from crawlkit.urls.parameters import Unwanted, drop_session_ids
+from crawlkit.urls.resolver import LinkResolver, trim
+from crawlkit.urls.routes import SCRIPT_REDIRECT, is_same_page, keep_routes
 
 _LINKS_IN_A_STEP = 20_000
 

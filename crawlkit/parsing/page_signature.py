@@ -10,11 +10,12 @@ from typing import NamedTuple, Self
 from urllib.parse import unquote
 from zlib import crc32
 
-from crawlkit.links import patterns, urls
-from crawlkit.links.link import Link
+from crawlkit import urls
 from crawlkit.parsing.html.main_text import BLOCK_END, spaced_text
 from crawlkit.parsing.html.trees import Tree
 from crawlkit.parsing.media import DOCUMENT_EXTENSIONS
+from crawlkit.urls import patterns
+from crawlkit.urls.link import Link
 
 _MOST_BLOCKS, _MOST_URL_WORDS, _MOST_PICTURES = 4096, 64, 200
 _MOST_FIGURES, _SEARCHED_FOR_DATES = 300, 1024  # the second is in bytes

@@ -5,10 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
-from crawlkit.links import urls
-from crawlkit.links.link import ASSET, CLICKABLE, LOADED, NO_REFERRER, NOFOLLOW, REFRESH, Link
-from crawlkit.links.resolver import LinkResolver
-from crawlkit.links.upgrade import upgrade
+from crawlkit import urls
 from crawlkit.parsing import charsets, media
 from crawlkit.parsing.audit import SECURITY_HEADERS, read_audit_facts
 from crawlkit.parsing.css import css_urls
@@ -29,6 +26,9 @@ from crawlkit.parsing.html.trees import Tree, parse, xhtml_as_html
 from crawlkit.parsing.page_signature import sign
 from crawlkit.parsing.tags import Pair, TagSet
 from crawlkit.parsing.text_digest import text_digest
+from crawlkit.urls.link import ASSET, CLICKABLE, LOADED, NO_REFERRER, NOFOLLOW, REFRESH, Link
+from crawlkit.urls.resolver import LinkResolver
+from crawlkit.urls.upgrade import upgrade
 
 Headers = Mapping[bytes, list[bytes]]
 

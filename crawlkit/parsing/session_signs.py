@@ -4,8 +4,8 @@ import re
 from enum import IntEnum
 from urllib.parse import parse_qsl, unquote
 
-from crawlkit.links import urls
-from crawlkit.links.actions import signs_out, words
+from crawlkit import urls
+from crawlkit.auth.action_signs import signs_out, words
 from crawlkit.parsing.html.trees import parse
 
 _SIGN_IN = re.compile("(?:log|sign)(?:in|on)|anmelden|connexion|inloggen|iniciarsesi[oó]n")

@@ -2,7 +2,7 @@
 
 from zlib import crc32
 
-from crawlkit.links import urls
+from crawlkit import urls
 
 _DIGITS = frozenset(b"0123456789")
 _WORDS_COMPARED = 200  # pages that differ only further on are taken to be alike, which costs just a probe

@@ -6,12 +6,12 @@ from itemadapter import ItemAdapter
 from scrapy import Spider, signals
 from scrapy.crawler import Crawler
 
-from crawlkit.exporters import outputs
+from crawlkit import urls
+from crawlkit.core import ending as outputs
+from crawlkit.core.record import Record
+from crawlkit.engine.registry import Component, shared
 from crawlkit.items import PageItem
-from crawlkit.links import urls
 from crawlkit.pipelines.plain_requests import PlainRequests
-from crawlkit.services.record import Record
-from crawlkit.services.registry import Component, shared
 
 
 class _OutputPipeline(Component):

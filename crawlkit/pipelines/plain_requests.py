@@ -7,21 +7,21 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 
+from crawlkit import urls
+from crawlkit.core.ending import FINISHED, MAX_PAGES
+from crawlkit.core.record import Record
+from crawlkit.engine.registry import shared
 from crawlkit.errors import CrawlkitError
-from crawlkit.exporters.outputs import FINISHED, MAX_PAGES
 from crawlkit.hooks import logged
 from crawlkit.items import PageItem
-from crawlkit.links import urls
-from crawlkit.links.link import REDIRECT, Link
 from crawlkit.options import Options
-from crawlkit.outcomes import REDIRECT_STATUSES, Fault, Outcome, Reason
 from crawlkit.parsing.directives import header_text
 from crawlkit.parsing.document import Document
-from crawlkit.reader import Reader, outcome_of
-from crawlkit.services.record import Record
-from crawlkit.services.registry import shared
+from crawlkit.parsing.reader import Reader, outcome_of
 from crawlkit.store.queued_url import QueuedUrl
 from crawlkit.store.reader import CrawlReader
+from crawlkit.urls.link import REDIRECT, Link
+from crawlkit.urls.outcomes import REDIRECT_STATUSES, Fault, Outcome, Reason
 
 
 class PlainRequests:

@@ -4,11 +4,11 @@ from typing import Any
 
 from scrapy.crawler import Crawler
 
-from crawlkit.exporters.outputs import CHECKS
+from crawlkit.core.ending import CHECKS
+from crawlkit.core.record import Record
+from crawlkit.engine.registry import Component, shared
 from crawlkit.frontier.frontier import Frontier
 from crawlkit.items import PageItem
-from crawlkit.services.record import Record
-from crawlkit.services.registry import Component, shared
 
 
 class StorePipeline(Component):

@@ -6,12 +6,12 @@ from typing import Any
 from scrapy import Request, Spider
 from scrapy.http import Response
 
+from crawlkit import urls
+from crawlkit.core.notices import logger
+from crawlkit.engine import meta
+from crawlkit.engine.registry import Component
 from crawlkit.items import LinkBatch, PageItem
-from crawlkit.links import urls
-from crawlkit.links.link import Link
-from crawlkit.services import meta
-from crawlkit.services.notices import logger
-from crawlkit.services.registry import Component
+from crawlkit.urls.link import Link
 
 
 class VerdictMiddleware(Component):

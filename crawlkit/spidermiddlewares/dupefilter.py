@@ -7,7 +7,7 @@ from scrapy.crawler import Crawler
 from scrapy.dupefilters import RFPDupeFilter
 from scrapy.utils.job import job_dir
 
-from crawlkit.services.fingerprints import has_own_fingerprints, request_key
+from crawlkit.engine.fingerprints import has_own_fingerprints, request_key
 
 
 class _Fingerprinter:

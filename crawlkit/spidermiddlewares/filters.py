@@ -2,20 +2,20 @@
 
 from scrapy.crawler import Crawler
 
+from crawlkit import urls
+from crawlkit.core.plan import plan_of
+from crawlkit.core.scope import CrawlScope
 from crawlkit.downloadermiddlewares import RobotsMiddleware
+from crawlkit.engine.registry import shared
 from crawlkit.frontier.robots_files import RobotsFiles
+from crawlkit.hooks.loading import load_extensions
 from crawlkit.items import LinkBatch
 from crawlkit.linkfilters import FilterGroup, LinkFilter, RulesFilter
-from crawlkit.links import urls
-from crawlkit.links.link import Link
-from crawlkit.links.rules import UrlRules
-from crawlkit.outcomes import Reason
-from crawlkit.services.extension_points import load_extensions
-from crawlkit.services.plan import plan_of
-from crawlkit.services.registry import shared
-from crawlkit.services.scope import CrawlScope
 from crawlkit.spidermiddlewares.base import VerdictMiddleware
 from crawlkit.traps.limits import trap_in
+from crawlkit.urls.link import Link
+from crawlkit.urls.outcomes import Reason
+from crawlkit.urls.rules import UrlRules
 
 
 def nofollow(link: Link, source: str) -> bool:

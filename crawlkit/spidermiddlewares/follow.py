@@ -7,11 +7,11 @@ from typing import Any
 from scrapy import Request
 from scrapy.http import Response
 
+from crawlkit.core.stopping import StoppedError
+from crawlkit.engine import meta
+from crawlkit.engine.registry import Component, shared
 from crawlkit.frontier.frontier import Frontier
 from crawlkit.items import LinkBatch, PageItem
-from crawlkit.services import meta
-from crawlkit.services.registry import Component, shared
-from crawlkit.services.stopping import StoppedError
 
 
 class FollowMiddleware(Component):

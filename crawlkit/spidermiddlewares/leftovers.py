@@ -7,14 +7,14 @@ from typing import Any
 from scrapy import Request
 from scrapy.http import Response
 
+from crawlkit.core.record import Record
+from crawlkit.core.stopping import StoppedError
+from crawlkit.engine import meta
+from crawlkit.engine.registry import Component, shared
 from crawlkit.frontier.callback_output import CallbackOutput
 from crawlkit.frontier.frontier import Frontier
 from crawlkit.frontier.own_requests import FROM_START
 from crawlkit.items import PageItem
-from crawlkit.services import meta
-from crawlkit.services.record import Record
-from crawlkit.services.registry import Component, shared
-from crawlkit.services.stopping import StoppedError
 
 
 class LeftoversMiddleware(Component):

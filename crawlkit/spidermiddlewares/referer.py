@@ -4,7 +4,7 @@ from scrapy import Request
 from scrapy.http import Response
 from scrapy.spidermiddlewares import referer
 
-from crawlkit.services import meta
+from crawlkit.engine import meta
 
 
 class RefererMiddleware(referer.RefererMiddleware):

@@ -8,15 +8,15 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.spiders import CrawlSpider
 
+from crawlkit import urls
+from crawlkit.core.notices import Notices, logger
+from crawlkit.core.plan import plan_of
+from crawlkit.core.scope import CrawlScope
+from crawlkit.engine.registry import shared
 from crawlkit.items import LinkBatch
-from crawlkit.links import urls
-from crawlkit.links.link import EXEMPT
-from crawlkit.outcomes import Reason
-from crawlkit.services.notices import Notices, logger
-from crawlkit.services.plan import plan_of
-from crawlkit.services.registry import shared
-from crawlkit.services.scope import CrawlScope
 from crawlkit.spidermiddlewares.base import VerdictMiddleware
+from crawlkit.urls.link import EXEMPT
+from crawlkit.urls.outcomes import Reason
 
 BY_ADDON = "_CRAWLKIT_ADDON"  # a setting: the add-on is on, so the user has not asked for this middleware by name
 

@@ -8,14 +8,14 @@ from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from crawlkit.core.plan import plan_of
+from crawlkit.core.record import Record
+from crawlkit.engine import meta
+from crawlkit.engine.fingerprints import fingerprinter_of
+from crawlkit.engine.registry import shared
+from crawlkit.frontier.stored_requests import StoredRequests
 from crawlkit.items import LinkBatch
-from crawlkit.services import meta
-from crawlkit.services.fingerprints import fingerprinter_of
-from crawlkit.services.plan import plan_of
-from crawlkit.services.record import Record
-from crawlkit.services.registry import shared
 from crawlkit.spidermiddlewares.base import VerdictMiddleware
-from crawlkit.store.own_requests import StoredRequests
 from crawlkit.store.writer import CrawlWriter
 
 

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 from scrapy.exceptions import IgnoreRequest
 
+from crawlkit import urls
+from crawlkit.auth.actions import ActionError
 from crawlkit.frontier.robots_files import ForbiddenError, TooSlowError
-from crawlkit.links import urls
-from crawlkit.outcomes import Fault, FetchError, Reason, fault_of
-from crawlkit.services.actions import ActionError
 from crawlkit.store.queued_url import QueuedUrl
+from crawlkit.urls.outcomes import Fault, FetchError, Reason, fault_of
 
 # Before any request is made, so they would befall the link as they did its robots.txt.
 _FAULTS_OF_THE_HOST = {Fault.DNS, Fault.CONNECT, Fault.UNREACHABLE, Fault.TLS_CHAIN, Fault.TLS_TERMS}

@@ -4,17 +4,17 @@ from collections import Counter
 
 from scrapy.crawler import Crawler
 
+from crawlkit import urls
+from crawlkit.core.notices import Notices
+from crawlkit.core.record import Record
 from crawlkit.downloadhandlers.fetcher import fetcher_of
+from crawlkit.engine.registry import shared
 from crawlkit.frontier.frontier import Frontier
-from crawlkit.hosting.host import Host
+from crawlkit.inputs.host import Host
 from crawlkit.items import LinkBatch
-from crawlkit.links import urls
-from crawlkit.links.link import Link
-from crawlkit.services.notices import Notices
-from crawlkit.services.record import Record
-from crawlkit.services.registry import shared
 from crawlkit.store.queued_url import FOLDER_LISTING, Role
 from crawlkit.store.reader import CrawlReader
+from crawlkit.urls.link import Link
 
 
 def unlinked_pages(crawler: Crawler) -> LinkBatch | None:

@@ -11,32 +11,33 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from crawlkit import urls
+from crawlkit.auth.actions import Actions
+from crawlkit.auth.permissions import Permissions
+from crawlkit.auth.unapproved import lacks_permission
 from crawlkit.checks.analysis import start_failure
-from crawlkit.exemptions.baseline import baseline_crawl
-from crawlkit.exporters import outputs, sitemap
-from crawlkit.exporters.unapproved import lacks_permission
+from crawlkit.core import ending as outputs
+from crawlkit.core.record import Record
+from crawlkit.core.scope import CrawlScope
+from crawlkit.core.stopping import Stopper
+from crawlkit.engine.registry import shared
 from crawlkit.frontier.frontier import Frontier
 from crawlkit.frontier.robots_files import RobotsFiles
+from crawlkit.gate.baseline import baseline_crawl
 from crawlkit.hooks import logged
 from crawlkit.items import LinkBatch
-from crawlkit.links import urls
-from crawlkit.links.link import Link
-from crawlkit.links.rules import UrlRules
 from crawlkit.options.checks import facts_to_read
-from crawlkit.outcomes import NO_ANSWER, Reason
 from crawlkit.parsing import media
-from crawlkit.reader import Reader, outcome_of
-from crawlkit.services.actions import Actions
-from crawlkit.services.permissions import Permissions
-from crawlkit.services.record import Record
-from crawlkit.services.registry import shared
-from crawlkit.services.scope import CrawlScope
-from crawlkit.services.stopping import Stopper
+from crawlkit.parsing.reader import Reader, outcome_of
+from crawlkit.sitemap import writer as sitemap
 from crawlkit.spidermiddlewares.filters import FilterGroupMiddleware
 from crawlkit.spiders.rules import Rules
 from crawlkit.store.queued_url import QueuedUrl, Role
 from crawlkit.store.reader import Answer
 from crawlkit.store.topology import Topology
+from crawlkit.urls.link import Link
+from crawlkit.urls.outcomes import NO_ANSWER, Reason
+from crawlkit.urls.rules import UrlRules
 
 _ENTRIES_AT_ONCE = 1000
 

@@ -7,26 +7,26 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from crawlkit.downloadermiddlewares.watch import Watch
+from crawlkit import urls
+from crawlkit.core.notices import Notices
+from crawlkit.core.record import Record
+from crawlkit.engine.registry import shared
 from crawlkit.frontier.frontier import Frontier
 from crawlkit.frontier.incremental import Incremental
 from crawlkit.frontier.robots_files import ForbiddenError
 from crawlkit.frontier.settling import Settling
+from crawlkit.frontier.watch.watch import Watch
 from crawlkit.hooks import logged
 from crawlkit.items import PageItem
-from crawlkit.links import urls
-from crawlkit.links.link import NO_REFERRER, Link
-from crawlkit.links.parameters import drop_session_ids, without_session_id
-from crawlkit.outcomes import NO_ANSWER, REDIRECT_STATUSES, Fault, Outcome, Reason
 from crawlkit.parsing.document import Document
-from crawlkit.reader import Reader, outcome_of
-from crawlkit.services.notices import Notices
-from crawlkit.services.record import Record
-from crawlkit.services.registry import shared
+from crawlkit.parsing.reader import Reader, outcome_of
 from crawlkit.spiders.failures import Fail, fate_of
 from crawlkit.spiders.reading import Reading
 from crawlkit.store.queued_url import QueuedUrl
 from crawlkit.traps import limits
+from crawlkit.urls.link import NO_REFERRER, Link
+from crawlkit.urls.outcomes import NO_ANSWER, REDIRECT_STATUSES, Fault, Outcome, Reason
+from crawlkit.urls.parameters import drop_session_ids, without_session_id
 
 
 class Pages:

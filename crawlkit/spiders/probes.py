@@ -5,14 +5,14 @@ from collections.abc import Iterator
 
 from scrapy.crawler import Crawler
 
+from crawlkit import urls
 from crawlkit.checks.probes import ProbeAnswers, is_home_page
-from crawlkit.links import urls
-from crawlkit.links.routes import is_route, route_beside
+from crawlkit.core.record import Record
+from crawlkit.core.scope import CrawlScope
+from crawlkit.engine.registry import shared
 from crawlkit.options.checks import chosen_checks
 from crawlkit.parsing.document import Document
-from crawlkit.services.record import Record
-from crawlkit.services.registry import shared
-from crawlkit.services.scope import CrawlScope
+from crawlkit.urls.routes import is_route, route_beside
 
 NO_SUCH_PAGE = "crawlkit-probe-7c1e94b0d25f"
 

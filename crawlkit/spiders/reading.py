@@ -9,19 +9,19 @@ from typing import TYPE_CHECKING
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from crawlkit.core.notices import Notices
+from crawlkit.core.plan import plan_of
+from crawlkit.core.record import Record
+from crawlkit.core.stopping import Stopper
+from crawlkit.engine.registry import shared
 from crawlkit.frontier.frontier import Frontier
 from crawlkit.parsing.document import Document
-from crawlkit.pool.growth import Growth, spare_cores
-from crawlkit.processes import can_start_modules
-from crawlkit.reader import LARGE_PAGE, Reader
-from crawlkit.services.notices import Notices
-from crawlkit.services.plan import plan_of
-from crawlkit.services.record import Record
-from crawlkit.services.registry import shared
-from crawlkit.services.stopping import Stopper
+from crawlkit.parsing.reader import LARGE_PAGE, Reader
+from crawlkit.workers.pool.growth import Growth, spare_cores
+from crawlkit.workers.processes import can_start_modules
 
 if TYPE_CHECKING:
-    from crawlkit.pool.pool import Pool
+    from crawlkit.workers.pool.pool import Pool
 
 
 class Reading:
@@ -64,7 +64,7 @@ class Reading:
             self._pool.close()
 
     def _add_process(self) -> None:
-        from crawlkit.pool.pool import Pool  # it cannot be loaded on Windows
+        from crawlkit.workers.pool.pool import Pool  # it cannot be loaded on Windows
 
         if self._pool is None:
             self._pool = Pool(self._reader.pages, 2 * self._options.concurrency, self._tell)

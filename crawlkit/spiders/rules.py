@@ -10,6 +10,9 @@ from scrapy.spidermiddlewares.httperror import HttpError
 from scrapy.spiders import CrawlSpider, Rule
 from twisted.python.failure import Failure
 
+from crawlkit import urls
+from crawlkit.engine import meta
+from crawlkit.engine.registry import shared
 from crawlkit.frontier.callback_output import outputs_of
 from crawlkit.frontier.frontier import Frontier
 from crawlkit.frontier.requests import RAW_ANSWERS, Requests
@@ -17,13 +20,10 @@ from crawlkit.hooks import logged
 from crawlkit.items import LinkBatch, PageItem
 from crawlkit.linkextractors.group import as_link
 from crawlkit.linkextractors.rule import SiteLinks
-from crawlkit.links import urls
-from crawlkit.links.link import NO_TARGET, Link
-from crawlkit.outcomes import Reason
-from crawlkit.reader import Reader
-from crawlkit.services import meta
-from crawlkit.services.registry import shared
+from crawlkit.parsing.reader import Reader
 from crawlkit.store.queued_url import QueuedUrl
+from crawlkit.urls.link import NO_TARGET, Link
+from crawlkit.urls.outcomes import Reason
 
 _UNCHANGED = Rule().process_request
 

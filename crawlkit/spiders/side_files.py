@@ -10,28 +10,28 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from crawlkit import urls
+from crawlkit.core.record import Record
+from crawlkit.core.scope import CrawlScope
+from crawlkit.downloadhandlers.messages import PARTIAL, Read
+from crawlkit.engine import meta
+from crawlkit.engine.registry import shared
 from crawlkit.frontier.frontier import Frontier
 from crawlkit.frontier.robots_files import RobotsFiles
-from crawlkit.http_messages import PARTIAL, Read
 from crawlkit.items import LinkBatch, PageItem
-from crawlkit.links import urls
-from crawlkit.links.link import Link
 from crawlkit.options.checks import facts_to_read
-from crawlkit.outcomes import NO_ANSWER, REDIRECT_STATUSES
 from crawlkit.parsing.directives import header_text
+from crawlkit.parsing.reader import Reader, plain_headers, text_of
 from crawlkit.parsing.scanner import type_of
 from crawlkit.parsing.sitemaps import MAX_BYTES, Entry, SitemapError, read_sitemap
-from crawlkit.reader import Reader, plain_headers, text_of
-from crawlkit.services import meta
-from crawlkit.services.record import Record
-from crawlkit.services.registry import shared
-from crawlkit.services.scope import CrawlScope
 from crawlkit.spiders.former_pages import FormerPages
 from crawlkit.spiders.probes import NO_SUCH_PAGE, Probes
 from crawlkit.spiders.rules import Rules
 from crawlkit.store.queued_url import QueuedUrl, Role
 from crawlkit.store.reader import CrawlReader
 from crawlkit.text import status_text
+from crawlkit.urls.link import Link
+from crawlkit.urls.outcomes import NO_ANSWER, REDIRECT_STATUSES
 
 _ROBOTS_ROLE = "robots"
 _ENTRIES_AT_ONCE = 1000

@@ -13,34 +13,31 @@ from scrapy.spiders import CrawlSpider, Rule
 from twisted.internet.defer import CancelledError
 from twisted.python.failure import Failure
 
+from crawlkit import urls
 from crawlkit.addon import SiteAddon
-from crawlkit.downloadermiddlewares.watch import Watch
-from crawlkit.downloadhandlers.workers import NoCrawlToLeadError, is_for_worker, require_redis
-from crawlkit.exporters.outputs import FINISHED, MAX_PAGES
+from crawlkit.core.ending import FINISHED, MAX_PAGES
+from crawlkit.core.notices import Notices, logger
+from crawlkit.core.plan import Plan, plan_site
+from crawlkit.core.record import Record
+from crawlkit.core.stopping import StoppedError, Stopper
+from crawlkit.downloadhandlers.messages import Read
+from crawlkit.engine import meta
+from crawlkit.engine.registry import shared
+from crawlkit.engine.stock_settings import require_scrapy
 from crawlkit.frontier.callback_output import CallbackOutput
 from crawlkit.frontier.frontier import Frontier
 from crawlkit.frontier.incremental import Incremental
 from crawlkit.frontier.own_requests import OwnRequests
 from crawlkit.frontier.requests import Requests
 from crawlkit.frontier.settling import Settling, Work
+from crawlkit.frontier.watch.watch import Watch
 from crawlkit.hooks import panics_as_errors
-from crawlkit.http_messages import Read
+from crawlkit.hooks.loading import load_extensions
 from crawlkit.items import LinkBatch, PageItem
 from crawlkit.linkextractors.rule import SiteLinks
 from crawlkit.linkhandlers import HandlerGroup
-from crawlkit.links import urls
-from crawlkit.links.link import SAME_PAGE
 from crawlkit.options import Options
-from crawlkit.outcomes import REDIRECT_STATUSES, Fault, Outcome, Reason
-from crawlkit.reader import Reader, outcome_of
-from crawlkit.services import meta
-from crawlkit.services.extension_points import load_extensions
-from crawlkit.services.notices import Notices, logger
-from crawlkit.services.plan import Plan, plan_site
-from crawlkit.services.record import Record
-from crawlkit.services.registry import shared
-from crawlkit.services.stock_settings import require_scrapy
-from crawlkit.services.stopping import StoppedError, Stopper
+from crawlkit.parsing.reader import Reader, outcome_of
 from crawlkit.spiders import unused_parse
 from crawlkit.spiders.folder_listing import unlinked_pages
 from crawlkit.spiders.pages import Pages
@@ -48,6 +45,9 @@ from crawlkit.spiders.reading import Reading
 from crawlkit.spiders.rules import Rules
 from crawlkit.spiders.side_files import SideRequests
 from crawlkit.store.queued_url import QueuedUrl, Role
+from crawlkit.urls.link import SAME_PAGE
+from crawlkit.urls.outcomes import REDIRECT_STATUSES, Fault, Outcome, Reason
+from crawlkit.workers.shared import NoCrawlToLeadError, is_for_worker, require_redis
 
 
 class SiteSpider(CrawlSpider):

@@ -3,9 +3,9 @@
 from dataclasses import fields
 from typing import Any
 
-from crawlkit.outcomes import Outcome
 from crawlkit.parsing.document import FACTS
 from crawlkit.store.database import Database
+from crawlkit.urls.outcomes import Outcome
 
 OUTCOME_COLUMNS = tuple(field.name for field in fields(Outcome))
 _ANSWER_COLUMNS = ("url_id", "redirect_id", *OUTCOME_COLUMNS, *FACTS)

@@ -5,9 +5,9 @@ from itertools import accumulate, chain, islice, repeat
 from math import log
 from operator import sub
 
-from crawlkit.links.link import CLICKABLE, NO_TARGET, NOFOLLOW, REDIRECT, REFRESH
 from crawlkit.store.arrays import Array, Lists, array_of, counters
 from crawlkit.store.topology import Topology
+from crawlkit.urls.link import CLICKABLE, NO_TARGET, NOFOLLOW, REDIRECT, REFRESH
 
 _DAMPING = 0.85
 _TOLERANCE = 0.003  # the share of all rank that may still move in the last round

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import groupby
 from operator import itemgetter
 
-from crawlkit.masking import MASK, comparable, masked, numbered
 from crawlkit.store.database import Database
+from crawlkit.text.masking import MASK, comparable, masked, numbered
 
 # Every one, so that a column that is added later is not forgotten.
 _TEXT_COLUMNS = """SELECT t.name, c.name FROM sqlite_master t JOIN pragma_table_info(t.name) c

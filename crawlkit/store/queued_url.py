@@ -7,7 +7,7 @@ from typing import Any
 
 import orjson
 
-from crawlkit.links import urls
+from crawlkit import urls
 
 
 class Role(StrEnum):

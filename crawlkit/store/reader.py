@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from crawlkit.links import urls
-from crawlkit.links.link import ASSET, CLICKABLE, LOADED, MALFORMED, NO_TARGET, REDIRECT, UPGRADED
-from crawlkit.links.routes import is_route
-from crawlkit.outcomes import Fault, Meaning, meaning_of
+from crawlkit import urls
 from crawlkit.store.database import Database, dumps
 from crawlkit.text import status_text
+from crawlkit.urls.link import ASSET, CLICKABLE, LOADED, MALFORMED, NO_TARGET, REDIRECT, UPGRADED
+from crawlkit.urls.outcomes import Fault, Meaning, meaning_of
+from crawlkit.urls.routes import is_route
 
 
 class Answer(NamedTuple):

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from crawlkit.outcomes import Reason
 from crawlkit.store.database import Database
 from crawlkit.store.topology import Topology
+from crawlkit.urls.outcomes import Reason
 
 FOUND_ON_LIMIT = 1000
 # The kinds that the baseline did not check, as a subquery. Their findings are neither new nor known.

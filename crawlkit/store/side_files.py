@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from crawlkit.links.link import Link
 from crawlkit.store import batch as sql
 from crawlkit.store.database import Database
 from crawlkit.store.writer import CrawlWriter
+from crawlkit.urls.link import Link
 
 
 class SideFile(NamedTuple):

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import orjson
 
-from crawlkit.links.link import REFRESH
-from crawlkit.links.scope import Scope, ScopeOptions, scope_of
 from crawlkit.store.arrays import Array, array_of, zeros
 from crawlkit.store.database import Database
 from crawlkit.store.queued_url import Role
+from crawlkit.urls.link import REFRESH
+from crawlkit.urls.scope import Scope, ScopeOptions, scope_of
 
 
 class LinkList(NamedTuple):

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from itertools import chain, compress, count, repeat
 
-from crawlkit.links.link import CLICKABLE, NO_TARGET, REDIRECT
 from crawlkit.store.arrays import Array, array_of, counters, zeros
 from crawlkit.store.sorting import in_order
 from crawlkit.store.topology import Topology
+from crawlkit.urls.link import CLICKABLE, NO_TARGET, REDIRECT
 
 UNREACHED = -1
 

@@ -9,13 +9,13 @@ from typing import Any
 
 from orjson import loads
 
-from crawlkit.links.link import MALFORMED, REDIRECT, Link
-from crawlkit.links.urls import without_login
-from crawlkit.outcomes import Outcome, Reason, outweighs
 from crawlkit.parsing.document import FACTS, Document
 from crawlkit.store import batch as sql
 from crawlkit.store.batch import Batch
 from crawlkit.store.database import Database, dumps
+from crawlkit.urls import without_login
+from crawlkit.urls.link import MALFORMED, REDIRECT, Link
+from crawlkit.urls.outcomes import Outcome, Reason, outweighs
 
 URL_CACHE = 150_000
 LINK_CACHE = 100_000  # less one for every two URLs, which take as much memory

@@ -58,8 +58,8 @@ class Console:
             self._print(f"{counted(tally.done, 'URL')} done, {tally.failed:,} failed, {fringe:,} to go", sys.stderr)
 
     def summary(self, source: StoredCrawl, paths: list[Path], seconds: float) -> None:
-        from crawlkit.exporters import unapproved
-        from crawlkit.exporters.outputs import UNAPPROVED
+        from crawlkit.auth import unapproved
+        from crawlkit.core.ending import UNAPPROVED
         from crawlkit.terminal.summary import closing_lines
 
         if not self._quiet:

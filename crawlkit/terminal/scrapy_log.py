@@ -4,8 +4,8 @@ import logging
 
 from scrapy.utils.log import get_scrapy_root_handler
 
-from crawlkit.masking import masked
 from crawlkit.text import without_commands
+from crawlkit.text.masking import masked
 
 
 class _MaskingFormatter(logging.Formatter):

@@ -7,16 +7,16 @@ from itertools import islice
 from pathlib import Path
 from textwrap import wrap
 
-from crawlkit.exporters import unapproved
-from crawlkit.exporters.outputs import MAX_PAGES, UNAPPROVED, fails
+from crawlkit.auth import unapproved
+from crawlkit.core.ending import MAX_PAGES, UNAPPROVED, fails
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.exporters.unchecked import sentence, unchecked
-from crawlkit.masking import masked
+from crawlkit.gate.external_links import ExternalLinks
 from crawlkit.store.database import State
-from crawlkit.store.external_links import ExternalLinks
 from crawlkit.store.listings import Listings
 from crawlkit.store.results import Finding, Referrer
 from crawlkit.text import counted, printable
+from crawlkit.text.masking import masked
 
 _FINDINGS_SHOWN, _PLACES_SHOWN, _FILES_SHOWN = 15, 3, 12
 _LONGEST = 200

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from crawlkit.outcomes import Outcome
+from crawlkit.urls.outcomes import Outcome
 
 
 @dataclass(slots=True)

@@ -8,8 +8,8 @@ from functools import cached_property
 from itertools import filterfalse, islice
 from urllib.parse import unquote
 
-from crawlkit.links import urls
-from crawlkit.links.rules import UrlRule
+from crawlkit import urls
+from crawlkit.urls.rules import UrlRule
 
 _MOST_LINES, _MOST_CANDIDATES, _DEEPEST_FOLDER, _MOST_WILDCARDS = 4, 60, 6, 4
 _MOST_EXCEPTIONS, _MOST_TRIES = 20, 5

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import chain, compress, count
 
-from crawlkit.links import patterns
-from crawlkit.outcomes import Reason
 from crawlkit.parsing.page_signature import Signature
 from crawlkit.store.arrays import Array, array_of, zeros
 from crawlkit.store.database import Database, dumps
 from crawlkit.store.topology import Topology
 from crawlkit.store.walk import Walk
+from crawlkit.urls import patterns
+from crawlkit.urls.outcomes import Reason
 
 _IS_CUT = "series IN (SELECT value FROM json_each(?))"
 

@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from crawlkit.links import patterns, urls
-from crawlkit.links.link import LOADED, NO_TARGET, Link
+from crawlkit import urls
 from crawlkit.parsing.document import Document
 from crawlkit.parsing.media import FILE_EXTENSIONS
 from crawlkit.parsing.page_signature import Signature
@@ -17,6 +16,8 @@ from crawlkit.traps.held import SPARED, HeldLinks
 from crawlkit.traps.kinship import SET_OF_NAMES, Choice, Family, views_of, words_of
 from crawlkit.traps.novelty import Novelty, Shows
 from crawlkit.traps.trail import Trail
+from crawlkit.urls import patterns
+from crawlkit.urls.link import LOADED, NO_TARGET, Link
 
 FREE_LINKS = 200  # in a crawl, before any is held: a small site needs no scouts
 MOST_EMPTY, MOST_EMPTY_DATES, MOST_LINKS = 500, 200, 5000  # in one chain

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
-from crawlkit.outcomes import Reason
 from crawlkit.store.database import Database, dumps
 from crawlkit.store.queued_url import QueuedUrl
 from crawlkit.store.writer import CrawlWriter
 from crawlkit.traps.trail import Trail
+from crawlkit.urls.outcomes import Reason
 
 SPARED = ""  # in place of a series: the links of pages that turned out to be wanted
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from crawlkit.links import urls
-from crawlkit.links.patterns import pattern_of
+from crawlkit import urls
+from crawlkit.urls.patterns import pattern_of
 
 Choice = str | int  # a parameter's name, the words that a filter adds to a path, or the place of a segment
 SET_OF_NAMES = "?"  # begins a choice that is a whole set of parameters

@@ -3,8 +3,8 @@
 import re
 import zlib
 
-from crawlkit.links import urls
-from crawlkit.links.link import Link
+from crawlkit import urls
+from crawlkit.urls.link import Link
 
 MAX_LENGTH = 4096
 MAX_SEGMENTS = 50

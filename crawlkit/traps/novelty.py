@@ -3,8 +3,8 @@
 from collections.abc import Collection, Hashable
 from enum import Enum, auto
 
-from crawlkit.links import patterns
 from crawlkit.parsing.page_signature import Signature
+from crawlkit.urls import patterns
 
 HASHES = 200_000  # in each of two generations
 _MOST_COMBINED = 3  # a date has three numbers, and filters have more

@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 
 from crawlkit.cli import main
-from crawlkit.exporters.outputs import open_source
+from crawlkit.core.ending import open_source
 from crawlkit.terminal.summary import closing_lines
 
 THEME = '<a href="/theme">Theme</a><a href="/imprint">Imprint</a><a href="/twice">Twice</a>'

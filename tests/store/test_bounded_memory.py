@@ -8,8 +8,8 @@ from array import array
 
 import pytest
 
+from crawlkit.core import ending as outputs
 from crawlkit.errors import StorageError
-from crawlkit.exporters import outputs
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.store import arrays, sorting
 from crawlkit.store.arrays import Lists, PagedArray, array_of, counters, extended, zeros

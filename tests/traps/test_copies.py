@@ -4,7 +4,7 @@ from uuid import uuid4
 
 import pytest
 
-from crawlkit.links.parameters import without_session_id
+from crawlkit.urls.parameters import without_session_id
 from tests.support.site import Reply, links, redirect
 
 HEX = "0123456789abcdef" * 2

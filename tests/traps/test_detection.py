@@ -11,9 +11,9 @@ from scrapy.linkextractors import LinkExtractor
 from scrapy.spiders import Rule
 
 import crawlkit
-from crawlkit.links.rules import UrlRules
 from crawlkit.spiders import SiteSpider
 from crawlkit.traps.novelty import RecentSet
+from crawlkit.urls.rules import UrlRules
 from tests.support import runs
 from tests.support.site import Reply
 from tests.traps.shapes import article, numbers, page, return_addresses

@@ -5,7 +5,7 @@ import re
 import pytest
 from protego import Protego
 
-from crawlkit.links.rules import UrlRules
+from crawlkit.urls.rules import UrlRules
 from tests.traps import shapes
 from tests.traps.shapes import ENDLESS, LARGE, article
 from tests.traps.trees import NAMINGS, random_tree

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from crawlkit.checks.check import Check, Problem
 from crawlkit.checks.context import CheckContext, by_text
-from crawlkit.links.slips import names_a_local_file, with_scheme_corrected
+from crawlkit.urls.mistyped import names_a_local_file, with_scheme_corrected
 
 
 @Check(

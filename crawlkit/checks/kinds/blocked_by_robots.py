@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 
+from crawlkit import urls
 from crawlkit.checks.check import Check, Problem
 from crawlkit.checks.context import CheckContext, by_text
-from crawlkit.links import urls
-from crawlkit.links.link import CLICKABLE, LOADED
+from crawlkit.urls.link import CLICKABLE, LOADED
 
 
 @Check(

@@ -1,14 +1,14 @@
 import re
 from collections.abc import Iterator
 
+from crawlkit import urls
 from crawlkit.checks.check import Check, Problem
 from crawlkit.checks.context import CheckContext, by_text
 from crawlkit.checks.kinds.redirect import is_left_by_script
-from crawlkit.links import urls
-from crawlkit.links.link import REDIRECT
-from crawlkit.links.scope import is_outside_mount
-from crawlkit.outcomes import Meaning, Reason
 from crawlkit.text import counted
+from crawlkit.urls.link import REDIRECT
+from crawlkit.urls.outcomes import Meaning, Reason
+from crawlkit.urls.scope import is_outside_mount
 
 
 @Check(

@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
+from crawlkit import urls
 from crawlkit.checks.check import Check, Problem
 from crawlkit.checks.context import CheckContext
-from crawlkit.links import urls
 
 
 @Check(

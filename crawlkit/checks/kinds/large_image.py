@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from crawlkit.checks.check import Check, Problem
 from crawlkit.checks.context import CheckContext
-from crawlkit.links.link import LOADED
+from crawlkit.urls.link import LOADED
 
 
 @Check(

@@ -1,11 +1,11 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
+from crawlkit import urls
 from crawlkit.checks.check import Check, Problem
 from crawlkit.checks.context import CheckContext
-from crawlkit.links import urls
-from crawlkit.links.addresses import is_private_host
-from crawlkit.outcomes import Reason
+from crawlkit.urls.addresses import is_private_host
+from crawlkit.urls.outcomes import Reason
 
 
 @Check(

@@ -4,11 +4,11 @@ from operator import itemgetter
 
 from crawlkit.checks.check import Check, Problem
 from crawlkit.checks.context import CheckContext, by_text
-from crawlkit.hosting.file_types import is_html
-from crawlkit.links.anchors import is_missing, is_missing_elsewhere, is_missing_in_markdown
-from crawlkit.masking import masked
-from crawlkit.outcomes import Fault
+from crawlkit.inputs.file_types import is_html
 from crawlkit.store.shells import is_shell
+from crawlkit.text.masking import masked
+from crawlkit.urls.anchors import is_missing, is_missing_elsewhere, is_missing_in_markdown
+from crawlkit.urls.outcomes import Fault
 
 
 @Check(

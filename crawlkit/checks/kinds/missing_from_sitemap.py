@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 
+from crawlkit import urls
 from crawlkit.checks.check import Check, Problem
 from crawlkit.checks.context import CheckContext
-from crawlkit.links import urls
 from crawlkit.store.queued_url import Role
 from crawlkit.store.side_files import side_files
 

@@ -2,9 +2,9 @@ from collections.abc import Iterator
 
 import orjson
 
+from crawlkit import urls
 from crawlkit.checks.check import Check, Problem
 from crawlkit.checks.context import CheckContext
-from crawlkit.links import urls
 
 
 @Check(

@@ -2,9 +2,9 @@ from collections.abc import Iterator
 
 from crawlkit.checks.check import Check, Problem
 from crawlkit.checks.context import CheckContext
-from crawlkit.links.link import CLICKABLE
-from crawlkit.outcomes import Reason
 from crawlkit.store.walk import UNREACHED
+from crawlkit.urls.link import CLICKABLE
+from crawlkit.urls.outcomes import Reason
 
 
 @Check(

@@ -2,8 +2,8 @@ from collections.abc import Iterator
 
 from crawlkit.checks.check import Check, Problem
 from crawlkit.checks.context import CheckContext
-from crawlkit.links.routes import SCRIPT_REDIRECT
 from crawlkit.store.reader import Answer
+from crawlkit.urls.routes import SCRIPT_REDIRECT
 
 
 @Check(

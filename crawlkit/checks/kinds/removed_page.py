@@ -2,11 +2,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from crawlkit import urls
 from crawlkit.checks.check import Check, Problem
 from crawlkit.checks.context import CheckContext
 from crawlkit.checks.probes import ProbeAnswers
-from crawlkit.links import urls
-from crawlkit.store.earlier import EarlierCrawl, EarlierPage
+from crawlkit.history.earlier import EarlierCrawl, EarlierPage
 from crawlkit.store.queued_url import Role
 from crawlkit.store.side_files import side_files
 from crawlkit.text import counted, status_text

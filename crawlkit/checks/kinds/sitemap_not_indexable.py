@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 from crawlkit.checks.check import Check, Problem
 from crawlkit.checks.context import CheckContext
-from crawlkit.outcomes import Reason
+from crawlkit.urls.outcomes import Reason
 
 
 @Check(

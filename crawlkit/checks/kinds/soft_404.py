@@ -2,13 +2,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from crawlkit import urls
 from crawlkit.checks.check import Check, Problem
 from crawlkit.checks.context import CheckContext
 from crawlkit.checks.probes import ProbeAnswers, is_home_page
-from crawlkit.links import urls
-from crawlkit.links.link import ASSET
 from crawlkit.store.side_files import SideFile
 from crawlkit.store.walk import UNREACHED
+from crawlkit.urls.link import ASSET
 
 # Where a site keeps its not-found page. A link to that very address gets what it asks for.
 _OWN_ADDRESS = re.compile(r".*/404\.\w+|(?:/[a-z]{2}(?:-\w+)?)?/404/?")

@@ -5,8 +5,8 @@ from operator import itemgetter
 
 from crawlkit.checks.check import Check, Problem
 from crawlkit.checks.context import CheckContext
-from crawlkit.links.link import CLICKABLE, NO_TARGET
-from crawlkit.links.parameters import TRACKING_NAME
+from crawlkit.urls.link import CLICKABLE, NO_TARGET
+from crawlkit.urls.parameters import TRACKING_NAME
 
 _TRACKING = re.compile(rf"(?i)[?&]({TRACKING_NAME.pattern})=")
 

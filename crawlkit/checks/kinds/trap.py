@@ -2,9 +2,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from urllib.parse import parse_qsl, unquote
 
+from crawlkit import urls
 from crawlkit.checks.check import Check, Problem
 from crawlkit.checks.context import CheckContext
-from crawlkit.links import patterns, urls
 from crawlkit.store.arrays import Array, zeros
 from crawlkit.store.queued_url import Role
 from crawlkit.store.walk import UNREACHED
@@ -12,6 +12,7 @@ from crawlkit.text import counted
 from crawlkit.traps.advice import Exclusion, exclusion_for, regex_for
 from crawlkit.traps.cuts import Cut
 from crawlkit.traps.limits import trap_in
+from crawlkit.urls import patterns
 
 _SAMPLE_OF_A_SERIES, _SAMPLE_OF_A_SITE = 200, 5000
 # Entries of the published sitemap that no link led to, unless they proved to be unfit, gone or moved for good.

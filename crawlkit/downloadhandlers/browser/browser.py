@@ -12,12 +12,12 @@ from crawlkit.downloadhandlers.browser.downloads import Load
 from crawlkit.downloadhandlers.browser.rendering import Rendering
 from crawlkit.downloadhandlers.browser.tab import Tab
 from crawlkit.downloadhandlers.browser.traffic import Traffic
-from crawlkit.links.routes import is_content_of, is_route
 from crawlkit.options import Options
-from crawlkit.outcomes import Fault, FetchError
 from crawlkit.parsing import charsets
 from crawlkit.parsing.scanner import type_of
 from crawlkit.text import status_text
+from crawlkit.urls.outcomes import Fault, FetchError
+from crawlkit.urls.routes import is_content_of, is_route
 
 _SECONDS_TO_NOTICE_A_STOP = 0.5
 _TRIES = 2  # when the browser crashes, every open page is lost, not only the one that was to blame

@@ -2,15 +2,15 @@
 
 from scrapy.crawler import Crawler
 
+from crawlkit import urls
+from crawlkit.auth.action_signs import pattern_of
+from crawlkit.auth.actions import Actions
+from crawlkit.core.notices import Notices
+from crawlkit.core.plan import plan_of
+from crawlkit.core.scope import CrawlScope
+from crawlkit.engine.registry import shared
 from crawlkit.frontier.robots_files import ForbiddenError
-from crawlkit.links import urls
-from crawlkit.links.actions import pattern_of
-from crawlkit.outcomes import Fault, FetchError
-from crawlkit.services.actions import Actions
-from crawlkit.services.notices import Notices
-from crawlkit.services.plan import plan_of
-from crawlkit.services.registry import shared
-from crawlkit.services.scope import CrawlScope
+from crawlkit.urls.outcomes import Fault, FetchError
 
 _READING_METHODS = ("GET", "HEAD")
 _MOST_NOTICES = 10  # of each kind

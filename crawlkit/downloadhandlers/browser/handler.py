@@ -7,11 +7,11 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.utils.misc import build_from_crawler, load_object
 
+from crawlkit.core.stopping import Stopper
 from crawlkit.downloadhandlers.browser.loader import DOWNLOAD
 from crawlkit.downloadhandlers.browser.renderer import Renderer
-from crawlkit.services import meta
-from crawlkit.services.registry import Component, shared
-from crawlkit.services.stopping import Stopper
+from crawlkit.engine import meta
+from crawlkit.engine.registry import Component, shared
 from crawlkit.store.queued_url import Role
 
 

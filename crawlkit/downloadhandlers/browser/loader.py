@@ -12,9 +12,9 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 
+from crawlkit import urls
 from crawlkit.downloadhandlers.browser.downloads import Download, PageRequest, SharedDownloads
 from crawlkit.downloadhandlers.browser.gate import Gate
-from crawlkit.links import urls
 
 DOWNLOAD = "_crawlkit_render_download"  # a key of `Request.meta`
 

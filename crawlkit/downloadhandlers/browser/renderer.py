@@ -4,18 +4,18 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from crawlkit.core.notices import Notices
+from crawlkit.core.plan import plan_of
+from crawlkit.core.stopping import StoppedError, Stopper
 from crawlkit.downloadermiddlewares.cookies import CookiesMiddleware
 from crawlkit.downloadhandlers.browser.browser import Browser
 from crawlkit.downloadhandlers.browser.chromium import LaunchError
 from crawlkit.downloadhandlers.browser.gate import Gate
 from crawlkit.downloadhandlers.browser.loader import Loader
 from crawlkit.downloadhandlers.browser.rendering import Rendering, needs_browser
+from crawlkit.engine import meta
+from crawlkit.engine.registry import shared
 from crawlkit.frontier.pacing import Pacing
-from crawlkit.services import meta
-from crawlkit.services.notices import Notices
-from crawlkit.services.plan import plan_of
-from crawlkit.services.registry import shared
-from crawlkit.services.stopping import StoppedError, Stopper
 
 
 class Renderer:

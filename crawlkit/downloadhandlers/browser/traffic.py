@@ -10,10 +10,10 @@ from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Route
 from scrapy.http import Response
 
+from crawlkit import urls
 from crawlkit.downloadhandlers.browser.downloads import Download, Load, PageRequest
-from crawlkit.links import urls
-from crawlkit.outcomes import REDIRECT_STATUSES
 from crawlkit.parsing.directives import header_text
+from crawlkit.urls.outcomes import REDIRECT_STATUSES
 
 _SHARED_TYPES = ("script", "stylesheet")
 _FETCHED_TYPES = (*_SHARED_TYPES, "fetch", "xhr")

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from crawlkit.downloadhandlers.curl import resolver
 from crawlkit.errors import OptionError
-from crawlkit.links.addresses import family, known_addresses
+from crawlkit.urls.addresses import family, known_addresses
 
 
 def interface_option(bind: str) -> str:

@@ -18,9 +18,9 @@ from crawlkit.downloadhandlers.curl.request import Origin, split_url
 from crawlkit.downloadhandlers.curl.resolver import Resolver
 from crawlkit.downloadhandlers.curl.route import Route
 from crawlkit.downloadhandlers.curl.transfer import SpoiltConnectionError, Transfer
-from crawlkit.http_messages import FetchRequest, FetchResponse
-from crawlkit.links.addresses import is_private_address, is_private_host
-from crawlkit.outcomes import Fault, FetchError
+from crawlkit.downloadhandlers.messages import FetchRequest, FetchResponse
+from crawlkit.urls.addresses import is_private_address, is_private_host
+from crawlkit.urls.outcomes import Fault, FetchError
 
 logger = logging.getLogger(__name__)
 

@@ -7,8 +7,8 @@ import re
 import pycurl
 
 from crawlkit.downloadhandlers.curl.route import Route
-from crawlkit.outcomes import Fault, FetchError
 from crawlkit.text import printable
+from crawlkit.urls.outcomes import Fault, FetchError
 
 # Codes that pycurl has no names for: https://curl.se/libcurl/c/libcurl-errors.html
 _HTTP2_STREAM, _SOCKS_FAILED, _CLIENT_CERTIFICATE_REQUIRED, _TOO_LARGE = 92, 97, 98, 100

@@ -6,7 +6,7 @@ from crawlkit.downloadhandlers.curl.request import checked_method, header_lines
 from crawlkit.downloadhandlers.curl.route import Route
 from crawlkit.downloadhandlers.curl.tls import CurlOptions
 from crawlkit.downloadhandlers.curl.transfer import Transfer
-from crawlkit.http_messages import FetchRequest
+from crawlkit.downloadhandlers.messages import FetchRequest
 
 _METHODS_WITH_BODY = ("POST", "PUT", "PATCH")
 _LONGEST_MS = 2**31 - 1

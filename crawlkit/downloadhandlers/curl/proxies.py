@@ -10,7 +10,7 @@ from ipaddress import IPv4Network, IPv6Network, ip_address, ip_network
 from typing import NamedTuple
 
 from crawlkit.options.connections import PROXY_SCHEMES
-from crawlkit.outcomes import Fault, FetchError
+from crawlkit.urls.outcomes import Fault, FetchError
 
 
 class Proxy(NamedTuple):

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from crawlkit.outcomes import Fault, FetchError
+from crawlkit.urls.outcomes import Fault, FetchError
 
 _URL = re.compile(r"([^:/?#]+://[^/?#]*)([!-\"$-~]*)(?:#|\Z)")
 _ORIGIN = re.compile(

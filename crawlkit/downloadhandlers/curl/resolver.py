@@ -9,8 +9,8 @@ import threading
 from contextlib import suppress
 from time import monotonic
 
-from crawlkit.links.addresses import known_addresses
-from crawlkit.outcomes import Fault, FetchError
+from crawlkit.urls.addresses import known_addresses
+from crawlkit.urls.outcomes import Fault, FetchError
 
 CACHE_SECONDS = 300.0
 MAX_CACHED = 10_000

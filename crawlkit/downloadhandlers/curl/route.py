@@ -9,7 +9,7 @@ from crawlkit.downloadhandlers.curl.proxies import Proxy
 from crawlkit.downloadhandlers.curl.request import Origin, bracketed
 from crawlkit.downloadhandlers.curl.resolver import Addresses
 from crawlkit.downloadhandlers.curl.tls import CurlOptions
-from crawlkit.links.addresses import is_private_address, is_private_host
+from crawlkit.urls.addresses import is_private_address, is_private_host
 
 
 @dataclass(eq=False, repr=False)

@@ -14,9 +14,9 @@ from crawlkit.downloadhandlers.curl import failures
 from crawlkit.downloadhandlers.curl.connections import Connection
 from crawlkit.downloadhandlers.curl.route import Route
 from crawlkit.downloadhandlers.curl.tls import certificate_expiry
-from crawlkit.http_messages import FetchRequest, FetchResponse, Headers
-from crawlkit.links.addresses import is_private_address
-from crawlkit.outcomes import FetchError
+from crawlkit.downloadhandlers.messages import FetchRequest, FetchResponse, Headers
+from crawlkit.urls.addresses import is_private_address
+from crawlkit.urls.outcomes import FetchError
 
 # An unwanted body is read to keep the connection only while that is cheaper than a new one.
 DRAIN_SECONDS = 0.1

@@ -6,9 +6,9 @@ import orjson
 
 from crawlkit.exporters.escaping import json_without_commands
 from crawlkit.exporters.html import assets, facts, findings, links
+from crawlkit.exporters.html.queries import Overview
 from crawlkit.exporters.html.rows import Rows
 from crawlkit.exporters.source import StoredCrawl
-from crawlkit.store.overview import Overview
 
 __all__ = ["write"]
 

@@ -7,12 +7,12 @@ from typing import Any
 
 from crawlkit import __version__
 from crawlkit.exporters.html import limits
+from crawlkit.exporters.html.queries import Overview, Totals
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.exporters.unchecked import sentence, unchecked
-from crawlkit.outcomes import Reason
 from crawlkit.store.database import State
 from crawlkit.store.listings import Listings
-from crawlkit.store.overview import Overview, Totals
+from crawlkit.urls.outcomes import Reason
 
 _TIME_STEPS = (0, 10, 25, 50, 100, 250, 500, 1000, 2500, 5000)  # where each bar begins, in milliseconds
 _LIMITS = ("max_pages", Reason.MAX_DEPTH, Reason.MAX_VARIANTS)  # they stop a crawl before the end of the site

@@ -6,14 +6,14 @@ from typing import Any
 
 import orjson
 
+from crawlkit.checks.impact import finding_row
+from crawlkit.checks.tasks import Task, tasks_of
 from crawlkit.exporters.digest import clipped
 from crawlkit.exporters.html import limits
+from crawlkit.exporters.html.queries import LONGEST_TEXT, Overview
 from crawlkit.exporters.html.rows import LEFT_OUT, Rows
 from crawlkit.exporters.source import StoredCrawl
-from crawlkit.exporters.tasks import Task, tasks_of
-from crawlkit.store.impact import finding_row
 from crawlkit.store.listings import Listings
-from crawlkit.store.overview import LONGEST_TEXT, Overview
 from crawlkit.store.results import referrers_of
 
 _LONGEST_MESSAGE = 5000  # room for a URL of the greatest length that is crawled

@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from crawlkit.exporters.html import limits
+from crawlkit.exporters.html.queries import Totals
 from crawlkit.exporters.html.rows import LEFT_OUT, Rows
 from crawlkit.exporters.source import StoredCrawl
-from crawlkit.links.link import NO_TARGET
-from crawlkit.store.overview import Totals
 from crawlkit.store.topology import Topology
+from crawlkit.urls.link import NO_TARGET
 
 _BATCH = 1000  # rows
 

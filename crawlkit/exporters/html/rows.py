@@ -7,8 +7,8 @@ from itertools import repeat
 from typing import Any
 
 from crawlkit.exporters.html import limits
+from crawlkit.exporters.html.queries import Candidate, Overview, Totals
 from crawlkit.store.arrays import array_of
-from crawlkit.store.overview import Candidate, Overview, Totals
 from crawlkit.store.topology import Topology
 
 LEFT_OUT = -1

@@ -6,11 +6,11 @@ from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
+from crawlkit.exporters.logs.queries import LoggedUrl, LogRows
 from crawlkit.exporters.source import StoredCrawl
-from crawlkit.masking import masked
 from crawlkit.store.link_texts import LinkTexts
-from crawlkit.store.log_rows import LoggedUrl, LogRows
 from crawlkit.text import status_text
+from crawlkit.text.masking import masked
 
 Row = dict[str, str | int | float | None]
 

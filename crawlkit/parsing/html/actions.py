@@ -4,7 +4,7 @@ import re
 
 from turbohtml import Element
 
-from crawlkit.links.link import CONFIRMED, OTHER_METHOD
+from crawlkit.urls.link import CONFIRMED, OTHER_METHOD
 
 _METHOD = re.compile(r"(?:.*[-:]|form)?method")  # data-method, data-turbo-method, formmethod
 _VERB = re.compile(r".*-(?:post|put|patch|delete)")  # hx-delete

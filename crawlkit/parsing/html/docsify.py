@@ -1,8 +1,8 @@
 """docsify, which writes the anchor of a link as the parameter `id`."""
 
-from crawlkit.links import urls
-from crawlkit.links.link import CLICKABLE, MALFORMED, Link
+from crawlkit import urls
 from crawlkit.parsing.html.trees import Tree
+from crawlkit.urls.link import CLICKABLE, MALFORMED, Link
 
 
 def restore_anchors(tree: Tree, links: list[Link], page: str) -> None:

@@ -7,8 +7,6 @@ from itertools import chain
 
 from turbohtml import Element
 
-from crawlkit.links.link import ASSET, CLICKABLE, LOADED, NO_REFERRER, NOFOLLOW, REFRESH, Link
-from crawlkit.long_work import steps
 from crawlkit.parsing import tags as tag_sets
 from crawlkit.parsing.css import css_urls
 from crawlkit.parsing.directives import hides_referrer, names_a_page, parse_refresh, srcset_urls, upgrades_requests
@@ -16,7 +14,9 @@ from crawlkit.parsing.html.actions import action_flags
 from crawlkit.parsing.html.regions import region_flags
 from crawlkit.parsing.html.trees import Tree
 from crawlkit.parsing.import_maps import import_map_urls
+from crawlkit.parsing.long_work import steps
 from crawlkit.parsing.tags import Pair, TagSet
+from crawlkit.urls.link import ASSET, CLICKABLE, LOADED, NO_REFERRER, NOFOLLOW, REFRESH, Link
 
 MAX_TEXT = 200
 _NODES_IN_A_STEP = 5000

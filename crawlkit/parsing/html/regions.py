@@ -4,8 +4,8 @@ from collections import defaultdict
 
 from turbohtml import Element
 
-from crawlkit.links.link import EXEMPT, IN_ASIDE, IN_FOOTER, IN_HEADER, IN_NAV
 from crawlkit.parsing.html.trees import Tree
+from crawlkit.urls.link import EXEMPT, IN_ASIDE, IN_FOOTER, IN_HEADER, IN_NAV
 
 _BY_TAG = {"header": IN_HEADER, "nav": IN_NAV, "footer": IN_FOOTER, "aside": IN_ASIDE}
 _BY_ROLE = {"banner": IN_HEADER, "navigation": IN_NAV, "contentinfo": IN_FOOTER, "complementary": IN_ASIDE}

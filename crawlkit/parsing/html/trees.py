@@ -9,8 +9,8 @@ from time import thread_time
 
 import turbohtml
 
-from crawlkit.long_work import steps
 from crawlkit.parsing.charsets import text_in
+from crawlkit.parsing.long_work import steps
 
 Tree = turbohtml.Document
 

@@ -14,7 +14,7 @@ from itertools import chain
 from typing import NoReturn
 from xml.parsers import expat
 
-from crawlkit.links import urls
+from crawlkit import urls
 from crawlkit.parsing.sitemaps.entries import BLANK, Entry, SitemapError
 
 _MAX_DEPTH = 256

@@ -1,0 +1,66 @@
+"""Getting a session, and getting it back."""
+
+import asyncio
+
+from scrapy.crawler import Crawler
+
+from crawlkit.auth.cookies_file import read_cookies_file
+from crawlkit.auth.session_requests import SessionError, Visit, Visits
+from crawlkit.auth.sign_in import load_cookies, send_form
+from crawlkit.core.notices import Notices
+from crawlkit.core.plan import plan_of
+from crawlkit.core.record import Record
+from crawlkit.core.stopping import Stopper
+from crawlkit.engine.registry import shared
+from crawlkit.frontier.watch.witnesses import Witness
+
+
+class Session:
+    """The crawl's one session with its site."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler, self._plan = crawler, plan_of(crawler)
+        self.visits = Visits(crawler)
+        self._landing: Visit | None = None
+        self._renewing = asyncio.Lock()  # several hosts may share the session
+
+    @property
+    def landing(self) -> Witness | None:
+        """The page that signing in has led to, unless it answered the POST itself or its URL may hold a ticket."""
+        page = self._landing
+        if not (page and page.was_redirected and "?" not in page.url and self.visits.is_on_site(page.url)):
+            return None
+        sign = self.visits.good_sign_of(page)
+        return Witness(page.url, sign=sign) if sign else None
+
+    async def open(self) -> None:
+        """Load `cookies_file`, and send the form at `login_url`. Raises `SessionError`."""
+        options, jar = self._plan.options, self.visits.jar
+        if self._landing:  # with what is left of a session, a site may show no form
+            for cookie in jar:
+                cookie.expires = 0
+        if options.cookies_file:
+            try:
+                load_cookies(jar, read_cookies_file(options.cookies_file), self._plan.starts)
+            except ValueError as error:
+                raise SessionError(f"cookies_file: {error}") from None
+        if options.login_url:
+            self._landing = await send_form(self.visits, options.login_url, options.login)
+
+    async def renew(self, url: str) -> bool:
+        """Try to get the session back for a page. Returns whether a form was sent. Raises `SessionError`."""
+        async with self._renewing:
+            if self._plan.options.login:
+                await self.open()
+                return True
+            if self._plan.options.keeps_session:  # single sign-on renews it on the way through its redirects
+                await self.visits.check(url)
+            return False
+
+    def fail(self, reason: str, message: str) -> None:
+        """Stop the crawl, which is not signed in."""
+        if self._plan.is_crawl:
+            shared(self._crawler, Record).writer.remember("session_failure", message)
+        else:
+            shared(self._crawler, Notices).error(message)
+        shared(self._crawler, Stopper).stop(reason)

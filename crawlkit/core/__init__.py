@@ -1,0 +1,1 @@
+"""One crawl from its plan to its outputs, whatever fetches its pages. Nothing here imports Scrapy."""

@@ -1,1 +1,0 @@
-"""A crawl that is signed in: getting a session, noticing that it is lost, and getting it back."""

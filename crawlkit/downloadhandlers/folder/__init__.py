@@ -1,1 +1,0 @@
-"""Answering requests from a built site on disk."""

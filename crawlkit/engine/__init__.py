@@ -1,0 +1,1 @@
+"""Where a crawl meets Scrapy: its settings, its requests and its engine."""

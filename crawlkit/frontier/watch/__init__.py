@@ -1,0 +1,1 @@
+"""The watch over each host: does a page that was good still answer as it did?"""

@@ -1,0 +1,57 @@
+"""From Scrapy's responses and errors to the `Answer`s that a `Host` is told of."""
+
+from time import monotonic
+
+from scrapy import Request
+from scrapy.http import Response
+
+from crawlkit import urls
+from crawlkit.engine import meta
+from crawlkit.frontier.watch.answer import NOT_FOUND, Answer, Shown
+from crawlkit.parsing import media
+from crawlkit.parsing.challenges import bot_challenge
+from crawlkit.parsing.directives import header_text
+from crawlkit.parsing.document import Document
+from crawlkit.parsing.reader import plain_headers
+from crawlkit.text import status_text
+from crawlkit.urls.outcomes import NO_ANSWER, REDIRECT_STATUSES, Fault, Meaning, Outcome, fault_of, meaning_of
+
+_MANY_WORDS = 150
+
+
+def outcome_of_a_try(result: Response | Exception) -> Outcome:
+    """As much of an outcome as tells whether a try has failed."""
+    if isinstance(result, Exception):
+        return Outcome(NO_ANSWER, fault=fault_of(result), error=str(result) or type(result).__name__)
+    if firewall := bot_challenge(result.status, plain_headers(result), result.body):
+        return Outcome(result.status, fault=Fault.CHALLENGE, error=f"a bot challenge of {firewall}")
+    return Outcome(result.status)
+
+
+def answer_to(
+    request: Request, outcome: Outcome, response: Response | None = None, document: Document | None = None
+) -> Answer:
+    """`document` is given for an answer of the site's own that was read, which can then be compared with others."""
+    notes, status = request.meta, response.status if response else outcome.status  # an outcome has no 304
+    has_come = outcome.fault in (Fault.UNREADABLE, Fault.UNFINISHED)  # the host has done its part
+    meaning = meaning_of(status, None if has_come else outcome.fault)
+    arrived = notes.get(meta.ARRIVED) or monotonic()
+    sent = notes.get(meta.SENT, arrived)
+    answer = Answer(request.url, meaning, status, sent, arrived, notes.get(meta.FIRST_SENT, sent))
+    answer.timed_out = outcome.fault == Fault.TIMEOUT
+    answer.is_page = answer.is_success and outcome.content_type in media.HTML_TYPES
+    if response and document:
+        answer.shows = _shown(answer, response, document)
+        answer.is_long = (document.words or 0) >= _MANY_WORDS
+    if not answer.is_success:
+        answer.description = outcome.error or status_text(status)
+    return answer
+
+
+def _shown(answer: Answer, response: Response, document: Document) -> Shown | None:
+    if answer.meaning is Meaning.DEAD:
+        return NOT_FOUND
+    if answer.meaning is Meaning.GOOD and answer.status in REDIRECT_STATUSES:
+        target = urls.identity(header_text(response.headers.get("Location") or b""), answer.url)
+        return target and target.partition("?")[0]  # the query often names the URL that was asked for
+    return document.text_digest

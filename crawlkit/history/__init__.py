@@ -1,0 +1,1 @@
+"""Comparing a crawl with an earlier one."""

@@ -1,0 +1,1 @@
+"""What is crawled: a live site, a folder, a repository or a list."""

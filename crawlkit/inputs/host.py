@@ -1,0 +1,102 @@
+"""A folder mounted at a URL."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import quote, unquote_to_bytes
+
+from crawlkit import urls
+from crawlkit.errors import OptionError
+from crawlkit.urls.link import Link
+from crawlkit.urls.scope import mount_of
+
+_PATH_SAFE = "/!$&'()*+,;=:@[]|"  # what a browser leaves as it is, so that a link gives the same URL
+
+Entry = Path | os.DirEntry[str]  # the second knows what it is without asking the system again
+
+
+class Served(NamedTuple):
+    """An answer: a file as it is, a page made for the occasion, a redirect, or a status alone."""
+
+    status: int
+    file: Path | None = None
+    html: str | None = None
+    location: str | None = None
+
+
+class Host(ABC):
+    def __init__(self, root: Path, url: str) -> None:
+        self.root = Path(os.path.realpath(root))
+        if not self.root.is_dir():
+            raise OptionError(f"folder: {root} is not a folder")
+        self.base = mount_of(url)
+        self.notices: list[str] = []
+        self._site = urls.site(self.base)
+        self._mount = _segments(self.base)[:-1]
+        self._listings: dict[str, tuple[int, dict[str, os.DirEntry[str]]]] = {}
+
+    @abstractmethod
+    def lookup(self, url: str) -> Served:
+        """Raises `OSError` if a folder cannot be read, and `ValueError` for a page that is no text."""
+
+    @abstractmethod
+    def file_for(self, url: str) -> Path | None:
+        """The file that answers 200 for a URL."""
+
+    @abstractmethod
+    def html_pages(self) -> Iterator[tuple[Path, str]]:
+        """Every page to check, with its usual URL, in the order of the URLs."""
+
+    @abstractmethod
+    def other_urls(self) -> Iterator[str]:
+        """The files besides `html_pages`, which a dead link may have meant."""
+
+    @abstractmethod
+    def needs_no_link(self, url: str) -> bool:
+        """Whether a page does its job even if nothing links to it."""
+
+    def is_not_found_page(self, url: str) -> bool:
+        """Whether the host shows this page for a URL that it does not have."""
+        return False
+
+    def rule_links(self) -> dict[str, list[Link]]:
+        """The URL of each file of rules, and where its rules lead."""
+        return {}
+
+    def serves(self, url: str) -> bool:
+        """Whether the URL is on the folder's host, inside the mount or not."""
+        return url.startswith(urls.HTTP_PREFIXES) and urls.site(url) == self._site
+
+    def url_of(self, relative: str) -> str:
+        return urls.resolve(self.base + quote(os.fsencode(relative), _PATH_SAFE)).url
+
+    def _inside(self, url: str) -> list[str] | None:
+        """The decoded segments of a URL's path below the mount."""
+        segments = _segments(url.partition("#")[0]) if self.serves(url) else None
+        return segments[len(self._mount) :] if segments and segments[: len(self._mount)] == self._mount else None
+
+    def _entry(self, names: list[str]) -> Entry | None:
+        """The file or folder at a path. Static hosts read `//` as `/`."""
+        entry: Entry | None = self.root
+        for name in filter(None, names):
+            entry = self._child(entry, name) if entry and (entry is self.root or entry.is_dir()) else None
+        return entry
+
+    def _child(self, parent: Entry, name: str) -> Entry | None:
+        """Only a name that the folder lists counts, which rules out another case, `..` and separators."""
+        folder = os.fspath(parent)
+        changed = os.stat(folder).st_mtime_ns  # noqa: PTH116
+        listing = self._listings.get(folder)
+        if listing is None or listing[0] != changed:
+            listing = self._listings[folder] = changed, {entry.name: entry for entry in os.scandir(folder)}
+        child = listing[1].get(name)
+        if child and child.is_symlink():  # what it leads to can change while its folder does not
+            return Path(child) if Path(os.path.realpath(child)).is_relative_to(self.root) else None
+        return child
+
+
+def _segments(url: str) -> list[str]:
+    parts = urls.path(url).split("/")[1:]
+    return [unquote_to_bytes(part).decode(errors="surrogateescape") for part in parts] if "%" in url else parts

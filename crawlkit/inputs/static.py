@@ -1,0 +1,128 @@
+"""The `folder` option: a built site, served as Netlify, Cloudflare Pages or GitHub Pages would serve it."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from pathlib import Path
+
+from crawlkit import urls
+from crawlkit.errors import OptionError
+from crawlkit.inputs.file_types import is_html
+from crawlkit.inputs.host import Host, Served
+from crawlkit.inputs.redirects import FILE_NAME, Redirects, Rule
+from crawlkit.text.files import read_text
+from crawlkit.urls.link import Link
+from crawlkit.urls.outcomes import REDIRECT_STATUSES
+
+_INDEXES = ("index.html", "index.htm")
+_NOT_FOUND_PAGE = re.compile(r"/404(?:\.html?|/(?:index\.html?)?)?$")
+_RUNS_ON_THE_HOST = "/.netlify/"  # its functions and its image service
+
+
+class StaticHost(Host):
+    def __init__(self, root: Path, url: str) -> None:
+        super().__init__(root, url)
+        file = self._child(self.root, FILE_NAME)
+        try:
+            self._redirects = Redirects(read_text(Path(file)) if file else "", self.base)
+        except ValueError as error:
+            raise OptionError(f"folder: {error}") from None
+        self.notices += self._redirects.notices
+
+    def lookup(self, url: str) -> Served:
+        file, is_folder = self._locate(url)
+        if found := self._redirects.match(url, only_forced=bool(file or (is_folder and self._file_at(url)))):
+            return self._obey(*found)
+        if is_folder:
+            bare, mark, query = url.partition("?")
+            return Served(301, location=f"{bare}/{mark}{query}")
+        return Served(200, file) if file else Served(404)
+
+    def file_for(self, url: str) -> Path | None:
+        try:
+            return self.lookup(url.partition("#")[0]).file
+        except OSError:
+            return None
+
+    def html_pages(self) -> Iterator[tuple[Path, str]]:
+        pages = []
+        for url, file in self._files(is_html):
+            if file.name in _INDEXES and self.file_for(urls.folder(url)) == file:
+                pages.append((file, urls.folder(url)))
+            elif self.file_for(url) == file:
+                pages.append((file, url))
+        return iter(sorted(pages, key=lambda page: page[1]))
+
+    def other_urls(self) -> Iterator[str]:
+        return filter(self.file_for, (url for url, _ in self._files(lambda name: not is_html(name))))
+
+    def needs_no_link(self, url: str) -> bool:
+        return self.is_not_found_page(url) or self.file_for(url) in self._shown_by_rules
+
+    def is_not_found_page(self, url: str) -> bool:
+        return bool(_NOT_FOUND_PAGE.search(urls.path(url)))
+
+    def rule_links(self) -> dict[str, list[Link]]:
+        links = []
+        for rule in self._redirects.rules:
+            target = rule.fixed_target()
+            if _RUNS_ON_THE_HOST in target or (rule.has_placeholders() and self._may_lead_somewhere(target)):
+                continue
+            if rule.status == 200 or rule.status in REDIRECT_STATUSES:
+                url, fragment = urls.resolve(target)
+                links.append(Link(url, rule.written[0], FILE_NAME, rule.line, rule.written[1], fragment=fragment))
+        return {self.base + FILE_NAME: links} if links else {}
+
+    def _may_lead_somewhere(self, folder_url: str) -> bool:
+        """For a target with placeholders, which can be judged only by the folder that its fixed part names."""
+        names = self._inside(folder_url)
+        return names is None or bool(self._entry(names)) or self._redirects.reach_into(folder_url)
+
+    @cached_property
+    def _shown_by_rules(self) -> set[Path]:
+        rules = (rule for rule in self._redirects.rules if rule.status not in REDIRECT_STATUSES)
+        return {file for rule in rules if (file := self._file_at(rule.target))}
+
+    def _obey(self, rule: Rule, target: str) -> Served:
+        if rule.status in REDIRECT_STATUSES:
+            return Served(rule.status, location=target)
+        if rule.status != 200:
+            return Served(rule.status)
+        if _RUNS_ON_THE_HOST in target:
+            return Served(204)
+        if not self.serves(target):  # the host would be a proxy for that site
+            return Served(307, location=target)
+        file = self._file_at(target)
+        return Served(200, file) if file else Served(404)
+
+    def _files(self, is_wanted: Callable[[str], bool]) -> Iterator[tuple[str, Path]]:
+        """With their URLs. Symlinked folders are not entered: their files are found under their own names."""
+        for parent, _, names in os.walk(self.root):
+            folder = Path(parent)
+            start = "".join(f"{part}/" for part in folder.relative_to(self.root).parts)
+            yield from ((self.url_of(start + name), folder / name) for name in filter(is_wanted, names))
+
+    def _file_at(self, url: str) -> Path | None:
+        """The file for a URL, with or without a folder's final slash, and whatever the rules say."""
+        file, is_folder = self._locate(url)
+        return self._locate(re.split("[?#]", url)[0] + "/")[0] if is_folder else file
+
+    def _locate(self, url: str) -> tuple[Path | None, bool]:
+        """The file for a URL, or else whether it names a folder and lacks the final slash."""
+        names = self._inside(url)
+        if not names:
+            return None, names is not None
+        entry = self._entry(names)
+        is_folder = bool(entry and entry.is_dir())
+        index = self._first_file(names, _INDEXES) if is_folder else None
+        if not names[-1]:
+            return index, False
+        if entry and entry.is_file():
+            return Path(entry), False
+        page = None if index else self._first_file(names[:-1], (names[-1] + ".html",))
+        return page, is_folder and not page
+
+    def _first_file(self, folder: list[str], names: tuple[str, ...]) -> Path | None:
+        entries = (self._entry([*folder, name]) for name in names)
+        return next((Path(entry) for entry in entries if entry and entry.is_file()), None)

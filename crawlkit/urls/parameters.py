@@ -1,0 +1,75 @@
+"""The parameters of a URL that say who is asking, or where they came from, and not what for."""
+
+import re
+from collections.abc import Callable, Sequence
+from fnmatch import translate
+from urllib.parse import unquote_plus
+
+from crawlkit.urls.link import MALFORMED, Link
+
+TRACKING_NAME = re.compile(
+    r"(?:mtm|pk)_(?:source|medium|campaign|term|content|kwd|keyword)|utm_\w+|[gd]clid|[gw]braid|fbclid"
+    r"|msclkid|ttclid|twclid|yclid|igshid|mc_[ce]id|mkt_tok|_hsenc|_hsmi|_ga|_gl",
+    re.IGNORECASE,
+)
+# Servlets, PHP, ASP, ColdFusion, osCommerce and Zen Cart. A `sid` of another form than phpBB's names a story.
+_SESSION_ID = re.compile(
+    r"(?:jsessionid|jservsessionid\w*|phpsessid|aspsessionid[a-z]{8}|cfid|cftoken|oscsid|zenid)=.*|sid=[0-9a-f]{32}",
+    re.IGNORECASE,
+)
+_MAY_HOLD_SESSION_ID = re.compile(r"(?i)[;?&](?:js|phps|asps|cf|osc|zen|sid=)|/\(")
+_COOKIELESS_SESSION = re.compile(r"/\((?:[A-Z]\([\w-]*\))*?S\([a-z0-5]{24}\)(?:[A-Z]\([\w-]*\))*\)(?=/)")  # ASP.NET
+_PATH_PARAMETER = re.compile(r";([^;/=]+=[^;/]*)")
+
+
+def name_of(pair: str) -> str:
+    return unquote_plus(pair.partition("=")[0])
+
+
+def without(url: str, is_dropped: Callable[[str], object]) -> str:
+    """Drop each `name=value` that is chosen, from the query and after a `;` in the path. The rest stays as written."""
+    bare, mark, query = url.partition("?")
+    if ";" in bare:
+        bare = _PATH_PARAMETER.sub(lambda found: "" if is_dropped(found[1]) else found[0], bare)
+    pairs = query.split("&")
+    kept = [pair for pair in pairs if not is_dropped(pair)]
+    if kept == pairs:
+        return bare + mark + query
+    return f"{bare}?{'&'.join(kept)}" if any(kept) else bare
+
+
+class Unwanted:
+    """The parameters whose names match one of the globs, and with `whole_query` every query too."""
+
+    def __init__(self, names: Sequence[str], whole_query: bool) -> None:
+        self._names, self._whole_query = re.compile("|".join(map(translate, names)) or "(?!)"), whole_query
+        self._is_empty = not (names or whole_query)
+
+    def drop(self, links: list[Link]) -> list[Link]:
+        for link in () if self._is_empty else links:
+            if ("?" in link.url or ";" in link.url) and not link.flags & MALFORMED:
+                link.url = self._without(link.url)
+                link.spelling = link.spelling and self._without(link.spelling)
+        return links
+
+    def _without(self, url: str) -> str:
+        url = url.partition("?")[0] if self._whole_query else url
+        return without(url, lambda pair: self._names.match(name_of(pair)))
+
+
+def without_session_id(url: str) -> str:
+    if not _MAY_HOLD_SESSION_ID.search(url):
+        return url
+    return without(_COOKIELESS_SESSION.sub("", url, 1), _SESSION_ID.fullmatch)
+
+
+def drop_session_ids(links: list[Link]) -> list[Link]:
+    for link in links:
+        if ("=" in link.url or "(" in link.url) and not link.flags & MALFORMED:
+            link.url = without_session_id(link.url)
+            link.spelling = link.spelling and without_session_id(link.spelling)
+    return links
+
+
+def without_tracking(url: str) -> str:
+    return without(url, lambda pair: TRACKING_NAME.fullmatch(name_of(pair)))

@@ -1,0 +1,102 @@
+"""Resolving a page's links. Most were met before, so results are kept for each origin and folder."""
+
+import re
+
+from crawlkit import urls
+from crawlkit.urls.link import LOADED, MALFORMED, SAME_PAGE, Link
+from crawlkit.urls.mistyped import names_a_local_file, with_scheme_corrected
+
+_CACHE_SIZE = 30_000
+_LONGEST_CACHED = 500  # more is a data URL's payload
+_ROOTED = ("/", *urls.HTTP_PREFIXES)
+_OTHER_SCHEME = ("", "", "")
+# A file name or a fragment that no parser would change can be added to what the rest resolves to.
+_PLAIN_FILE = re.compile(r"((?:https?://[\w.:-]+/|(?!//))(?:[\w.~/-]*/)?)([\w~-][\w.~-]*)", re.ASCII)
+_PLAIN_FRAGMENT = re.compile(r"[!#-;=?-_a-~]+")
+
+_Resolved = tuple[str, str, str]  # URL, fragment, spelling
+_Cache = dict[str, _Resolved]
+
+
+def trim(links: list[Link]) -> list[Link]:
+    """Drop the spaces around each URL, and the tabs and line breaks inside it."""
+    together = "".join([link.url for link in links])
+    if any(space in together for space in " \t\n\r\f"):
+        for link in links:
+            link.url = urls.trim(link.url)
+    return links
+
+
+class LinkResolver:
+    def __init__(self) -> None:
+        self._caches: dict[tuple[str, str], _Cache] = {}
+        self._size = 0
+
+    def resolve(self, links: list[Link], page_url: str, base: str, codec: str) -> list[Link]:
+        """Resolve the links in place, mark the malformed ones, and leave out those of other schemes."""
+        in_origin, in_folder = self._caches_for(base, codec)
+        on_page: _Cache = {}
+        kept = []
+        for link in links:
+            reference = link.url
+            resolved = in_origin.get(reference) or in_folder.get(reference)
+            if resolved is None:
+                first = reference[:1]
+                if reference.startswith(_ROOTED):
+                    cache = in_origin
+                else:  # "", "?q", "#x" and "http:?q" depend on the whole of the base
+                    cache = on_page if first in "?#" or first <= " " or ":" in reference else in_folder
+                try:
+                    resolved = self._resolved(reference, base, codec, cache)
+                except ValueError:
+                    if link.tag == "link" and not link.flags & LOADED and names_a_local_file(reference):
+                        continue  # no visitor meets it: a manual that is built for the disk has such a canonical
+                    link.flags |= MALFORMED
+                    link.url = link.written
+                    kept.append(link)
+                    continue
+                if first == "#" and resolved[0] == page_url:
+                    link.flags |= SAME_PAGE
+            if resolved is not _OTHER_SCHEME:
+                link.url, link.fragment, link.spelling = resolved
+                kept.append(link)
+        return kept
+
+    def _caches_for(self, base: str, codec: str) -> tuple[_Cache, _Cache]:
+        if self._size > _CACHE_SIZE:
+            self._caches.clear()
+            self._size = 0
+        if not base.startswith(urls.HTTP_PREFIXES):
+            return {}, {}
+        self._size += 1
+        origin, folder = urls.origin(base), urls.folder(base.partition("#")[0])
+        return self._caches.setdefault((origin, codec), {}), self._caches.setdefault((folder, codec), {})
+
+    def _resolved(self, reference: str, base: str, codec: str, cache: _Cache) -> _Resolved:
+        bare, mark, fragment = reference.partition("#")
+        if mark and not _PLAIN_FRAGMENT.fullmatch(fragment):
+            return self._parsed(reference, base, codec, cache)
+        if plain := _PLAIN_FILE.fullmatch(bare):
+            folder, name = plain[1] or "./", plain[2]
+        else:
+            folder, name = bare + mark, ""
+        start = cache.get(folder) or self._parsed(folder, base, codec, cache)
+        if start is _OTHER_SCHEME:
+            return start
+        resolved = start[0] + name, fragment, start[2] and start[2] + name
+        if name:
+            cache[reference] = resolved
+            self._size += 1
+        return resolved
+
+    def _parsed(self, reference: str, base: str, codec: str, cache: _Cache) -> _Resolved:
+        try:
+            resolved = urls.resolve_with_spelling(reference, base, codec)
+        except urls.OtherSchemeError:
+            if names_a_local_file(reference) or with_scheme_corrected(reference):
+                raise
+            resolved = _OTHER_SCHEME
+        if len(reference) < _LONGEST_CACHED:
+            cache[reference] = resolved
+            self._size += 1
+        return resolved

@@ -1,0 +1,1 @@
+"""Work that is done in other processes, on this machine or on others."""
