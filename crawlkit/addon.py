@@ -7,17 +7,15 @@ from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 
 from crawlkit import settings as project
-from crawlkit.core.notices import Notices
-from crawlkit.core.plan import Plan, plan_site
 from crawlkit.downloadhandlers.choice import choose_handlers
-from crawlkit.engine.registry import Component, shared
+from crawlkit.engine.site_crawl import SiteComponent
 from crawlkit.engine.stock_settings import require_asyncio, without_effect
 from crawlkit.errors import OptionError
-from crawlkit.frontier.waiting import MOST_PLACES
 from crawlkit.spidermiddlewares.relativity import BY_ADDON
 
 _DOWNLOADER, _SPIDER, _PIPELINES = "DOWNLOADER_MIDDLEWARES", "SPIDER_MIDDLEWARES", "ITEM_PIPELINES"
 _COOKIES = "crawlkit.downloadermiddlewares.cookies.CookiesMiddleware"
+_PLENTY = 2000  # more requests than the scheduler ever lets go to one host
 _ALWAYS = 100  # a priority above the command line's, for a setting that has been read into an option
 # A plain request that a filter drops must not count as seen, so there uniqueness comes last.
 _FOR_PLAIN_REQUESTS = {"RelativityMiddleware": 520, "FilterGroupMiddleware": 510, "UniquenessMiddleware": 500}
@@ -53,23 +51,27 @@ class Addon:
         settings.set("DUPEFILTER_CLASS", "crawlkit.spidermiddlewares.dupefilter.DupeFilter", "addon")
 
 
-class SiteAddon(Component):
+class SiteAddon(SiteComponent):
     """What a `SiteSpider` brings along. It is the last add-on, so that it sees what the others have set."""
 
     PRIORITY = 1_000_000
 
     def update_settings(self, settings: BaseSettings) -> None:
-        crawler = self._crawler
-        plan = self._plan = shared(crawler, Plan, lambda: plan_site(crawler, None, {}))
-        options, self._notices = plan.options, shared(crawler, Notices)
-        self._own_handler = choose_handlers(crawler, plan)
+        crawl, plan = self._crawl, self._crawl.plan
+        if settings.getpriority("CONCURRENT_REQUESTS") and (most := settings.getint("CONCURRENT_REQUESTS")):
+            crawl.most_requests = most
+            plan.options = plan.options.model_copy(update={"concurrency": min(plan.options.concurrency, most)})
+        options = plan.options
+        self._own_handler = choose_handlers(crawl)
         if plan.is_crawl and (in_vain := list(without_effect(settings, bool(self._own_handler)))):
-            self._notices.add(f"these settings have no effect on this spider: {', '.join(in_vain)}")
+            crawl.notices.add(f"these settings have no effect on this spider: {', '.join(in_vain)}")
         self._add_components(settings, plan.is_crawl)
         if options.keeps_session:
             _require_cookies(settings, "login" if options.login else "cookies_file")
-        # Scrapy's downloader must not apply the pace a second time.
-        settings.setdict({"CONCURRENT_REQUESTS_PER_DOMAIN": MOST_PLACES, "DOWNLOAD_DELAY": 0}, _ALWAYS)
+        # Scrapy's downloader must not apply the limits and the pace a second time.
+        settings.setdict(
+            {"CONCURRENT_REQUESTS": 0, "CONCURRENT_REQUESTS_PER_DOMAIN": _PLENTY, "DOWNLOAD_DELAY": 0}, _ALWAYS
+        )
         settings.setdict({"USER_AGENT": options.user_agent, "DOWNLOAD_TIMEOUT": options.timeout}, _ALWAYS)
         settings.setdict({"DOWNLOAD_MAXSIZE": options.max_bytes}, _ALWAYS)
         headers = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
@@ -77,10 +79,8 @@ class SiteAddon(Component):
             headers = settings.getdict("DEFAULT_REQUEST_HEADERS")
         settings.set("DEFAULT_REQUEST_HEADERS", {"User-Agent": options.user_agent} | headers, _ALWAYS)
         defaults: dict[str, Any] = {
-            "CONCURRENT_REQUESTS": MOST_PLACES,  # the scheduler counts, by host
             "CONCURRENT_ITEMS": 1,  # the default starts 100 tasks for every response
             "DOWNLOAD_VERIFY_CERTIFICATES": options.verify_tls,
-            "STATS_CLASS": "crawlkit.extensions.stats.StatsCollector",
             "TELNETCONSOLE_ENABLED": False,  # a crawl opens no port
             "REMOTE_CONTROL_ENABLED": False,
             "WARN_ON_GENERATOR_RETURN_VALUE": plan.needs_bodies,

@@ -28,8 +28,10 @@ def is_private(name):
 
 
 def imports_of(tree):
+    for_types = [node for node in tree.body if isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"]
+    never_run = {node for block in for_types for statement in block.body for node in ast.walk(statement)}
     for node in ast.walk(tree):
-        if isinstance(node, ast.ImportFrom):
+        if isinstance(node, ast.ImportFrom) and node not in never_run:
             for alias in node.names:
                 yield f"{node.module}.{alias.name}" if f"{node.module}.{alias.name}" in TREES else node.module
 
@@ -79,7 +81,6 @@ def test_no_subclass_overrides_or_reads_a_private_name_of_scrapys():
 
 
 def test_no_object_of_scrapys_is_patched_and_no_base_setting_is_written():
-    """The one number that is set is the downloader's public limit, which `Waiting` raises while requests wait."""
     written = set()
     for tree in TREES.values():
         for node in ast.walk(tree):
@@ -89,7 +90,7 @@ def test_no_object_of_scrapys_is_patched_and_no_base_setting_is_written():
                     written.add(ast.unparse(node))
             elif isinstance(node, ast.Call) and re.search(r"\.(set\w*|update|pop)\(f?'\S*_BASE", ast.unparse(node)):
                 written.add(ast.unparse(node))
-    assert written == {"downloader.total_concurrency"}
+    assert written == set()
 
 
 def test_the_steps_from_a_link_to_the_report_name_files():

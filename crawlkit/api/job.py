@@ -5,6 +5,7 @@ import logging
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from itertools import count
+from pathlib import Path
 from typing import Any
 
 from scrapy.crawler import Crawler
@@ -14,12 +15,11 @@ from scrapy.utils.reactor import is_reactor_installed
 
 from crawlkit.api.page import Page
 from crawlkit.api.result import Result
-from crawlkit.core.notices import Notices
-from crawlkit.core.record import Record
-from crawlkit.core.stopping import StoppedError, Stopper
-from crawlkit.engine.registry import Component, shared
+from crawlkit.engine.site_crawl import SiteComponent, SiteCrawl
 from crawlkit.engine.stock_settings import require_scrapy
+from crawlkit.engine.stopping import StoppedError
 from crawlkit.errors import CrawlkitError, OptionError
+from crawlkit.exporters.source import StoredCrawl
 from crawlkit.hooks import logged
 from crawlkit.items import PageItem
 from crawlkit.spiders import SiteSpider
@@ -48,12 +48,10 @@ class Job:
         settings.setdict({"TWISTED_REACTOR_ENABLED": is_reactor_installed(), "TWISTED_REACTOR": None}, "cmdline")
         with _logging_kept():
             self._crawler = Crawler(spider, settings)
-        self._crawler.settings.setdefault_in_component_priority_dict("ADDONS", _Embedding, 0)
-        shared(self._crawler, Job, lambda: self)
-        self._stopper = shared(self._crawler, Stopper)
+        self._crawler.settings.setdefault_in_component_priority_dict("ADDONS", _addon_that_calls(self._attach), 0)
         self._arguments = {"quiet": True, **options}
         self._observer = observer
-        self._record: Record | None = None
+        self._crawl: SiteCrawl | None = None
         self._result: Result | None = None
         self._exit: BaseException | None = None
         self._failure_count, self._first_failure = 0, ""  # of the observer
@@ -66,25 +64,36 @@ class Job:
                 await asyncio.sleep(0)  # the task's first step builds the components
             await asyncio.shield(crawling)
         except asyncio.CancelledError:
-            self._stopper.stop(_CANCELLED)
+            self._stop()
             await _to_its_end(crawling)
-            if self._result is None and self._record and self._record.is_open and not self._record.error:
-                await _to_its_end(asyncio.create_task(self._close_without_the_engine(self._record)))
+            if self._result is None and self._crawl and self._crawl.is_open and not self._crawl.error:
+                await _to_its_end(asyncio.create_task(self._close_without_the_engine(self._crawl)))
             raise
         finally:
-            self._stopper.cleanups.close()
-        error = self._exit or (self._record and self._record.error)
+            if self._crawl:
+                self._crawl.stopper.cleanups.close()
+        error = self._exit or (self._crawl and self._crawl.error)
         if error or self._result is None:
             raise error or CrawlkitError("the crawl ended without a result; the log says why")
         return self._result
 
-    def attach(self, record: Record) -> None:
-        self._record, record.writes_in_a_thread = record, True  # the caller's loop must stay free
-        record.plan.other_folders = map(str, count(2))
-        record.on_written.append(lambda crawl, paths: setattr(self, "_result", Result(crawl)))
+    def _attach(self, crawl: SiteCrawl) -> None:
+        self._crawl = crawl
+        crawl.writes_in_a_thread = True  # the caller's loop must stay free
+        crawl.plan.other_folders = map(str, count(2))
+        crawl.on_written.append(self._keep_result)
         if self._observer:
-            record.on_page, record.plan.needs_bodies, record.awaits_first_page = self._observe, True, True
-            shared(self._crawler, Notices).at_the_end.append(self._tell_of_failures)
+            crawl.on_page = self._observe
+            crawl.awaits_first_page = True
+            crawl.plan.needs_bodies = True
+            crawl.notices.at_the_end.append(self._tell_of_failures)
+
+    def _keep_result(self, stored: StoredCrawl, paths: list[Path]) -> None:
+        self._result = Result(stored)
+
+    def _stop(self) -> None:
+        if self._crawl:
+            self._crawl.stopper.stop(_CANCELLED)
 
     async def _observe(self, item: PageItem) -> None:
         """Raises `StoppedError` if the caller takes no more pages, so that the page is left for a resume."""
@@ -96,9 +105,9 @@ class Job:
                 is_refused = not await self._hand_over(item)
         except (KeyboardInterrupt, SystemExit) as wish:  # raised here, it would stop the loop dead
             self._exit = wish
-            self._stopper.stop(_CANCELLED)
+            self._stop()
         if is_refused:
-            self._stopper.stop(_CANCELLED)
+            self._stop()
             raise StoppedError
 
     async def _hand_over(self, item: PageItem) -> bool:
@@ -115,22 +124,25 @@ class Job:
         return True
 
     def _tell_of_failures(self) -> None:
-        if self._failure_count:
+        if self._failure_count and self._crawl:
             pages = counted(self._failure_count, "page")
-            shared(self._crawler, Notices).add(f"on_page raised on {pages}, first on {self._first_failure}")
+            self._crawl.notices.add(f"on_page raised on {pages}, first on {self._first_failure}")
 
-    async def _close_without_the_engine(self, record: Record) -> None:
+    async def _close_without_the_engine(self, crawl: SiteCrawl) -> None:
         """A loop that shuts down cancels all its tasks, and the engine would wait for ever for their pages."""
         self._crawler.engine.pause()
         await asyncio.sleep(0.05)  # for the pages that are still being read
-        await record.close(_CANCELLED)
+        await crawl.close(_CANCELLED)
 
 
-class _Embedding(Component):
-    """An add-on, since those come between the making of the spider and that of the components."""
+def _addon_that_calls(attach: Callable[[SiteCrawl], None]) -> type:
+    """Return an add-on that hands over the crawl. Add-ons come after the spider is made, and before the components."""
 
-    def update_settings(self, settings: BaseSettings) -> None:
-        shared(self._crawler, Job).attach(shared(self._crawler, Record))
+    class Embedding(SiteComponent):
+        def update_settings(self, settings: BaseSettings) -> None:
+            attach(self._crawl)
+
+    return Embedding
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from typing import Any
 from crawlkit.api.job import Observer
 from crawlkit.api.page import Page
 from crawlkit.api.result import Result
-from crawlkit.core.stopping import StoppedError
+from crawlkit.engine.stopping import StoppedError
 from crawlkit.errors import CrawlkitError
 
 Start = Callable[[Observer], Coroutine[Any, Any, Result]]

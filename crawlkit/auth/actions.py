@@ -3,26 +3,17 @@
 import re
 from collections.abc import Iterable
 
-from scrapy.crawler import Crawler
-from scrapy.exceptions import IgnoreRequest
-
 from crawlkit.auth import action_signs as actions
-from crawlkit.core.plan import plan_of
+from crawlkit.core.plan import Plan
 from crawlkit.items import LinkBatch
 from crawlkit.urls.link import CONFIRMED, NO_TARGET, OTHER_METHOD, Link
 from crawlkit.urls.outcomes import Reason
 
 
-class ActionError(IgnoreRequest):
-    def __init__(self) -> None:
-        super().__init__("it looks as if it changes something; allow_actions lets it through")
-
-
 class Actions:
     """The frontier asks before it queues a URL, and `CredentialsMiddleware` before any request is sent."""
 
-    def __init__(self, crawler: Crawler) -> None:
-        plan = plan_of(crawler)
+    def __init__(self, plan: Plan) -> None:
         self.are_avoided = plan.is_crawl and plan.options.has_credentials
         self._typed = set(plan.options.url)
         self._allowed = list(map(re.compile, plan.options.allow_actions))

@@ -1,13 +1,10 @@
 """Which links a crawl that carries credentials may follow: those that its user has allowed."""
 
-from scrapy.crawler import Crawler
-
 from crawlkit import urls
 from crawlkit.auth.credentials import Credentials, trusted_origins
 from crawlkit.auth.visit import VisitPattern, allows
-from crawlkit.core.plan import plan_of
+from crawlkit.core.plan import Plan
 from crawlkit.core.scope import CrawlScope
-from crawlkit.engine.registry import shared
 from crawlkit.items import LinkBatch
 from crawlkit.store.queued_url import QueuedUrl, Role
 from crawlkit.urls.link import LOADED, NO_TARGET, REDIRECT, REFRESH
@@ -16,10 +13,10 @@ from crawlkit.urls.link import LOADED, NO_TARGET, REDIRECT, REFRESH
 class Permissions:
     """Applies `visit` and `read_only`. `Actions` is the second guard."""
 
-    def __init__(self, crawler: Crawler) -> None:
-        plan, self._scope = plan_of(crawler), shared(crawler, CrawlScope)
+    def __init__(self, plan: Plan, scope: CrawlScope) -> None:
+        self._scope = scope
         options = self._options = plan.options
-        self.are_needed = plan.is_crawl and options.has_credentials and not (options.read_only or options.folder)
+        self.are_needed = plan.is_crawl and options.has_credentials and plan.input.is_live and not options.read_only
         self._patterns = list(map(VisitPattern, options.visit))
         starts = plan.starts if self.are_needed else ()
         self._start_origins = {origin for url in starts for origin in trusted_origins(url)}

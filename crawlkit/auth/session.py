@@ -1,26 +1,24 @@
 """Getting a session, and getting it back."""
 
 import asyncio
-
-from scrapy.crawler import Crawler
+from typing import TYPE_CHECKING
 
 from crawlkit.auth.cookies_file import read_cookies_file
 from crawlkit.auth.session_requests import SessionError, Visit, Visits
 from crawlkit.auth.sign_in import load_cookies, send_form
-from crawlkit.core.notices import Notices
-from crawlkit.core.plan import plan_of
-from crawlkit.core.record import Record
-from crawlkit.core.stopping import Stopper
-from crawlkit.engine.registry import shared
 from crawlkit.frontier.watch.witnesses import Witness
+
+if TYPE_CHECKING:
+    from crawlkit.engine.site_crawl import SiteCrawl
 
 
 class Session:
     """The crawl's one session with its site."""
 
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler, self._plan = crawler, plan_of(crawler)
-        self.visits = Visits(crawler)
+    def __init__(self, crawl: "SiteCrawl") -> None:
+        self._crawl = crawl
+        self._plan = crawl.plan
+        self.visits = Visits(crawl)
         self._landing: Visit | None = None
         self._renewing = asyncio.Lock()  # several hosts may share the session
 
@@ -60,7 +58,7 @@ class Session:
     def fail(self, reason: str, message: str) -> None:
         """Stop the crawl, which is not signed in."""
         if self._plan.is_crawl:
-            shared(self._crawler, Record).writer.remember("session_failure", message)
+            self._crawl.writer.remember("session_failure", message)
         else:
-            shared(self._crawler, Notices).error(message)
-        shared(self._crawler, Stopper).stop(reason)
+            self._crawl.notices.error(message)
+        self._crawl.stopper.stop(reason)

@@ -1,29 +1,27 @@
 """The session's own requests, which are no part of the crawl's record."""
 
 from itertools import count
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from scrapy import Request
-from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 
 from crawlkit import urls
-from crawlkit.auth.actions import Actions
 from crawlkit.auth.cookiejar import CookieJar
 from crawlkit.auth.credentials import trusted_origins
-from crawlkit.core.plan import plan_of
-from crawlkit.core.scope import CrawlScope
-from crawlkit.core.stopping import StoppedError
 from crawlkit.downloadermiddlewares.cookies import CookiesMiddleware
 from crawlkit.engine import meta
-from crawlkit.engine.registry import shared
+from crawlkit.engine.stopping import StoppedError
 from crawlkit.errors import CrawlkitError
 from crawlkit.parsing.challenges import bot_challenge
 from crawlkit.parsing.directives import header_text
 from crawlkit.parsing.reader import plain_headers, text_of
 from crawlkit.parsing.session_signs import Sign, is_for_signing_in, sign_of_page
 from crawlkit.urls.outcomes import REDIRECT_STATUSES
+
+if TYPE_CHECKING:
+    from crawlkit.engine.site_crawl import SiteCrawl
 
 _MOST_HOPS = 20  # as in browsers
 _FLAGS = ("dont_obey_robotstxt", "dont_redirect", "dont_cache", "allow_offsite", "verbatim_url")
@@ -40,12 +38,12 @@ class Visit(NamedTuple):
 
 
 class Visits:
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler, plan = crawler, plan_of(crawler)
+    def __init__(self, crawl: "SiteCrawl") -> None:
+        self._crawler, plan = crawl.crawler, crawl.plan
         self._login_page = (plan.options.login_url or "").partition("?")[0]
         self._origins = {origin for url in plan.starts for origin in trusted_origins(url)}
         self._is_plain = any(origin.startswith("http:") for origin in self._origins)
-        self._scope, self._actions = shared(crawler, CrawlScope), shared(crawler, Actions)
+        self._scope, self._actions = crawl.scope, crawl.actions
 
     @property
     def jar(self) -> CookieJar:

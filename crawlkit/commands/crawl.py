@@ -12,8 +12,7 @@ from scrapy.exceptions import UsageError
 from scrapy.spiderloader import SpiderLoader
 from scrapy.utils.ossignal import install_shutdown_handlers
 
-from crawlkit.core.stopping import Stopper
-from crawlkit.engine.registry import shared
+from crawlkit.engine.crawl import existing_crawl
 from crawlkit.errors import CrawlkitError, OptionError
 from crawlkit.options.fields import DECLARED
 from crawlkit.options.flags import all_members
@@ -57,7 +56,8 @@ class Command(ScrapyCrawl):
 
                 return run_worker(errors[0].options, self.settings)
             if errors:
-                shared(crawler, Stopper).cleanups.close()
+                if crawl := existing_crawl(crawler):
+                    crawl.stopper.cleanups.close()
                 raise errors[0]
         except CrawlkitError as error:
             Console(self.settings).error(str(error))

@@ -1,23 +1,16 @@
 """What a crawl is to do, from its arguments, its settings and what is stored. Making a plan changes nothing."""
 
-import logging
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
-from weakref import WeakKeyDictionary
 
-from scrapy import Spider
-from scrapy.crawler import Crawler
-
-from crawlkit import urls
-from crawlkit.engine.registry import shared
-from crawlkit.engine.stock_settings import only_for_site_spider, own_settings, require_asyncio, with_stock_settings
 from crawlkit.errors import OptionError
 from crawlkit.gate.baseline_file import is_baseline_file
-from crawlkit.options import Options, read_urls_file, resolve
-from crawlkit.options.input_files import InputFiles
+from crawlkit.inputs.kinds import Input, input_of
+from crawlkit.options import Options, resolve
 from crawlkit.options.model import PREVIOUS
 from crawlkit.store import database as db
 from crawlkit.store.database import Database, State
@@ -26,11 +19,13 @@ from crawlkit.store.reader import CrawlReader
 
 @dataclass
 class Plan:
+    """A crawl's options and start URLs, and whether it carries on an earlier run."""
+
     options: Options
-    spider: str
-    job: str | None  # scrapyd's name for it
-    is_crawl: bool  # not under `scrapy fetch`, `shell`, `parse` or `check`, which write nothing
-    is_site: bool = False  # whether the spider is a `SiteSpider`
+    spider: str = "site"
+    job: str | None = None  # scrapyd's name for it
+    is_crawl: bool = True  # not under `scrapy fetch`, `shell`, `parse` or `check`, which write nothing
+    is_site: bool = True  # false for another project's spider, which only uses some components
     starts: dict[str, str | None] = field(default_factory=dict)  # URL -> where it should redirect to
     spellings: dict[str, str] = field(default_factory=dict)  # URL of `urls_file` -> how it is written there
     moved: dict[str, str] = field(default_factory=dict)  # start URL -> where its redirects are known to end
@@ -40,66 +35,34 @@ class Plan:
     other_folders: Iterable[str] = ()  # names to try if the default folder is in use
 
     @property
+    def first_start(self) -> str | None:
+        return next(iter(self.starts), None)
+
+    @property
     def folder(self) -> Path:
-        return self.options.out_folder(self.job, next(iter(self.starts), None), self.spider)
+        """Where the outputs go."""
+        return self.options.out_folder(self.job, self.first_start, self.spider)
+
+    @cached_property
+    def input(self) -> Input:
+        return input_of(self.options)
 
 
-_made_from_settings: WeakKeyDictionary[Crawler, Plan] = WeakKeyDictionary()  # no spider holds these
-
-
-def plan_of(crawler: Crawler) -> Plan:
-    """A `SiteSpider` has made its plan. Any other spider's comes from the settings."""
-
-    def from_settings() -> Plan:
-        options = resolve({}, own_settings(crawler.settings), need_url=False)
-        plan = _plan(crawler, crawler.spider, with_stock_settings(options, crawler.settings, site_spider=False))
-        plan.starts = dict.fromkeys(options.url)
-        _made_from_settings[crawler] = plan
-        if in_vain := only_for_site_spider(crawler.settings):
-            logging.getLogger("crawlkit").warning("only a SiteSpider follows %s", ", ".join(in_vain))
-        return plan
-
-    return shared(crawler, Plan, from_settings)
-
-
-def plan_site(crawler: Crawler, spider: Spider | None, arguments: dict[str, Any]) -> Plan:
-    """The plan of a `SiteSpider`. `scrapy shell` needs it before there is a spider."""
-    require_asyncio(crawler.settings)
-    # In Scrapy, a class attribute is how `-a` gets a default.
-    defaults = {name: getattr(crawler.spidercls, name, None) for name in Options.model_fields}
-    defaults = {name: getattr(spider, name, value) for name, value in defaults.items() if value is not None}
-    settings = {f"CRAWLKIT_{name.upper()}": value for name, value in defaults.items() if not callable(value)}
-    settings |= own_settings(crawler.settings)
-    start_urls = getattr(spider or crawler.spidercls, "start_urls", None)
-    if start_urls and not {"url", "urls_file"} & arguments.keys():
-        arguments = {**arguments, "url": list(start_urls)}
-    is_crawl = _is_crawl(crawler, spider)
-    plan = _plan(crawler, spider, resolve(arguments, settings, need_url=is_crawl))
-    plan.is_site, plan.starts = True, _starts(plan)
-    if not is_crawl:  # whoever types a URL means it
-        plan.options = plan.options.model_copy(update={"private_hosts": plan.options.private_hosts is not False})
-    elif plan.options.resume:
+def plan_crawl(
+    arguments: Mapping[str, Any], settings: Mapping[str, Any], spider: str = "site", job: str | None = None
+) -> Plan:
+    """Plan the crawl of a site. `settings` are those that begin with `CRAWLKIT_`. Raises `OptionError`."""
+    plan = Plan(resolve(arguments, settings), spider, job, other_folders=[job] if job else ())
+    plan.starts, plan.spellings = input_of(plan.options).starts()
+    if plan.options.resume:
         _resume(plan, arguments, settings)
-    if is_crawl:
-        _check_places(plan.options)
-        feeds = (Path(str(uri).removeprefix("file://")) for uri in crawler.settings.getdict("FEEDS"))
-        InputFiles(plan.options).protect_from(feeds, "feed")
-    plan.options = with_stock_settings(plan.options, crawler.settings, site_spider=True)
+    _check_baseline(plan.options)
+    _check_output_folders(plan.options)
     return plan
 
 
-def _plan(crawler: Crawler, spider: Spider | None, options: Options) -> Plan:
-    job, name = getattr(spider, "_job", None), getattr(spider or crawler.spidercls, "name", "")
-    return Plan(options, name, job, _is_crawl(crawler, spider), other_folders=[job] if job else ())
-
-
-def _is_crawl(crawler: Crawler, spider: Spider | None) -> bool:
-    """The shell makes its spider after the components. The other commands put a `start` of their own in."""
-    is_shell = spider is None or (crawler.spider is None and crawler.settings.frozen)
-    return not (is_shell or crawler.spidercls.start.__module__.startswith("scrapy.commands."))
-
-
 def _resume(plan: Plan, arguments: Mapping[str, Any], settings: Mapping[str, Any]) -> None:
+    """Take the options and the start URLs of the crawl that is in the plan's folder."""
     folder = plan.folder
     if not (folder / db.NAME).exists():
         if not plan.starts:
@@ -110,46 +73,46 @@ def _resume(plan: Plan, arguments: Mapping[str, Any], settings: Mapping[str, Any
     with Database.open(folder) as database:
         stored_options = database.get("options")
         plan.options = resolve(arguments, settings, stored=stored_options)
-        stored, state = CrawlReader(database).starts(), database.get("state")
+        stored_starts = CrawlReader(database).starts()
+        state = database.get("state")
         # Where no start URL answered, there is nothing to carry on, and a new try is what is wanted.
-        plan.resuming = bool(stored) and state != State.FAILED
-        plan.moved = database.get("moved", {}) if plan.resuming else {}
-    plan.starts = dict.fromkeys(plan.options.url) | stored if stored else _starts(plan)
+        plan.resuming = bool(stored_starts) and state != State.FAILED
+        if plan.resuming:
+            plan.moved = database.get("moved", {})
+    if stored_starts:
+        plan.starts = dict.fromkeys(plan.options.url) | stored_starts
+    else:
+        plan.starts, plan.spellings = input_of(plan.options).starts()
     before = Options.from_stored(stored_options)
     allows_the_same = (before.visit, before.read_only) == (plan.options.visit, plan.options.read_only)
     if state == State.FINISHED and allows_the_same:
         plan.notice = f"the crawl in {folder} had finished; leave out resume to crawl the site anew"
 
 
-def _starts(plan: Plan) -> dict[str, str | None]:
-    options = plan.options
-    starts: dict[str, str | None] = dict.fromkeys(options.url)
-    # A crawl that is resumed has stored them, and needs the file only to find its default folder.
-    if options.urls_file and not (options.resume and (options.out or starts) and not Path(options.urls_file).exists()):
-        for written, expected in read_urls_file(options.urls_file, next(iter(starts), None), options.urls_columns):
-            url, _, spelling = urls.resolve_with_spelling(written) if "%" in written else (written, "", "")
-            starts[url] = expected or starts.get(url)
-            if spelling:
-                plan.spellings.setdefault(url, spelling)
-        if not starts:
-            raise OptionError(f"urls_file: {options.urls_file} holds no URL")
-    return starts
+def _check_baseline(options: Options) -> None:
+    """Refuse a baseline that cannot be used, now and not when the crawl has ended."""
+    if not options.baseline or options.baseline == PREVIOUS or is_baseline_file(Path(options.baseline)):
+        return
+    try:
+        with Database.open(Path(options.baseline)) as baseline:
+            if baseline.get("state") == State.RUNNING and not options.resume:
+                raise OptionError(f"the crawl in {options.baseline} has not ended")
+    except OptionError as error:
+        raise OptionError(f"baseline: {error}") from None
 
 
-def _check_places(options: Options) -> None:
-    """What is only needed when the crawl ends must not fail only then."""
-    if options.baseline and options.baseline != PREVIOUS and not is_baseline_file(Path(options.baseline)):
-        try:
-            with Database.open(Path(options.baseline)) as baseline:
-                if baseline.get("state") == State.RUNNING and not options.resume:
-                    raise OptionError(f"the crawl in {options.baseline} has not ended")
-        except OptionError as error:
-            raise OptionError(f"baseline: {error}") from None
+def _check_output_folders(options: Options) -> None:
+    """Refuse a folder that cannot be written to, now and not when the crawl has ended."""
     sitemap = str(Path(options.sitemap).parent) if isinstance(options.sitemap, str) else None
     for name, folder in (("sitemap", sitemap), ("log_dir", options.log_dir)):
         if folder:
-            nearest = next(
-                path for path in (Path(folder).absolute(), *Path(folder).absolute().parents) if path.exists()
-            )
+            path = Path(folder).absolute()
+            nearest = next(each for each in (path, *path.parents) if each.exists())
             if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
                 raise OptionError(f"{name}: cannot write to {folder}")
+
+
+def plan_of(crawler: Any) -> Plan:  # UNTIL-PATCHED
+    from crawlkit.engine.site_crawl import site_crawl_of
+
+    return site_crawl_of(crawler).plan

@@ -5,17 +5,17 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
-from crawlkit.core.plan import plan_of
 from crawlkit.engine import meta
-from crawlkit.engine.registry import Component
+from crawlkit.engine.site_crawl import SiteComponent
 from crawlkit.urls.accept import AcceptRules
 
 
-class AcceptMiddleware(Component):
+class AcceptMiddleware(SiteComponent):
     """It sees an answer before the middlewares for pace, health and retries do."""
 
     def __init__(self, crawler: Crawler) -> None:
-        self._rules = AcceptRules(plan_of(crawler).options.accept)
+        super().__init__(crawler)
+        self._rules = AcceptRules(self._crawl.options.accept)
         if not self._rules:
             raise NotConfigured
 

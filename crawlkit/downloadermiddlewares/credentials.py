@@ -4,35 +4,40 @@ from typing import Any
 
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.exceptions import NotConfigured
+from scrapy.exceptions import IgnoreRequest, NotConfigured
 from scrapy.http import Response
 
 from crawlkit import urls
-from crawlkit.auth.actions import ActionError, Actions
 from crawlkit.auth.credentials import Credentials
 from crawlkit.auth.playwright_routes import INIT_CALLBACK, PlaywrightRoutes
-from crawlkit.core.notices import Notices
-from crawlkit.core.plan import plan_of
 from crawlkit.engine import meta
-from crawlkit.engine.registry import Component, shared
+from crawlkit.engine.site_crawl import SiteComponent
 
 
-class CredentialsMiddleware(Component):
+class ActionError(IgnoreRequest):
+    """A request with credentials looks as if it changes something."""
+
+    def __init__(self) -> None:
+        super().__init__("it looks as if it changes something; allow_actions lets it through")
+
+
+class CredentialsMiddleware(SiteComponent):
     """It comes last, so any download handler gets the credentials, and no cache, queue or other middleware does.
 
     It is also the last to refuse a URL that may change something, whatever made the request.
     """
 
     def __init__(self, crawler: Crawler) -> None:
-        plan, self._settings = plan_of(crawler), crawler.settings
+        super().__init__(crawler)
+        plan, self._settings = self._crawl.plan, crawler.settings
         options, sites = plan.options, set(map(urls.site, plan.starts))
         self._credentials = Credentials(
             plan.starts, options.headers, options.auth, options.cookies, options.host_headers
         )
-        self._notices = shared(crawler, Notices)
+        self._notices = self._crawl.notices
         if self._credentials.origins and len(sites) > 1:
             self._notices.add(f"the credentials go to each of the {len(sites):,} hosts of the start URLs")
-        self._actions = shared(crawler, Actions)
+        self._actions = self._crawl.actions
         self._adds_headers = self._credentials and not options.redis_url  # each process of a shared crawl adds its own
         if not (self._adds_headers or self._actions.are_avoided):
             raise NotConfigured

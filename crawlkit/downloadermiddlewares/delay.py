@@ -8,12 +8,10 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from crawlkit import urls
-from crawlkit.core.notices import Notices
 from crawlkit.engine import meta
-from crawlkit.engine.registry import Component, shared
+from crawlkit.engine.crawl import Component
 from crawlkit.frontier.pace import Pace
-from crawlkit.frontier.pacing import Line, Pacing, retry_after
-from crawlkit.frontier.waiting import Waiting
+from crawlkit.frontier.pacing import Line, retry_after
 from crawlkit.text import counted
 from crawlkit.urls import HTTP_PREFIXES
 from crawlkit.urls.outcomes import THROTTLING
@@ -26,8 +24,8 @@ class DelayMiddleware(Component):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._pacing, self._waiting = shared(crawler, Pacing), shared(crawler, Waiting)
-        self._notices = shared(crawler, Notices)
+        self._pacing, self._waiting = self._crawl.pacing, self._crawl.waiting
+        self._notices = self._crawl.notices
         self._throttling: dict[Pace, str] = {}  # those that took a request later that they had refused
         self._pacing.is_kept = True
         self._notices.at_the_end.append(self._tell_of_throttling)
@@ -36,7 +34,7 @@ class DelayMiddleware(Component):
         if not request.url.startswith(HTTP_PREFIXES):
             return
         if meta.NOT_BEFORE in request.meta:
-            await self._waiting.until(request.meta[meta.NOT_BEFORE])
+            await self._waiting.until(request, request.meta[meta.NOT_BEFORE])
         pacing = self._pacing
         line = pacing.line_for(request)
         await self._wait_for_the_server(request, line)
@@ -44,7 +42,7 @@ class DelayMiddleware(Component):
         turn = None if alone or in_outage else line.turn_now()
         if turn is None:
             self._crawler.stats.inc_value("crawlkit/delay/waited")
-            with self._waiting.aside():
+            with self._waiting.aside(request):
                 turn = await line.turn(request, alone, in_outage)
         pacing.turns[request] = turn
         request.meta[meta.LANE] = turn.start.lane
@@ -87,7 +85,7 @@ class DelayMiddleware(Component):
         """`Retry-After` pauses the whole server, whichever `download_slot` was sent it."""
         server = self._pacing.pace(request.url)
         while server is not line.pace and (pause := server.paused_until - time.monotonic()) > 0:
-            await self._waiting.until(time.time() + pause)
+            await self._waiting.until(request, time.time() + pause)
 
     def _tell_of_throttling(self) -> None:
         for pace, site in self._throttling.items():

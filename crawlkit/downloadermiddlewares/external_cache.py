@@ -6,16 +6,16 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
 from crawlkit.engine import meta
-from crawlkit.engine.registry import Component, shared
-from crawlkit.gate.cached_answers import CachedAnswers
+from crawlkit.engine.site_crawl import SiteComponent
 from crawlkit.store.queued_url import Role
 
 
-class ExternalCacheMiddleware(Component):
+class ExternalCacheMiddleware(SiteComponent):
     """It comes before robots.txt and the delay, so a host whose links are all cached is not contacted."""
 
     def __init__(self, crawler: Crawler) -> None:
-        self._answers = shared(crawler, CachedAnswers)
+        super().__init__(crawler)
+        self._answers = self._crawl.cached_answers
         if not self._answers.by_url:
             raise NotConfigured
 

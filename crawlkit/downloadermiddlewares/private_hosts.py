@@ -5,19 +5,18 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
 from crawlkit import urls
-from crawlkit.core.notices import Notices
-from crawlkit.core.plan import plan_of
-from crawlkit.engine.registry import Component, shared
+from crawlkit.engine.site_crawl import SiteComponent
 from crawlkit.urls.addresses import is_private_host
 from crawlkit.urls.outcomes import Fault, FetchError
 
 
-class PrivateHostsMiddleware(Component):
+class PrivateHostsMiddleware(SiteComponent):
     def __init__(self, crawler: Crawler) -> None:
-        plan = plan_of(crawler)
+        super().__init__(crawler)
+        plan = self._crawl.plan
         if plan.options.private_hosts or any(map(_is_private, plan.starts)):
             raise NotConfigured
-        shared(crawler, Notices).add(
+        self._crawl.notices.add(
             "private_hosts: with another download handler only a URL's host is checked, not the address behind it"
         )
 

@@ -8,12 +8,9 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 from scrapy.utils.misc import load_object
 
-from crawlkit.core.notices import Notices
-from crawlkit.core.plan import plan_of
 from crawlkit.engine import meta
-from crawlkit.engine.registry import Component, shared
-from crawlkit.frontier.pacing import LONGEST_WAIT, Pacing, retry_after
-from crawlkit.frontier.waiting import Waiting
+from crawlkit.engine.crawl import Component
+from crawlkit.frontier.pacing import LONGEST_WAIT, retry_after
 from crawlkit.urls.outcomes import FetchError
 
 _WORTH_A_NOTICE = 10.0
@@ -23,20 +20,20 @@ class RetryMiddleware(Component):
     """Retries passing failures with a wait that doubles. `Retry-After` pauses the whole host."""
 
     def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
         if not crawler.settings.getbool("RETRY_ENABLED"):
             raise NotConfigured
-        self._crawler = crawler
-        self._options = plan_of(crawler).options
-        self._pacing, self._waiting = shared(crawler, Pacing), shared(crawler, Waiting)
-        self._notices = shared(crawler, Notices)
+        self._options = self._crawl.options
+        self._pacing, self._waiting = self._crawl.pacing, self._crawl.waiting
+        self._notices = self._crawl.notices
         self._statuses = {int(status) for status in crawler.settings.getlist("RETRY_HTTP_CODES")}
 
     async def process_request(self, request: Request, spider: Spider | None = None) -> None:
         if meta.NOT_BEFORE in request.meta:
-            await self._waiting.until(request.meta[meta.NOT_BEFORE])
+            await self._waiting.until(request, request.meta[meta.NOT_BEFORE])
         pace = None if self._pacing.is_kept else self._pacing.pace(request.url)
         while pace and (pause := pace.paused_until - time.monotonic()) > 0:
-            await self._waiting.until(time.time() + pause)
+            await self._waiting.until(request, time.time() + pause)
 
     async def process_response(
         self, request: Request, response: Response, spider: Spider | None = None

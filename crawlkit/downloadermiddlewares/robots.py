@@ -6,13 +6,9 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
 from crawlkit import urls
-from crawlkit.core.notices import Notices
-from crawlkit.core.plan import plan_of
+from crawlkit.engine.crawl import Component
 from crawlkit.engine.meta import queued_of
-from crawlkit.engine.registry import Component, shared
-from crawlkit.frontier.pacing import Pacing
-from crawlkit.frontier.robots_files import ForbiddenError, RobotsFile, RobotsFiles, TooSlowError
-from crawlkit.frontier.waiting import Waiting
+from crawlkit.frontier.robots_files import ForbiddenError, RobotsFile, TooSlowError
 from crawlkit.urls.outcomes import Fault, FetchError
 
 LONGEST_EXTERNAL_DELAY = 60
@@ -22,12 +18,12 @@ class RobotsMiddleware(Component):
     """Drops what robots.txt forbids, and hands its `Crawl-delay` to `DelayMiddleware`."""
 
     def __init__(self, crawler: Crawler) -> None:
-        self._options = plan_of(crawler).options
+        super().__init__(crawler)
+        self._options = self._crawl.options
         if not self._options.robots:
             raise NotConfigured
-        self._crawler = crawler
-        self._files, self._waiting = shared(crawler, RobotsFiles), shared(crawler, Waiting)
-        self._pacing, self._notices = shared(crawler, Pacing), shared(crawler, Notices)
+        self._files, self._waiting = self._crawl.robots_files, self._crawl.waiting
+        self._pacing, self._notices = self._crawl.pacing, self._crawl.notices
 
     async def process_request(self, request: Request, spider: Spider | None = None) -> Response | None:
         queued = queued_of(request)
@@ -35,7 +31,9 @@ class RobotsMiddleware(Component):
         if url is None or request.meta.get("dont_obey_robotstxt"):
             return None
         origin = urls.origin(url)
-        file = await self._files.of(origin)
+        if (file := self._files.known(origin)) is None:
+            with self._waiting.aside(request):
+                file = await self._files.of(origin)
         if url == origin + "/robots.txt":
             return await self._same_answer(url, request) if queued else None
         if queued and not queued.internal and _was_cut_short(file, origin):

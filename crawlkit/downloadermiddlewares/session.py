@@ -8,31 +8,28 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
 from crawlkit import urls
-from crawlkit.auth.session import Session
 from crawlkit.auth.session_requests import SessionError
 from crawlkit.auth.start import is_turned_away, look_ahead
 from crawlkit.core.ending import SESSION_LOST, SIGN_IN_FAILED
-from crawlkit.core.notices import Notices
-from crawlkit.core.plan import plan_of
-from crawlkit.core.stopping import StoppedError, Stopper
 from crawlkit.engine import meta
-from crawlkit.engine.registry import Component, shared
+from crawlkit.engine.site_crawl import SiteComponent
+from crawlkit.engine.stopping import StoppedError
 from crawlkit.parsing.session_signs import Sign
 
 _OTHER_SITES = "crawlkit-other-sites"  # a cookie jar
 _LOOKED_AHEAD = "_crawlkit_looked_ahead"  # a key of `Request.meta`
 
 
-class SessionMiddleware(Component):
+class SessionMiddleware(SiteComponent):
     """Signs in before the first request, and stops the crawl if its start URL shows that this has failed."""
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        plan = self._plan = plan_of(crawler)
+        plan = self._plan = self._crawl.plan
         if not plan.options.has_site_credentials:
             raise NotConfigured
-        self._stopper, self._notices = shared(crawler, Stopper), shared(crawler, Notices)
-        self._session = shared(crawler, Session)
+        self._stopper, self._notices = self._crawl.stopper, self._crawl.notices
+        self._session = self._crawl.session
         self._failure_reason = SESSION_LOST if plan.resuming else SIGN_IN_FAILED
         self._opening: asyncio.Task[None] | None = None
         self._is_open = asyncio.Event()

@@ -9,19 +9,19 @@ from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 
 from crawlkit.engine import meta
-from crawlkit.engine.registry import Component, shared
+from crawlkit.engine.site_crawl import SiteComponent
 from crawlkit.frontier.watch.answers import answer_to, outcome_of_a_try
 from crawlkit.frontier.watch.driver import HostIsDownError
-from crawlkit.frontier.watch.watch import Watch
 from crawlkit.urls import HTTP_PREFIXES
 from crawlkit.urls.outcomes import Fault, Meaning, meaning_of
 
 
-class WatchMiddleware(Component):
+class WatchMiddleware(SiteComponent):
     """It is nearer the downloader than `RetryMiddleware`, so that it sees every try."""
 
     def __init__(self, crawler: Crawler) -> None:
-        self._watch = shared(crawler, Watch)
+        super().__init__(crawler)
+        self._watch = self._crawl.watch
 
     async def process_request(self, request: Request) -> None:
         # What has no callback passes: probes, robots.txt, the steps of signing in, and what a browser loads.

@@ -1,30 +1,30 @@
 """Which download handler a `SiteSpider` gets. A project's own is kept, unless an option needs crawlkit's."""
 
-from scrapy.crawler import Crawler
 from scrapy.utils.misc import load_object
 
 from crawlkit.core.plan import Plan
 from crawlkit.downloadhandlers.browser.program import find_browser
-from crawlkit.downloadhandlers.fetcher import fetcher_of
 from crawlkit.engine.registry import shared
+from crawlkit.engine.site_crawl import SiteCrawl
 from crawlkit.errors import OptionError
 from crawlkit.workers.shared import require_redis
 
 _NEED_OWN_HANDLER = ("folder", "render", "redis_url", "ca_file", "ca_dir", "bind", "proxy", "resolve", "client_cert")
 
 
-def choose_handlers(crawler: Crawler, plan: Plan) -> list[object]:
+def choose_handlers(crawl: SiteCrawl) -> list[object]:
     """Returns what crawlkit's handler will use, or nothing if another does the work.
 
     Scrapy only logs a handler that cannot be built, so whatever can refuse an option is built here.
     """
+    crawler, plan = crawl.crawler, crawl.plan
     options, given = plan.options, crawler.settings.getdict("DOWNLOAD_HANDLERS")
     path, parts = "crawlkit.downloadhandlers.handler.DownloadHandler", list[object]()
     others = [handler for scheme in ("http", "https") if (handler := given.get(scheme))]
     for handler in others:
         _refuse_what_it_cannot_give(plan, handler)
     if not others:
-        parts.append(fetcher_of(crawler))
+        parts.append(crawl.fetcher)
         if options.render and plan.is_crawl:
             find_browser(options)
         if options.redis_url and plan.is_crawl:

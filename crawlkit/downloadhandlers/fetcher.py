@@ -3,33 +3,18 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
-
-from scrapy.crawler import Crawler
+from typing import Any
 
 from crawlkit import urls
 from crawlkit.auth.credentials import Credentials, trusted_origins
-from crawlkit.core.plan import plan_of
-from crawlkit.core.stopping import Stopper
 from crawlkit.downloadhandlers.curl.client import Client
 from crawlkit.downloadhandlers.folder import Folder
 from crawlkit.downloadhandlers.messages import FetchRequest, FetchResponse
-from crawlkit.engine.registry import shared
-from crawlkit.inputs.hosts import host_for
+from crawlkit.inputs.kinds import input_of
 from crawlkit.options import Options
 from crawlkit.options.connections import fixed_addresses
 
 _STARTS_LOOKED_UP = 200
-
-
-def fetcher_of(crawler: Crawler) -> "Fetcher":
-    def make() -> Fetcher:
-        plan = plan_of(crawler)
-        fetcher = Fetcher(plan.options, list(plan.starts))
-        shared(crawler, Stopper).cleanups.callback(fetcher.close)
-        return fetcher
-
-    return shared(crawler, Fetcher, make)
 
 
 class Fetcher:
@@ -47,7 +32,7 @@ class Fetcher:
             client_key=options.client_key,
             client_cert_origins={origin for url in starts if options.client_cert for origin in trusted_origins(url)},
         )
-        host = host_for(Path(options.folder), starts[0], options.files) if options.folder else None
+        host = input_of(options).host(starts[0]) if starts else None
         self.folder = Folder(host, options.check_external) if host else None
         # Only a shared crawl adds them here, after a request has been through Redis.
         self._credentials = options.redis_url and Credentials(
@@ -83,3 +68,9 @@ class Fetcher:
     async def _is_private(self, url: str) -> bool:
         # A folder's host is never contacted, so it is not looked up either.
         return await self.client.is_private(url, by_spelling=bool(self.folder and self.folder.serves(url)))
+
+
+def fetcher_of(crawler: Any) -> Fetcher:  # UNTIL-PATCHED
+    from crawlkit.engine.site_crawl import site_crawl_of
+
+    return site_crawl_of(crawler).fetcher

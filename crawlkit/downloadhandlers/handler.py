@@ -7,14 +7,10 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Headers, HtmlResponse, Response, TextResponse
 
-from crawlkit.core.plan import plan_of
-from crawlkit.core.stopping import Stopper
-from crawlkit.downloadhandlers.fetcher import fetcher_of
 from crawlkit.downloadhandlers.messages import PARTIAL, FetchRequest, FetchResponse, Read
 from crawlkit.engine import meta
-from crawlkit.engine.registry import Component, shared
+from crawlkit.engine.site_crawl import SiteComponent
 from crawlkit.frontier import robots_files
-from crawlkit.frontier.pacing import Pacing
 from crawlkit.parsing import media
 from crawlkit.parsing.scanner import type_of
 from crawlkit.parsing.sitemaps import MAX_BYTES as SITEMAP_BYTES
@@ -23,12 +19,13 @@ from crawlkit.store.queued_url import Role
 _address = lru_cache(maxsize=256)(ip_address)
 
 
-class DownloadHandler(Component):
+class DownloadHandler(SiteComponent):
     lazy = False
 
     def __init__(self, crawler: Crawler) -> None:
-        self.options, self.fetcher = plan_of(crawler).options, fetcher_of(crawler)
-        self.pacing, self._stopper = shared(crawler, Pacing), shared(crawler, Stopper)
+        super().__init__(crawler)
+        self.options, self.fetcher = self._crawl.options, self._crawl.fetcher
+        self.pacing, self._stopper = self._crawl.pacing, self._crawl.stopper
         self.pacing.handler_reports_sends = True
         self._stats = crawler.stats
         self._usual_proxy = None if self.options.proxy or crawler.settings.getbool("HTTPPROXY_ENABLED") else ""

@@ -1,31 +1,27 @@
-"""One instance of each service for a crawler."""
+"""UNTIL-PATCHED: workers/ and spiders/reading.py still use these."""
 
 from collections.abc import Callable
-from typing import Any, Self, TypeVar
-from weakref import WeakKeyDictionary, WeakValueDictionary
+from typing import Any, TypeVar
 
 from scrapy.crawler import Crawler
 
+from crawlkit.engine.site_crawl import site_crawl_of
+
 T = TypeVar("T")
-
-_services: WeakKeyDictionary[Crawler, WeakValueDictionary[object, Any]] = WeakKeyDictionary()
-
-
-def shared(crawler: Crawler, kind: Callable[..., T], make: Callable[[], T] | None = None) -> T:
-    """The crawler's `kind`, made on first use by `make`, or else from the crawler. It lives while it is held."""
-    made = _services.setdefault(crawler, WeakValueDictionary())
-    service: T | None = made.get(kind)
-    if service is None:
-        service = made[kind] = make() if make else kind(crawler)
-    return service
+_PARTS = {
+    "Notices": "notices",
+    "Stopper": "stopper",
+    "EngineStopper": "stopper",
+    "Frontier": "frontier",
+    "Reader": "reader",
+}
 
 
-class Component:
-    """Something that Scrapy builds from a crawler."""
-
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
+def shared(crawler: Crawler, kind: Callable[..., T]) -> T:
+    crawl: Any = site_crawl_of(crawler)
+    if kind.__name__ == "Crawl":
+        return crawl  # type: ignore[no-any-return]
+    name = _PARTS.get(kind.__name__, kind.__name__)
+    if not hasattr(crawl, name):
+        setattr(crawl, name, kind(crawler))
+    return getattr(crawl, name)  # type: ignore[no-any-return]

@@ -6,15 +6,15 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
-from crawlkit.core.record import Record
-from crawlkit.engine.registry import Component, shared
+from crawlkit.engine.site_crawl import SiteComponent
 from crawlkit.exporters.files import atomic
 from crawlkit.exporters.source import StoredCrawl
 
 
-class JobArchive(Component):
+class JobArchive(SiteComponent):
     def __init__(self, crawler: Crawler) -> None:
-        record, log = shared(crawler, Record), crawler.settings.get("LOG_FILE")
+        super().__init__(crawler)
+        record, log = self._crawl, crawler.settings.get("LOG_FILE")
         if not (record.plan.job and log):
             raise NotConfigured
         self._path = Path(log).with_suffix(".zip")

@@ -7,18 +7,17 @@ from time import monotonic
 from scrapy import signals
 from scrapy.crawler import Crawler
 
-from crawlkit.core.record import Record
-from crawlkit.core.stopping import Stopper, engine_is_closing
-from crawlkit.engine.registry import Component, shared
+from crawlkit.engine.site_crawl import SiteComponent
+from crawlkit.engine.stopping import engine_is_closing
 
 _TICK = 0.2
 
 
-class Lifecycle(Component):
+class Lifecycle(SiteComponent):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._record, self._stopper = shared(crawler, Record), shared(crawler, Stopper)
-        self._deadline = monotonic() + (self._record.plan.options.max_seconds or float("inf"))
+        self._stopper = self._crawl.stopper
+        self._deadline = monotonic() + (self._crawl.options.max_seconds or float("inf"))
         self._is_closing_the_engine = False
         crawler.signals.connect(self._opened, signals.spider_opened)
 
@@ -32,7 +31,7 @@ class Lifecycle(Component):
             with suppress(TimeoutError):
                 async with asyncio.timeout(_TICK):
                     await stopper.stopped.wait()
-            self._record.commit()
+            self._crawl.commit()
             if not crawler.crawling or engine_is_closing(crawler):
                 stopper.stop("shutdown")
             elif monotonic() >= self._deadline:

@@ -6,18 +6,15 @@ from time import monotonic
 from scrapy import signals
 from scrapy.crawler import Crawler
 
-from crawlkit.core.notices import Notices
-from crawlkit.core.record import Record
-from crawlkit.engine.registry import Component, shared
-from crawlkit.frontier.frontier import Frontier
+from crawlkit.engine.site_crawl import SiteComponent
 
 _TICK = 0.2
 
 
-class Progress(Component):
+class Progress(SiteComponent):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        console, record, began = shared(crawler, Notices).console, shared(crawler, Record), monotonic()
+        console, record, began = self._crawl.notices.console, self._crawl, monotonic()
         assert console
         self._console = console
         self._timer: asyncio.TimerHandle | None = None
@@ -26,7 +23,7 @@ class Progress(Component):
         crawler.signals.connect(self._show, signals.spider_opened)
 
     def _show(self, last: bool = False) -> None:
-        frontier = shared(self._crawler, Frontier)
+        frontier = self._crawl.frontier
         self._console.progress(frontier.tally, frontier.queue.unfinished, last)
         self._timer = None if last else asyncio.get_running_loop().call_later(_TICK, self._show)
 

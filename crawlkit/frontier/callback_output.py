@@ -4,36 +4,36 @@ import asyncio
 from collections import Counter
 from collections.abc import AsyncIterator, Awaitable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary, WeakSet
 
 from scrapy import Request, signals
-from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.utils.defer import maybe_deferred_to_future
 from scrapy.utils.spider import iterate_spider_output
 from twisted.internet.defer import CancelledError, Deferred
 from twisted.python.failure import Failure
 
-from crawlkit.core.stopping import StoppedError, Stopper
 from crawlkit.engine import meta
-from crawlkit.engine.registry import shared
-from crawlkit.frontier.frontier import Frontier
-from crawlkit.frontier.own_requests import OwnRequest, OwnRequests, Source
+from crawlkit.engine.stopping import StoppedError
+from crawlkit.frontier.own_requests import OwnRequest, Source
+
+if TYPE_CHECKING:
+    from crawlkit.engine.site_crawl import SiteCrawl
 
 
 class CallbackOutput:
     """Finishes a request when its output has ended, and the items in it have left the pipelines."""
 
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler, self._stopper = crawler, shared(crawler, Stopper)
-        self._frontier, self._own_requests = shared(crawler, Frontier), shared(crawler, OwnRequests)
+    def __init__(self, crawl: "SiteCrawl") -> None:
+        self._crawler, self._stopper = crawl.crawler, crawl.stopper
+        self._frontier, self._own_requests = crawl.frontier, crawl.own_requests
         self._frontier.requested += self._own_requests.finished_before
         self._open: Counter[Request] = Counter()  # its items in the pipelines, and one until its output ends
         self._arrived: WeakKeyDictionary[Request, tuple[OwnRequest, bool]] = WeakKeyDictionary()  # and if it failed
         self._unfinishable: WeakSet[Request] = WeakSet()
         for signal in (signals.item_scraped, signals.item_dropped, signals.item_error):
-            crawler.signals.connect(self._item_ended, signal)
+            crawl.crawler.signals.connect(self._item_ended, signal)
 
     def adopt(self, request: Request, source: Source | None) -> Request:
         """Keep a request that the user's code has made. Any other is returned as it is."""

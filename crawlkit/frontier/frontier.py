@@ -3,24 +3,16 @@
 import asyncio
 from collections.abc import AsyncIterator, Iterable
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from scrapy import Request
-from scrapy.crawler import Crawler
 
 from crawlkit import urls
-from crawlkit.auth.actions import Actions
-from crawlkit.auth.permissions import Permissions
 from crawlkit.core.ending import FINISHED, MAX_PAGES
-from crawlkit.core.notices import Notices
-from crawlkit.core.record import Record
-from crawlkit.core.scope import CrawlScope
-from crawlkit.core.stopping import StoppedError, Stopper
-from crawlkit.engine.registry import shared
+from crawlkit.engine.stopping import StoppedError
 from crawlkit.frontier.limits import Limits
-from crawlkit.frontier.pacing import Pacing
 from crawlkit.frontier.places import Places
 from crawlkit.frontier.queue import UrlQueue
-from crawlkit.frontier.requests import Requests
 from crawlkit.items import LinkBatch, PageItem
 from crawlkit.store.queued_url import QueuedUrl, Role
 from crawlkit.store.results import Results
@@ -30,24 +22,27 @@ from crawlkit.traps.detector import TrapDetector
 from crawlkit.traps.held import stored_targets
 from crawlkit.urls.outcomes import Reason
 
+if TYPE_CHECKING:
+    from crawlkit.engine.site_crawl import SiteCrawl
+
 _URLS_IN_A_STEP = 2000
 
 
 class Frontier:
-    def __init__(self, crawler: Crawler) -> None:
-        self._record, self._scope = shared(crawler, Record), shared(crawler, CrawlScope)
-        self.requests = shared(crawler, Requests)
-        options = self._options = self._record.plan.options
-        writer = self._writer = self._record.writer
+    def __init__(self, crawl: "SiteCrawl") -> None:
+        self._crawl, self._scope = crawl, crawl.scope
+        self.requests = crawl.requests
+        options = self._options = self._crawl.options
+        writer = self._writer = self._crawl.writer
         self.traps = TrapDetector(writer, self._scope.__contains__, self._targets_on)
-        self._record.on_closing.append(self._close_traps)
+        self._crawl.on_closing.append(self._close_traps)
         self.held_requests: dict[str, Request] = {}  # what a user's code has made of the links that `traps` holds
         self.queue, self.side_files = UrlQueue(writer.batch), SideFiles(writer)
-        self._notices, self._stopper = shared(crawler, Notices), shared(crawler, Stopper)
-        self._actions, self._permissions = shared(crawler, Actions), shared(crawler, Permissions)
-        self.limits = Limits(self._record.plan, writer, self._notices.add, self._permissions)
+        self._notices, self._stopper = crawl.notices, crawl.stopper
+        self._actions, self._permissions = crawl.actions, crawl.permissions
+        self.limits = Limits(self._crawl.plan, writer, self._notices.add, self._permissions)
         # Twice the lanes, so that the next request is at hand when a lane comes free.
-        pacing = shared(crawler, Pacing)
+        pacing = crawl.pacing
         self.places = Places(self.queue, 2 * pacing.most_lanes if pacing.is_kept else options.concurrency)
         self.requested = Results(writer.database).resource_count() - self.queue.answered_count()
         self.tally = Tally(self.requested)
@@ -63,7 +58,7 @@ class Frontier:
 
     def begin(self) -> None:
         """Record what the crawl starts from."""
-        plan, scope = self._record.plan, self._scope.current()
+        plan, scope = self._crawl.plan, self._scope.current()
         for notice in filter(None, (plan.notice, *plan.options.notices)):
             self._notices.add(notice)
         if self._actions.are_avoided and plan.resuming:
@@ -75,10 +70,10 @@ class Frontier:
             self._writer.add_start(url, url not in plan.options.url, expected)
             if url not in scope:
                 self._notices.add(f"domain_regex does not match {url}; it is fetched, but links to its host are not")
-        self._record.commit()
+        self._crawl.commit()
 
     def unqueued_starts(self) -> list[QueuedUrl]:
-        plan = self._record.plan
+        plan = self._crawl.plan
         spellings = plan.spellings | plan.options.spellings
         return [
             QueuedUrl(url, start=url, spelling=spellings.get(url, "")) for url in self._writer.unaccepted(plan.starts)
@@ -173,7 +168,7 @@ class Frontier:
 
     def second_requests(self) -> list[QueuedUrl]:
         """The entries of URLs that count as requested already, so that `max_pages` does not hold them back."""
-        return self.queue.second_requests() if self._record.commit() else []
+        return self.queue.second_requests() if self._crawl.commit() else []
 
     async def store(self, page: PageItem) -> None:
         if not page.is_stored:
@@ -183,7 +178,7 @@ class Frontier:
         for link in page.links if self._renamed else ():
             if link.url in self._renamed and not self._writer.is_accepted(link.url):
                 link.url = self._renamed[link.url]
-        self._record.add(page)
+        self._crawl.store(page)
         self.tally.add(page.queued.url, page.outcome, len(page.links), len(self._offered.get(page.queued.id, ())))
 
     async def complete(self, queued: QueuedUrl) -> None:
@@ -205,11 +200,11 @@ class Frontier:
         for page in self.pages.values():
             if page.queued.url == url:
                 return page.batch.targets()
-        return stored_targets(self._writer.database, url) if self._record.commit() else ()
+        return stored_targets(self._writer.database, url) if self._crawl.commit() else ()
 
     async def _close_traps(self, reason: str) -> str | None:
         """Only `max_pages` can finish a crawl while held links still have a turn."""
-        if not self._record.error and self.traps.close() and reason == FINISHED:
+        if not self._crawl.error and self.traps.close() and reason == FINISHED:
             return MAX_PAGES
         return None
 

@@ -1,24 +1,25 @@
 """Asking only for what has changed since the previous crawl."""
 
+from typing import TYPE_CHECKING
+
 from scrapy import Request
-from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from crawlkit import __version__
-from crawlkit.core.notices import Notices
-from crawlkit.core.record import Record
-from crawlkit.core.stopping import Stopper
+from crawlkit.core.crawl import Crawl
 from crawlkit.engine import meta
-from crawlkit.engine.registry import shared
 from crawlkit.errors import CrawlkitError
 from crawlkit.history.previous import Previous
 from crawlkit.options import Options
 from crawlkit.options.checks import facts_to_read
 from crawlkit.parsing.document import Document
-from crawlkit.parsing.reader import Reader, plain_headers
+from crawlkit.parsing.reader import plain_headers
 from crawlkit.store.database import PREVIOUS_NAME, Database
 from crawlkit.store.queued_url import QueuedUrl
 from crawlkit.urls.outcomes import Outcome
+
+if TYPE_CHECKING:
+    from crawlkit.engine.site_crawl import SiteCrawl
 
 _VALIDATORS = ("If-None-Match", "If-Modified-Since")
 # What a stored page depends on. Scope, filters and limits are applied anew, so they may change freely.
@@ -30,14 +31,16 @@ _READING_OPTIONS = (
 
 
 class Incremental:
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler, self._previous = crawler, None
-        if (record := shared(crawler, Record)).plan.options.incremental:
+    def __init__(self, crawl: "SiteCrawl") -> None:
+        self._crawl = crawl
+        self._crawler = crawl.crawler
+        self._previous = None
+        if (record := crawl).options.incremental:
             previous = _open_previous(record)
             if isinstance(previous, str):
-                shared(crawler, Notices).add(f"incremental: {previous}, so everything is fetched")
+                crawl.notices.add(f"incremental: {previous}, so everything is fetched")
             else:
-                self._previous = Previous(shared(crawler, Stopper).cleanups.enter_context(previous))
+                self._previous = Previous(crawl.stopper.cleanups.enter_context(previous))
 
     def add_validators(self, request: Request, queued: QueuedUrl) -> None:
         values = self._previous.validators(queued.url, queued.internal) if self._previous else ()
@@ -52,7 +55,7 @@ class Incremental:
         etag, modified = self._previous.validators(queued.url, internal=True)
         modified_now = response.headers.get("Last-Modified")
         went_back = not etag and modified_now and modified_now.decode("latin-1") != modified
-        digest = shared(self._crawler, Reader).scanner.header_digest(plain_headers(response))
+        digest = self._crawl.reader.scanner.header_digest(plain_headers(response))
         if not went_back and digest == self._previous.header_digest(queued.url):
             return None
         again = response.request.copy()
@@ -77,19 +80,19 @@ def _is_unchanged(response: Response) -> bool:
     return response.status == 304 and meta.CONDITIONAL in response.meta
 
 
-def _open_previous(record: Record) -> Database | str:
+def _open_previous(record: Crawl) -> Database | str:
     """The previous crawl, if its pages were read as this crawl would read them. Else why not."""
     try:
         database = Database.open(record.writer.database.path.with_name(PREVIOUS_NAME))
     except CrawlkitError:
         return "there is no finished earlier crawl in this folder"
-    before, now = database.get("options"), record.plan.options.stored()
+    before, now = database.get("options"), record.options.stored()
     changed = [name for name in _READING_OPTIONS if before.get(name) != now.get(name)]
-    if record.plan.needs_bodies or record.plan.options.render:
+    if record.plan.needs_bodies or record.options.render:
         why = "callbacks, extractors, transformers and render need each page's body"
     elif changed:
         why = f"{changed[0].replace('_withheld', 'the use of credentials')} differs from the previous crawl's"
-    elif (facts_to_read(record.plan.options) ^ facts_to_read(Options.from_stored(before))) - {"removed"}:
+    elif (facts_to_read(record.options) ^ facts_to_read(Options.from_stored(before))) - {"removed"}:
         why = "the checks need other facts than the previous crawl read"
     elif database.get("version") != __version__ or database.get("first_format"):
         why = "the previous crawl was made by another version of crawlkit"

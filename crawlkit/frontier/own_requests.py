@@ -7,17 +7,18 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
+from typing import TYPE_CHECKING
 
 from scrapy import Request
-from scrapy.crawler import Crawler
 
 from crawlkit.core.ending import FINISHED
-from crawlkit.core.record import Record
 from crawlkit.engine.fingerprints import fingerprinter_of
-from crawlkit.engine.registry import shared
-from crawlkit.frontier.packing import CredentialsError, Packer, UnstorableError
+from crawlkit.frontier.packing import CredentialsError, UnstorableError
 from crawlkit.frontier.stored_requests import StoredRequests
 from crawlkit.store.queued_url import QueuedUrl
+
+if TYPE_CHECKING:
+    from crawlkit.engine.site_crawl import SiteCrawl
 
 _OUTAGE = "outage"
 
@@ -42,10 +43,10 @@ FROM_START = OwnRequest(0)
 class OwnRequests:
     """Keeps each request from when it is made until its callback's output has gone as far as it goes."""
 
-    def __init__(self, crawler: Crawler) -> None:
-        record = shared(crawler, Record)
-        self._stored, self._packer = StoredRequests(record.writer.batch), shared(crawler, Packer)
-        self._fingerprint = fingerprinter_of(crawler)
+    def __init__(self, crawl: "SiteCrawl") -> None:
+        record = crawl
+        self._stored, self._packer = StoredRequests(record.writer.batch), crawl.packer
+        self._fingerprint = fingerprinter_of(crawl.crawler)
         self._ids = count(self._stored.last_id() + 1)
         self._unfinished: set[OwnRequest] = set()
         self._failed: list[OwnRequest] = []

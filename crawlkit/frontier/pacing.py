@@ -11,16 +11,14 @@ from math import inf
 from typing import Any, NamedTuple
 
 from scrapy import Request
-from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.utils.httpobj import urlparse_cached
 
 from crawlkit import urls
-from crawlkit.core.plan import plan_of
 from crawlkit.core.scope import CrawlScope
 from crawlkit.engine import meta
-from crawlkit.engine.registry import shared
 from crawlkit.frontier.pace import Pace, Start
+from crawlkit.options import Options
 
 LONGEST_WAIT = 300.0
 
@@ -108,9 +106,10 @@ class Pacing:
     be on the same server as the others of its domain. A host that `DOWNLOAD_SLOTS` names has a line to itself.
     """
 
-    def __init__(self, crawler: Crawler) -> None:
-        self._options, self._scope = plan_of(crawler).options, shared(crawler, CrawlScope)
-        self._slot_settings: dict[str, dict[str, Any]] = crawler.settings.getdict("DOWNLOAD_SLOTS")
+    def __init__(self, options: Options, scope: CrawlScope, slot_settings: dict[str, dict[str, Any]]) -> None:
+        self._options = options
+        self._scope = scope
+        self._slot_settings = slot_settings
         self._start_sites = set(map(urls.site, self._scope.starts))
         self._by_site: dict[str, Line] = {}
         self._unplaced: dict[str, Line] = {}  # sites in scope whose address is not known yet

@@ -3,17 +3,16 @@
 import pickle
 import re
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote_plus
 
 from scrapy import Request
-from scrapy.crawler import Crawler
 from scrapy.utils.request import request_from_dict
 
-from crawlkit.core.notices import Notices
-from crawlkit.core.record import Record
-from crawlkit.engine.registry import shared
 from crawlkit.options import Options
+
+if TYPE_CHECKING:
+    from crawlkit.engine.site_crawl import SiteCrawl
 
 # Any other header may be a credential.
 _PUBLIC_HEADER = re.compile(
@@ -42,9 +41,9 @@ class CredentialsError(UnstorableError):
 class Packer:
     """Packs and unpacks requests, and tells the user when a stop concerns one that could not be packed."""
 
-    def __init__(self, crawler: Crawler) -> None:
-        self._spider, self._notices, record = crawler.spider, shared(crawler, Notices), shared(crawler, Record)
-        self._writer, self._secrets = record.writer, set(_secrets_of(record.plan.options))
+    def __init__(self, crawl: "SiteCrawl") -> None:
+        self._spider, self._notices, record = crawl.crawler.spider, crawl.notices, crawl
+        self._writer, self._secrets = record.writer, set(_secrets_of(record.options))
         self._caveats: dict[str, str] = self._writer.database.get(_CAVEATS, {})
 
     def pack(self, request: Request) -> bytes:

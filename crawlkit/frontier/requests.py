@@ -2,19 +2,19 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from scrapy import Request
-from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings
 
 from crawlkit import urls
-from crawlkit.core.record import Record
 from crawlkit.engine import meta
-from crawlkit.engine.registry import shared
-from crawlkit.frontier.packing import Packer, UnstorableError, without_private_parts
+from crawlkit.frontier.packing import UnstorableError, without_private_parts
 from crawlkit.frontier.stored_requests import StoredRequests
 from crawlkit.store.queued_url import QueuedUrl
+
+if TYPE_CHECKING:
+    from crawlkit.engine.site_crawl import SiteCrawl
 
 # What keeps Scrapy's own middlewares from changing the URL, or from hiding an answer from the spider.
 RAW_ANSWERS = {"verbatim_url": True, "dont_redirect": True, "handle_httpstatus_all": True}
@@ -31,9 +31,9 @@ class Requests:
         self._callback, self._errback, self._prepare = callback, errback, prepare
         self.changed: dict[int, Request] = {}
 
-    def open(self, crawler: Crawler) -> None:
+    def open(self, crawl: "SiteCrawl") -> None:
         """Begin to store changed requests, and read back those of an earlier run."""
-        self._packer, self._stored = shared(crawler, Packer), StoredRequests(shared(crawler, Record).writer.batch)
+        self._packer, self._stored = crawl.packer, StoredRequests(crawl.writer.batch)
         for queue_id, packed in self._stored.changed():
             if request := self._packer.unpack(packed):
                 request.callback = request.callback or self._callback

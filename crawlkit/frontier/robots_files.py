@@ -11,11 +11,9 @@ from scrapy.http.request import NO_CALLBACK
 from scrapy.utils.defer import maybe_deferred_to_future
 
 from crawlkit import urls
-from crawlkit.core.plan import plan_of
 from crawlkit.core.scope import CrawlScope
 from crawlkit.engine import meta
-from crawlkit.engine.registry import shared
-from crawlkit.frontier.waiting import Waiting
+from crawlkit.engine.stopping import EngineStopper
 from crawlkit.parsing.directives import header_text
 from crawlkit.parsing.robots import RobotsRules
 from crawlkit.text import status_text
@@ -53,18 +51,22 @@ class TooSlowError(IgnoreRequest):
 
 
 class RobotsFiles:
-    def __init__(self, crawler: Crawler) -> None:
+    def __init__(self, crawler: Crawler, agent: str, stopper: EngineStopper, scope: CrawlScope) -> None:
         self._crawler = crawler
-        self._agent = plan_of(crawler).options.robots_agent
-        self._waiting, self._scope = shared(crawler, Waiting), shared(crawler, CrawlScope)
+        self._agent = agent
+        self._stopper = stopper
+        self._scope = scope
         self._files: dict[str, RobotsFile] = {}
         self._rules: dict[str, RobotsRules] = {}  # by the URL that answered
         self._downloads: dict[str, asyncio.Task[Response | Exception]] = {}
         self._retried: set[str] = set()
 
+    def known(self, origin: str) -> RobotsFile | None:
+        return self._files.get(origin)
+
     async def of(self, origin: str) -> RobotsFile:
         if origin not in self._files:
-            with self._waiting.aside():
+            with self._stopper.interruptible():
                 file = await self._load(origin + "/robots.txt")
             self._files.setdefault(origin, file)
         return self._files[origin]

@@ -9,12 +9,9 @@ from scrapy import Request
 from scrapy.core.scheduler import BaseScheduler
 from scrapy.crawler import Crawler
 
-from crawlkit.core.record import Record
 from crawlkit.engine import meta
-from crawlkit.engine.registry import shared
+from crawlkit.engine.site_crawl import site_crawl_of
 from crawlkit.errors import StorageError
-from crawlkit.frontier.callback_output import CallbackOutput
-from crawlkit.frontier.frontier import Frontier
 from crawlkit.urls import HTTP_PREFIXES
 
 
@@ -22,8 +19,10 @@ class FrontierScheduler(BaseScheduler):
     """Gives the engine what is due, then a subclass's own requests, and then the frontier's."""
 
     def __init__(self, crawler: Crawler) -> None:
-        self._crawler, self._frontier = crawler, shared(crawler, Frontier)
-        self._record, self._output = shared(crawler, Record), shared(crawler, CallbackOutput)
+        self._crawler = crawler
+        self._crawl = site_crawl_of(crawler)
+        self._frontier = self._crawl.frontier
+        self._output = self._crawl.callback_output
         self._due: deque[Request] = deque()  # has its place already, as a retry has
         self._plain: list[tuple[int, int, Request]] = []  # what a subclass yields by itself
         self._order = count()
@@ -55,6 +54,8 @@ class FrontierScheduler(BaseScheduler):
 
     def next_request(self) -> Request | None:
         frontier = self._frontier
+        if self._is_full():
+            return None
         if self._due:
             return self._due.popleft()
         if frontier.at_max_pages:
@@ -65,9 +66,14 @@ class FrontierScheduler(BaseScheduler):
         try:
             return frontier.take() if self._may_take() else None
         except StorageError as error:  # reading the queue back commits first
-            self._record.fail(error)
+            self._crawl.fail(error)
             return None
+
+    def _is_full(self) -> bool:
+        """Tell whether the project's `CONCURRENT_REQUESTS` are under way. A request that only waits does not count."""
+        most = self._crawl.most_requests
+        return 0 < most <= len(self._crawler.engine.downloader.active) - len(self._crawl.waiting)
 
     def _may_take(self) -> bool:
         """Until `on_page` has had a page, URLs go one at a time, so that the first it gets is the start page."""
-        return self._frontier.is_open and not (self._record.awaits_first_page and self._frontier.places.taken)
+        return self._frontier.is_open and not (self._crawl.awaits_first_page and self._frontier.places.taken)

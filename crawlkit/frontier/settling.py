@@ -2,18 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-
-from scrapy.crawler import Crawler
+from typing import TYPE_CHECKING
 
 from crawlkit import urls
-from crawlkit.auth.actions import Actions
-from crawlkit.auth.permissions import Permissions
-from crawlkit.core.notices import Notices
-from crawlkit.core.record import Record
-from crawlkit.core.scope import CrawlScope
-from crawlkit.engine.registry import shared
-from crawlkit.frontier.frontier import Frontier
-from crawlkit.gate.cached_answers import CachedAnswers
 from crawlkit.gate.external_links import ExternalLinks
 from crawlkit.items import LinkBatch, PageItem
 from crawlkit.parsing import media
@@ -25,23 +16,26 @@ from crawlkit.store.walk import UNREACHED, Walk
 from crawlkit.urls.link import Link
 from crawlkit.urls.outcomes import REDIRECT_STATUSES, Outcome, Reason
 
+if TYPE_CHECKING:
+    from crawlkit.engine.site_crawl import SiteCrawl
+
 Work = list[QueuedUrl | LinkBatch]  # entries that have been offered, and links that await their verdicts
 
 
 class Settling:
-    def __init__(self, crawler: Crawler) -> None:
-        self._frontier, self._record = shared(crawler, Frontier), shared(crawler, Record)
-        self._scope, self._notices = shared(crawler, CrawlScope), shared(crawler, Notices)
-        self._writer, self._options = self._record.writer, self._record.plan.options
+    def __init__(self, crawl: "SiteCrawl") -> None:
+        self._frontier, self._crawl = crawl.frontier, crawl
+        self._scope, self._notices = crawl.scope, crawl.notices
+        self._writer, self._options = self._crawl.writer, self._crawl.options
         self._reader = CrawlReader(self._writer.database)
         # With one start URL and no sitemap, nothing else is requested until its redirects have ended.
         self._has_several_roots = len(self._scope.starts) + len(self._options.sitemap_sources) > 1
         self.cookie_setters: dict[int, int] = {}  # id -> depth of the redirects that set a cookie
         self.retried: set[int] = set()  # ids of the URLs that a cookie has earned a second try
-        self._permissions, self._actions = shared(crawler, Permissions), shared(crawler, Actions)
-        self._may_allow_more = self._record.plan.resuming
+        self._permissions, self._actions = crawl.permissions, crawl.actions
+        self._may_allow_more = self._crawl.plan.resuming
         self._chains_followed: set[str] = set()
-        self._cached, self._read_again = shared(crawler, CachedAnswers), set[int]()
+        self._cached, self._read_again = crawl.cached_answers, set[int]()
 
     def move_scope(self, start: str, end: str) -> None:
         """A start URL's redirects have ended at `end`. Those of `urls_file` never change the scope."""
@@ -65,7 +59,7 @@ class Settling:
             self._read_cached_pages,
         )
         for step in steps:
-            if self._frontier.queue.unfinished or not self._record.commit():
+            if self._frontier.queue.unfinished or not self._crawl.commit():
                 break
             if work := list(step() or ()):
                 return work
@@ -74,11 +68,11 @@ class Settling:
     def _answer_from_side_files(self) -> None:
         """A page links to a file that was also read as a sitemap. One request serves both, where it can."""
         frontier = self._frontier
-        while frontier.parked and self._record.commit():
+        while frontier.parked and self._crawl.commit():
             queued = frontier.parked.pop()
             file = frontier.side_files.get(queued.url)
             is_page = file.status == 200 and file.content_type in media.HTML_TYPES
-            needs_response = is_page or self._record.on_page
+            needs_response = is_page or self._crawl.on_page
             if file.status and file.status > 0 and not file.redirect and not needs_response:
                 frontier.store_now(
                     PageItem(queued, Outcome(file.status, file.content_type, queued.internal), Document())
@@ -171,7 +165,7 @@ class Settling:
 
     def _release_held(self) -> list[QueuedUrl]:
         """The links whose turn has come, of those that wait for the verdict on their series."""
-        while self._record.commit() and (released := self._frontier.traps.release()):
+        while self._crawl.commit() and (released := self._frontier.traps.release()):
             if admitted := self._frontier.offer(released):
                 return admitted
         return []

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 from weakref import WeakSet
 
 from scrapy import Request, signals
@@ -11,69 +12,115 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 from scrapy.utils.httpobj import urlparse_cached
 
-from crawlkit.core.plan import plan_of
-from crawlkit.core.stopping import StoppedError, Stopper
-from crawlkit.engine.registry import shared
+from crawlkit.engine.stopping import TICK, EngineStopper, StoppedError
 
-# No more are lent, which bounds how much of a stock scheduler's queue can end up waiting in memory.
-MOST_PLACES = 2000
+_LONGEST_STANDSTILL = 2.0  # seconds for which a downloader may be full while no wait ends
+
+
+class PutBackError(IgnoreRequest):
+    """The request's wait was cut short, because its place in the downloader is needed."""
+
+    def __init__(self, priority: int) -> None:
+        super().__init__()
+        self.priority = priority  # for its next try
 
 
 class Waiting:
-    """A wait here raises `StoppedError` when the crawl stops. The middleware hands that to `put_back`."""
+    """Keeps track of the requests that wait, and hands some back to the scheduler when they fill the downloader.
 
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler, self._stopper = crawler, shared(crawler, Stopper)
-        self._hosts: set[str] = set()  # the first two that requests go to
-        self._count = self._lent = 0
-        self._put_back: WeakSet[Request] = WeakSet()
-        self._wake_up = Request("data:,", dont_filter=True)
-        if 0 < crawler.settings.getint("CONCURRENT_REQUESTS") < MOST_PLACES:
-            crawler.signals.connect(self._scheduled, signals.request_scheduled)
+    A wait raises `StoppedError` or `PutBackError`, and the middleware gives that to `put_back`. A `SiteSpider` needs
+    none of this: its requests are in crawl.db already, and its scheduler leaves room for each host.
+    """
 
-    async def until(self, moment: float) -> None:
+    def __init__(self, crawler: Crawler, stopper: EngineStopper, puts_back: bool) -> None:
+        self._crawler = crawler
+        self._stopper = stopper
+        self._puts_back = puts_back
+        self._waiters: dict[Request, asyncio.Task[Any]] = {}  # the oldest first
+        self._to_put_back: dict[Request, int] = {}  # with the priority of the next try
+        self._stopped: WeakSet[Request] = WeakSet()
+        self._scheduled: dict[str, WeakSet[Request]] = {}  # by host; a request that is done with drops out by itself
+        self._last_end = time.monotonic()
+        self._next_look: asyncio.TimerHandle | None = None
+        if puts_back:
+            crawler.signals.connect(self._note_scheduled, signals.request_scheduled)
+            crawler.signals.connect(self._note_gone, signals.request_dropped)
+            crawler.signals.connect(self._note_gone, signals.request_reached_downloader)
+
+    def __len__(self) -> int:
+        return len(self._waiters)
+
+    async def until(self, request: Request, moment: float) -> None:
+        """Wait until a time on the wall clock."""
         while (seconds := moment - time.time()) > 0:
-            with self.aside():
+            with self.aside(request):
                 await asyncio.sleep(seconds)
 
     @contextmanager
-    def aside(self) -> Iterator[None]:
-        """While a request waits, another host's can have its place among `CONCURRENT_REQUESTS`."""
-        self._count += 1
-        if self._lend():
-            self._crawler.engine.crawl(self._wake_up)  # only a new request makes the engine look for work at once
+    def aside(self, request: Request) -> Iterator[None]:
+        """Mark what is awaited inside as a wait of the request's, which may be cut short."""
+        task = asyncio.current_task()
+        assert task
+        self._waiters[request] = task
+        self._look_soon()
         try:
             with self._stopper.interruptible():
                 yield
+        except asyncio.CancelledError:
+            if request in self._to_put_back and not task.uncancel():
+                raise PutBackError(self._to_put_back[request]) from None
+            raise
         finally:
-            self._count -= 1
-            self._lend()
+            del self._waiters[request]
+            self._to_put_back.pop(request, None)
+            self._last_end = time.monotonic()
 
     def put_back(self, request: Request, exception: Exception) -> Request | None:
-        """For `process_exception`: return a request whose wait was cut short to the scheduler, which may save it.
+        """For `process_exception`: return a request whose wait was cut short to the scheduler, which may save it."""
+        if isinstance(exception, PutBackError):
+            self._note_gone(request)
+            return request.replace(dont_filter=True, priority=exception.priority)
+        # A closing engine takes nothing from its scheduler, so one that comes again is a direct download, and fails.
+        if isinstance(exception, StoppedError) and self._puts_back and request not in self._stopped:
+            again = request.replace(dont_filter=True)
+            self._stopped.add(again)
+            return again
+        return None
 
-        A closing engine takes nothing from its scheduler, so one that comes again is a direct download, and fails.
-        A `SiteSpider`'s requests are in crawl.db already.
-        """
-        if not isinstance(exception, StoppedError) or request in self._put_back or plan_of(self._crawler).is_site:
-            return None
-        again = request.replace(dont_filter=True)
-        self._put_back.add(again)
-        return again
+    def _look_soon(self) -> None:
+        if self._puts_back and self._waiters and not self._next_look:
+            self._next_look = asyncio.get_running_loop().call_later(TICK, self._look)
 
-    def _lend(self) -> bool:
-        """Returns whether that has given a full downloader room."""
-        if len(self._hosts) < 2:
-            return False
-        downloader, wanted = self._crawler.engine.downloader, min(self._count, MOST_PLACES)
-        was_full = downloader.needs_backout()
-        downloader.total_concurrency += wanted - self._lent
-        self._lent = wanted
-        return was_full and not downloader.needs_backout()
+    def _look(self) -> None:
+        """Make room in a full downloader: for a host that has no request in it, or to see if the spider is closing."""
+        self._next_look = None
+        downloader = self._crawler.engine.downloader
+        if self._waiters and downloader.needs_backout() and not self._stopper.reason:
+            if starved := self._starved_request({urlparse_cached(request).netloc for request in downloader.active}):
+                for request in self._waiters:
+                    self._cut_short(request, min(request.priority, starved.priority - 1))
+            elif time.monotonic() - self._last_end > _LONGEST_STANDSTILL:
+                newest = next(reversed(self._waiters))
+                self._cut_short(newest, newest.priority)
+        self._look_soon()
 
-    def _scheduled(self, request: Request) -> None:
-        if request is self._wake_up:
-            raise IgnoreRequest
-        if len(self._hosts) < 2:
-            self._hosts.add(urlparse_cached(request).netloc)
-            self._lend()
+    def _starved_request(self, hosts_served: set[str]) -> Request | None:
+        """Return a request that is in the scheduler while its host has none in the downloader."""
+        for host, requests in list(self._scheduled.items()):
+            if not requests:
+                del self._scheduled[host]
+            elif host not in hosts_served:
+                return next(iter(requests), None)
+        return None
+
+    def _cut_short(self, request: Request, priority: int) -> None:
+        if request not in self._to_put_back:
+            self._to_put_back[request] = priority
+            self._waiters[request].cancel()
+
+    def _note_scheduled(self, request: Request) -> None:
+        self._scheduled.setdefault(urlparse_cached(request).netloc, WeakSet()).add(request)
+
+    def _note_gone(self, request: Request) -> None:
+        if requests := self._scheduled.get(urlparse_cached(request).netloc):
+            requests.discard(request)

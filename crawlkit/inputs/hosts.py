@@ -1,30 +1,11 @@
-"""Files on disk as a site: what a static host, or a repository browser, would answer for a URL."""
+"""UNTIL-PATCHED: use `input_of(options).host_if_there(url)`."""
 
-from pathlib import Path
-from typing import Protocol
+from typing import Any
 
-from crawlkit.errors import OptionError
 from crawlkit.inputs.host import Host
-from crawlkit.inputs.static import StaticHost
 
 
-class HostOptions(Protocol):
-    folder: str | None
-    files: tuple[str, ...]
+def stored_host(options: Any, url: str) -> Host | None:
+    from crawlkit.inputs.kinds import input_of
 
-
-def host_for(root: Path, url: str, files: tuple[str, ...] = ()) -> Host:
-    """`url` is the first start URL. Raises `OptionError`."""
-    if not files:
-        return StaticHost(root, url)
-    from crawlkit.inputs.repository import RepositoryHost
-
-    return RepositoryHost(root, url, files)
-
-
-def stored_host(options: HostOptions, url: str) -> Host | None:
-    """The host of a crawl that has ended, if it had a folder and that is still there."""
-    try:
-        return host_for(Path(options.folder), url, options.files) if options.folder and url else None
-    except (OptionError, OSError):
-        return None
+    return input_of(options).host_if_there(url)

@@ -5,11 +5,11 @@ from typing import Any, ClassVar
 from itemadapter import ItemAdapter
 from scrapy import Spider, signals
 from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
 
 from crawlkit import urls
 from crawlkit.core import ending as outputs
-from crawlkit.core.record import Record
-from crawlkit.engine.registry import Component, shared
+from crawlkit.engine.crawl import Component
 from crawlkit.items import PageItem
 from crawlkit.pipelines.plain_requests import PlainRequests
 
@@ -18,10 +18,12 @@ class _OutputPipeline(Component):
     _output: ClassVar[str]
 
     def __init__(self, crawler: Crawler) -> None:
-        self._record = shared(crawler, Record)
-        is_first = not self._record.outputs  # of the three, which all get the same items
-        self._record.outputs.add(self._output)
-        self._plain = PlainRequests(crawler) if is_first and not self._record.plan.is_site else None
+        super().__init__(crawler)
+        if not self._crawl.plan.is_crawl:
+            raise NotConfigured
+        is_first = not self._crawl.outputs  # of the three, which all get the same items
+        self._crawl.outputs.add(self._output)
+        self._plain = PlainRequests(self._crawl) if is_first and not self._crawl.plan.is_site else None
 
     async def process_item(self, item: Any, spider: Spider | None = None) -> Any:
         if self._plain:
@@ -49,8 +51,8 @@ class SitemapPipeline(_OutputPipeline):
         crawler.signals.connect(self._dropped, signals.item_dropped)
 
     def _take(self, item: Any, wanted: bool = True) -> None:
-        if self._record.is_open and (url := _url_of(item)):
-            self._record.writer.choose(url, wanted)
+        if self._crawl.is_open and (url := _url_of(item)):
+            self._crawl.writer.choose(url, wanted)
 
     def _dropped(self, item: Any) -> None:
         self._take(item, wanted=False)

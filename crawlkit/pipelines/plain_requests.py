@@ -3,14 +3,12 @@
 from pathlib import Path
 
 from scrapy import Request, signals
-from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 
 from crawlkit import urls
 from crawlkit.core.ending import FINISHED, MAX_PAGES
-from crawlkit.core.record import Record
-from crawlkit.engine.registry import shared
+from crawlkit.engine.crawl import EngineCrawl
 from crawlkit.errors import CrawlkitError
 from crawlkit.hooks import logged
 from crawlkit.items import PageItem
@@ -27,9 +25,9 @@ from crawlkit.urls.outcomes import REDIRECT_STATUSES, Fault, Outcome, Reason
 class PlainRequests:
     """Links come from the page itself: requests miss the repeats, and `Referer` can be absent or cut short."""
 
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler, self._record = crawler, shared(crawler, Record)
-        plan = self._record.plan
+    def __init__(self, crawl: EngineCrawl) -> None:
+        self._crawler, self._crawl = crawl.crawler, crawl
+        plan = self._crawl.plan
         reading = {"tags": plan.options.tags, "robots_agent": plan.options.robots_agent, "check_anchors": False}
         self._reader = Reader(Options.assemble(reading, set()))
         plan.options = plan.options.model_copy(update={"check_anchors": False})
@@ -37,15 +35,15 @@ class PlainRequests:
         self._got: set[str] = set()  # URLs that have answered a GET
         self._made_from: dict[str, str] = {}  # URL -> the page whose callback first asked for it
         self._items: dict[str, int] = {}  # URL -> the status to assume if it is never requested
-        self._jobdir = crawler.settings["JOBDIR"]
+        self._jobdir = crawl.crawler.settings["JOBDIR"]
         self._carries_on = bool(self._jobdir) and _holds_anything(Path(self._jobdir))
-        self._record.on_closing.append(self._close)
-        crawler.signals.connect(self._scheduled, signals.request_scheduled)
-        crawler.signals.connect(self._sent, signals.request_reached_downloader)
-        crawler.signals.connect(self._downloaded, signals.response_downloaded)  # redirects show only here
-        crawler.signals.connect(self._received, signals.response_received)  # and cached pages only here
+        self._crawl.on_closing.append(self._close)
+        crawl.crawler.signals.connect(self._scheduled, signals.request_scheduled)
+        crawl.crawler.signals.connect(self._sent, signals.request_reached_downloader)
+        crawl.crawler.signals.connect(self._downloaded, signals.response_downloaded)  # redirects show only here
+        crawl.crawler.signals.connect(self._received, signals.response_received)  # and cached pages only here
         if plan.options.out:
-            self._record.writer.commit()  # a folder that cannot be used stops the run before any request
+            self._crawl.writer.commit()  # a folder that cannot be used stops the run before any request
 
     def add_item(self, url: str | None, status: object) -> None:
         if url is None:
@@ -59,7 +57,7 @@ class PlainRequests:
             return
         source = urls.identity(hops[-1] if hops else header_text(request.headers.get("Referer") or b""))
         if not (hops or request.meta.get("depth") or source in self._got):
-            self._record.writer.add_start(url, False, None)
+            self._crawl.writer.add_start(url, False, None)
             self._first_start = self._first_start or url
         elif source:
             self._made_from.setdefault(url, source)
@@ -89,23 +87,23 @@ class PlainRequests:
 
     def _add(self, url: str, outcome: Outcome, document: Document, got: bool = True) -> None:
         if url_id := self._accept(url):
-            self._record.add(PageItem(QueuedUrl(url, url_id), outcome, document))
+            self._crawl.store(PageItem(QueuedUrl(url, url_id), outcome, document))
             self._got.update([url] if got else ())
 
     def _accept(self, url: str) -> int | None:
         """None: there is no record. The default folder is named after the first URL."""
-        if not self._record.is_open:
-            self._record.plan.starts = {url: None}
+        if not self._crawl.is_open:
+            self._crawl.plan.starts = {url: None}
         try:
-            return None if self._record.error else self._record.writer.accept(url)
+            return None if self._crawl.error else self._crawl.writer.accept(url)
         except CrawlkitError as error:
-            self._record.fail(error)
+            self._crawl.fail(error)
             return None
 
     async def _close(self, reason: str) -> str:
         """Put the pieces together. Reaching a count that the project has set is finishing, as `max_pages` is."""
-        if self._record.is_open and not self._record.error:
-            writer = self._record.writer
+        if self._crawl.is_open and not self._crawl.error:
+            writer = self._crawl.writer
             writer.commit()
             reader = CrawlReader(writer.database)
             for url, status in self._items.items():

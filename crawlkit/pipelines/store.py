@@ -5,18 +5,17 @@ from typing import Any
 from scrapy.crawler import Crawler
 
 from crawlkit.core.ending import CHECKS
-from crawlkit.core.record import Record
-from crawlkit.engine.registry import Component, shared
-from crawlkit.frontier.frontier import Frontier
+from crawlkit.engine.site_crawl import SiteComponent
 from crawlkit.items import PageItem
 
 
-class StorePipeline(Component):
+class StorePipeline(SiteComponent):
     """Stores a page. It leaves the queue only when every pipeline is done with it, so a resume loses no item."""
 
     def __init__(self, crawler: Crawler) -> None:
-        self._frontier = shared(crawler, Frontier)
-        shared(crawler, Record).outputs.add(CHECKS)
+        super().__init__(crawler)
+        self._frontier = self._crawl.frontier
+        self._crawl.outputs.add(CHECKS)
 
     async def process_item(self, item: Any) -> Any:
         if isinstance(item, PageItem):

@@ -9,7 +9,7 @@ from scrapy.http import Response
 from crawlkit import urls
 from crawlkit.core.notices import logger
 from crawlkit.engine import meta
-from crawlkit.engine.registry import Component
+from crawlkit.engine.crawl import Component
 from crawlkit.items import LinkBatch, PageItem
 from crawlkit.urls.link import Link
 

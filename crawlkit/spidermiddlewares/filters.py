@@ -3,11 +3,7 @@
 from scrapy.crawler import Crawler
 
 from crawlkit import urls
-from crawlkit.core.plan import plan_of
-from crawlkit.core.scope import CrawlScope
 from crawlkit.downloadermiddlewares import RobotsMiddleware
-from crawlkit.engine.registry import shared
-from crawlkit.frontier.robots_files import RobotsFiles
 from crawlkit.hooks.loading import load_extensions
 from crawlkit.items import LinkBatch
 from crawlkit.linkfilters import FilterGroup, LinkFilter, RulesFilter
@@ -27,7 +23,7 @@ class FilterGroupMiddleware(VerdictMiddleware):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        options = self._options = plan_of(crawler).options
+        options = self._options = self._crawl.options
         self._rules = UrlRules(options.filters)
         members: list[LinkFilter] = [RulesFilter(options.filters)] if options.filters else []
         members += [nofollow] if options.nofollow else []
@@ -50,10 +46,10 @@ class FilterGroupMiddleware(VerdictMiddleware):
 
     async def _reason_to_skip(self, url: str) -> str:
         """A `skip` rule lists only what is in scope and allowed by robots.txt."""
-        if url not in shared(self._crawler, CrawlScope):
+        if url not in self._crawl.scope:
             return Reason.FILTER
         if self._crawler.get_downloader_middleware(RobotsMiddleware):
-            file = await shared(self._crawler, RobotsFiles).of(urls.origin(url))
+            file = await self._crawl.robots_files.of(urls.origin(url))
             return Reason.LISTED if file.allows(url) else Reason.ROBOTS
         return Reason.LISTED
 

@@ -7,19 +7,19 @@ from typing import Any
 from scrapy import Request
 from scrapy.http import Response
 
-from crawlkit.core.stopping import StoppedError
 from crawlkit.engine import meta
-from crawlkit.engine.registry import Component, shared
+from crawlkit.engine.site_crawl import SiteComponent
+from crawlkit.engine.stopping import StoppedError
 from crawlkit.frontier.frontier import Frontier
 from crawlkit.items import LinkBatch, PageItem
 
 
-class FollowMiddleware(Component):
+class FollowMiddleware(SiteComponent):
     """Yields a `Request` for each new URL of a page, and then the page. The middlewares after it see both."""
 
     @cached_property
     def _frontier(self) -> Frontier:
-        return shared(self._crawler, Frontier)
+        return self._crawl.frontier
 
     async def process_spider_output(self, response: Response, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
         async for output in result:

@@ -7,22 +7,20 @@ from typing import Any
 from scrapy import Request
 from scrapy.http import Response
 
-from crawlkit.core.record import Record
-from crawlkit.core.stopping import StoppedError
 from crawlkit.engine import meta
-from crawlkit.engine.registry import Component, shared
+from crawlkit.engine.site_crawl import SiteComponent
+from crawlkit.engine.stopping import StoppedError
 from crawlkit.frontier.callback_output import CallbackOutput
-from crawlkit.frontier.frontier import Frontier
 from crawlkit.frontier.own_requests import FROM_START
 from crawlkit.items import PageItem
 
 
-class LeftoversMiddleware(Component):
+class LeftoversMiddleware(SiteComponent):
     """It is the first to see a response and the last to see its output, and hands both to `CallbackOutput`."""
 
     @cached_property
     def _output(self) -> CallbackOutput:
-        return shared(self._crawler, CallbackOutput)
+        return self._crawl.callback_output
 
     async def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Any]:
         async for output in start:
@@ -52,5 +50,5 @@ class LeftoversMiddleware(Component):
             passed = passed or isinstance(output, PageItem)
             yield output
         queued = None if passed else meta.queued_of(request)
-        if queued and (page := shared(self._crawler, Frontier).pages.get(queued.id)) and page.is_item:
-            shared(self._crawler, Record).writer.choose(queued.url, wanted=False)
+        if queued and (page := self._crawl.frontier.pages.get(queued.id)) and page.is_item:
+            self._crawl.writer.choose(queued.url, wanted=False)

@@ -9,10 +9,7 @@ from scrapy.http import Response
 from scrapy.spiders import CrawlSpider
 
 from crawlkit import urls
-from crawlkit.core.notices import Notices, logger
-from crawlkit.core.plan import plan_of
-from crawlkit.core.scope import CrawlScope
-from crawlkit.engine.registry import shared
+from crawlkit.core.notices import logger
 from crawlkit.items import LinkBatch
 from crawlkit.spidermiddlewares.base import VerdictMiddleware
 from crawlkit.urls.link import EXEMPT
@@ -29,9 +26,9 @@ class RelativityMiddleware(VerdictMiddleware):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._scope, self._knows_starts = shared(crawler, CrawlScope), plan_of(crawler).is_site
+        self._scope, self._knows_starts = self._crawl.scope, self._crawl.plan.is_site
         self._came_unasked = self._knows_starts or crawler.settings.getbool(BY_ADDON)
-        self._tell = shared(crawler, Notices).add if self._knows_starts else logger.info
+        self._tell = self._crawl.notices.add if self._knows_starts else logger.info
         self._turned_away: set[str] = set()
 
     async def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Any]:

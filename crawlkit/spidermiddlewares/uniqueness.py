@@ -8,11 +8,8 @@ from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from crawlkit.core.plan import plan_of
-from crawlkit.core.record import Record
 from crawlkit.engine import meta
 from crawlkit.engine.fingerprints import fingerprinter_of
-from crawlkit.engine.registry import shared
 from crawlkit.frontier.stored_requests import StoredRequests
 from crawlkit.items import LinkBatch
 from crawlkit.spidermiddlewares.base import VerdictMiddleware
@@ -46,11 +43,11 @@ class UniquenessMiddleware(VerdictMiddleware):
 
     @cached_property
     def _writer(self) -> CrawlWriter:
-        return shared(self._crawler, Record).writer
+        return self._crawl.writer
 
     @cached_property
     def _seen(self) -> set[bytes]:
-        return StoredRequests(self._writer.batch).fingerprints() if plan_of(self._crawler).resuming else set()
+        return StoredRequests(self._writer.batch).fingerprints() if self._crawl.plan.resuming else set()
 
     def _is_new(self, request: Request) -> bool:
         key = self._key(request)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from scrapy.exceptions import IgnoreRequest
 
 from crawlkit import urls
-from crawlkit.auth.actions import ActionError
+from crawlkit.downloadermiddlewares.credentials import ActionError
 from crawlkit.frontier.robots_files import ForbiddenError, TooSlowError
 from crawlkit.store.queued_url import QueuedUrl
 from crawlkit.urls.outcomes import Fault, FetchError, Reason, fault_of

@@ -1,34 +1,31 @@
 """With `folder`, what no link has led to: the other pages, and the targets of `_redirects`."""
 
 from collections import Counter
-
-from scrapy.crawler import Crawler
+from typing import TYPE_CHECKING
 
 from crawlkit import urls
-from crawlkit.core.notices import Notices
-from crawlkit.core.record import Record
-from crawlkit.downloadhandlers.fetcher import fetcher_of
-from crawlkit.engine.registry import shared
-from crawlkit.frontier.frontier import Frontier
 from crawlkit.inputs.host import Host
 from crawlkit.items import LinkBatch
 from crawlkit.store.queued_url import FOLDER_LISTING, Role
 from crawlkit.store.reader import CrawlReader
 from crawlkit.urls.link import Link
 
+if TYPE_CHECKING:
+    from crawlkit.engine.site_crawl import SiteCrawl
 
-def unlinked_pages(crawler: Crawler) -> LinkBatch | None:
+
+def unlinked_pages(crawl: "SiteCrawl") -> LinkBatch | None:
     """The next list that has not been handed out yet."""
-    record, files = shared(crawler, Record), shared(crawler, Frontier).side_files
-    folder = fetcher_of(crawler).folder if record.plan.options.folder and record.plan.options.follow else None
+    record, files = crawl, crawl.frontier.side_files
+    folder = crawl.fetcher.folder if not crawl.input.is_live and crawl.options.follow else None
     if folder is None or not record.commit():
         return None
     lists = folder.host.rule_links()
     if FOLDER_LISTING not in files:
         reader = CrawlReader(record.writer.database)
-        about_canonicals = [] if record.plan.options.files else _foreign_canonicals(folder.host, reader)
+        about_canonicals = _foreign_canonicals(folder.host, reader) if crawl.input.is_built else []
         for notice in folder.host.notices + about_canonicals:
-            shared(crawler, Notices).add(notice)
+            crawl.notices.add(notice)
         lists = {FOLDER_LISTING: _unlinked(folder.host, reader)} | lists
     for url, links in lists.items():
         if files.add(url, Role.FOLDER) and links:

@@ -6,29 +6,21 @@ They are no resources: their links are not followed, and only `removed_page` and
 import asyncio
 from collections.abc import AsyncIterator, Iterator
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from scrapy import Request
-from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from crawlkit import urls
-from crawlkit.auth.actions import Actions
-from crawlkit.auth.permissions import Permissions
 from crawlkit.auth.unapproved import lacks_permission
 from crawlkit.checks.analysis import start_failure
 from crawlkit.core import ending as outputs
-from crawlkit.core.record import Record
-from crawlkit.core.scope import CrawlScope
-from crawlkit.core.stopping import Stopper
-from crawlkit.engine.registry import shared
-from crawlkit.frontier.frontier import Frontier
-from crawlkit.frontier.robots_files import RobotsFiles
 from crawlkit.gate.baseline import baseline_crawl
 from crawlkit.hooks import logged
 from crawlkit.items import LinkBatch
 from crawlkit.options.checks import facts_to_read
 from crawlkit.parsing import media
-from crawlkit.parsing.reader import Reader, outcome_of
+from crawlkit.parsing.reader import outcome_of
 from crawlkit.sitemap import writer as sitemap
 from crawlkit.spidermiddlewares.filters import FilterGroupMiddleware
 from crawlkit.spiders.rules import Rules
@@ -39,27 +31,30 @@ from crawlkit.urls.link import Link
 from crawlkit.urls.outcomes import NO_ANSWER, Reason
 from crawlkit.urls.rules import UrlRules
 
+if TYPE_CHECKING:
+    from crawlkit.engine.site_crawl import SiteCrawl
+
 _ENTRIES_AT_ONCE = 1000
 
 
 class FormerPages:
     """Queues them when the frontier is empty, and records their answers."""
 
-    def __init__(self, crawler: Crawler, rules: Rules | None) -> None:
+    def __init__(self, crawl: "SiteCrawl", rules: Rules | None) -> None:
         """`rules` are a subclass's own, if it has any."""
-        self._crawler, self._rules = crawler, rules
-        self._frontier, self._record = shared(crawler, Frontier), shared(crawler, Record)
-        self._options, self._files = self._record.plan.options, self._frontier.side_files
+        self._crawler, self._rules = crawl.crawler, rules
+        self._frontier, self._crawl = crawl.frontier, crawl
+        self._options, self._files = self._crawl.options, self._frontier.side_files
         self._is_due = self._options.follow
         self._queued = 0
 
     def begin(self) -> bool:
         """Start queueing them, the first time. Returns whether the crawl has to go on for that."""
-        if not (self._is_due and self._record.commit()):
+        if not (self._is_due and self._crawl.commit()):
             return False
         self._is_due = False
         if "removed" in facts_to_read(self._options):
-            for url in filter(shared(self._crawler, Permissions).allow_link, self._of_the_baseline()):
+            for url in filter(self._crawl.permissions.allow_link, self._of_the_baseline()):
                 self._queue(url)
         entries = self._of_the_sitemap()
         if first := list(islice(entries, _ENTRIES_AT_ONCE)):
@@ -73,7 +68,7 @@ class FormerPages:
         assert response.request
         outcome, document = outcome_of(response.request, response), None
         with logged("reading the page", queued.url):
-            document = shared(self._crawler, Reader).read_without_extensions(response, queued.url)
+            document = self._crawl.reader.read_without_extensions(response, queued.url)
         if outcome.fault or document is None:
             self._files.end(queued.row_id, NO_ANSWER, error=outcome.error or "crawlkit could not read the page")
             return
@@ -87,8 +82,8 @@ class FormerPages:
 
     def _of_the_baseline(self) -> Iterator[str]:
         """Its pages that no link has led to. They may be live or redirect, which only a request can tell."""
-        options, writer = self._options, self._record.writer
-        rules, scope = UrlRules(options.filters), shared(self._crawler, CrawlScope)
+        options, writer = self._options, self._crawl.writer
+        rules, scope = UrlRules(options.filters), self._crawl.scope
         with baseline_crawl(writer.database, options) as earlier:
             for page in earlier.published() if earlier else ():
                 is_unmet = writer.id_of(page.url) is None and not 0 <= options.max_depth < (page.depth or 0)
@@ -97,8 +92,8 @@ class FormerPages:
 
     def _of_the_sitemap(self) -> Iterator[str]:
         """Its entries that a hole may have hidden, unless the crawl will leave the sitemap alone anyway."""
-        database, options = self._record.writer.database, self._options
-        if outputs.SITEMAP not in self._record.outputs or lacks_permission(database, options):
+        database, options = self._crawl.writer.database, self._options
+        if outputs.SITEMAP not in self._crawl.outputs or lacks_permission(database, options):
             return
         entries = sitemap.unreached_entries(database, options)
         if (first := next(entries, None)) and not start_failure(Topology(database)):
@@ -106,9 +101,9 @@ class FormerPages:
             yield from entries
 
     async def _queue_entries(self, response: Response, some: list[str], rest: Iterator[str]) -> None:
-        while some and self._has_room() and not shared(self._crawler, Stopper).reason:
+        while some and self._has_room() and not self._crawl.stopper.reason:
             batch = LinkBatch(
-                next(iter(self._record.plan.starts)), [Link(url, "", "sitemap", None, url) for url in some]
+                next(iter(self._crawl.plan.starts)), [Link(url, "", "sitemap", None, url) for url in some]
             )
             await self._judge(batch, response)
             for url, reason in batch.verdicts.items():
@@ -126,11 +121,11 @@ class FormerPages:
         if filters := self._crawler.get_spider_middleware(FilterGroupMiddleware):
             async for _ in filters.process_spider_output(response, _only(batch)):
                 pass
-        actions, robots_files = shared(self._crawler, Actions), shared(self._crawler, RobotsFiles)
+        actions, robots_files = self._crawl.actions, self._crawl.robots_files
         for url in list(batch.undecided):
             if actions.forbids(url):
                 batch.reject(url, Reason.ACTION)
-            elif not shared(self._crawler, Permissions).allow_link(url):  # other credentials may have listed it
+            elif not self._crawl.permissions.allow_link(url):  # other credentials may have listed it
                 batch.reject(url, Reason.UNAPPROVED)
             elif self._options.robots:
                 robots = await robots_files.of(urls.origin(url))

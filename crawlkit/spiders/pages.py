@@ -2,24 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from scrapy import Request
-from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from crawlkit import urls
-from crawlkit.core.notices import Notices
-from crawlkit.core.record import Record
-from crawlkit.engine.registry import shared
-from crawlkit.frontier.frontier import Frontier
-from crawlkit.frontier.incremental import Incremental
 from crawlkit.frontier.robots_files import ForbiddenError
-from crawlkit.frontier.settling import Settling
-from crawlkit.frontier.watch.watch import Watch
 from crawlkit.hooks import logged
 from crawlkit.items import PageItem
 from crawlkit.parsing.document import Document
-from crawlkit.parsing.reader import Reader, outcome_of
+from crawlkit.parsing.reader import outcome_of
 from crawlkit.spiders.failures import Fail, fate_of
 from crawlkit.spiders.reading import Reading
 from crawlkit.store.queued_url import QueuedUrl
@@ -28,13 +21,16 @@ from crawlkit.urls.link import NO_REFERRER, Link
 from crawlkit.urls.outcomes import NO_ANSWER, REDIRECT_STATUSES, Fault, Outcome, Reason
 from crawlkit.urls.parameters import drop_session_ids, without_session_id
 
+if TYPE_CHECKING:
+    from crawlkit.engine.site_crawl import SiteCrawl
+
 
 class Pages:
-    def __init__(self, crawler: Crawler, reading: Reading) -> None:
-        self._frontier, self._settling = shared(crawler, Frontier), shared(crawler, Settling)
-        self._reader, self._incremental = shared(crawler, Reader), shared(crawler, Incremental)
-        self._notices, record = shared(crawler, Notices), shared(crawler, Record)
-        self._reading, self._watch = reading, shared(crawler, Watch)
+    def __init__(self, crawl: "SiteCrawl", reading: Reading) -> None:
+        self._frontier, self._settling = crawl.frontier, crawl.settling
+        self._reader, self._incremental = crawl.reader, crawl.incremental
+        self._notices, record = crawl.notices, crawl
+        self._reading, self._watch = reading, crawl.watch
         self._plan, self._writer = record.plan, record.writer
         self._robots_failed = dict.fromkeys(self._writer.database.get("robots_failed", ()))
 

@@ -2,17 +2,16 @@
 
 import re
 from collections.abc import Iterator
-
-from scrapy.crawler import Crawler
+from typing import TYPE_CHECKING
 
 from crawlkit import urls
 from crawlkit.checks.probes import ProbeAnswers, is_home_page
-from crawlkit.core.record import Record
-from crawlkit.core.scope import CrawlScope
-from crawlkit.engine.registry import shared
 from crawlkit.options.checks import chosen_checks
 from crawlkit.parsing.document import Document
 from crawlkit.urls.routes import is_route, route_beside
+
+if TYPE_CHECKING:
+    from crawlkit.engine.site_crawl import SiteCrawl
 
 NO_SUCH_PAGE = "crawlkit-probe-7c1e94b0d25f"
 
@@ -24,9 +23,9 @@ _SKETCHES = """SELECT url, sketch FROM answer CROSS JOIN url ON id = url_id WHER
 class Probes:
     """By default only a page that says it was not found earns a probe, so a sound site gets none."""
 
-    def __init__(self, crawler: Crawler) -> None:
-        record, self._scope = shared(crawler, Record), shared(crawler, CrawlScope)
-        self._options, self._database = record.plan.options, record.writer.database
+    def __init__(self, crawl: "SiteCrawl") -> None:
+        record, self._scope = crawl, crawl.scope
+        self._options, self._database = record.options, record.writer.database
         self._is_on = "soft_404" in chosen_checks(self._options, with_custom=False)
         self._home_probes: dict[str, str] = {}  # by origin
 

@@ -12,9 +12,8 @@ from twisted.python.failure import Failure
 
 from crawlkit import urls
 from crawlkit.engine import meta
-from crawlkit.engine.registry import shared
+from crawlkit.engine.site_crawl import site_crawl_of
 from crawlkit.frontier.callback_output import outputs_of
-from crawlkit.frontier.frontier import Frontier
 from crawlkit.frontier.requests import RAW_ANSWERS, Requests
 from crawlkit.hooks import logged
 from crawlkit.items import LinkBatch, PageItem
@@ -104,7 +103,7 @@ class Rules:
         return output.replace(callback=callback, errback=errback, meta=notes, cb_kwargs=self._arguments(queued, output))
 
     def _is_under_way(self, queued: QueuedUrl) -> bool:
-        return queued.id in shared(self._spider.crawler, Frontier).places.taken
+        return queued.id in site_crawl_of(self._spider.crawler).frontier.places.taken
 
     def _links(self, rule: Any, response: Response) -> list[Link]:
         if not isinstance(response, HtmlResponse) and not isinstance(rule.link_extractor, SiteLinks):

@@ -5,23 +5,18 @@ import re
 import time
 from collections.abc import AsyncIterator, Iterator
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from scrapy import Request
-from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from crawlkit import urls
-from crawlkit.core.record import Record
-from crawlkit.core.scope import CrawlScope
 from crawlkit.downloadhandlers.messages import PARTIAL, Read
 from crawlkit.engine import meta
-from crawlkit.engine.registry import shared
-from crawlkit.frontier.frontier import Frontier
-from crawlkit.frontier.robots_files import RobotsFiles
 from crawlkit.items import LinkBatch, PageItem
 from crawlkit.options.checks import facts_to_read
 from crawlkit.parsing.directives import header_text
-from crawlkit.parsing.reader import Reader, plain_headers, text_of
+from crawlkit.parsing.reader import plain_headers, text_of
 from crawlkit.parsing.scanner import type_of
 from crawlkit.parsing.sitemaps import MAX_BYTES, Entry, SitemapError, read_sitemap
 from crawlkit.spiders.former_pages import FormerPages
@@ -33,6 +28,9 @@ from crawlkit.text import status_text
 from crawlkit.urls.link import Link
 from crawlkit.urls.outcomes import NO_ANSWER, REDIRECT_STATUSES
 
+if TYPE_CHECKING:
+    from crawlkit.engine.site_crawl import SiteCrawl
+
 _ROBOTS_ROLE = "robots"
 _ENTRIES_AT_ONCE = 1000
 _MAX_NESTING = 20
@@ -42,12 +40,12 @@ _BODIES: dict[str, Read] = {Role.SITEMAP: Read.SUCCESS, Role.PROBE: Read.EVERYTH
 class SideRequests:
     """Queues them, and records their answers."""
 
-    def __init__(self, crawler: Crawler, rules: Rules | None) -> None:
+    def __init__(self, crawl: "SiteCrawl", rules: Rules | None) -> None:
         """`rules` are a subclass's own, if it has any."""
-        self._probes, self._former_pages = Probes(crawler), FormerPages(crawler, rules)
-        self._frontier, self._record = shared(crawler, Frontier), shared(crawler, Record)
-        self._scope, self._robots_files = shared(crawler, CrawlScope), shared(crawler, RobotsFiles)
-        self._reader, self._options = shared(crawler, Reader), self._record.plan.options
+        self._probes, self._former_pages = Probes(crawl), FormerPages(crawl, rules)
+        self._frontier, self._crawl = crawl.frontier, crawl
+        self._scope, self._robots_files = crawl.scope, crawl.robots_files
+        self._reader, self._options = crawl.reader, self._crawl.options
         self._files = self._frontier.side_files
         sources = self._options.sitemap_sources if self._options.follow else ()
         self._from_robots, self._hierarchical = "robots" in sources, "hierarchical" in sources
@@ -81,7 +79,7 @@ class SideRequests:
         """Queue what is known to be needed only when the frontier is empty. Returns whether there was any."""
         if self._former_pages.begin():
             return True
-        probes = set(self._probes.for_unconfirmed_pages()) if self._record.commit() else ()
+        probes = set(self._probes.for_unconfirmed_pages()) if self._crawl.commit() else ()
         for url in sorted(probes):
             self._queue(QueuedUrl(url, role=Role.PROBE))
         return bool(self._frontier.queue.unfinished)
@@ -130,7 +128,7 @@ class SideRequests:
     async def _queue_from_robots(self, origin: str) -> None:
         robots = await self._robots_files.of(origin)
         if robots.rules is None:  # the sitemaps that it names are missed
-            self._record.writer.remember("unread_robots_file", robots.url)
+            self._crawl.writer.remember("unread_robots_file", robots.url)
         for written in robots.rules.sitemaps if robots.rules else ():
             self._queue_listed(written, robots.url)
         if not self._options.robots:  # RobotsMiddleware would otherwise answer a link to the file
@@ -167,9 +165,9 @@ class SideRequests:
 
     def _is_known_page(self, url: str) -> bool:
         """Many sites send every unknown URL to their home page, which must not be requested twice."""
-        writer = self._record.writer
+        writer = self._crawl.writer
         is_unknown = url not in self._pages and url not in self._files and writer.is_accepted(url)
-        if is_unknown and self._record.commit() and CrawlReader(writer.database).is_html(url):
+        if is_unknown and self._crawl.commit() and CrawlReader(writer.database).is_html(url):
             self._pages.add(url)
         return url in self._pages
 

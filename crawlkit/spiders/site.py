@@ -16,28 +16,23 @@ from twisted.python.failure import Failure
 from crawlkit import urls
 from crawlkit.addon import SiteAddon
 from crawlkit.core.ending import FINISHED, MAX_PAGES
-from crawlkit.core.notices import Notices, logger
-from crawlkit.core.plan import Plan, plan_site
-from crawlkit.core.record import Record
-from crawlkit.core.stopping import StoppedError, Stopper
+from crawlkit.core.notices import logger
 from crawlkit.downloadhandlers.messages import Read
 from crawlkit.engine import meta
-from crawlkit.engine.registry import shared
+from crawlkit.engine.crawl import existing_crawl
+from crawlkit.engine.planning import plan_site_spider
+from crawlkit.engine.site_crawl import SiteCrawl
 from crawlkit.engine.stock_settings import require_scrapy
-from crawlkit.frontier.callback_output import CallbackOutput
-from crawlkit.frontier.frontier import Frontier
-from crawlkit.frontier.incremental import Incremental
-from crawlkit.frontier.own_requests import OwnRequests
+from crawlkit.engine.stopping import StoppedError
 from crawlkit.frontier.requests import Requests
-from crawlkit.frontier.settling import Settling, Work
-from crawlkit.frontier.watch.watch import Watch
+from crawlkit.frontier.settling import Work
 from crawlkit.hooks import panics_as_errors
 from crawlkit.hooks.loading import load_extensions
 from crawlkit.items import LinkBatch, PageItem
 from crawlkit.linkextractors.rule import SiteLinks
 from crawlkit.linkhandlers import HandlerGroup
 from crawlkit.options import Options
-from crawlkit.parsing.reader import Reader, outcome_of
+from crawlkit.parsing.reader import outcome_of
 from crawlkit.spiders import unused_parse
 from crawlkit.spiders.folder_listing import unlinked_pages
 from crawlkit.spiders.pages import Pages
@@ -56,8 +51,6 @@ class SiteSpider(CrawlSpider):
     name = "site"
     rules: Sequence[Rule] = (Rule(SiteLinks(), follow=True),)
 
-    _record: Record | None = None
-
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
         super().update_settings(settings)
@@ -73,12 +66,12 @@ class SiteSpider(CrawlSpider):
     @property
     def options(self) -> Options:
         """The crawl's options, as attributes."""
-        return self._plan.options
+        return self._crawl.options
 
     @property
     def exit_code(self) -> int:
         """Once the crawl has ended, the code that `crawlkit crawl` would exit with."""
-        return self._record.exit_code if self._record else 0
+        return self._crawl.exit_code if self._crawl.plan.is_crawl else 0
 
     async def start(self) -> AsyncIterator[Any]:
         """Yields the start URLs' requests. None of the crawl's is sent until this has ended."""
@@ -109,36 +102,32 @@ class SiteSpider(CrawlSpider):
         require_scrapy()
         if not crawler.settings.frozen:  # a subclass may have set ADDONS after `update_settings`
             SiteSpider.update_settings(crawler.settings)
-        plan = self._plan = shared(crawler, Plan, lambda: plan_site(crawler, self, arguments))
+        made = existing_crawl(crawler)  # under `scrapy shell`
+        crawl = made if isinstance(made, SiteCrawl) else SiteCrawl(crawler, plan_site_spider(crawler, self, arguments))
+        self._crawl, plan = crawl, crawl.plan
         if plan.is_crawl and is_for_worker(plan.options):
             require_redis()
             raise NoCrawlToLeadError(plan.options)
-        extractors, transformers, handlers = (
-            load_extensions(crawler, plan.options, f"link_{kind}")
-            for kind in ("extractors", "transformers", "handlers")
-        )
-        self._reader = shared(crawler, Reader, lambda: Reader(plan.options, extractors, transformers))
-        self._link_handlers = HandlerGroup(*handlers)
-        requests = Requests(crawler.settings, self._on_response, self._on_failure, self._prepare)
-        self._requests = shared(crawler, Requests, lambda: requests)
+        self._reader = crawl.reader
+        self._link_handlers = HandlerGroup(*load_extensions(crawler, plan.options, "link_handlers"))
+        self._requests = crawl.requests = Requests(crawler.settings, self._on_response, self._on_failure, self._prepare)
         self._own_rules = Rules(self, self._reader, self._requests)
         self._has_rules = self.rules is not SiteSpider.rules
-        self._stopper, self._notices = shared(crawler, Stopper), shared(crawler, Notices)
+        self._stopper, self._notices = crawl.stopper, crawl.notices
         plan.needs_bodies = self._has_rules or self._own_rules.have_callbacks or self._reader.is_extended
         if plan.is_crawl:
-            self._record = shared(crawler, Record)
-            self._record.on_closing.append(lambda reason: self._link_handlers.join())
+            crawl.on_closing.append(lambda reason: self._link_handlers.join())
             crawler.signals.connect(self._on_opened, signals.spider_opened)
             crawler.signals.connect(self._on_idle, signals.spider_idle)
 
     def _on_opened(self) -> None:
-        crawler = self.crawler
-        self._frontier, self._settling = shared(crawler, Frontier), shared(crawler, Settling)
-        self._incremental, self._watch = shared(crawler, Incremental), shared(crawler, Watch)
-        self._pages = Pages(crawler, Reading(crawler, self._has_rules))
-        self._side_requests = SideRequests(crawler, self._own_rules if self._has_rules else None)
-        self._output, self._own_requests = shared(crawler, CallbackOutput), shared(crawler, OwnRequests)
-        self._requests.open(crawler)
+        crawl = self._crawl
+        self._frontier, self._settling = crawl.frontier, crawl.settling
+        self._incremental, self._watch = crawl.incremental, crawl.watch
+        self._pages = Pages(crawl, Reading(self.crawler, self._has_rules))
+        self._side_requests = SideRequests(crawl, self._own_rules if self._has_rules else None)
+        self._output, self._own_requests = crawl.callback_output, crawl.own_requests
+        self._requests.open(crawl)
         if unused_parse.has_unused_parse(self, SiteSpider):
             self._warn(f"{type(self).__name__}.{unused_parse.WARNING}")
         self._frontier.begin()
@@ -161,8 +150,8 @@ class SiteSpider(CrawlSpider):
         self._incremental.add_validators(request, queued)
 
     async def _on_response(self, response: Response, **cb_kwargs: Any) -> AsyncIterator[Any]:
-        assert response.request and self._record
-        if self._record.is_closed:  # the event loop is shutting down
+        assert response.request
+        if self._crawl.is_closed:  # the event loop is shutting down
             return
         request, response = response.request, _without_followed_redirects(response)
         queued: QueuedUrl = request.meta[meta.QUEUED]
@@ -222,10 +211,9 @@ class SiteSpider(CrawlSpider):
 
     async def _show(self, page: PageItem) -> None:
         """Hand a page to `on_page` before it is stored. Raises `StoppedError` if it was not taken."""
-        assert self._record
-        if self._record.on_page and not page.is_replaced:
-            self._record.awaits_first_page = False
-            await self._record.on_page(page)
+        if self._crawl.on_page and not page.is_replaced:
+            self._crawl.awaits_first_page = False
+            await self._crawl.on_page(page)
 
     def _on_idle(self) -> None:
         """Work that turns up now is given to a callback, so that it passes the spider middlewares too."""
@@ -239,7 +227,7 @@ class SiteSpider(CrawlSpider):
                     self.crawler.engine.crawl(frontier.to_send(frontier.places.hold(queued)))
                 is_cut_short = frontier.queue.unfinished or self._own_requests.any_unanswered
                 raise CloseSpider(MAX_PAGES if is_cut_short else FINISHED)
-            if not (work or frontier.queue.unfinished) and (listing := unlinked_pages(self.crawler)):
+            if not (work or frontier.queue.unfinished) and (listing := unlinked_pages(self._crawl)):
                 work = [listing]
             if not (work or frontier.queue.unfinished or self._side_requests.queue_last()):
                 raise CloseSpider(self._stopper.reason or FINISHED)

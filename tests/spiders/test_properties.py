@@ -56,7 +56,7 @@ def test_the_result_depends_on_neither_concurrency_nor_caches(serve, quick_crawl
     monkeypatch.setattr(frontier, "HEAD", 2)
     monkeypatch.setattr(writer, "URL_CACHE", 3)
     monkeypatch.setattr(writer, "LINK_CACHE", 3)
-    monkeypatch.setattr("crawlkit.core.record.PAGES_IN_A_BATCH", 2)
+    monkeypatch.setattr("crawlkit.core.crawl.PAGES_IN_A_BATCH", 2)
     assert results(quick_crawl(site, concurrency=16, **options)) == results(one_by_one)
 
 

@@ -1,25 +1,23 @@
 """Which of a page's requests may be sent, and telling the user of those that may not."""
 
-from scrapy.crawler import Crawler
+from typing import TYPE_CHECKING
 
 from crawlkit import urls
 from crawlkit.auth.action_signs import pattern_of
-from crawlkit.auth.actions import Actions
-from crawlkit.core.notices import Notices
-from crawlkit.core.plan import plan_of
-from crawlkit.core.scope import CrawlScope
-from crawlkit.engine.registry import shared
 from crawlkit.frontier.robots_files import ForbiddenError
 from crawlkit.urls.outcomes import Fault, FetchError
+
+if TYPE_CHECKING:
+    from crawlkit.engine.site_crawl import SiteCrawl
 
 _READING_METHODS = ("GET", "HEAD")
 _MOST_NOTICES = 10  # of each kind
 
 
 class Gate:
-    def __init__(self, crawler: Crawler) -> None:
-        self._scope, self._notices = shared(crawler, CrawlScope), shared(crawler, Notices)
-        self._options, self._actions = plan_of(crawler).options, shared(crawler, Actions)
+    def __init__(self, crawl: "SiteCrawl") -> None:
+        self._scope, self._notices = crawl.scope, crawl.notices
+        self._options, self._actions = crawl.options, crawl.actions
         self._told: dict[str, set[str]] = {}
 
     def admits(self, url: str, method: str, page: str) -> bool:

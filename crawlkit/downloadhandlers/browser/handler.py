@@ -1,28 +1,35 @@
 """The download handler for `render=true`: a layer on the one that fetches."""
 
 from copy import copy
+from weakref import WeakKeyDictionary, ref
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.utils.misc import build_from_crawler, load_object
 
-from crawlkit.core.stopping import Stopper
 from crawlkit.downloadhandlers.browser.loader import DOWNLOAD
 from crawlkit.downloadhandlers.browser.renderer import Renderer
 from crawlkit.engine import meta
-from crawlkit.engine.registry import Component, shared
+from crawlkit.engine.site_crawl import SiteComponent
 from crawlkit.store.queued_url import Role
 
+# http and https have a handler each, and one browser.
+_renderers: WeakKeyDictionary[Crawler, ref[Renderer]] = WeakKeyDictionary()
 
-class RenderHandler(Component):
+
+class RenderHandler(SiteComponent):
     lazy = False
     renderer_class = Renderer
 
     def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
         self._fetching = build_from_crawler(load_object(crawler.settings["_CRAWLKIT_FETCHING_HANDLER"]), crawler)
-        self._stopper = shared(crawler, Stopper)
-        self._renderer = shared(crawler, self.renderer_class)  # http and https have a handler each, and one browser
+        self._stopper = self._crawl.stopper
+        if crawler not in _renderers or (renderer := _renderers[crawler]()) is None:
+            renderer = self.renderer_class(crawler)  # type: ignore[arg-type]  # UNTIL-PATCHED: self._crawl
+            _renderers[crawler] = ref(renderer)
+        self._renderer = renderer
 
     async def download_request(self, request: Request) -> Response:
         with self._stopper.interruptible():

@@ -1,12 +1,10 @@
 """Rendering as a part of a crawl."""
 
+from typing import TYPE_CHECKING
+
 from scrapy import Request
-from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from crawlkit.core.notices import Notices
-from crawlkit.core.plan import plan_of
-from crawlkit.core.stopping import StoppedError, Stopper
 from crawlkit.downloadermiddlewares.cookies import CookiesMiddleware
 from crawlkit.downloadhandlers.browser.browser import Browser
 from crawlkit.downloadhandlers.browser.chromium import LaunchError
@@ -14,16 +12,22 @@ from crawlkit.downloadhandlers.browser.gate import Gate
 from crawlkit.downloadhandlers.browser.loader import Loader
 from crawlkit.downloadhandlers.browser.rendering import Rendering, needs_browser
 from crawlkit.engine import meta
-from crawlkit.engine.registry import shared
-from crawlkit.frontier.pacing import Pacing
+from crawlkit.engine.site_crawl import site_crawl_of
+from crawlkit.engine.stopping import StoppedError
+
+if TYPE_CHECKING:
+    from crawlkit.engine.site_crawl import SiteCrawl
 
 
 class Renderer:
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler, self._options = crawler, plan_of(crawler).options
-        self._browser = Browser(self._options, crawler.settings, shared(crawler, Notices).add)
-        self._gate = Gate(crawler)
-        self.loader = Loader(crawler, self._gate)
+    def __init__(self, crawl: "SiteCrawl") -> None:
+        crawl = site_crawl_of(getattr(crawl, "crawler", crawl))  # UNTIL-PATCHED
+        self._crawl = crawl
+        self._crawler = crawl.crawler
+        self._options = crawl.options
+        self._browser = Browser(self._options, crawl.crawler.settings, crawl.notices.add)
+        self._gate = Gate(crawl)
+        self.loader = Loader(crawl.crawler, self._gate)
 
     async def render(self, request: Request, response: Response) -> Response:
         """Any response but a 2xx HTML page with scripts is returned as it is."""
@@ -49,12 +53,12 @@ class Renderer:
         """The middlewares see this response only after its scripts have run, and those need its lane and cookies."""
         if cookies := self._crawler.get_downloader_middleware(CookiesMiddleware):
             await cookies.process_response(request, response)
-        if turn := shared(self._crawler, Pacing).turns.get(request):
+        if turn := self._crawl.pacing.turns.get(request):
             turn.end()
 
     async def _rendering(self, request: Request, response: Response, timeout: float, spent: float) -> Rendering:
         try:
             return await self._browser.render(response, timeout, spent, self.loader.load)
         except LaunchError as error:
-            shared(self._crawler, Stopper).stop("error", error)
+            self._crawl.stopper.stop("error", error)
             raise StoppedError from None

@@ -3,21 +3,16 @@
 import asyncio
 from dataclasses import replace
 from time import monotonic
+from typing import TYPE_CHECKING
 
 from scrapy import Request
-from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from crawlkit import urls
 from crawlkit.auth.session import Session
 from crawlkit.auth.session_requests import SessionError
 from crawlkit.core.ending import SESSION_LOST
-from crawlkit.core.notices import Notices
-from crawlkit.core.record import Record
-from crawlkit.core.stopping import StoppedError, Stopper
-from crawlkit.engine.registry import shared
-from crawlkit.frontier.frontier import Frontier
-from crawlkit.frontier.pacing import Pacing
+from crawlkit.engine.stopping import StoppedError
 from crawlkit.frontier.watch import prober
 from crawlkit.frontier.watch.answer import Answer
 from crawlkit.frontier.watch.doubts import Verdict
@@ -26,6 +21,9 @@ from crawlkit.frontier.watch.witnesses import Witness
 from crawlkit.parsing.session_signs import Sign
 from crawlkit.store.queued_url import QueuedUrl
 from crawlkit.urls.outcomes import Fault, FetchError
+
+if TYPE_CHECKING:
+    from crawlkit.engine.site_crawl import SiteCrawl
 
 _TICK = 0.02
 
@@ -37,12 +35,12 @@ class HostIsDownError(Exception):
 class Driver:
     """The I/O of one origin's `Host`. `session` is given if the crawl is signed in there."""
 
-    def __init__(self, crawler: Crawler, origin: str, session: Session | None) -> None:
-        self._crawler, self._origin, self._session = crawler, origin, session
+    def __init__(self, crawl: "SiteCrawl", origin: str, session: Session | None) -> None:
+        self._crawler, self._origin, self._session = crawl.crawler, origin, session
         self._site = urls.site(origin + "/")
-        self._record, self._frontier = shared(crawler, Record), shared(crawler, Frontier)
-        self._pacing, self._notices = shared(crawler, Pacing), shared(crawler, Notices)
-        self._stopper, options = shared(crawler, Stopper), self._record.plan.options
+        self._crawl, self._frontier = crawl, crawl.frontier
+        self._pacing, self._notices = crawl.pacing, crawl.notices
+        self._stopper, options = crawl.stopper, self._crawl.options
         first_gap = min(max(options.retry_delay, _TICK), 1.0)
         self.host = Host(monotonic, lambda: self._pacing.pace(origin), options.outage_wait, first_gap)
         self.host.witnesses.has_cookies = options.has_cookies
@@ -110,7 +108,7 @@ class Driver:
             elif (waiter := self._verdicts.get(answer)) and not waiter.done():
                 waiter.set_result(verdict is Verdict.STANDS)
         self._save(host.witnesses.main)
-        if self._stopper.reason or self._record.is_closed:
+        if self._stopper.reason or self._crawl.is_closed:
             return
         if host.probes and not self._probing:
             self._probing = asyncio.create_task(self._send_probes())
@@ -120,7 +118,7 @@ class Driver:
 
     def _tick(self) -> None:
         self._timer = None
-        if not self._record.is_closed:
+        if not self._crawl.is_closed:
             self.act()
 
     async def _send_probes(self) -> None:
@@ -131,7 +129,7 @@ class Driver:
                     await asyncio.sleep(probe.wait)
                     if probe.renews_session:
                         await self._renew_session(probe.witnesses[0].url)
-                    answer, response = await prober.send(self._crawler, probe, self._session is None)
+                    answer, response = await prober.send(self._crawl, probe, self._session is None)
                     if self._stopper.reason:
                         return
                     answer.sign = self.sign_of(answer.url, response)
@@ -201,7 +199,7 @@ class Driver:
     def _stop(self, why: str) -> None:
         """As with a start URL that does not answer, the Python API returns a result."""
         self._notices.add(f"the crawl has stopped, because {why}")
-        if self._record.plan.options.quiet:
+        if self._crawl.options.quiet:
             self._notices.error(f"{why}; resume=true carries on")
         self._stopper.stop("outage")
 
@@ -215,7 +213,7 @@ class Driver:
         """Keep the session's witness for `resume`, which may come with credentials that are no good."""
         if witness is not self._saved and witness and witness.sign is not None:
             self._saved = witness
-            self._record.writer.remember("session", {"witness": [witness.url, int(witness.sign)]})
+            self._crawl.writer.remember("session", {"witness": [witness.url, int(witness.sign)]})
 
     def _work(self) -> list[QueuedUrl]:
         return [queued for queued in self._frontier.places.taken.values() if urls.origin(queued.url) == self._origin]

@@ -2,10 +2,9 @@
 
 from contextlib import suppress
 from time import monotonic
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from scrapy import Request
-from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 
@@ -13,18 +12,20 @@ from crawlkit import urls
 from crawlkit.auth.session_requests import redirect_target
 from crawlkit.downloadhandlers.messages import Read
 from crawlkit.engine import meta
-from crawlkit.engine.registry import shared
 from crawlkit.frontier.watch.answer import Answer
 from crawlkit.frontier.watch.answers import answer_to, outcome_of_a_try
 from crawlkit.frontier.watch.host import Probe
 from crawlkit.parsing.document import Document
-from crawlkit.parsing.reader import Reader, outcome_of
+from crawlkit.parsing.reader import outcome_of
+
+if TYPE_CHECKING:
+    from crawlkit.engine.site_crawl import SiteCrawl
 
 _MOST_HOPS = 3
 _FLAGS = ("dont_obey_robotstxt", "dont_redirect", "dont_retry", "dont_cache", "verbatim_url")
 
 
-async def send(crawler: Crawler, probe: Probe, may_go_round: bool) -> tuple[Answer, Response | None]:
+async def send(crawl: "SiteCrawl", probe: Probe, may_go_round: bool) -> tuple[Answer, Response | None]:
     """Ask for the probe's witness, past any cache, and read the answer as the crawl read it.
 
     With `may_go_round`, redirects that lead back to the witness are followed, as a site uses them to set a cookie.
@@ -39,22 +40,22 @@ async def send(crawler: Crawler, probe: Probe, may_go_round: bool) -> tuple[Answ
     own_notes = {key: value for key, value in like.meta.items() if key != meta.QUEUED}
     request = like.replace(url=witness.url, callback=NO_CALLBACK, errback=None, meta=own_notes | notes)
     request.headers[b"Cache-Control"] = b"no-cache"
-    crawler.stats.inc_value("crawlkit/health/probes")
+    crawl.crawler.stats.inc_value("crawlkit/health/probes")
     try:
-        response = await crawler.engine.download_async(request)
+        response = await crawl.crawler.engine.download_async(request)
     except Exception as error:
         return answer_to(request, outcome_of_a_try(error)), None
     if may_go_round and not isinstance(witness.shows, str):
-        response = await _back_from_redirects(crawler, request, response) or response
+        response = await _back_from_redirects(crawl, request, response) or response
     outcome, document = outcome_of(request, response), Document()
     if is_read and 200 <= response.status < 300:
         with suppress(ValueError):  # it defeats the parser
             url = urls.identity(witness.url) or witness.url
-            document = shared(crawler, Reader).read_without_extensions(response, url)
+            document = crawl.reader.read_without_extensions(response, url)
     return answer_to(request, outcome, response, document), response
 
 
-async def _back_from_redirects(crawler: Crawler, request: Request, response: Response) -> Response | None:
+async def _back_from_redirects(crawl: "SiteCrawl", request: Request, response: Response) -> Response | None:
     """The page that the request gets once its redirects have led back to it. None if they lead elsewhere."""
     home = url = urls.identity(request.url) or request.url
     for _ in range(_MOST_HOPS):
@@ -65,7 +66,7 @@ async def _back_from_redirects(crawler: Crawler, request: Request, response: Res
         hop = request.replace(url=request.url if is_home else target)
         hop.meta["dont_obey_robotstxt"] = is_home
         try:
-            url, response = target, await crawler.engine.download_async(hop)
+            url, response = target, await crawl.crawler.engine.download_async(hop)
         except Exception:
             return None
         if is_home and 200 <= response.status < 300:

@@ -2,19 +2,14 @@
 
 from functools import cached_property
 from time import monotonic
+from typing import TYPE_CHECKING
 
 from scrapy import Request
-from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
-from crawlkit.auth.permissions import Permissions
-from crawlkit.auth.session import Session
-from crawlkit.core.notices import Notices
-from crawlkit.core.record import Record
-from crawlkit.core.stopping import StoppedError
 from crawlkit.engine import meta
-from crawlkit.engine.registry import shared
+from crawlkit.engine.stopping import StoppedError
 from crawlkit.frontier.frontier import Frontier
 from crawlkit.frontier.watch.answer import Answer
 from crawlkit.frontier.watch.answers import answer_to, outcome_of_a_try
@@ -27,15 +22,18 @@ from crawlkit.store.queued_url import Role
 from crawlkit.store.reader import CrawlReader
 from crawlkit.urls.outcomes import THROTTLING, Fault, Outcome
 
+if TYPE_CHECKING:
+    from crawlkit.engine.site_crawl import SiteCrawl
+
 
 class Watch:
     """The middleware tells it of each try, and the spider asks it whether an answer stands."""
 
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler, self._record = crawler, shared(crawler, Record)
-        self._notices = shared(crawler, Notices)
-        self._options = self._record.plan.options
-        self._session = shared(crawler, Session) if self._options.has_site_credentials else None
+    def __init__(self, crawl: "SiteCrawl") -> None:
+        self._crawler, self._crawl = crawl.crawler, crawl
+        self._notices = crawl.notices
+        self._options = self._crawl.options
+        self._session = crawl.session if self._options.has_site_credentials else None
         self._drivers: dict[str, Driver] = {}
         self._admitted: dict[Request, Driver] = {}
         self._has_begun = False
@@ -43,7 +41,7 @@ class Watch:
     async def admit(self, request: Request) -> None:
         """Wait until the request's host is up. Raises `FetchError` if it is given up."""
         queued, driver = meta.queued_of(request), self._driver(request.url)
-        if queued and queued.internal and self._options.folder:  # files do not go away for a while
+        if queued and queued.internal and not self._crawl.input.is_live:  # files do not go away for a while
             return
         driver.host.is_internal |= bool(queued and queued.internal and queued.role == Role.PAGE)
         await driver.until_up()
@@ -132,7 +130,7 @@ class Watch:
 
     @cached_property
     def _frontier(self) -> Frontier:
-        return shared(self._crawler, Frontier)
+        return self._crawl.frontier
 
     def _driver(self, url: str) -> Driver:
         if not self._has_begun:
@@ -141,18 +139,18 @@ class Watch:
         origin = origin_of(url)
         if origin not in self._drivers:
             is_signed_in = self._session and self._session.visits.is_on_site(origin + "/")
-            self._drivers[origin] = Driver(self._crawler, origin, self._session if is_signed_in else None)
+            self._drivers[origin] = Driver(self._crawl, origin, self._session if is_signed_in else None)
         return self._drivers[origin]
 
     def _begin(self) -> None:
         """Give the hosts the witnesses that are known before the first request: from signing in, and from `resume`."""
         if self._session and (landing := self._session.landing):
             self._driver(landing.url).host.witnesses.main = landing
-        if not self._record.plan.resuming:
+        if not self._crawl.plan.resuming:
             return
-        database, permissions = self._record.writer.database, shared(self._crawler, Permissions)
+        database, permissions = self._crawl.writer.database, self._crawl.permissions
         for url, is_page, text_digest in CrawlReader(database).good_answers():
-            if url in self._record.plan.starts or permissions.allow_link(url):  # more may have been allowed then
+            if url in self._crawl.plan.starts or permissions.allow_link(url):  # more may have been allowed then
                 self._driver(url).host.witnesses.add(Witness(url, text_digest), bool(is_page))
         if self._session and (stored := database.get("session", {}).get("witness")):
             url, sign = stored
