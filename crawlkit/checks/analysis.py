@@ -33,7 +33,7 @@ def analyse(context: CheckContext, checks: Mapping[str, Check], is_ignored: Call
         note_blind_starts(context)
         for notice in context.notices:
             database.add_notice(notice)
-        custom = [check.description() for kind, check in checks.items() if kind not in KINDS]
+        custom = [check.declaration() for kind, check in checks.items() if kind not in KINDS]
         database.set(checked=sorted(checks), custom_checks=custom)
     failure = start_failure(context.topology)
     if failure and context.options.folder:

@@ -15,6 +15,8 @@ from crawlkit.checks.context import CheckContext
     group="indexing",
     reads="markup",
     option="check_seo",
+    lists_links=True,
+    rests_on="site",
 )
 def bad_canonical(context: CheckContext) -> Iterator[Problem]:
     """The canonical URL is dead, redirects, is `noindex`, is forbidden by robots.txt, or names another canonical in

@@ -35,6 +35,7 @@ _PAIRS = """SELECT url_id, page.url, code, target, t.id,
     group="indexing",
     rank=13,
     reads="markup",
+    rests_on="site",
 )
 def bad_hreflang(context: CheckContext) -> Iterator[Problem]:
     """In an indexable page's tags, headers or sitemap entry: an invalid code, no link to the page itself, no link back

@@ -14,6 +14,7 @@ from crawlkit.text import listed
     advice="Close or remove the tags on the lines named",
     rank=16,
     option="check_html",
+    lists_links=True,
 )
 def bad_html(context: CheckContext) -> Iterator[Problem]:
     """Unclosed or stray tags. Optional end tags may be left out."""

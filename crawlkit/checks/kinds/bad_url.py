@@ -13,6 +13,8 @@ from crawlkit.urls.mistyped import names_a_local_file, with_scheme_corrected
     reason="A browser cannot follow it",
     advice="Correct the address",
     rank=2,
+    fails="always",
+    fix="spelling",
 )
 def bad_url(context: CheckContext) -> Iterator[Problem]:
     """A link or a `Location` cannot be parsed, names a file on its author's disk, or has a misspelt `http` or `https`.

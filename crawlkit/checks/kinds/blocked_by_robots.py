@@ -15,6 +15,7 @@ from crawlkit.urls.link import CLICKABLE, LOADED
     advice="Allow it in robots.txt, unless it is meant to stay out of search",
     group="indexing",
     rank=12,
+    rests_on="site",
 )
 def blocked_by_robots(context: CheckContext) -> Iterator[Problem]:
     """robots.txt forbids a page, stylesheet or script in scope that a page links to. `url` is that URL."""

@@ -19,6 +19,12 @@ from crawlkit.urls.scope import is_outside_mount
     reason="Visitors and search engines reach a dead end",
     advice="Correct or remove the link, or redirect the URL to a live page",
     rank=1,
+    rests_on="response",
+    judged_by=("verify_tls",),
+    hides_others=True,
+    has_grace=True,
+    fails="always",
+    fix="target",
 )
 def broken(context: CheckContext) -> Iterator[Problem]:
     """A 4xx or 5xx that is not `unverified`; a DNS, connection or TLS failure; a timeout in scope; a cut-off body; a

@@ -16,6 +16,7 @@ from crawlkit.text import counted
     rank=26,
     limit=4,
     unit="clicks",
+    rests_on="site",
 )
 def deep_page(context: CheckContext) -> Iterator[Problem]:
     """An indexable page is more than this far from a start URL."""

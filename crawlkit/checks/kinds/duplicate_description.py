@@ -13,6 +13,7 @@ from crawlkit.checks.context import CheckContext
     advice="Describe each page on its own, or leave the description out",
     group="content",
     rank=21,
+    rests_on="site",
 )
 def duplicate_description(context: CheckContext) -> Iterator[Problem]:
     """Another page has the same description."""

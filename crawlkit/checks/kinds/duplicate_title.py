@@ -13,6 +13,8 @@ from crawlkit.checks.context import CheckContext
     advice="Give each page its own title, or make one the canonical of the others",
     rank=15,
     option="check_seo",
+    lists_links=True,
+    rests_on="site",
 )
 def duplicate_title(context: CheckContext) -> Iterator[Problem]:
     """An indexable page has the title of another."""

@@ -17,6 +17,7 @@ from crawlkit.checks.context import CheckContext
     rank=0,
     limit=14,
     unit="days",
+    rests_on="site",
 )
 def expiring_certificate(context: CheckContext) -> Iterator[Problem]:
     """The certificate of a host in scope expires within this time. `url` is the host's first URL."""

@@ -20,6 +20,9 @@ from crawlkit.urls.outcomes import Fault
     advice="Correct the fragment, or give the section its id back",
     rank=3,
     option="check_anchors",
+    has_grace=True,
+    fails="always",
+    fix="fragment",
 )
 def missing_anchor(context: CheckContext) -> Iterator[Problem]:
     """No `id` or `<a name>` in the page matches the link's fragment. `#`, `#top`, `#!…`, `#/…` and `#:~:text=…` need

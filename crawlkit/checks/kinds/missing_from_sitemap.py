@@ -17,6 +17,7 @@ from crawlkit.store.side_files import side_files
     group="indexing",
     rank=30,
     requires="sitemap_sources",
+    rests_on="site",
 )
 def missing_from_sitemap(context: CheckContext) -> Iterator[Problem]:
     """An indexable page is not in the site's own sitemap. Only hosts that a sitemap lists are judged, and only if every

@@ -17,6 +17,7 @@ from crawlkit.checks.context import CheckContext
     group="delivery",
     rank=31,
     reads="markup",
+    rests_on="site",
 )
 def missing_security_header(context: CheckContext) -> Iterator[Problem]:
     """A host's first page lacks `Strict-Transport-Security` (over https), `Content-Security-Policy` (a meta tag counts)

@@ -13,6 +13,7 @@ from crawlkit.checks.context import CheckContext
     advice="Add a title that says what the page is about",
     rank=14,
     option="check_seo",
+    lists_links=True,
 )
 def missing_title(context: CheckContext) -> Iterator[Problem]:
     """An indexable page has no title."""

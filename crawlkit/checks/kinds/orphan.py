@@ -15,6 +15,7 @@ from crawlkit.urls.outcomes import Reason
     reason="Visitors cannot find the page, and search engines rank it low",
     advice="Link to it from a related page, or remove it",
     rank=13,
+    rests_on="site",
 )
 def orphan(context: CheckContext) -> Iterator[Problem]:
     """A page that is in a sitemap or in `folder` answers 200, but no chain of links reaches it. A page that only

@@ -14,6 +14,7 @@ from crawlkit.urls.routes import SCRIPT_REDIRECT
     reason="Each hop slows the visit, and the link dies if the redirect is removed",
     advice="Link to the final URL",
     rank=17,
+    fix="final_url",
 )
 def redirect(context: CheckContext) -> Iterator[Problem]:
     """A link points at a redirect, or at a page that refreshes to another at once. `url` is the chain's first URL, and

@@ -18,6 +18,7 @@ _FEWEST_PAGES = 10
     limit=80,
     unit="%",
     notice="nearly every page is marked noindex, so search engines will leave the site out",
+    rests_on="site",
 )
 def site_noindex(context: CheckContext) -> Iterator[Problem]:
     """On a site of 10 or more pages, at least this share is `noindex`. `url` is the start URL. With the check off, you

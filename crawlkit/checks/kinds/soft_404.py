@@ -24,6 +24,10 @@ _OWN_ADDRESS = re.compile(r".*/404\.\w+|(?:/[a-z]{2}(?:-\w+)?)?/404/?")
     rank=5,
     option="check_soft_404",
     by_default=True,
+    rests_on="response",
+    hides_others=True,
+    fails="always",
+    fix="target",
 )
 def soft_404(context: CheckContext) -> Iterator[Problem]:
     """A 200 that is the site's [not-found page](#soft-404s)."""

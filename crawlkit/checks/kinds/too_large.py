@@ -13,6 +13,9 @@ from crawlkit.urls.outcomes import Fault
     reason="It is slow to load, and its links were not checked",
     advice="Link to something smaller, or raise max_bytes",
     rank=9,
+    rests_on="response",
+    judged_by=("max_bytes",),
+    hides_others=True,
 )
 def too_large(context: CheckContext) -> Iterator[Problem]:
     """A body that had to be read is over `max_bytes`."""

@@ -28,6 +28,8 @@ _KEPT = """SELECT url FROM kept_entry UNION ALL SELECT url FROM side_file WHERE 
     reason="Search engines spend their visits on it instead of on real pages",
     advice="Correct the link that starts the series, or forbid the series in robots.txt",
     rank=10,
+    rests_on="site",
+    fails="always",
 )
 def trap(context: CheckContext) -> Iterator[Problem]:
     """The URL is the first page of an [endless part of the site](traps.md), which was not crawled to its end."""

@@ -13,6 +13,11 @@ from crawlkit.checks.shells import shells_that_hide_a_site, why_empty
     reason="The link may be dead, or closed to your visitors too",
     advice="Open it in a browser, and add an accept rule if it works",
     rank=8,
+    rests_on="response",
+    judged_by=("verify_tls",),
+    hides_others=True,
+    has_grace=True,
+    fails="internal",
 )
 def unverified(context: CheckContext) -> Iterator[Problem]:
     """A 401, 403, 407, 429, 511 or 999, a [bot challenge](#broken-or-unverified), or trouble on the crawler's side.

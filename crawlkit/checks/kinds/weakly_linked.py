@@ -13,6 +13,8 @@ from crawlkit.checks.context import CheckContext
     advice="Link to it from a related page that is indexable",
     group="links",
     rank=25,
+    lists_links=True,
+    rests_on="site",
 )
 def weakly_linked(context: CheckContext) -> Iterator[Problem]:
     """Every link to an indexable page is `nofollow`, or on a page that is not indexable."""

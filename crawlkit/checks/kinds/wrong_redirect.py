@@ -12,6 +12,7 @@ from crawlkit.checks.context import CheckContext
     reason="Bookmarks and search results for the old URL lead to the wrong place",
     advice="Redirect the URL to its expected target",
     rank=4,
+    fails="always",
 )
 def wrong_redirect(context: CheckContext) -> Iterator[Problem]:
     """A URL in [`urls_file`](inputs.md#checking-a-migration) does not end at its expected target with a 200."""
