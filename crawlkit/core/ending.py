@@ -1,20 +1,18 @@
 """Ending a crawl: drawing its conclusions, and writing the usual files from them."""
 
-import sys
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection
 from contextlib import nullcontext
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import BinaryIO
 
 from crawlkit.auth import unapproved
 from crawlkit.checks import CheckContext
 from crawlkit.checks.analysis import analyse
 from crawlkit.checks.kinds import KINDS
 from crawlkit.checks.page_facts import store_page_facts
+from crawlkit.core import outputs
 from crawlkit.errors import StorageError
-from crawlkit.exporters import graph, html, jsonl, redirects, summary
-from crawlkit.exporters.files import Manifest, atomic
+from crawlkit.exporters.files import atomic
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.gate.baseline import apply_baseline, baseline_crawl
 from crawlkit.gate.external_cache import ExternalCache
@@ -22,13 +20,11 @@ from crawlkit.gate.grace import update_cache
 from crawlkit.gate.ignored import IgnoreRules
 from crawlkit.options import Options
 from crawlkit.options.checks import chosen_checks
-from crawlkit.options.input_files import InputFiles
-from crawlkit.sitemap import writer as sitemap
 from crawlkit.store.database import Database, State
 from crawlkit.store.lock import lock_folder
 from crawlkit.text import counted
 
-# What the three pipelines ask for, and what a SiteSpider writes by itself.
+# UNTIL-PATCHED
 GRAPH, SITEMAP, SUMMARY, CHECKS = "graph", "sitemap", "summary", "checks"
 EVERYTHING = (GRAPH, SITEMAP, SUMMARY, CHECKS)
 
@@ -108,51 +104,15 @@ def open_source(path: Path) -> StoredCrawl:
     return source
 
 
-def write(source: StoredCrawl, wanted: Collection[str], clear: bool = True) -> list[Path]:
-    """Write the outputs and return their paths. `clear` removes what is left of an earlier crawl's."""
-    paths, sitemaps, unpublished = [], [], None
-    try:
-        sitemaps = sitemap.publish(source) if SITEMAP in wanted else []
-    except StorageError as error:  # it may go to another disk, so the rest is still worth writing
-        unpublished = error
-        source.database.set(exit_code=error.exit_code)
-    for name, writer in writers(source.options, wanted):
-        paths.append(source.folder / name)
-        with atomic(paths[-1]) as file:
-            writer(source.masked, file)
-    manifest = Manifest(source.folder)
-    if clear:
-        manifest.replace("outputs", paths, keep=InputFiles(source.options))
-    else:
-        manifest.add("outputs", paths)
-    if CHECKS in wanted and source.options.logs:
-        from crawlkit.exporters import logs
-
-        paths += logs.write_all(source, sys.stdout)
-    if unpublished:
-        raise unpublished
-    return [*paths, *sitemaps]
+def write(source: StoredCrawl, wanted: Collection[str]) -> list[Path]:  # UNTIL-PATCHED
+    return outputs.write_outputs(source, [outputs.WRITERS[name] for name in wanted])
 
 
-def rewrite(source: StoredCrawl) -> list[Path]:
-    lock = lock_folder(source.folder)
-    try:
-        return write(source, source.database.get("outputs", EVERYTHING), clear=False)
-    finally:
-        lock.release()
+rewrite = outputs.rewrite_outputs  # UNTIL-PATCHED
 
 
-def writers(options: Options, wanted: Collection[str]) -> Iterator[tuple[str, Callable[[StoredCrawl, BinaryIO], None]]]:
-    if CHECKS in wanted:
-        yield "findings.jsonl", jsonl.write_findings
-        yield "pages.jsonl", jsonl.write_pages
-        yield "redirects.csv", redirects.write
-        if options.report:
-            yield "report.html", html.write
-    if GRAPH in wanted and options.graph:
-        yield "graph.json", graph.write  # after the report, so that their peaks of memory do not add up
-    if SUMMARY in wanted:
-        yield "summary.json", summary.write  # last, so that whoever waits for it finds the others
+def writers(options: Options, wanted: Collection[str]) -> list[tuple[str, None]]:  # UNTIL-PATCHED
+    return [(name, None) for name in outputs.file_names(options, [outputs.WRITERS[name] for name in wanted])]
 
 
 def _update_external_cache(source: StoredCrawl, path: Path, finished: bool) -> None:
