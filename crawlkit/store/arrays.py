@@ -1,4 +1,5 @@
 """Arrays of numbers that take a fixed amount of memory at most, however many URLs or links they describe.
+# UNTIL-PATCHED: the whole file. See store/scratch.py.
 
 A small one is a plain `array`, and as fast. One that outgrows its room moves to a temporary file.
 """

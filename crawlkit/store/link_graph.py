@@ -1,76 +1,102 @@
-"""Which pages link to which, in the form that PageRank needs."""
+"""Which pages link to which, and the link score that PageRank gives each."""
 
+from array import array
 from collections.abc import Iterable, Iterator
-from itertools import accumulate, chain, islice, repeat
+from itertools import chain, islice
 from math import log
-from operator import sub
 
-from crawlkit.store.arrays import Array, Lists, array_of, counters
+import orjson
+
+from crawlkit.store.scratch import ScratchTable
 from crawlkit.store.topology import Topology
 from crawlkit.urls.link import CLICKABLE, NO_TARGET, NOFOLLOW, REDIRECT, REFRESH
 
 _DAMPING = 0.85
 _TOLERANCE = 0.003  # the share of all rank that may still move in the last round
+_PAGES_IN_A_ROW = 200  # of the scratch table
 
 
 class LinkGraph:
     """The clickable links between different pages, each pair once, with redirects followed.
 
     Pages are numbered by their place in `page_ids`. A page's targets are kept as what they gain and lose against
-    those of the page before it, so a menu that all pages share costs neither memory nor time.
+    those of the page before it, so a menu that all pages share costs neither space nor time.
     """
 
     def __init__(self, topology: Topology, page_ids: Iterable[int], with_nofollow: bool) -> None:
-        self.page_ids = array_of(page_ids)
-        self._size = outside = len(self.page_ids)
-        number = array_of(repeat(outside, topology.url_count + 1))
-        for page, url_id in enumerate(self.page_ids):
-            number[url_id] = page
-        for url_id in topology.forwards:
-            number[url_id] = number[topology.route(url_id)[0][-1]]
-        judged = CLICKABLE | NO_TARGET | REDIRECT | REFRESH | (0 if with_nofollow else NOFOLLOW)
-        links = zip(topology.link_target, topology.link_flags, strict=True)
-        target_of = array_of(number[to] if flags & judged == CLICKABLE else outside for to, flags in links)
-        for (link_id,) in topology.database.execute("SELECT id FROM link WHERE tag IN ('link', 'header')"):
-            target_of[link_id] = outside  # such as a canonical: it is crawled, but nobody can click it
-        self._gained, self._lost = Lists(), Lists()
-        before: set[int] = set()
-        for page, url_id in enumerate(chain(self.page_ids, [0])):  # the page after the last loses every target
-            targets = set(map(target_of.__getitem__, topology.link_ids_on(url_id)))
-            targets -= {page, outside}
-            self._gained.append(targets - before)
-            self._lost.append(before - targets)
-            before = targets
-        self._degrees = array_of(accumulate(map(sub, self._gained.lengths(), self._lost.lengths())))
+        self.page_ids = array("i", page_ids)
+        self._size = len(self.page_ids)
+        self._degrees = array("i")
+        self._changes = ScratchTable()
+        changes = self._find_changes(topology, with_nofollow)
+        while some := list(islice(changes, _PAGES_IN_A_ROW)):
+            self._changes.add(None, orjson.dumps(some))
 
-    def sums(self, weights: Iterable[float]) -> "list[float] | Array":
-        """For each page, the total weight of the pages that link to it."""
-        sums, passed = counters(self._size, "d"), 0.0
-        gained, lost = iter(self._gained.items), iter(self._lost.items)
-        for weight, gains, losses in zip(
-            chain(weights, [0]), self._gained.lengths(), self._lost.lengths(), strict=True
-        ):
-            for target in islice(gained, gains):
+    def sums(self, weights: Iterable[float]) -> "array[float]":
+        """Return for each page the total weight of the pages that link to it."""
+        sums = array("d", [0]) * self._size
+        passed = 0.0  # the weight of all the pages so far
+        changes = chain.from_iterable(map(orjson.loads, self._changes.values()))
+        # A run of pages that link to a target gives it what is passed between the run's first page and its end.
+        for weight, (gained, lost) in zip(chain(weights, [0]), changes, strict=True):
+            for target in gained:
                 sums[target] -= passed
-            for target in islice(lost, losses):
+            for target in lost:
                 sums[target] += passed
             passed += weight
         return sums
 
-    def page_rank(self) -> Array:
-        """Scaled to a mean of 1. A page without links shares its rank among all."""
-        ranks, moved = array_of(repeat(1.0, self._size), "d"), float(self._size)
+    def scores(self) -> Iterator[int]:
+        """Yield PageRank on a logarithmic scale: 0 is the least that a page can have, and 100 the site's highest."""
+        logs = array("d", (log(rank / (1 - _DAMPING)) for rank in self.page_rank()))
+        highest = max(logs, default=1)
+        return (round(100 * each / highest) for each in logs)
+
+    def page_rank(self) -> "array[float]":
+        """Return the ranks, scaled to a mean of 1. A page without links shares its rank among all."""
+        ranks = array("d", [1]) * self._size
+        moved = float(self._size)
         while moved > _TOLERANCE * self._size:
-            shares = (degree and _DAMPING * rank / degree for rank, degree in zip(ranks, self._degrees, strict=False))
-            received = self.sums(shares)
+            pairs = zip(ranks, self._degrees, strict=True)
+            received = self.sums(_DAMPING * rank / degree if degree else 0 for rank, degree in pairs)
             rest = 1 - sum(received) / self._size
-            moved = sum(abs(new + rest - old) for new, old in zip(received, ranks, strict=True))
-            ranks = array_of((new + rest for new in received), "d")
+            moved = 0.0
+            for page, rank in enumerate(received):
+                moved += abs(rank + rest - ranks[page])
+                ranks[page] = rank + rest
             del received  # before the next is made
         return ranks
 
-    def scores(self) -> Iterator[int]:
-        """PageRank on a logarithmic scale: 0 is the least that a page can have, and 100 the site's highest."""
-        logs = array_of((log(rank / (1 - _DAMPING)) for rank in self.page_rank()), "d")
-        highest = max(logs, default=1)
-        return (round(100 * each / highest) for each in logs)
+    def _find_changes(self, topology: Topology, with_nofollow: bool) -> Iterator[tuple[list[int], list[int]]]:
+        """Yield the targets that each page gains and loses, and note its degree. One more loses the last page's."""
+        outside = self._size
+        page_of_link = self._page_of_each_link(topology, with_nofollow)
+        before: set[int] = set()
+        for page, url_id in enumerate(self.page_ids):
+            targets = {page_of_link[link_id] for link_id in topology.link_ids_on(url_id)}
+            targets -= {page, outside}
+            self._degrees.append(len(targets))
+            yield list(targets - before), list(before - targets)
+            before = targets
+        yield [], list(before)
+
+    def _page_of_each_link(self, topology: Topology, with_nofollow: bool) -> "array[int]":
+        """Return by link id the page that it leads to. A link that does not count leads to one past the last."""
+        outside = self._size
+        page_of_url = array("i", [outside]) * (topology.url_count + 1)
+        for page, url_id in enumerate(self.page_ids):
+            page_of_url[url_id] = page
+        for url_id in topology.forwards:
+            route, _ = topology.route(url_id)
+            page_of_url[url_id] = page_of_url[route[-1]]
+
+        excluded = NO_TARGET | REDIRECT | REFRESH
+        if not with_nofollow:
+            excluded |= NOFOLLOW
+        pages = array("i")
+        for target, flags in zip(topology.link_target, topology.link_flags, strict=True):
+            counts = flags & CLICKABLE and not flags & excluded
+            pages.append(page_of_url[target] if counts else outside)
+        for (link_id,) in topology.database.execute("SELECT id FROM link WHERE tag IN ('link', 'header')"):
+            pages[link_id] = outside  # such as a canonical: it is crawled, but nobody can click it
+        return pages

@@ -1,4 +1,5 @@
 """A set of more texts than memory should hold."""
+# UNTIL-PATCHED: the whole file. See store/scratch.py.
 
 import sqlite3
 import weakref

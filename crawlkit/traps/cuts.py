@@ -1,13 +1,13 @@
 """What was cut, once the crawl has ended: each series with its pages and its skipped URLs."""
 
+from array import array
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import chain, compress, count
 
 from crawlkit.parsing.page_signature import Signature
-from crawlkit.store.arrays import Array, array_of, zeros
 from crawlkit.store.database import Database, dumps
-from crawlkit.store.topology import Topology
+from crawlkit.store.topology import Topology, zeros
 from crawlkit.store.walk import Walk
 from crawlkit.urls import patterns
 from crawlkit.urls.outcomes import Reason
@@ -81,17 +81,17 @@ class Cuts:
         yield from in_series
         yield from (url_id for url_id in compress(count(), is_empty) if not reached[url_id])
 
-    def _reached_without(self, in_series: set[int], is_empty: Array) -> Array:
+    def _reached_without(self, in_series: set[int], is_empty: "array[int]") -> "array[int]":
         """By URL id: whether links lead to it from a page that shows something, through no page of a series."""
         topology = self._topology
         pages = topology.database.execute("SELECT url_id FROM answer WHERE is_html")
         shown = (url_id for (url_id,) in pages if not is_empty[url_id])
-        level = array_of(chain(topology.starts, compress(count(), self._walk.listed), shown))
+        level = array("i", chain(topology.starts, compress(count(), self._walk.listed), shown))
         reached = zeros(topology.url_count + 1, "B")
         for url_id in level:
             reached[url_id] = 1
 
-        def newly_reached(sources: Array) -> Iterator[int]:
+        def newly_reached(sources: "array[int]") -> Iterator[int]:
             for source in sources:
                 if source in in_series:
                     continue
@@ -101,7 +101,7 @@ class Cuts:
                         yield target
 
         while level:
-            level = array_of(newly_reached(level))
+            level = array("i", newly_reached(level))
         return reached
 
     def _add_first_dates(self, cut: Cut) -> None:
