@@ -14,9 +14,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from crawlkit.parsing.scanner import Scanner
+from crawlkit.parsing.page_reader import Reader, Received
 from crawlkit.parsing.tags import TagSet
-from crawlkit.urls.resolver import LinkResolver
 
 URL = "http://localhost/"
 LINKS = (5_500, 55_000, 550_000)  # the last is just under the default `max_bytes`
@@ -35,8 +34,8 @@ def page(shape: str, links: int) -> bytes:
 def cpu_seconds(body: bytes, links: int) -> str:
     """The kernel's share is mostly the first touch of memory, which is slow on some virtual machines."""
     started = os.times()
-    scan = Scanner(TagSet.parse(["all"]), anchors=True).scan(URL, {b"Content-Type": [b"text/html"]}, body)
-    resolved = LinkResolver().resolve(scan.document.links, URL, scan.base, scan.codec)
+    reader = Reader(TagSet.parse(["all"]), frozenset({"anchors"}))
+    resolved = reader.read(Received(URL, 200, {b"Content-Type": [b"text/html"]}, body)).links
     ended = os.times()
     if len(resolved) != links:
         sys.exit(f"{len(resolved):,} links were read, of {links:,}")

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import AsyncIterable, Awaitable, Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Protocol, cast
 
+from crawlkit import urls
 from crawlkit.engine.meta import scan_of
 from crawlkit.hooks import call, logged, members_of, name_of
 from crawlkit.urls import parameters
-from crawlkit.urls.link import Link
-from crawlkit.urls.resolver import LinkResolver, trim
+from crawlkit.urls.link import MALFORMED, Link
+from crawlkit.urls.resolver import resolve_links, trim
 
 if TYPE_CHECKING:
     from scrapy.http import Response
@@ -48,6 +49,18 @@ async def _as_links(given: Iterable[Link | str] | AsyncIterable[Link | str]) -> 
     return [link if isinstance(link, Link) else Link(link.strip(), written=link) for link in found]
 
 
+def unresolved(links: list[Link]) -> list[Link]:
+    """Make whatever transformers made of resolved links fit to be resolved again, in place."""
+    for link in links:
+        link.written = link.written or link.url
+        if link.malformed and link.url != link.written:
+            link.flags &= ~MALFORMED
+        link.url = urls.as_written(link.url, link.spelling)
+        if link.fragment and "#" not in link.url:
+            link.url += "#" + link.fragment
+    return links
+
+
 class Trim:
     """Drops the spaces around each URL, and the tabs and line breaks inside it."""
 
@@ -58,16 +71,13 @@ class Trim:
 class Resolve:
     """Makes each URL absolute and normal, splits its fragment off, and drops links of other schemes."""
 
-    def __init__(self) -> None:
-        self._resolver = LinkResolver()
-
     def __call__(self, links: list[Link], response: Response, /) -> list[Link]:
         scan = scan_of(response)
         if scan is None:
             for link in links:
                 link.written = link.written or link.url
-            return self._resolver.resolve(links, response.url, response.url, "utf-8")
-        return scan.resolve_links(links, self._resolver)
+            return resolve_links(links, response.url, response.url)
+        return scan.resolve_links(links)
 
 
 class DropParams:

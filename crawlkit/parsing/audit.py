@@ -1,13 +1,16 @@
-"""The facts that only the audit's checks need, where headers and markup both have a say."""
+"""The facts that only the audit's checks need: canonicals, alternates, labels, structured data and security headers."""
 
 import re
-from collections.abc import Callable, Mapping
+from typing import Any
+
+import orjson
+from turbohtml import Element
 
 from crawlkit import urls
-from crawlkit.parsing.directives import header_text, links_in_header
 from crawlkit.parsing.document import Document
-from crawlkit.parsing.html.audit import alternates_in, canonicals_in, read_markup_facts
-from crawlkit.parsing.html.trees import Tree
+from crawlkit.parsing.headers import HeaderLink, joined, links_in_header
+from crawlkit.parsing.scan import Scan
+from crawlkit.parsing.trees import Tree
 
 _HSTS = b"Strict-Transport-Security"
 # Each header, and what its value must hold to do its work.
@@ -17,37 +20,106 @@ SECURITY_HEADERS = {
     b"X-Content-Type-Options": re.compile(rb"(?i)^\s*nosniff"),
 }
 _MOST_ALTERNATES = 500
+_MOST_ELEMENTS = 100
+_LONGEST = 2048
+
+_HIDDEN = "[hidden],[hidden] *,[aria-hidden=true i],[aria-hidden=true i] *,noscript *"
+_LABELS = ("alt", "aria-label", "aria-labelledby", "title")
+_NEEDS_ALT = f"""img:not([alt],[role=presentation],[role=none],[aria-label],[aria-labelledby],
+                         [width="1"][height="1"],[width="0"],{_HIDDEN})"""
 
 
-def read_audit_facts(
-    document: Document,
-    url: str,
-    headers: Mapping[bytes, list[bytes]],
-    tree: Tree | None,
-    resolve: Callable[[str], str | None],
-) -> None:
-    """`resolve` takes a URL as the markup has it."""
-    related = list(links_in_header(", ".join(map(header_text, headers.get(b"Link", ())))))
-    alternates = [
-        [code, urls.identity(written, url) or written]
-        for written, rel, codes in related
-        if "alternate" in rel
-        for code in codes
-    ]
-    canonicals = [urls.identity(written, url) for written, rel, _ in related if "canonical" in rel]
-    if tree:
-        read_markup_facts(tree, document)
-        document.absent_headers = [
-            name.decode()
-            for name, works in SECURITY_HEADERS.items()
-            if not any(map(works.search, headers.get(name, ()))) and (name != _HSTS or url.startswith("https:"))
-        ]
-        alternates += [[code, resolve(written) or written] for code, written in alternates_in(tree)]
-        for written, in_head in canonicals_in(tree):
-            if in_head:
-                canonicals.append(resolve(written))
-            else:
-                document.canonical_fault = "a canonical tag stands outside the head, where search engines ignore it"
-    if len(different := list(dict.fromkeys(filter(None, canonicals)))) > 1:
-        document.canonical_fault = f"it names two canonical URLs, {different[0]} and {different[1]}"
-    document.alternates = alternates[:_MOST_ALTERNATES]
+def read_audit_facts(scan: Scan) -> None:
+    """Fill the document from the headers of any response, and from the markup of a page."""
+    related = list(links_in_header(joined(scan.page.headers, b"Link")))
+    scan.document.alternates = _alternates(scan, related)[:_MOST_ALTERNATES]
+    scan.document.canonical_fault = _canonical_fault(scan, related)
+    if scan.tree:
+        scan.document.absent_headers = _absent_headers(scan)
+        _read_markup_facts(scan.tree, scan.document)
+
+
+def _alternates(scan: Scan, related: list[HeaderLink]) -> list[list[str]]:
+    """Each hreflang code and its URL, which stays as written if it cannot be resolved."""
+    alternates = []
+    for written, rel, codes in related:
+        if "alternate" in rel:
+            alternates += [[code, urls.identity(written, scan.url) or written] for code in codes]
+    if scan.tree:
+        for link in scan.tree.select("link[rel~=alternate i][hreflang][href]:not([type*=xml i],[type*=json i])"):
+            written = link.attr("href") or ""
+            alternates.append([(link.attr("hreflang") or "")[:_LONGEST], scan.resolve(written) or written])
+    return alternates
+
+
+def _canonical_fault(scan: Scan, related: list[HeaderLink]) -> str | None:
+    canonicals = [urls.identity(written, scan.url) for written, rel, _ in related if "canonical" in rel]
+    elements = scan.tree.select("link[rel~=canonical i][href]") if scan.tree else []
+    fault = None
+    for link in elements[:_MOST_ELEMENTS]:
+        written = (link.attr("href") or "").strip()
+        if written and link.closest("head") is not None:
+            canonicals.append(scan.resolve(written))
+        elif written:
+            fault = "a canonical tag stands outside the head, where search engines ignore it"
+    different = list(dict.fromkeys(filter(None, canonicals)))
+    return f"it names two canonical URLs, {different[0]} and {different[1]}" if len(different) > 1 else fault
+
+
+def _absent_headers(scan: Scan) -> list[str]:
+    absent = []
+    for name, works in SECURITY_HEADERS.items():
+        is_needed = name != _HSTS or scan.url.startswith("https:")
+        if is_needed and not any(map(works.search, scan.page.headers.get(name, ()))):
+            absent.append(name.decode())
+    return absent
+
+
+def _read_markup_facts(tree: Tree, document: Document) -> None:
+    root = tree.find("html")
+    present = {
+        "h1": any(map(_has_a_name, tree.find_all("h1"))),
+        "lang": root is not None and (root.attr("lang") or root.attr("xml:lang") or "").strip(),
+        "viewport": tree.select_one('meta[name=viewport i][content]:not([content=""])'),
+        "csp": tree.select_one("head meta[http-equiv=content-security-policy i][content]"),
+    }
+    document.absent = [name for name, found in present.items() if not found]
+    document.images_without_alt = _written(tree.select(_NEEDS_ALT), "src")
+    nameless = [link for link in tree.select("a[href]") if not link.text.strip() and not _has_a_name(link)]
+    document.empty_links = _written([link for link in nameless if not link.matches(_HIDDEN)], "href")
+    scripts = tree.select('script[type*="application/ld+json" i]')[:_MOST_ELEMENTS]
+    faults = ((script.source_line, _json_ld_fault(script.text)) for script in scripts)
+    document.json_ld_faults = [f"line {line}: {fault}" for line, fault in faults if fault]
+
+
+def _has_a_name(element: Element) -> bool:
+    """Whether a screen reader would find anything to say for it."""
+    if element.text.strip():
+        return True
+    return any((each.attr(name) or "").strip() for each in element.iter_elements(include_self=True) for name in _LABELS)
+
+
+def _written(elements: list[Element], attribute: str) -> list[str]:
+    return [(element.attr(attribute) or "")[:_LONGEST] for element in elements[:_MOST_ELEMENTS]]
+
+
+def _json_ld_fault(text: str) -> str | None:
+    try:
+        data = orjson.loads(text)
+    except orjson.JSONDecodeError as error:
+        return f"the JSON-LD does not parse: {error.msg}, on line {error.lineno} of the script"
+    items = [item for top in _listed(data) for item in _items_of(top)]
+    return None if items and all(map(_is_typed, items)) else "the JSON-LD has an item with no @type"
+
+
+def _items_of(top: Any) -> list[Any]:
+    return _listed(top["@graph"]) if isinstance(top, dict) and "@graph" in top and not _is_typed(top) else [top]
+
+
+def _is_typed(item: Any) -> bool:
+    """Whether an item has a type, or only points at another with `@id`. schema.org spells `@type` as `type` too."""
+    return isinstance(item, dict) and bool(item.get("@type") or item.get("type") or item.keys() == {"@id"})
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]

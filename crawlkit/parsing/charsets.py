@@ -1,4 +1,4 @@
-"""The charset of a body, as a browser finds it: by its BOM, its header, its own declaration, or a guess."""
+"""The charset of a page or a stylesheet. turbohtml finds it as a browser does, given what was declared for it."""
 
 import re
 from typing import NamedTuple
@@ -9,44 +9,63 @@ import webencodings
 
 from crawlkit.parsing import media
 
+# The parser holds the interpreter while it runs, so it is given no more than this at once.
+MOST_AT_ONCE = 512 * 1024
+
 _IN_HEADER = re.compile(rb"""charset\s*=\s*["']?\s*([^\s"';,]+)""", re.IGNORECASE)
 # turbohtml knows BOMs and `meta`, but neither of these.
 _IN_XML = re.compile(rb"""\s*<\?xml[^>]*?encoding\s*=\s*["'](?!utf-16)([^"']+)""", re.IGNORECASE)
 _IN_CSS = re.compile(rb'@charset "(?!utf-16)([^"]+)";', re.IGNORECASE)
-# Nearly every `meta` is within the first of these sizes, but browsers obey a later one too.
-_HEAD_SIZES = (1024, 65536)
+_IN_META = re.compile(rb"<meta[^<>]+charset", re.IGNORECASE)
+_NON_ASCII = bytes(range(0x80, 0x100))
 _NEVER_IN_URLS = ("utf-16le", "utf-16be", "x-user-defined")
 
 
 class Decoded(NamedTuple):
+    """A body as text, with its charset and the `query_codec` of that."""
+
     text: str
     charset: str
     codec: str
 
 
 def decode(body: bytes, content_type: bytes | None, media_type: str | None = None) -> Decoded:
+    """Turn a body into text."""
     charset = charset_of(body, content_type, media_type)
     return Decoded(text_in(body, charset), charset, query_codec(charset))
 
 
 def charset_of(body: bytes, content_type: bytes | None, media_type: str | None = None) -> str:
-    """Its name in the Encoding standard, in lower case."""
-    declared = _known((_IN_CSS if media_type == media.CSS else _IN_XML).match(body))
-    given = _known(_IN_HEADER.search(content_type or b""))
-    if media_type in (media.CSS, media.XHTML):
-        given = given or declared
-    for size in _HEAD_SIZES:
-        head = turbohtml.parse(body[:size], encoding=given, positions=False)
-        if head.encoding and head.encoding_confidence == "certain":
-            return head.encoding.lower()
-    try:
-        body.decode()
-    except UnicodeDecodeError:
-        return declared or "windows-1252"
-    return declared or "utf-8"
+    """The charset of a body, for a caller that needs no tree of it."""
+    start = body if len(body) <= MOST_AT_ONCE else body[:MOST_AT_ONCE].rstrip(_NON_ASCII)  # no half of a character
+    tree = turbohtml.parse(start, encoding=declared(start, content_type, media_type), positions=False)
+    return charset_used(tree, start)
+
+
+def declared(body: bytes, content_type: bytes | None, media_type: str | None) -> str | None:
+    """The charset that the header names, or else an `@charset` rule or an XML declaration."""
+    if in_header := _known(_IN_HEADER.search(content_type or b"")):
+        return in_header
+    if media_type == media.CSS:
+        return _known(_IN_CSS.match(body))
+    in_xml = _known(_IN_XML.match(body))
+    if in_xml and media_type != media.XHTML and _IN_META.search(body):
+        return None  # in HTML, `meta` outranks it
+    return in_xml
+
+
+def charset_used(tree: turbohtml.Document, body: bytes) -> str:
+    """The Encoding standard's name, in lower case, of the charset in which a body was parsed.
+
+    ASCII that declares none is called UTF-8, which is what its author's next edit will most likely make it.
+    """
+    if not tree.encoding or (tree.encoding_confidence != "certain" and body.isascii()):
+        return "utf-8"
+    return tree.encoding.lower()
 
 
 def text_in(body: bytes, charset: str) -> str:
+    """Decode a body whose charset is known."""
     return body.decode(f"whatwg-{charset}").removeprefix("\ufeff")
 
 

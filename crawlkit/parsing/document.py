@@ -1,7 +1,10 @@
-"""What is read from one answer."""
+"""What is read from one response."""
 
 from dataclasses import dataclass, field, fields
+from operator import attrgetter
 from typing import Any, get_args, get_origin
+
+import orjson
 
 from crawlkit.urls.link import Link
 
@@ -10,7 +13,8 @@ from crawlkit.urls.link import Link
 class Document:
     """Everything taken from a response's headers and body. The body itself is not kept.
 
-    A new field needs only a column of the same name in the table `answer`. A list or dict is stored as JSON.
+    A new fact is a field here, a line in `facts.describe` that sets it, and a column of the same name in the table
+    `answer`. A list or dict is stored as JSON.
     """
 
     links: list[Link] = field(default_factory=list)
@@ -39,7 +43,7 @@ class Document:
     text_signature: str | None = None
     canonical_fault: str | None = None
     absent: list[str] | None = None  # which of h1, lang, viewport and csp the markup lacks
-    absent_headers: list[str] | None = None  # which security headers the answer lacks
+    absent_headers: list[str] | None = None  # which security headers the response lacks
     alternates: list[list[str]] | None = None  # hreflang code and URL
     images_without_alt: list[str] | None = None  # as written, like `empty_links`
     empty_links: list[str] | None = None
@@ -48,3 +52,21 @@ class Document:
 
 FACTS = tuple(each.name for each in fields(Document) if each.name not in ("links", "anchors"))  # those have tables
 JSON_FACTS = {each.name for each in fields(Document) if {list, dict} & set(map(get_origin, get_args(each.type)))}
+
+_facts_of = attrgetter(*(field.name for field in fields(Document)[1:]))  # all but the links
+_row_of = attrgetter(*(field.name for field in fields(Link)))
+
+
+def pack(document: Document) -> bytes:
+    """A document as JSON, for another machine. Raises `TypeError` for text such as half a surrogate pair."""
+    columns = list(zip(*map(_row_of, document.links), strict=True))  # they load faster than rows
+    return orjson.dumps([columns, _facts_of(document)])
+
+
+def unpack(packed: bytes) -> Document:
+    """The document that `pack` wrote. Raises `ValueError` or `TypeError` for anything else."""
+    columns, facts = orjson.loads(packed)
+    document = Document(list(map(Link, *columns)) if columns else [], *facts)
+    if document.markup_errors:
+        document.markup_errors = [(line, text) for line, text in document.markup_errors]
+    return document

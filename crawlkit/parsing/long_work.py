@@ -1,8 +1,6 @@
 """Work on a large page, done beside the event loop and given up soon after its task is cancelled."""
 
-import asyncio
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
 from contextvars import ContextVar
 from threading import Event, Thread
 from typing import TypeVar
@@ -12,8 +10,12 @@ _given_up: ContextVar[Event | None] = ContextVar("given_up", default=None)
 
 
 async def in_a_thread(work: Callable[[], _T]) -> _T:
-    """Unlike `asyncio.to_thread`, it does not keep the process from ending."""
-    result, given_up = Future[_T](), Event()
+    """Run the work in a thread which, unlike that of `asyncio.to_thread`, does not keep the process from ending."""
+    import asyncio  # a process that only reads pages does without these two
+    from concurrent.futures import Future
+
+    result = Future[_T]()
+    given_up = Event()
 
     def run() -> None:
         _given_up.set(given_up)
@@ -35,5 +37,5 @@ def steps(count: int, size: int) -> Iterator[slice]:
     given_up = _given_up.get()
     for start in range(0, count, size):
         if given_up and given_up.is_set():
-            raise asyncio.CancelledError
+            raise InterruptedError("nobody waits for the result")
         yield slice(start, start + size)

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 from turbohtml import Token, TokenType, tokenize
 
-from crawlkit.parsing.html.trees import xhtml_as_html
+from crawlkit.parsing.trees import xhtml_as_html
 
 MAX_ERRORS = 20
 

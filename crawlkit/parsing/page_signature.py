@@ -11,9 +11,9 @@ from urllib.parse import unquote
 from zlib import crc32
 
 from crawlkit import urls
-from crawlkit.parsing.html.main_text import BLOCK_END, spaced_text
-from crawlkit.parsing.html.trees import Tree
+from crawlkit.parsing.main_text import BLOCK_END, spaced_text
 from crawlkit.parsing.media import DOCUMENT_EXTENSIONS
+from crawlkit.parsing.trees import Tree
 from crawlkit.urls import patterns
 from crawlkit.urls.link import Link
 

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import builtins
+import math
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
+from decimal import Decimal
+from functools import cache
 from html import escape
 from typing import TYPE_CHECKING, Any
 
-from crawlkit.parsing.numbers import first_number
 from crawlkit.text import without_surrogates
 
 if TYPE_CHECKING:
@@ -25,6 +28,21 @@ _PREFIX = re.compile("(text|html|int|float|exists):", re.IGNORECASE | re.ASCII)
 _LITERAL = re.compile(r"""\\.|"(?:\\.|[^"\\])*+"?|'(?:\\.|[^'\\])*+'?""", re.DOTALL)
 _SUFFIX = re.compile(r"@([^@\])]*+)$")
 _ATTRIBUTE_NAME = re.compile(r"[\w:.-]+")
+
+_GROUP = r"(?!0)\d{1,3}"
+# Each notation has two groups, the whole part and the fraction. The first that fits wins.
+_NOTATIONS = (
+    rf"({_GROUP}(?:,\d\d)*(?:,\d{{3}})+)(?!\d)(?:\.(\d+))?",  # 1,234.50 and 1,23,456.50
+    rf"({_GROUP}(?:\.\d{{3}}){{2,}})(?!\d)(?:,(\d+))?",  # 1.234.567
+    rf"({_GROUP}\.\d{{3}}),(\d+)",  # 1.234,50
+    rf"({_GROUP}(?:[ \u00a0\u2009\u202f'’]\d{{3}})+)(?!\d)(?:[.,](\d+))?",  # 1 234,50 and 1'234.50
+    r"(\d+),(\d++)(?!,\d)",  # 1,5 but not the list 1,5,9
+    r"(\d+)(?:\.(\d+))?",
+    r"(?<![\w.])()\.(\d+)",  # .5 but not No.5
+)
+_NUMBER = re.compile("|".join(_NOTATIONS))
+# A minus starts a word, and only a currency sign (as in -$5 or -R$ 5) may part it from its number.
+_MINUS = re.compile(r"(?<![\w-])[-\u2212\u2013](?:[A-Z]{0,2}(\S)\s?)?\Z")
 
 
 class Scraper:
@@ -102,7 +120,7 @@ class Scraper:
 
         Where one mark could be either, "1,234" is 1234 and "1.234" is 1.234.
         """
-        number = first_number(text or "")
+        number = _first_number(text or "")
         return None if number is None else float(number)
 
     def _matches(self, css: str) -> list[Any]:
@@ -126,8 +144,9 @@ class Field:
     attribute: str | None = None
 
     @classmethod
+    @cache
     def parse(cls, spec: str) -> Field:
-        """Raises `ValueError` with the reason."""
+        """Read a field as the option has it. Raises `ValueError` with the reason."""
         css, attribute = _split_attribute(spec.strip())
         kind = "text"
         if prefix := _PREFIX.match(css):
@@ -157,8 +176,21 @@ class Field:
         return value
 
 
+def _first_number(text: str) -> Decimal | None:
+    """The first number in a text that was written for people, or None if there is none or a float could not hold it."""
+    match = _NUMBER.search(text)
+    if not match:
+        return None
+    whole, *fraction = (group for group in match.groups() if group is not None)
+    minus = _MINUS.search(text, max(0, match.start() - 5), match.start())
+    sign = "-" if minus and (not minus[1] or unicodedata.category(minus[1]) == "Sc") else ""
+    digits = re.sub(r"\D", "", whole)
+    number = Decimal(f"{sign}{digits}.{''.join(fraction)}")
+    return number if math.isfinite(number) else None
+
+
 def _to_int(text: str | None) -> int | None:
-    number = first_number(text or "")
+    number = _first_number(text or "")
     return None if number is None else int(number)
 
 

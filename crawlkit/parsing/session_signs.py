@@ -6,7 +6,7 @@ from urllib.parse import parse_qsl, unquote
 
 from crawlkit import urls
 from crawlkit.auth.action_signs import signs_out, words
-from crawlkit.parsing.html.trees import parse
+from crawlkit.parsing.trees import parse
 
 _SIGN_IN = re.compile("(?:log|sign)(?:in|on)|anmelden|connexion|inloggen|iniciarsesi[oó]n")
 _SERVICE = re.compile("auth|authenticate|authorize|oauth2?|oidc|saml2?|sso|idp|accounts|login|signin")

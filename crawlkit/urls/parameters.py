@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Sequence
-from fnmatch import translate
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from urllib.parse import unquote_plus
 
 from crawlkit.urls.link import MALFORMED, Link
@@ -38,23 +39,27 @@ def without(url: str, is_dropped: Callable[[str], object]) -> str:
     return f"{bare}?{'&'.join(kept)}" if any(kept) else bare
 
 
+@dataclass(frozen=True)
 class Unwanted:
     """The parameters whose names match one of the globs, and with `whole_query` every query too."""
 
-    def __init__(self, names: Sequence[str], whole_query: bool) -> None:
-        self._names, self._whole_query = re.compile("|".join(map(translate, names)) or "(?!)"), whole_query
-        self._is_empty = not (names or whole_query)
+    globs: Sequence[str] = ()
+    whole_query: bool = False
 
     def drop(self, links: list[Link]) -> list[Link]:
-        for link in () if self._is_empty else links:
+        """Drop the parameters from resolved links, in place."""
+        if not (self.globs or self.whole_query):
+            return links
+        for link in links:
             if ("?" in link.url or ";" in link.url) and not link.flags & MALFORMED:
                 link.url = self._without(link.url)
                 link.spelling = link.spelling and self._without(link.spelling)
         return links
 
     def _without(self, url: str) -> str:
-        url = url.partition("?")[0] if self._whole_query else url
-        return without(url, lambda pair: self._names.match(name_of(pair)))
+        if self.whole_query:
+            url = url.partition("?")[0]
+        return without(url, lambda pair: any(fnmatchcase(name_of(pair), glob) for glob in self.globs))
 
 
 def without_session_id(url: str) -> str:

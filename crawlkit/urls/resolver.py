@@ -1,9 +1,10 @@
 """Resolving a page's links. Most were met before, so results are kept for each origin and folder."""
 
 import re
+from contextlib import suppress
 
 from crawlkit import urls
-from crawlkit.urls.link import LOADED, MALFORMED, SAME_PAGE, Link
+from crawlkit.urls.link import LOADED, MALFORMED, SAME_PAGE, UPGRADED, Link
 from crawlkit.urls.mistyped import names_a_local_file, with_scheme_corrected
 
 _CACHE_SIZE = 30_000
@@ -100,3 +101,26 @@ class LinkResolver:
             cache[reference] = resolved
             self._size += 1
         return resolved
+
+
+_resolver = LinkResolver()
+
+
+def resolve_links(links: list[Link], page_url: str, base: str, codec: str = "utf-8") -> list[Link]:
+    """Resolve links with the process's own `LinkResolver`."""
+    return _resolver.resolve(links, page_url, base, codec)
+
+
+def upgrade(links: list[Link], page_url: str, base: str, codec: str) -> None:
+    """Send to https what the page loads, and its links to its own host. The links are not resolved yet."""
+    for link in links:
+        if link.flags & LOADED:
+            link.flags |= UPGRADED
+        start = urls.trim(link.url)[:5].lower()
+        if start == "http:" or (base.startswith("http:") and not start.startswith("#")):
+            with suppress(ValueError):
+                url = urls.resolve(link.url, base, codec).url
+                applies = link.flags & LOADED or urls.site(url) == urls.site(page_url)
+                # Browsers trust this machine as it is.
+                if applies and url.startswith("http:") and not urls.is_loopback(urls.hostname(url)):
+                    link.url = "https" + urls.join(link.url, base, codec).removeprefix("http")

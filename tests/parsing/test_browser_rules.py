@@ -2,7 +2,7 @@
 
 import pytest
 
-from crawlkit.parsing.scanner import Scanner
+from crawlkit.parsing.page_reader import Reader, Received
 from crawlkit.parsing.tags import TagSet
 from crawlkit.urls.anchors import is_missing
 from crawlkit.urls.link import ASSET, CLICKABLE, NO_REFERRER, REFRESH
@@ -97,13 +97,13 @@ def test_upgrade_insecure_requests(page, meta, header, expected):
     html = f"""<meta http-equiv=Content-Security-Policy content="{meta}"><img src=http://cdn.test/i>
         <a href=http://h.test/a#x></a><a href=http://other.test/></a><img src=r>"""
     headers = {b"Content-Type": [b"text/html"], b"Content-Security-Policy": [header.encode()]}
-    links = Scanner(TagSet.parse(["all"])).scan(page, headers, html.encode()).document.links
+    links = Reader(TagSet.parse(["all"])).scan(Received(page, 200, headers, html.encode())).document.links
     assert [link.url for link in links] == expected
 
 
 def test_a_nonce_in_the_policy_does_not_make_a_page_look_changed():
     digests = [
-        Scanner(TagSet()).header_digest({b"Content-Security-Policy": [policy]})
+        Reader(TagSet()).header_digest({b"Content-Security-Policy": [policy]})
         for policy in (b"script-src 'nonce-1'", b"script-src 'nonce-2'", UPGRADE.encode())
     ]
     assert digests[0] == digests[1] != digests[2]

@@ -2,8 +2,8 @@
 
 import pytest
 
-from crawlkit.parsing.html import trees
-from crawlkit.parsing.scanner import Scanner
+from crawlkit.parsing import trees
+from crawlkit.parsing.page_reader import Reader, Received
 from crawlkit.parsing.tags import TagSet
 from crawlkit.urls.link import ASSET, CLICKABLE, EXEMPT, IN_ASIDE, IN_FOOTER, IN_HEADER, IN_NAV, LOADED
 
@@ -13,8 +13,8 @@ PAGE = "http://h.test/dir/page"
 def scan(body, tags="all", content_type="text/html", headers=None, **more):
     fields = {b"Content-Type": [content_type.encode()]} if content_type else {}
     fields |= {name.title().encode(): [value.encode()] for name, value in (headers or {}).items()}
-    scanner = Scanner(TagSet.parse(tags.split(",")), **more)
-    return scanner.scan(PAGE, fields, body.encode() if isinstance(body, str) else body)
+    reader = Reader(TagSet.parse(tags.split(",")), **more)
+    return reader.scan(Received(PAGE, 200, fields, body.encode() if isinstance(body, str) else body))
 
 
 def written(*args, **more):
@@ -151,7 +151,7 @@ def test_declarative_shadow_roots_hold_links_but_no_anchors(padding):
         <template id=inner><a href=no></a></template></template></div>
         <x-y><template shadowrootmode="CLOSED"><a href=closed>y</a></template></x-y>
         <template id=inert shadowrootmode=other><p><template shadowrootmode=open><a href=no></template></template>"""
-    document = scan(html, anchors=True).document
+    document = scan(html, facts={"anchors"}).document
     assert [(link.written, link.line) for link in document.links] == [("open", 1), ("closed", 3)]
     assert (document.title, document.anchors) == (None, ["host", "inert"])
 
@@ -179,7 +179,7 @@ def test_markup_that_would_take_the_parser_too_long_is_refused(monkeypatch):
 @pytest.mark.parametrize("opener", ["<div>", "<ul><li>", "<div><b></b>"])
 def test_links_are_found_however_deep_the_markup(opener):
     html = f"<title>T</title><a href=top id=one></a>{opener * 30_000}<!-- <a href=no> -->\n<a href=end id=last>x"
-    document = scan(html, anchors=True).document
+    document = scan(html, facts={"anchors"}).document
     assert [(link.written, link.line) for link in document.links] == [("top", 1), ("end", 2)]
     assert (document.title, document.anchors) == ("T", ["one", "last"])
 

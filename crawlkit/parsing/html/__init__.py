@@ -1,1 +1,1 @@
-"""Reading HTML as a browser does, with turbohtml."""
+"""Old import path."""  # UNTIL-PATCHED

@@ -1,25 +1,23 @@
 """The links in a page's elements, as written, and what its `meta` and `link` elements say."""
 
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Collection, Iterable
 from functools import lru_cache
-from itertools import chain
 
 from turbohtml import Element
 
 from crawlkit.parsing import tags as tag_sets
-from crawlkit.parsing.css import css_urls
-from crawlkit.parsing.directives import hides_referrer, names_a_page, parse_refresh, srcset_urls, upgrades_requests
-from crawlkit.parsing.html.actions import action_flags
-from crawlkit.parsing.html.regions import region_flags
-from crawlkit.parsing.html.trees import Tree
-from crawlkit.parsing.import_maps import import_map_urls
+from crawlkit.parsing.assets import css_urls, import_map_urls, srcset_urls
+from crawlkit.parsing.headers import hides_referrer, names_a_page, parse_refresh, upgrades_requests
+from crawlkit.parsing.link_flags import action_flags, region_flags
 from crawlkit.parsing.long_work import steps
 from crawlkit.parsing.tags import Pair, TagSet
+from crawlkit.parsing.trees import Tree, parse
 from crawlkit.urls.link import ASSET, CLICKABLE, LOADED, NO_REFERRER, NOFOLLOW, REFRESH, Link
 
 MAX_TEXT = 200
 _NODES_IN_A_STEP = 5000
+_MAX_SRCDOC_NESTING = 5
 _MAX_RAW_TEXT = 5000  # before spaces are collapsed
 
 Position = tuple[int, int] | tuple[None, None]  # line and column, both from 1
@@ -38,16 +36,18 @@ _PREVIEW_IMAGES = {"og:image", "og:image:url", "og:image:secure_url", "twitter:i
 _SELF_EXPLAINING = ("alt", "aria-label", "title")
 
 
-def _having(names: Iterable[str]) -> str:
-    return ",".join("[" + name.replace(".", r"\.").replace(":", r"\:") + "]" for name in sorted(names))
-
-
 @lru_cache(maxsize=32)
 def _selector(tags: TagSet, base_tag: Pair) -> str:
-    names = {name for _, name in tags.pairs} | {"href", base_tag[1]}
-    names |= {"srcdoc"} if tags.refresh else set()
-    names |= {"style"} if tags.assets else set()
-    return f"{_having(names)},meta{',style,script[type=importmap i]' if tags.assets else ''}"
+    """The CSS selector of every element that may hold a link or speak for the page."""
+    attributes = {name for _, name in tags.pairs} | {"href", base_tag[1]}
+    elements = ["meta"]
+    if tags.refresh:
+        attributes.add("srcdoc")
+    if tags.assets:
+        attributes.add("style")
+        elements += ["style", "script[type=importmap i]"]
+    escaped = [name.replace(".", r"\.").replace(":", r"\:") for name in sorted(attributes)]
+    return ",".join([*(f"[{name}]" for name in escaped), *elements])
 
 
 @lru_cache(maxsize=32)
@@ -58,36 +58,55 @@ def _unusual_on_a(tags: TagSet) -> frozenset[str]:
     )
 
 
-class Elements:
-    def __init__(
-        self, tree: Tree, tags: TagSet, base_tag: Pair, own_places: Container[str] = (), actions: bool = False
-    ) -> None:
-        """Links that are only a fragment in `own_places` are left out, unless there is a base element."""
-        self._tags, self._base_tag, self._actions = tags, base_tag, actions
-        self._region = 0  # of the element being read
-        self.links: list[Link] = []
+class LinkFinder:
+    """Finds the links of one page, and notes what its `base`, `link` and `meta` elements say on the way."""
+
+    def __init__(self, tags: TagSet, base_tag: Pair, flags_actions: bool = False, nesting: int = 0) -> None:
+        self._tags = tags
+        self._base_tag = base_tag
+        self._flags_actions = flags_actions
+        self._nesting = nesting  # of `srcdoc` in `srcdoc`
+        self._flags = 0  # that the element being read gives to its links
+        self._has_refresh = False
+        self._links: list[Link] = []
+        self._inner_links: list[Link] = []
         self.bases: list[str] = []
         self.canonical: str | None = None
         self.upgrades_requests = False
-        self._refreshed = False
         self.metas: list[tuple[str, str]] = []  # lower-case name, content
-        self.inner_pages: list[tuple[str, Position]] = []  # each srcdoc
-        self._read(tree, () if own_places and tree.find(base_tag[0]) else own_places)
 
-    def _read(self, tree: Tree, own_places: Container[str]) -> None:
+    def find(self, tree: Tree, own_anchors: Collection[str] = ()) -> list[Link]:
+        """The links as written, in the page's order, and then those of its `srcdoc` frames.
+
+        A link that is only the fragment of one of `own_anchors` is left out, unless there is a base element. A manual
+        has more of those than of links to other pages, and they need no more work.
+        """
+        has_base = own_anchors and tree.find(self._base_tag[0])
+        own_fragments = set() if has_base else {f"#{name}" for name in own_anchors}
         selector = _selector(self._tags, self._base_tag)
-        region_of = region_flags(tree, selector).get
-        plain_a, is_usual = ("a" if ("a", "href") in self._tags.pairs else None), _unusual_on_a(self._tags).isdisjoint
-        links, nodes = self.links, tree.select(selector)
-        for node in chain.from_iterable(nodes[step] for step in steps(len(nodes), _NODES_IN_A_STEP)):
-            href, region = node.attr("href"), region_of(node, 0) | (self._actions and action_flags(node))
-            if href and node.tag == plain_a and is_usual(node.attrs):  # nearly every link there is
-                if href not in own_places:
-                    line, column = _position(node, "href")
-                    text = _tidy(node.text[:_MAX_RAW_TEXT]) or _label(node)
-                    links.append(Link(href, text, "a", line, href, CLICKABLE | region, "", column))
+        regions = region_flags(tree, selector)
+        nodes = tree.select(selector)
+        for step in steps(len(nodes), _NODES_IN_A_STEP):
+            self._read(nodes[step], regions, own_fragments)
+        return self._links + self._inner_links
+
+    def _read(self, nodes: list[Element], regions: dict[Element, int], own_fragments: set[str]) -> None:
+        reads_a = ("a", "href") in self._tags.pairs
+        unusual = _unusual_on_a(self._tags)
+        for node in nodes:
+            href = node.attr("href")
+            is_plain = reads_a and node.tag == "a" and unusual.isdisjoint(node.attrs)
+            if is_plain and href in own_fragments:
+                continue
+            flags = regions.get(node, 0)
+            if self._flags_actions:
+                flags |= action_flags(node)
+            if is_plain and href:  # nearly every link there is
+                line, column = _position(node, "href")
+                text = _tidy(node.text[:_MAX_RAW_TEXT]) or _label(node)
+                self._links.append(Link(href, text, "a", line, href, CLICKABLE | flags, "", column))
             else:
-                self._region = region
+                self._flags = flags
                 self._element(node, node.tag.lower())
 
     def _element(self, node: Element, tag: str) -> None:
@@ -102,7 +121,7 @@ class Elements:
             elif name == "style" and self._tags.assets:
                 self._add([url for url, _, _ in css_urls(_value(node, name))], node, name, LOADED | ASSET)
             elif name == "srcdoc" and tag == "iframe" and self._tags.refresh:
-                self.inner_pages.append((_value(node, name), _position(node, name)))
+                self._srcdoc(node)
         if tag == "meta":
             self._meta(node)
         elif tag == "style" and self._tags.assets:
@@ -112,14 +131,7 @@ class Elements:
 
     def _attribute(self, node: Element, tag: str, name: str) -> None:
         value = _value(node, name)
-        flags = LOADED if (tag, name) in tag_sets.LOADED else 0
-        if (tag, name) in tag_sets.CLICKABLE or (not flags and (tag, name) not in tag_sets.MENTIONED):
-            flags |= CLICKABLE  # whatever a user names may lead to a page
-        if (tag, name) in tag_sets.ASSETS and (
-            tag != "script" or _RUN_AS_SCRIPT.fullmatch(_value(node, "type").lower())
-        ):
-            flags |= ASSET
-        flags |= _wishes(node)
+        flags = _role(node, tag, name) | _wishes(node)
         if name.endswith("srcset"):
             values: Iterable[str] = srcset_urls(value)
         elif name == "ping":
@@ -132,7 +144,8 @@ class Elements:
         self._add(values, node, name, flags, text or _label(node))
 
     def _link_element(self, node: Element) -> None:
-        href, rel = _value(node, "href"), _rel(node)
+        href = _value(node, "href")
+        rel = _rel(node)
         if not href.strip():
             return
         if "canonical" in rel and not (node.closest("head") and not node.closest("template")):
@@ -151,7 +164,8 @@ class Elements:
         content = node.attr("content")
         if not content:
             return
-        name, header = _value(node, "name").strip().lower(), _value(node, "http-equiv").strip().lower()
+        name = _value(node, "name").strip().lower()
+        header = _value(node, "http-equiv").strip().lower()
         self.metas.append((name, content))
         if header == "refresh" and self._tags.refresh:
             self._refresh(node, content)
@@ -161,26 +175,51 @@ class Elements:
             self._add(filter(str.strip, [content]), node, "content", ASSET)
 
     def _refresh(self, node: Element, content: str) -> None:
-        """Browsers obey the first one. One in `noscript` is for the few visitors who have scripts off."""
+        """Add the link of a refresh. Browsers obey the first, and one in `noscript` only if scripts are off."""
         if refresh := parse_refresh(content):
-            is_obeyed = not self._refreshed and not node.closest("noscript,template")
-            self._refreshed |= is_obeyed
+            is_obeyed = not self._has_refresh and not node.closest("noscript,template")
+            self._has_refresh |= is_obeyed
             flags = CLICKABLE | (REFRESH if is_obeyed and refresh.is_instant else 0)
             self._add(filter(None, [refresh.url]), node, "content", flags)
 
+    def _srcdoc(self, node: Element) -> None:
+        """Add the links of the page inside a frame, at their lines in the outer page."""
+        if self._nesting >= _MAX_SRCDOC_NESTING:
+            return
+        line, column = _position(node, "srcdoc")
+        finder = LinkFinder(self._tags, self._base_tag, self._flags_actions, self._nesting + 1)
+        for link in finder.find(parse(_value(node, "srcdoc"))):
+            if not link.url.strip().startswith("#"):
+                link.flags &= ~REFRESH
+                link.column = column if link.line == 1 else None
+                link.line = line + link.line - 1 if line and link.line else None
+                self._inner_links.append(link)
+
     def _add_from_text(self, node: Element, found: Iterable[tuple[str, int, int]]) -> None:
-        """`found` has the URLs in an element's text, with their lines and columns in that text."""
+        """Add the URLs that were found in an element's text, each with its line and column in that text."""
         location = node.source_location
         for url, line, column in found:
             if location:
-                column += location.start_tag.end_col if line == 1 else 0
+                if line == 1:
+                    column += location.start_tag.end_col
                 line += location.start_tag.end_line - 1
-            self.links.append(Link(url, "", node.tag, line, url, LOADED | ASSET | self._region, "", column))
+            self._links.append(Link(url, "", node.tag, line, url, LOADED | ASSET | self._flags, "", column))
 
     def _add(self, urls: Iterable[str], node: Element, name: str, flags: int, text: str = "") -> None:
-        if urls := list(urls):
-            tag, (line, column) = node.tag.lower(), _position(node, name)
-            self.links += [Link(url, text, tag, line, url, flags | self._region, "", column) for url in urls]
+        for url in urls:
+            line, column = _position(node, name)
+            self._links.append(Link(url, text, node.tag.lower(), line, url, flags | self._flags, "", column))
+
+
+def _role(node: Element, tag: str, name: str) -> int:
+    """The `CLICKABLE`, `LOADED` and `ASSET` flags of an attribute. Whatever a user names may lead to a page."""
+    pair = tag, name
+    flags = LOADED if pair in tag_sets.LOADED else 0
+    if pair in tag_sets.CLICKABLE or (pair not in tag_sets.LOADED and pair not in tag_sets.MENTIONED):
+        flags |= CLICKABLE
+    if pair in tag_sets.ASSETS and (tag != "script" or _RUN_AS_SCRIPT.fullmatch(_value(node, "type").lower())):
+        flags |= ASSET
+    return flags
 
 
 def _position(node: Element, name: str) -> Position:

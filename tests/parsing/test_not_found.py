@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawlkit.parsing.similarity import MAX_CHARACTERS, MAX_NODES, fingerprint, same_page
+from crawlkit.parsing.not_found import MAX_CHARACTERS, MAX_NODES, fingerprint, same_page
 
 SITE = "http://site.test"
 PROBE = "/no-such-page-3f9a1c"
