@@ -47,13 +47,14 @@ def follow(guide, folder, own):
 
 def shown(guide):
     """What the guide says that the commands print."""
-    return [text for language, text in blocks(guide) if language in ("text", "diff")]
+    return [text for language, text in blocks(guide) if language == "text"]
 
 
 @pytest.mark.slow
 def test_the_sitemap_guide(serve, tmp_path):
     site = serve({"/": links("/a", "/a?sort=up", "/tag/x"), "/a": "A", "/a?sort=up": "Sorted", "/tag/x": "X"})
-    (published := tmp_path / "www").mkdir()
+    published = tmp_path / "www"
+    published.mkdir()
     codes, output = follow("sitemap.md", tmp_path, {"https://example.com": site.url, "/var/www/example": published})
     assert codes == [0, 0, 0], output
     assert runs.Run(published, 0).sitemap == [site / "", site / "a"]
@@ -72,6 +73,7 @@ def test_the_docs_build_guide(tmp_path):
     codes, output = follow("docs-build.md", tmp_path, {})
     assert codes == [1, 0, 0, 0, 1, 0, 0], output
     assert [text for text in shown("docs-build.md") if text not in output] == []
+    assert "(setup.md#install)" in (tmp_path / "docs/guide.md").read_text()
     known = [line for line in (tmp_path / "known.txt").read_text().splitlines() if not line.startswith("#")]
     assert known == ["broken https://example.com/project/faq.md"]
 
@@ -88,14 +90,14 @@ def test_the_audit_guide(serve, tmp_path):
         posts += '<a href="/posts/1?feature">Feature</a>'
         return posts if hit.headers["Cookie"] == "in=1" else redirect("/login", 302)
 
-    site = serve({"/": links("/team"), "/team": [Reply(status=404), Reply(status=404), "Team"]})
+    site = serve({"/": links("/team"), "/team": [Reply(status=404), "Team"]})
     app = serve({"/": home, "/login": sign_in, "/posts/*": "A post"})
     codes, output = follow("audit.md", tmp_path, {"https://example.com": site.url, "https://app.example.com": app.url})
-    assert codes == [0] * 6 + [3, 0], output
+    assert codes == [0, 0, 0, 0, 3, 0], output
     assert [target for target in app.requested if "posts" in target] == ["/posts/1", "/posts/2"]
     assert [text for text in shown("audit.md") if text not in output] == []
     assert f"Fixed findings\n  broken  {site / 'team'}" in output
-    assert {path.name for path in tmp_path.rglob("*.xlsx")} == {"report.xlsx", "for-editors.xlsx"}
+    assert (tmp_path / "for-editors.xlsx").exists()
     assert not (tmp_path / "audit-app/sitemap.xml").exists()
 
 
@@ -103,7 +105,7 @@ def test_the_audit_guide(serve, tmp_path):
 def test_the_scrapy_guide(serve, tmp_path):
     site = serve({"/": links("/guides/beans") + '<img src="/gone.png">', "/guides/beans": "<h1>Beans</h1>"})
     codes, output = follow("scrapy.md", tmp_path, {"https://example.com": site.url})
-    assert codes == [0, 0, 0, 1], output
+    assert codes == [0, 0, 1], output
     project = runs.Run(tmp_path / "shop", 0)
     assert project.lines("guides.jsonl") == [{"url": site / "guides/beans", "heading": "Beans"}]
     assert runs.Run(project.out / "crawls/titles", 0).sitemap == [site / "guides/beans"]

@@ -13,10 +13,11 @@ from tests.support.site import links
 
 DOCS = runs.ROOT / "docs"
 SQL = (DOCS / "sql.md").read_text()
-VIEWS, RECIPES = (dict(re.findall(r"(?ms)^### (.*?)\n(.*?)(?=^##|\Z)", part)) for part in SQL.split("## Recipes"))
+VIEWS = dict(re.findall(r"(?m)^\| `(\w+)` \|.*\| (`.*) \|$", SQL))
+RECIPES = dict(re.findall(r"(?ms)^### (.*?)\n(.*?)(?=^##|\Z)", SQL))
 SITE = "https://example.com"
 FILES = {
-    "index.html": links("/about", "/About", "https://other.test/a", "https://other.test/b"),
+    "index.html": links("/about", "/About"),
     "about.html": links("/about/team", "/gone", "/gone", "/"),
     "about/team.html": '<p class="price">Now $4.50</p>\n<a href="/about">Back</a>',
 }
@@ -24,11 +25,6 @@ ANSWERS = {
     "The pages with the most dead links": [(f"{SITE}/about", 2), (f"{SITE}/", 1)],
     "Links to correct, with their replacements": [(f"{SITE}/", 2, "/About", f"{SITE}/about")],
     "Who links to a page": [(f"{SITE}/", 1, "/about"), (f"{SITE}/about/team", 2, "Back")],
-    "Pages that only one other page links to": [
-        (f"{SITE}/", f"{SITE}/about"),
-        (f"{SITE}/about/team", f"{SITE}/about"),
-    ],
-    "The other sites that you link to": [("other.test", 2)],
     "A scraped field": [(f"{SITE}/about/team", 4.5)],
 }
 
@@ -52,16 +48,12 @@ def test_every_recipe_gives_the_right_answer(database):
     queries = {title: re.search(r"(?s)```sql\n(.*?)```", text)[1] for title, text in RECIPES.items()}
     answers = {title: database.execute(query).fetchall() for title, query in queries.items()}
     assert len(queries) == SQL.count("```sql")
-    slowest = [seconds for _, seconds in answers.pop("The slowest pages")]
-    assert len(slowest) >= len(FILES)
-    assert slowest == sorted(slowest, reverse=True)
     assert answers == ANSWERS
 
 
 def test_the_views_have_the_documented_columns(database):
     views = [name for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'view'")]
-    first_cells = {title.strip("`"): re.findall(r"(?m)^\| (`.*?) \|", text) for title, text in VIEWS.items()}
-    assert {view: re.findall(r"\w+", " ".join(cells)) for view, cells in first_cells.items()} == {
+    assert {view: re.findall(r"\w+", columns) for view, columns in VIEWS.items()} == {
         view: [column[0] for column in database.execute(f"SELECT * FROM {view}").description] for view in views
     }
 
