@@ -1,6 +1,4 @@
-import re
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
@@ -8,11 +6,10 @@ from typing import Any
 from crawlkit import urls
 from crawlkit.checks.check import Check, Problem
 from crawlkit.checks.context import CheckContext
+from crawlkit.checks.language_codes import is_language_tag
 from crawlkit.store.reader import Answer
 from crawlkit.text import listed
 
-_CODE = re.compile("([a-z]{2,3})(?:-([a-z]{4}))?(?:-([a-z]{2}|[0-9]{3}))?")
-_LATIN_AMERICA = "419"
 _GATHER = (
     "CREATE TEMP TABLE alternate (url_id, target, code, PRIMARY KEY (url_id, target, code)) WITHOUT ROWID",
     """INSERT OR IGNORE INTO alternate
@@ -53,7 +50,7 @@ def _faults(context: CheckContext, url: str, rows: Iterator[tuple[Any, ...]]) ->
     names_itself = False
     for _, _, code, target, target_id, names_back in rows:
         names_itself |= target == url
-        if not _is_valid(code):
+        if not (is_language_tag(code.strip()) or code.strip().lower() == "x-default"):
             yield f"{code!r} is not a valid hreflang code"
         if not target_id and not urls.identity(target):
             yield f"{target!r} is not a valid URL"
@@ -72,20 +69,3 @@ def _faults_of_target(context: CheckContext, target: Answer) -> Iterator[str]:
         yield f"{target.url} is not indexable: {target.why_not_indexable() or 'a soft 404'}"
     elif target.internal:
         yield f"{target.url} does not name it back"
-
-
-@lru_cache(1024)
-def _is_valid(code: str) -> bool:
-    """A language, then perhaps a script and a region, as BCP 47 writes them."""
-    import pycountry
-
-    if not (parts := _CODE.fullmatch(code.strip().lower())):
-        return code.strip().lower() == "x-default"
-    name, script, region = parts.groups()
-    language = pycountry.languages.get(alpha_2=name) or pycountry.languages.get(alpha_3=name)
-    return bool(
-        language
-        and getattr(language, "alpha_2", name) == name  # three letters are for languages that have no two
-        and (not script or pycountry.scripts.get(alpha_4=script))
-        and (not region or region == _LATIN_AMERICA or pycountry.countries.get(alpha_2=region))
-    )
