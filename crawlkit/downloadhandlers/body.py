@@ -13,49 +13,27 @@ _SNIFF_BYTES = 1024
 _CODINGS = (b"gzip", b"x-gzip", b"deflate", b"br", b"zstd")
 _MAX_CODINGS = 5
 _BLOCK = 64 * 1024
+_LONGEST_LENGTH = 18  # digits, so that it fits a 64-bit integer
 
 
 class Body:
     """Fills in a response's body and size. Call `feed` while `wanted` holds, then `end` or `end_early`."""
 
-    __slots__ = (
-        "_codings",
-        "_limit",
-        "_pieces",
-        "_received",
-        "_request",
-        "_response",
-        "_sniff_at",
-        "is_optional",
-        "wanted",
-    )
-
     def __init__(self, request: FetchRequest, response: FetchResponse) -> None:
-        self._request, self._response = request, response
+        self._request = request
+        self._response = response
         self._pieces: list[bytes] = []
         self._received = 0
         self._sniff_at = 0  # how many bytes to wait for, if the type has to be sniffed
         self._codings: list[bytes] = []  # those to undo, in that order
         self._limit = request.max_bytes
+        self.wanted = True
         self.is_optional = False  # wanted only to see if it is a bot challenge, so nothing about it is a failure
-        read, headers = request.read, response.headers
-        length = headers.get(b"Content-Length", (b"",))[0]
-        response.size = int(length) if length.isdigit() and len(length) < 19 else None
-        media = media_type(headers.get(b"Content-Type", (None,))[-1])
-        if media in HTML_TYPES and _may_be_a_challenge(response) and read is not Read.EVERYTHING:
-            # Only its markup tells a bot challenge from a dead end.
-            self.wanted, self._limit = True, min(self._limit or _BLOCK, _BLOCK)
-        elif media in HTML_TYPES and read is Read.NOTHING and 200 <= response.status < 300:
-            self.wanted = self.is_optional = (response.size or 0) <= LARGEST_CHALLENGE
-            self._limit = 0
-        elif read is Read.NOTHING or not 200 <= response.status < 300:
-            self.wanted = read is Read.EVERYTHING
-        elif read is Read.PAGES or read is Read.MARKUP:
-            self._sniff_at = 0 if media else _SNIFF_BYTES
-            self.wanted = not media or media in HTML_TYPES or (media == "text/css" and read is Read.PAGES)
-        else:
-            self.wanted = True
-        if self.wanted and b"Content-Encoding" in headers:
+        length = response.headers.get(b"Content-Length", (b"",))[0]
+        response.size = int(length) if length.isdigit() and len(length) <= _LONGEST_LENGTH else None
+        if request.read is not Read.EVERYTHING:
+            self._choose_what_to_read()
+        if self.wanted and b"Content-Encoding" in response.headers:
             self._choose_codings()
 
     def check_announced_size(self) -> None:
@@ -74,7 +52,7 @@ class Body:
             raise self._too_large()
 
     def end(self) -> None:
-        """The server has sent all it meant to."""
+        """Finish a body of which the server has sent all it meant to."""
         self.end_early(None)
 
     def end_early(self, error: FetchError | None) -> None:
@@ -86,42 +64,70 @@ class Body:
         if self.is_optional:
             self._keep_if_small(is_whole=error is None)
             return
-        response, max_bytes = self._response, self._request.max_bytes
+        response = self._response
+        max_bytes = self._request.max_bytes
         body, problem = self._decoded(self._limit)
         if 0 < max_bytes < len(body):
-            body, problem = body[:max_bytes], self._too_large()
-        if error := error or problem:
+            body = body[:max_bytes]
+            problem = self._too_large()
+        error = error or problem
+        if error:
             if 200 <= response.status < 300 and not self._tolerates(error.kind, body):
                 error.status = response.status
                 raise error
             response.partial = True
         else:
             response.size = len(body)
-        response.body, response.body_read = body, True
+        response.body = body
+        response.body_read = True
 
     def _keep_if_small(self, is_whole: bool) -> None:
         body, problem = self._decoded(LARGEST_CHALLENGE)
         if len(body) <= LARGEST_CHALLENGE:
             response = self._response
-            response.body, response.body_read, response.partial = body, True, bool(problem or not is_whole)
+            response.body = body
+            response.body_read = True
+            response.partial = bool(problem or not is_whole)
             if not response.partial:
                 response.size = len(body)
 
+    def _choose_what_to_read(self) -> None:
+        """Decide from the status and the type whether the body is wanted, and how much of it."""
+        read = self._request.read
+        response = self._response
+        media = media_type(response.headers.get(b"Content-Type", (None,))[-1])
+        is_success = 200 <= response.status < 300
+        if media in HTML_TYPES and _may_be_a_challenge(response):
+            # Only its markup tells a bot challenge from a dead end.
+            self._limit = min(self._limit or _BLOCK, _BLOCK)
+        elif media in HTML_TYPES and read is Read.NOTHING and is_success:
+            self.wanted = self.is_optional = (response.size or 0) <= LARGEST_CHALLENGE
+            self._limit = 0
+        elif read is Read.NOTHING or not is_success:
+            self.wanted = False
+        elif read is not Read.SUCCESS:
+            self._sniff_at = 0 if media else _SNIFF_BYTES
+            self.wanted = not media or media in HTML_TYPES or (media == "text/css" and read is Read.PAGES)
+
     def _choose_codings(self) -> None:
-        """Codings are undone from the last to the first, as far as they are known. The rest stay in the header."""
+        """Choose the codings to undo, from the last on, as far as they are known. The rest stay in the header."""
         headers = self._response.headers
         left = [coding for coding in tokens(headers.pop(b"Content-Encoding")) if coding != b"identity"]
         while left and left[-1] in _CODINGS and len(self._codings) < _MAX_CODINGS:
             self._codings.append(left.pop())
         if left:
             headers[b"Content-Encoding"] = [b", ".join(left)]
-        if self._codings:  # compressed data can be longer than its content, and gives nothing until a block is whole
-            self._limit += _BLOCK if self._limit else 0
-            self._sniff_at += 2 * _BLOCK if self._sniff_at else 0
+        if self._codings and self._limit:  # compressed data can be longer than its content
+            self._limit += _BLOCK
+        if self._codings and self._sniff_at:  # and it gives nothing until a block is whole
+            self._sniff_at += 2 * _BLOCK
 
     def _decoded(self, limit: int) -> tuple[bytes, FetchError | None]:
-        data, problem = b"".join(self._pieces), None
-        for coding in self._codings if data else ():
+        data = b"".join(self._pieces)
+        if not data:
+            return data, None
+        problem = None
+        for coding in self._codings:
             data, valid = _decompress(data, coding.decode(), limit)
             if not valid:
                 problem = problem or FetchError(Fault.DECODING, f"the body is not valid {coding.decode()} data")
@@ -149,21 +155,22 @@ def tokens(values: list[bytes]) -> list[bytes]:
 
 
 def _may_be_a_challenge(response: FetchResponse) -> bool:
-    """Of the answers that would otherwise be broken. Sucuri's is a 307 that leads nowhere."""
+    """Whether a response that would be broken may be a bot challenge. Sucuri's is a 307 that leads nowhere."""
     if response.status == 307:
         return b"Location" not in response.headers
     return response.status == 503 or (response.status < 500 and meaning_of(response.status) is Meaning.TROUBLE)
 
 
 def _decompress(data: bytes, coding: str, limit: int) -> tuple[bytes, bool]:
-    """The content, up to a block past `limit`, and whether the data was valid that far.
+    """Give the content, up to a block past `limit`, and whether the data was valid that far.
 
     This is urllib3's job because libcurl fails a transfer whose coding it does not know, such as `utf-8`.
     """
     from urllib3 import HTTPResponse
     from urllib3.exceptions import DecodeError
 
-    stream, content = HTTPResponse(BytesIO(data), {"content-encoding": coding}, preload_content=False), BytesIO()
+    stream = HTTPResponse(BytesIO(data), {"content-encoding": coding}, preload_content=False)
+    content = BytesIO()
     try:
         while not 0 < limit < content.tell() and (block := stream.read(_BLOCK, decode_content=True)):
             content.write(block)
@@ -174,7 +181,10 @@ def _decompress(data: bytes, coding: str, limit: int) -> tuple[bytes, bool]:
 
 
 def _is_whole(data: bytes, coding: str, size: int) -> bool:
-    """urllib3 takes half a stream for a whole one, except of zstd. A whole gzip usually ends in its content's size."""
+    """Whether a compressed stream has its end.
+
+    urllib3 takes half a stream for a whole one, except of zstd. A whole gzip usually ends in its content's size.
+    """
     if coding == "zstd" or ("gzip" in coding and int.from_bytes(data[-4:], "little") == size):
         return True
     if coding == "br":

@@ -1,4 +1,4 @@
-"""What is asked of a server, and what it answers."""
+"""A request and its response, as plain data between the download handler and whatever fetches."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -12,7 +12,7 @@ class Read(Enum):
     """Which bodies are worth downloading. One that may be a bot challenge always is."""
 
     NOTHING = auto()
-    MARKUP = auto()  # 2xx HTML and XHTML, sniffed if the answer names no type
+    MARKUP = auto()  # 2xx HTML and XHTML, sniffed if the response names no type
     PAGES = auto()  # the same, and CSS
     SUCCESS = auto()  # any 2xx
     EVERYTHING = auto()
@@ -20,6 +20,8 @@ class Read(Enum):
 
 @dataclass(slots=True)
 class FetchRequest:
+    """What to send, and how much of the response to read."""
+
     url: str
     """ASCII, and sent as written, less any fragment or userinfo."""
     method: str = "GET"
@@ -39,13 +41,15 @@ class FetchRequest:
     fresh: bool = False
     """Use a new connection."""
     resend: bool = False
-    """Send once more if a reused connection dies before the first byte of the answer."""
+    """Send once more if a reused connection dies before the first byte of the response."""
     on_sent: Callable[[], None] | None = None
     """Called each time the request leaves."""
 
 
 @dataclass(slots=True)
 class FetchResponse:
+    """What the server sent, decompressed."""
+
     status: int
     headers: Headers = field(default_factory=dict)
     """Names are in `bytes.title()` case. Content-Encoding names only what was not undone."""

@@ -10,14 +10,10 @@ from time import monotonic
 import pycurl
 
 from crawlkit.downloadhandlers.curl import failures, tls
-from crawlkit.downloadhandlers.curl.bind import interface_option
-from crawlkit.downloadhandlers.curl.connections import Connection
 from crawlkit.downloadhandlers.curl.handle import Handle
-from crawlkit.downloadhandlers.curl.proxies import Proxy, ProxyRules
-from crawlkit.downloadhandlers.curl.request import Origin, split_url
-from crawlkit.downloadhandlers.curl.resolver import Resolver
-from crawlkit.downloadhandlers.curl.route import Route
-from crawlkit.downloadhandlers.curl.transfer import SpoiltConnectionError, Transfer
+from crawlkit.downloadhandlers.curl.resolver import Resolver, interface_option
+from crawlkit.downloadhandlers.curl.route import Origin, Proxy, ProxyRules, Route, split_url
+from crawlkit.downloadhandlers.curl.transfer import Connection, StaleConnectionError, Transfer
 from crawlkit.downloadhandlers.messages import FetchRequest, FetchResponse
 from crawlkit.urls.addresses import is_private_address, is_private_host
 from crawlkit.urls.outcomes import Fault, FetchError
@@ -28,10 +24,14 @@ MAX_IDLE = 128  # connections: half of the 256 open files that macOS allows a pr
 _IDLE_SECONDS = 4  # under the 5 s after which Apache and Node hang up, so that a request does not cross their goodbye
 _LOOK_UP_SECONDS = 10.0
 _MAX_ROUTES = 10_000
+_A_DAY = 86_400
 
 
 class Client:
-    """Made in any thread, then used on one event loop. It follows no redirect and keeps no cookie."""
+    """Sends requests through libcurl. It follows no redirect and keeps no cookie.
+
+    It is made in any thread, and then used on one event loop.
+    """
 
     def __init__(
         self,
@@ -59,7 +59,7 @@ class Client:
             pycurl.NOPROXY: "",  # `ProxyRules` has decided
             pycurl.USERAGENT: "",
             pycurl.NOSIGNAL: True,
-            pycurl.CONNECTTIMEOUT: 86_400,  # a request's own timeout covers connecting
+            pycurl.CONNECTTIMEOUT: _A_DAY,  # a request's own timeout covers connecting
             pycurl.MAXAGE_CONN: _IDLE_SECONDS,
             pycurl.OPT_CERTINFO: True,
             pycurl.BUFFERSIZE: 128 * 1024,
@@ -71,12 +71,12 @@ class Client:
         self._resolver = Resolver()
         self._routes: dict[tuple[Origin, str | None], Route] = {}
         self._connections: dict[int, Connection] = {}  # by local port
-        # Without and with the client certificate, which pycurl cannot take off a handle.
-        self._idle: tuple[list[Handle], list[Handle]] = [], []
+        # By whether they have the client certificate, which pycurl cannot take off a handle.
+        self._idle: dict[bool, list[Handle]] = {False: [], True: []}
         self._transfers: set[Transfer] = set()
 
     async def fetch(self, request: FetchRequest) -> FetchResponse:
-        """Raises only `FetchError`, or `CancelledError`, which ends the transfer."""
+        """Send a request. Raises only `FetchError`, or `CancelledError`, which ends the transfer."""
         started = monotonic()
         try:
             origin, target = split_url(request.url)
@@ -87,7 +87,7 @@ class Client:
                 raise failures.private_address()
             try:
                 response = await self._transfer(request, route, target, started, request.fresh)
-            except SpoiltConnectionError:
+            except StaleConnectionError:
                 response = await self._transfer(request, route, target, started, fresh=True)
         except FetchError:
             raise
@@ -115,9 +115,12 @@ class Client:
                 transfer.stop(_closed())
         with suppress(StopIteration):
             self._multi.aclose().send(None)  # it is a coroutine that never waits, and the loop may have stopped
-        for idle in self._idle:
+        for idle in self._idle.values():
             while idle:
                 idle.pop().curl.close()
+
+    def _new_handle(self, shows_certificate: bool) -> Handle:
+        return Handle(self._options | self._certificate if shows_certificate else self._options)
 
     def _new_route(self, origin: Origin, proxy: str | None) -> Route:
         if proxy is None:
@@ -144,7 +147,7 @@ class Client:
         if self._multi.closed:
             raise _closed()
         idle = self._idle[route.shows_certificate]
-        handle = idle.pop() if idle else Handle(self._options | (self._certificate if route.shows_certificate else {}))
+        handle = idle.pop() if idle else self._new_handle(route.shows_certificate)
         handle.transfer = transfer = Transfer(request, route, self.private_hosts, self._connections)
         self._transfers.add(transfer)
         try:

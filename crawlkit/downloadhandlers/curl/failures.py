@@ -11,7 +11,11 @@ from crawlkit.text import printable
 from crawlkit.urls.outcomes import Fault, FetchError
 
 # Codes that pycurl has no names for: https://curl.se/libcurl/c/libcurl-errors.html
-_HTTP2_STREAM, _SOCKS_FAILED, _CLIENT_CERTIFICATE_REQUIRED, _TOO_LARGE = 92, 97, 98, 100
+_HTTP2_STREAM = 92
+_SOCKS_FAILED = 97
+_CLIENT_CERTIFICATE_REQUIRED = 98
+_TOO_LARGE = 100
+# By libcurl's CURLPX_* codes.
 _SOCKS_REPORTS = {
     19: (Fault.UNREACHABLE, "the proxy reports that the connection was refused"),
     21: (Fault.UNREACHABLE, "the proxy reports that the host cannot be reached"),
@@ -52,7 +56,7 @@ def hung_up(how: str = "closed") -> FetchError:
 
 
 def bad_head(reason: str) -> FetchError:
-    return FetchError(Fault.BAD_HEAD, f"the answer's head cannot be read: {_steady(reason)}")
+    return FetchError(Fault.BAD_HEAD, f"the answer's head cannot be read: {_without_numbers(reason)}")
 
 
 def private_address() -> FetchError:
@@ -68,6 +72,7 @@ def proxy_failed(reason: str) -> FetchError:
 
 
 def before_sending(curl: pycurl.Curl, route: Route, code: int, reason: str) -> FetchError:
+    """Explain a failure to connect, through any proxy and the TLS handshake."""
     number = curl.getinfo(pycurl.OS_ERRNO)
     if code == pycurl.E_COULDNT_CONNECT and number:
         reason = os.strerror(number).lower()
@@ -90,7 +95,7 @@ def before_sending(curl: pycurl.Curl, route: Route, code: int, reason: str) -> F
 
 
 def before_the_body(curl: pycurl.Curl, code: int, reason: str, began: bool) -> FetchError:
-    """`began` says whether any of the head had come."""
+    """Explain a failure after the request was sent. `began` says whether any of the head had come."""
     if code == _CLIENT_CERTIFICATE_REQUIRED or (code in _LOST and " alert " in reason):
         return _handshake_failure(reason)  # in TLS 1.3, the server's verdict on our certificate comes this late
     if code == pycurl.E_OK or (code in _LOST and _is_disconnection(code, reason)):
@@ -102,23 +107,24 @@ def before_the_body(curl: pycurl.Curl, code: int, reason: str, began: bool) -> F
 
 
 def in_the_body(code: int, reason: str) -> FetchError:
+    """Explain a failure after the head had come."""
     if code in (pycurl.E_HTTP2, _HTTP2_STREAM) or (code in _LOST and _is_disconnection(code, reason)):
         return FetchError(Fault.CUT_OFF, "the body was cut off")
-    return FetchError(Fault.PROTOCOL, f"the body cannot be read: {_steady(reason)}")
+    return FetchError(Fault.PROTOCOL, f"the body cannot be read: {_without_numbers(reason)}")
 
 
 def is_abrupt_tls_end(code: int, reason: str) -> bool:
-    """Many servers end a body of no stated length without TLS's goodbye, and browsers take it as whole."""
+    """Whether the server left out TLS's goodbye. Many do after a body of no stated length, and browsers allow it."""
     return code == pycurl.E_RECV_ERROR and ("unexpected eof" in reason or "close_notify" in reason)
 
 
 def _is_disconnection(code: int, reason: str) -> bool:
-    """E_RECV_ERROR also stands for malformed chunks and oversized heads."""
+    """Whether the connection was lost. E_RECV_ERROR also stands for malformed chunks and oversized heads."""
     return code != pycurl.E_RECV_ERROR or not re.search("chunk|too large", reason, re.IGNORECASE)
 
 
 def _proxy_failure(curl: pycurl.Curl, route: Route, code: int, reason: str) -> FetchError | None:
-    """None if the proxy did its part."""
+    """Explain what went wrong at the proxy. None if it did its part."""
     status = curl.getinfo(pycurl.HTTP_CONNECTCODE)
     if code == _SOCKS_FAILED:
         if report := _SOCKS_REPORTS.get(curl.getinfo(pycurl.PROXY_ERROR)):
@@ -146,6 +152,6 @@ def _handshake_failure(reason: str) -> FetchError:
     return FetchError(fault, f"the TLS handshake failed: {match[1]}")
 
 
-def _steady(reason: str) -> str:
-    """Without the stream's number and the byte counts, which differ from run to run."""
+def _without_numbers(reason: str) -> str:
+    """Take out the stream's number and the byte counts, which differ from run to run."""
     return printable(re.sub(r"(?<=stream) \d+|: \d+ > \d+", "", reason))

@@ -1,19 +1,30 @@
 """A libcurl handle, which carries one transfer at a time and is used again for the next."""
 
+import re
+
 import pycurl
 
-from crawlkit.downloadhandlers.curl.request import checked_method, header_lines
 from crawlkit.downloadhandlers.curl.route import Route
 from crawlkit.downloadhandlers.curl.tls import CurlOptions
 from crawlkit.downloadhandlers.curl.transfer import Transfer
 from crawlkit.downloadhandlers.messages import FetchRequest
+from crawlkit.urls.outcomes import Fault, FetchError
 
 _METHODS_WITH_BODY = ("POST", "PUT", "PATCH")
 _LONGEST_MS = 2**31 - 1
+_LINE_BREAK_OR_NULL = re.compile(rb"[\r\n\0]")
+_TOKEN = re.compile(rb"[\w!#$%&'*+.^`|~-]+")
+# libcurl leaves out a header of its own that is given with no value.
+_DEFAULT_HEADERS = {
+    b"accept": b"Accept:",
+    b"accept-encoding": b"Accept-Encoding: gzip, deflate, br, zstd",
+    b"content-type": b"Content-Type:",
+    b"expect": b"Expect:",
+}
 
 
 class Handle:
-    """The route, the headers and the method are set only when they differ from the last request's."""
+    """Sets libcurl up for a request. The route, the headers and the method are set only when they have changed."""
 
     transfer: Transfer
 
@@ -35,7 +46,7 @@ class Handle:
         curl = self.curl
         if route is not self._route or request.headers != self._headers:
             self._headers = None
-            for_site, for_proxy = header_lines(request.headers, tunnelled=not route.target_prefix)
+            for_site, for_proxy = _header_lines(request.headers, tunnelled=not route.target_prefix)
             curl.setopt(pycurl.HTTPHEADER, for_site)
             if route.proxy:
                 curl.setopt(pycurl.PROXYHEADER, for_proxy or None)
@@ -51,7 +62,9 @@ class Handle:
         curl.setopt(pycurl.FRESH_CONNECT, fresh)
 
     def _set_method(self, request: FetchRequest) -> None:
-        method = checked_method(request.method)
+        method = request.method
+        if not _TOKEN.fullmatch(method.encode(errors="replace")):
+            raise _unsendable("the method holds a character that HTTP forbids")
         self._plain_get = method == "GET" and not request.body
         self._apply({pycurl.HTTPGET: True, pycurl.CUSTOMREQUEST: None if self._plain_get else method})
         if method == "HEAD":
@@ -62,3 +75,26 @@ class Handle:
     def _apply(self, options: CurlOptions) -> None:
         for option, value in options.items():
             self.curl.setopt(option, value)
+
+
+def _header_lines(headers: list[tuple[bytes, bytes]], tunnelled: bool) -> tuple[list[bytes], list[bytes]]:
+    """Give the lines for the site, and those for an HTTP proxy alone."""
+    for_site, for_proxy = [], []
+    defaults = _DEFAULT_HEADERS.copy()
+    for name, value in headers:
+        if not _TOKEN.fullmatch(name):
+            raise _unsendable("a header name holds a character that HTTP forbids")
+        if _LINE_BREAK_OR_NULL.search(value):
+            raise _unsendable(f"the {name.decode()} header holds a line break or a null byte")
+        key = name.lower()
+        line = name + b": " + value if value else name + b";"
+        defaults.pop(key, None)
+        if key == b"proxy-authorization" or (tunnelled and key == b"user-agent"):
+            for_proxy.append(line)
+        if key not in (b"proxy-authorization", b"content-length", b"transfer-encoding"):
+            for_site.append(line)
+    return [*for_site, *defaults.values()], for_proxy
+
+
+def _unsendable(message: str) -> FetchError:
+    return FetchError(Fault.PROTOCOL, message, transient=False)

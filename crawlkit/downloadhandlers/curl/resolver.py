@@ -1,4 +1,4 @@
-"""Host names to addresses, cached.
+"""Looks up host names: those of servers, and the local one that `bind` gives.
 
 libcurl could look them up, but it does not say whether a name is unknown or the name server failed.
 """
@@ -9,7 +9,8 @@ import threading
 from contextlib import suppress
 from time import monotonic
 
-from crawlkit.urls.addresses import known_addresses
+from crawlkit.errors import OptionError
+from crawlkit.urls.addresses import family, known_addresses
 from crawlkit.urls.outcomes import Fault, FetchError
 
 CACHE_SECONDS = 300.0
@@ -28,8 +29,28 @@ def look_up(host: str) -> Addresses:
     return tuple(dict.fromkeys(str(info[4][0]) for info in found))
 
 
+def interface_option(bind: str) -> str:
+    """Give libcurl's INTERFACE for the `bind` option. It is checked here, or every request would fail on it."""
+    with suppress(OSError, ValueError):
+        socket.if_nametoindex(bind)
+        return f"if!{bind}"
+    host = bind.strip("[]")
+    try:
+        addresses = known_addresses(host) or look_up(host)
+    except (OSError, ValueError):
+        raise OptionError(f"bind: {bind!r} is not an IP address, an interface or a known host") from None
+    for address in addresses:
+        with suppress(OSError), socket.socket(family(address)) as sock:
+            sock.bind((address, 0))
+            return f"host!{address}"
+    raise OptionError(f"bind: {bind!r} is not an address of this machine")
+
+
 class Resolver:
-    """Each look-up has a daemon thread. In an executor, stuck ones would hold up other hosts, and exit."""
+    """Looks hosts up in the background, and caches their addresses.
+
+    Each look-up has a daemon thread. In an executor, stuck ones would hold up other hosts, and exit.
+    """
 
     def __init__(self) -> None:
         self._cache: dict[str, tuple[Addresses, float]] = {}

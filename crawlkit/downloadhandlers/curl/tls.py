@@ -13,10 +13,11 @@ from typing import Any, NoReturn
 import pycurl
 
 from crawlkit.errors import OptionError
+from crawlkit.text.files import read_text
 
 logger = logging.getLogger(__name__)
 
-_PEM = re.compile(rb"-----BEGIN (?:TRUSTED )?CERTIFICATE-----[\w+/=\s]+-----END [A-Z ]+-----")
+_PEM_END = re.compile(rb"-----END (TRUSTED )?CERTIFICATE-----")
 _BUNDLE_VARIABLES = ("CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "SSL_CERT_FILE")
 _SYSTEM_BUNDLES = ("/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem")
 _FOR_PROXY = {
@@ -32,7 +33,7 @@ CurlOptions = dict[int, Any]
 
 
 def trust_options(verify: bool, ca_file: str | Path | None, ca_dir: str | Path | None) -> CurlOptions:
-    """`ca_file` or `ca_dir` takes the place of the default authorities, as in curl.
+    """Give the options for whom to trust. `ca_file` or `ca_dir` replaces the default authorities, as in curl.
 
     A lone CAINFO file is read once. With CAPATH or a blob, libcurl reads the authorities for every connection.
     """
@@ -49,25 +50,29 @@ def trust_options(verify: bool, ca_file: str | Path | None, ca_dir: str | Path |
 
 
 def client_certificate_options(certificate: str | Path, key: str | Path | None) -> CurlOptions:
-    """The key may be in the certificate's file."""
-    paths = {"client_cert": Path(certificate).expanduser(), "client_key": Path(key or certificate).expanduser()}
-    if not _PEM.search(_read("client_cert", paths["client_cert"])):
+    """Give the options that show a certificate. The key may be in the certificate's file.
+
+    They are checked here, or every request would fail on them.
+    """
+    certificate_path = Path(certificate).expanduser()
+    key_path = Path(key or certificate).expanduser()
+    if not _PEM_END.search(_read("client_cert", certificate_path)):
         raise OptionError(f"client_cert: {certificate} holds no PEM certificate; `openssl pkcs12` converts a .p12")
-    if b"PRIVATE KEY-----" not in _read("client_key", paths["client_key"]):
+    if b"PRIVATE KEY-----" not in _read("client_key", key_path):
         raise OptionError(f"client_key: {key or certificate} holds no PEM private key")
 
     def encrypted() -> NoReturn:
         raise OptionError(f"client_key: the key in {key or certificate} has a passphrase; `openssl pkey` removes it")
 
     try:
-        ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_cert_chain(paths["client_cert"], paths["client_key"], encrypted)
+        ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_cert_chain(certificate_path, key_path, encrypted)
     except ssl.SSLError:
         raise OptionError(f"client_key: {key or certificate} does not hold the key of {certificate}") from None
-    return {pycurl.SSLCERT: os.fsencode(paths["client_cert"]), pycurl.SSLKEY: os.fsencode(paths["client_key"])}
+    return {pycurl.SSLCERT: os.fsencode(certificate_path), pycurl.SSLKEY: os.fsencode(key_path)}
 
 
 def certificate_expiry(curl: pycurl.Curl) -> float | None:
-    """Known after a transfer that made a full handshake."""
+    """Give the time when the server's certificate expires. It is known after a full handshake."""
     chain = curl.getinfo_raw(pycurl.INFO_CERTINFO)
     with suppress(LookupError, ValueError):
         return ssl.cert_time_to_seconds(dict(chain[0])[b"Expire date"].decode())
@@ -76,15 +81,16 @@ def certificate_expiry(curl: pycurl.Curl) -> float | None:
 
 def _file_options(path: Path) -> CurlOptions:
     content = _read("ca_file", path)
-    certificates = _certificates(content)
-    if not certificates:
+    if _PEM_END.search(content):  # libcurl reads it as it is, but cannot open a pipe again
+        return {pycurl.CAINFO: os.fsencode(path)} if path.is_file() else {pycurl.CAINFO_BLOB: content}
+    bundle = _bundle([path])
+    if not bundle:
         raise OptionError(f"ca_file: {path} holds no certificate")
-    as_libcurl_reads = path.is_file() and len(certificates) == len(_PEM.findall(content))
-    return {pycurl.CAINFO: os.fsencode(path)} if as_libcurl_reads else {pycurl.CAINFO_BLOB: b"\n".join(certificates)}
+    return {pycurl.CAINFO_BLOB: bundle}
 
 
 def _folder_options(folder: Path) -> CurlOptions:
-    """CAPATH would see only files that `openssl rehash` has named."""
+    """Trust every certificate in a folder. CAPATH would see only files that `openssl rehash` has named."""
     try:
         bundle = _bundle(sorted(folder.iterdir()))
     except OSError as error:
@@ -95,8 +101,9 @@ def _folder_options(folder: Path) -> CurlOptions:
 
 
 def _environment_options() -> CurlOptions:
-    """Every bundle that is named counts, since a system image often sets some variables and its user another."""
-    files, folders = set(), set()
+    """Trust every bundle that a variable names, since a system image often sets some and its user another."""
+    files: set[Path] = set()
+    folders: set[Path] = set()
     for name in (*_BUNDLE_VARIABLES, "SSL_CERT_DIR"):
         for path in map(Path, filter(None, os.environ.get(name, "").split(os.pathsep))):
             if path.is_dir():
@@ -105,13 +112,16 @@ def _environment_options() -> CurlOptions:
                 files.add(path)
             else:
                 logger.warning("%s names %s, which does not exist", name, path)
-    if files:
-        one = len(files) == 1
-        options = {pycurl.CAINFO: os.fsencode(min(files))} if one else {pycurl.CAINFO_BLOB: _bundle(sorted(files))}
-    else:
-        options = _system_options() if folders else {}
+    options: CurlOptions = {}
+    if len(files) == 1:
+        options = {pycurl.CAINFO: os.fsencode(min(files))}
+    elif files:
+        options = {pycurl.CAINFO_BLOB: _bundle(sorted(files))}
+    elif folders:
+        options = _system_options()
     # The system's folder holds the same authorities as the bundle in it.
-    if folders := folders - {path.parent for path in files if str(path) in _SYSTEM_BUNDLES}:
+    folders -= {path.parent for path in files if str(path) in _SYSTEM_BUNDLES}
+    if folders:
         options[pycurl.CAPATH] = os.fsencode(os.pathsep.join(map(str, sorted(folders))))
     return options
 
@@ -134,19 +144,19 @@ def _read(option: str, path: Path) -> bytes:
 
 
 def _bundle(paths: Iterable[Path]) -> bytes:
-    certificates: list[bytes] = []
-    for path in paths:
-        with suppress(OSError):
-            certificates += _certificates(path.read_bytes()) if path.is_file() else ()
-    return b"\n".join(dict.fromkeys(certificates))
+    """Join the files that hold certificates into one PEM text, which libcurl parses."""
+    texts = []
+    for path in filter(Path.is_file, paths):
+        with suppress(OSError, ValueError):  # it is unreadable, or neither DER nor text
+            texts.append(_as_text(path).encode())
+    return b"\n".join(text for text in dict.fromkeys(texts) if _PEM_END.search(text))
 
 
-def _certificates(content: bytes) -> list[bytes]:
-    """The certificates in a file, as PEM. It holds PEM, amid any text and in UTF-8 or UTF-16, or else DER."""
-    if blocks := _PEM.findall(content.replace(b"\0", b"")):
-        return blocks
+def _as_text(path: Path) -> str:
+    """Read a file, as PEM if it is DER. libcurl takes authorities in PEM only."""
+    content = path.read_bytes()
     try:
         ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(cadata=content)
-    except (ssl.SSLError, ValueError):
-        return []
-    return [ssl.DER_cert_to_PEM_cert(content).encode()]
+    except ssl.SSLError:
+        return read_text(path)
+    return ssl.DER_cert_to_PEM_cert(content)

@@ -5,13 +5,13 @@ import re
 import socket
 import sys
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 import pycurl
 
 from crawlkit.downloadhandlers.body import Body
 from crawlkit.downloadhandlers.curl import failures
-from crawlkit.downloadhandlers.curl.connections import Connection
 from crawlkit.downloadhandlers.curl.route import Route
 from crawlkit.downloadhandlers.curl.tls import certificate_expiry
 from crawlkit.downloadhandlers.messages import FetchRequest, FetchResponse, Headers
@@ -23,6 +23,7 @@ DRAIN_SECONDS = 0.1
 MAX_DRAIN_BYTES = 64 * 1024
 OPTIONAL_BODY_SECONDS = 2.0  # a firewall sends its challenge at once
 
+_TCP_QUICKACK: int | None = getattr(socket, "TCP_QUICKACK", None)
 _STATUS_LINE = re.compile(rb"(HTTP/[\d.]+)\s+(\d{3})(?!\d)", re.IGNORECASE)
 # What the callbacks return.
 _GO_ON = 0
@@ -31,15 +32,62 @@ _ABORT: int = pycurl.PREREQFUNC_ABORT
 _NO_SOCKET: int = pycurl.SOCKET_BAD
 
 
-class SpoiltConnectionError(Exception):
-    """Nothing was sent, so the request can go on a new connection."""
+class StaleConnectionError(Exception):
+    """A kept connection cannot be used. Nothing was sent, so the request can go on a new one."""
+
+
+class _BorrowedSocket(socket.socket):
+    """A view of one of libcurl's sockets, which stays open after the `with` block."""
+
+    __slots__ = ()
+
+    def close(self) -> None:
+        self.detach()
+
+
+@dataclass(slots=True)
+class Connection:
+    """A connection that libcurl keeps, with two things that libcurl does not do for it."""
+
+    fd: int
+    http2: bool | None
+    """None until the first response on a connection that may have agreed on HTTP/2."""
+
+    def local_port(self) -> int | None:
+        with suppress(OSError), self._socket() as sock:
+            return int(sock.getsockname()[1])
+        return None
+
+    def is_stale(self) -> bool:
+        """Whether the server hung up or wrote while it was idle. libcurl looks only after a second of idleness."""
+        try:
+            with self._socket() as sock:
+                sock.setblocking(False)
+                sock.recv(1, socket.MSG_PEEK)
+        except BlockingIOError:
+            return False
+        except OSError:
+            pass
+        return True
+
+    def acknowledge(self) -> None:
+        """Send the ACK now. A server that writes head and body apart may hold the body 40 ms for it (Nagle)."""
+        if _TCP_QUICKACK:
+            with suppress(OSError), self._socket() as sock:
+                sock.setsockopt(socket.IPPROTO_TCP, _TCP_QUICKACK, 1)
+
+    def _socket(self) -> _BorrowedSocket:
+        return _BorrowedSocket(socket.AF_INET, socket.SOCK_STREAM, 0, self.fd)
 
 
 class Transfer:
-    """The methods that libcurl calls must not raise: pycurl would print the traceback."""
+    """Builds a response from libcurl's callbacks. These must not raise: pycurl would print the traceback."""
 
     def __init__(self, request: FetchRequest, route: Route, private_hosts: bool, known: dict[int, Connection]) -> None:
-        self._request, self._route, self._private_hosts, self._known = request, route, private_hosts, known
+        self._request = request
+        self._route = route
+        self._private_hosts = private_hosts
+        self._known = known  # by local port
         self._socket: socket.socket | None = None  # until libcurl has its duplicate
         self._opened: list[int] = []
         self._refusal: FetchError | None = None  # why a socket was not opened
@@ -57,15 +105,18 @@ class Transfer:
 
     async def run(self, multi: pycurl.AsyncCurlMulti, curl: pycurl.Curl) -> FetchResponse:
         self._done = multi.add_handle(curl)
+        reason = ""
         try:
-            code, reason = (pycurl.E_OK if await self._done else pycurl.E_ABORTED_BY_CALLBACK), ""
+            code = pycurl.E_OK if await self._done else pycurl.E_ABORTED_BY_CALLBACK
         except pycurl.error as error:
             code, reason = error.args
         finally:
             del self._done
             if self._timer:
                 self._timer.cancel()
-        response, body, route = self._response, self._body, self._route
+        response = self._response
+        body = self._body
+        route = self._route
         if not (response and body):
             raise self._error or self._failure(curl, code, reason)
         if self._error or (code and body.wanted and not self._is_whole(response, code, reason)):
@@ -110,15 +161,15 @@ class Transfer:
         return _GO_ON
 
     def about_to_send(self, ip: str, local_port: int) -> int:
-        """Called again when libcurl finds a reused connection dead, and repeats the request on a new one."""
+        """Allow or refuse the sending. libcurl calls it again to repeat a request whose reused connection was dead."""
         if self._ip and not (self._request.resend or (self._connection and self._connection.http2 is not False)):
             self._error = failures.hung_up()
             return _ABORT
         if self._opened:
             self._note_connection(local_port)
         self._connection = connection = self._known.get(local_port)
-        if connection and not self._opened and connection.http2 is False and connection.is_spoilt():
-            self._error = SpoiltConnectionError()
+        if connection and not self._opened and connection.http2 is False and connection.is_stale():
+            self._error = StaleConnectionError()
             return _ABORT
         self._ip = ip
         try:
@@ -130,7 +181,7 @@ class Transfer:
         return _GO_ON
 
     def header_line(self, line: bytes) -> int | None:
-        if self._ip is None or self._body:  # a proxy's answer to CONNECT, or a trailer
+        if self._ip is None or self._body:  # a proxy's response to CONNECT, or a trailer
             return None
         if line != b"\r\n" and line != b"\n":
             self._lines.append(line)
@@ -161,14 +212,15 @@ class Transfer:
             self._socket = None
 
     def _note_connection(self, local_port: int) -> None:
-        """Of the sockets that raced for the host's addresses, one has won."""
+        """Remember the socket that won the race for the host's addresses."""
         for fd in self._opened:
             connection = Connection(fd, None if self._route.origin.scheme == "https" else False)
             if connection.local_port() == local_port:
                 self._known[local_port] = connection
 
     def _head_ended(self) -> int | None:
-        lines, self._lines = self._lines, []
+        lines = self._lines
+        self._lines = []
         match = _STATUS_LINE.match(lines[0]) if lines else None
         if not match:
             raise failures.bad_head("it does not begin with a status line")
@@ -186,9 +238,11 @@ class Transfer:
         response.wire_bytes = sum(map(len, lines)) + 2
         if self._connection:
             self._connection.http2 = response.protocol == "HTTP/2"
-        self._response, self._body = response, (body := Body(self._request, response))
+        body = Body(self._request, response)
+        self._response = response
+        self._body = body
         if status in (204, 304) or self._request.method == "HEAD":
-            # Some servers send the body they announce even here, and it would pass for the next answer.
+            # Some servers send the body they announce even here, and it would pass for the next response.
             self._bodiless = True
             return _STOP if response.size else None
         if self._own_length == 0:
@@ -196,20 +250,21 @@ class Transfer:
         if not body.wanted:
             return self._drain()
         body.check_announced_size()
-        self._timer = self._done.get_loop().call_soon(self._hurry)
+        self._timer = self._done.get_loop().call_soon(self._limit_waiting)
         return None
 
     def _drain(self) -> int | None:
+        """Read a small unwanted body to its end, so that the connection can be used again."""
         assert self._response
         if (self._response.size or 0) > MAX_DRAIN_BYTES:
             return _STOP
         if self._timer:
             self._timer.cancel()
-        self._timer = self._done.get_loop().call_soon(self._hurry)
+        self._timer = self._done.get_loop().call_soon(self._limit_waiting)
         return None
 
-    def _hurry(self) -> None:
-        """Runs once libcurl has handed over what came with the head."""
+    def _limit_waiting(self) -> None:
+        """Limit the wait for the rest of the body, once libcurl has handed over what came with the head."""
         assert self._response and self._body
         if self._received == self._response.size or not hasattr(self, "_done"):
             return

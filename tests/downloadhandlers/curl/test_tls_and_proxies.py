@@ -5,7 +5,7 @@ import time
 import pytest
 
 from crawlkit.downloadhandlers.curl.client import Client
-from crawlkit.downloadhandlers.curl.proxies import ProxyRules
+from crawlkit.downloadhandlers.curl.route import ProxyRules
 from crawlkit.errors import OptionError
 from crawlkit.urls.outcomes import Fault
 from tests.downloadhandlers.curl.wire import OK, hang_up, response, tunnel_to
@@ -81,12 +81,29 @@ def test_failed_handshake(net, serve, script, kind, message):
         lambda pem: ("Autorité\n" + pem).replace("\n", "\r\n").encode("utf-8-sig"),
         lambda pem: pem.encode("utf-16"),
         ssl.PEM_cert_to_DER_cert,
+        lambda pem: pem.encode("utf-8-sig"),
+        lambda pem: ("Autorité\n" + pem).encode("cp1252"),
+        lambda pem: pem.replace("CERTIFICATE", "TRUSTED CERTIFICATE").encode(),
     ],
-    ids=["plain", "notepad", "utf-16", "der"],
+    ids=["plain", "notepad", "utf-16", "der", "bom", "cp1252", "trusted"],
 )
-def test_ca_dir_takes_files_as_they_are_saved(net, serve, certificate, tmp_path, save):
+@pytest.mark.parametrize("option", ["ca_file", "ca_dir"])
+def test_authorities_are_read_as_they_are_saved(net, serve, certificate, tmp_path, save, option):
+    make_certificate(tmp_path, ["other.test"])  # and its key
     (tmp_path / "ours.crt").write_bytes(save(certificate[0].read_text()))
     (tmp_path / "README").write_text("Not a certificate")
+    (tmp_path / "picture.png").write_bytes(bytes(range(256)))
+    (tmp_path / "empty").touch()
+    net.use(**{option: tmp_path if option == "ca_dir" else tmp_path / "ours.crt"})
+    assert net.fetch(serve(OK, certificate=certificate).url).status == 200
+
+
+def test_a_file_that_is_cut_short_is_no_authority(net, serve, certificate, tmp_path):
+    pem = certificate[0].read_text()
+    (tmp_path / "half.crt").write_text(pem[:200])
+    (tmp_path / "ours.crt").write_text(pem)
+    with pytest.raises(OptionError, match=r"half\.crt holds no certificate"):
+        Client(ca_file=tmp_path / "half.crt")
     net.use(ca_dir=tmp_path)
     assert net.fetch(serve(OK, certificate=certificate).url).status == 200
 
