@@ -1,4 +1,4 @@
-"""The progress display for a terminal."""
+"""The progress display for a terminal. No other module imports rich."""
 
 from time import monotonic
 
@@ -8,13 +8,18 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-from crawlkit.terminal.tally import Tally
+from crawlkit.terminal.console import Tally
 from crawlkit.text import printable
+
+_LEAST_SECONDS = 0.2  # a rate over less time than this says nothing
 
 
 class LiveDisplay:
+    """Shows a progress bar and the latest URL, which vanish when the crawl ends."""
+
     def __init__(self, done_before: int) -> None:
-        self._began, self._done_before = monotonic(), done_before
+        self._began = monotonic()
+        self._done_before = done_before
         self._live = Live(console=Console(stderr=True), auto_refresh=False, transient=True, redirect_stdout=False)
         self._live.start()
 
@@ -24,7 +29,7 @@ class LiveDisplay:
             (f"{tally.done:,} done", "bold"),
             f"  {fringe:,} to go  ",
             (f"{tally.failed:,} failed", "red" if tally.failed else ""),
-            (f"  {(tally.done - self._done_before) / max(seconds, 0.2):,.0f}/s", "dim"),
+            (f"  {(tally.done - self._done_before) / max(seconds, _LEAST_SECONDS):,.0f}/s", "dim"),
             (f"  {int(seconds // 60)}:{int(seconds % 60):02}", "dim"),
         )
         row = Table.grid(padding=(0, 2))

@@ -1,4 +1,4 @@
-"""Scrapy's log names URLs, and goes to the same terminal or job log as crawlkit's own lines."""
+"""Masking secrets in Scrapy's log, which names URLs and goes to the same terminal or job log as crawlkit's own lines."""
 
 import logging
 
