@@ -11,7 +11,7 @@ from crawlkit.store.database import Database, State
 from crawlkit.store.queued_url import Role
 from crawlkit.store.reader import CrawlReader
 from crawlkit.store.results import Finding
-from crawlkit.store.text_set import TextSet
+from crawlkit.store.scratch import ScratchTable
 from crawlkit.text.masking import MASK, comparable, masked
 from crawlkit.urls.accept import AcceptRules
 from crawlkit.urls.outcomes import Reason
@@ -82,8 +82,8 @@ class LaterCrawl:
         self._reads_less = {name for name in differing & READING_OPTIONS if not _reads_more(name, before, now)}
         self._same_reach = complete and not differing and not self._has_holes()
         self._saw_all = self._same_reach and not database.value("SELECT 1 FROM url WHERE skipped != ?", Reason.EXTERNAL)
-        query = f"SELECT url FROM finding WHERE kind IN ({', '.join('?' * len(_HIDING_KINDS))})"
-        self._hidden = TextSet(url for (url,) in database.execute(query, _HIDING_KINDS))
+        query = f"SELECT url, kind FROM finding WHERE kind IN ({', '.join('?' * len(_HIDING_KINDS))})"
+        self._hidden = ScratchTable(database.execute(query, _HIDING_KINDS))
         # Format 2 only counted what it ignored.
         named = {kind for (kind,) in database.execute("SELECT DISTINCT kind FROM ignored_finding")}
         self._ignored_unnamed = database.get("ignored_counts", {}).keys() - named
