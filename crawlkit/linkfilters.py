@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Protocol
 
 from crawlkit import urls
-from crawlkit.hooks import call, logged, members_of, name_of
+from crawlkit.hooks import FILTER, call, logged, name_of
 from crawlkit.parsing.robots import RobotsRules
 from crawlkit.urls.link import Link
 from crawlkit.urls.outcomes import Reason
@@ -29,7 +29,7 @@ class FilterGroup:
     """Runs its members in order, and passes a link only if all do. An empty group passes nothing."""
 
     def __init__(self, *members: Filter | Sequence[Filter], name: str = "filter_group") -> None:
-        self.members = members_of(members)
+        self.members = FILTER.members(members)
         self.name = name
 
     async def __call__(self, link: Link, source: str, /) -> bool:
@@ -75,8 +75,8 @@ class UniquenessFilter:
         self._seen: set[str] = set()
 
     def __call__(self, link: Link, source: str, /) -> bool:
-        key = urls.identity(link.url, source)
-        key = (_cleaned(key) if self._clean_path else key) if key else link.url
+        url = urls.identity(link.url, source)
+        key = _cleaned(url) if url and self._clean_path else url or link.url
         is_new = key not in self._seen
         self._seen.add(key)
         return is_new

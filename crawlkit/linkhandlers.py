@@ -8,13 +8,13 @@ from operator import attrgetter
 from time import monotonic
 from typing import Protocol
 
-from crawlkit.hooks import call, is_async, logged, members_of, name_of
+from crawlkit.hooks import HANDLER, call, is_async, logged, name_of
 from crawlkit.linkfilters import Filter, FilterGroup
 from crawlkit.urls.link import Link
 
 __all__ = ["FilteredHandler", "HandlerGroup", "LinkHandler"]
 
-_LONGEST_TURN = 0.05
+_LONGEST_TURN = 0.05  # seconds for which a handler may hold the event loop
 _fields_of = attrgetter(*(field.name for field in fields(Link)))
 
 
@@ -31,7 +31,7 @@ class FilteredHandler:
     """Shows a handler only the links that a filter passes."""
 
     def __init__(self, handler: Handler, link_filter: Filter | Sequence[Filter]) -> None:
-        (self.handler,) = members_of([handler])
+        (self.handler,) = HANDLER.members([handler])
         self.filter = FilterGroup(link_filter)
 
     async def __call__(self, link: Link, source: str, /) -> None:
@@ -49,7 +49,7 @@ class HandlerGroup:
     def __init__(self, *members: Handler | Sequence[Handler], pool: int | None = None) -> None:
         if pool is not None and pool < 1:
             raise ValueError(f"pool must be at least 1, not {pool}")
-        self.members = members_of(members)
+        self.members = HANDLER.members(members)
         self._pool = pool
         self._running: set[asyncio.Task[None]] = set()
         self._threads: dict[int, ThreadPoolExecutor] = {}
@@ -59,9 +59,8 @@ class HandlerGroup:
 
     async def handle(self, links: Sequence[Link], source: str) -> None:
         """Show the members all the links of one page."""
-        await self._handle(
-            [Link(*_fields_of(link)) for link in links], source, aside=False
-        )  # the crawl's stay as found
+        copies = [Link(*_fields_of(link)) for link in links]  # so that the crawl's own stay as they were found
+        await self._handle(copies, source, aside=False)
 
     async def join(self) -> None:
         """Wait for the calls that run in the background, those of inner groups too."""
@@ -76,6 +75,7 @@ class HandlerGroup:
             self._threads.popitem()[1].shutdown()
 
     async def _handle(self, links: Sequence[Link], source: str, aside: bool) -> None:
+        """Show the links to each member. With `aside`, a sync member must not run on the event loop."""
         if self._pool:
             for link in links:
                 for member in self.members:
@@ -86,6 +86,7 @@ class HandlerGroup:
             await asyncio.gather(*(self._feed(member, links, source, aside=True) for member in self.members))
 
     async def _feed(self, member: LinkHandler, links: Sequence[Link], source: str, aside: bool) -> None:
+        """Show the links to one member, in turn."""
         member, links = await _unwrapped(member, links, source)
         if isinstance(member, HandlerGroup):
             await member._handle(links, source, aside)
@@ -101,6 +102,7 @@ class HandlerGroup:
                     turn_began = monotonic()
 
     async def _submit(self, member: LinkHandler, link: Link, source: str, size: int) -> None:
+        """Start one call in the background, once the pool has a free place."""
         member, passed = await _unwrapped(member, [link], source)
         while passed and len(self._running) >= size:
             await asyncio.wait(self._running, return_when=asyncio.FIRST_COMPLETED)
@@ -110,8 +112,9 @@ class HandlerGroup:
             task.add_done_callback(self._running.discard)
 
     async def _in_a_thread(self, member: LinkHandler, links: Sequence[Link], source: str) -> None:
-        """A page's links go over in one piece, since changing threads costs more than most handlers do."""
-        what, to_await = f"link handler {name_of(member)}", []
+        """Run a sync member on all the links in its thread. Changing threads costs more than most handlers do."""
+        what = f"link handler {name_of(member)}"
+        to_await = []
 
         def feed() -> None:
             for link in links:
@@ -128,6 +131,7 @@ class HandlerGroup:
 
 
 async def _unwrapped(member: LinkHandler, links: Sequence[Link], source: str) -> tuple[LinkHandler, Sequence[Link]]:
+    """The handler inside any `FilteredHandler`s, and the links that their filters pass."""
     while isinstance(member, FilteredHandler):
         links = [link for link in links if await member.filter(link, source)]
         member = member.handler

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import AsyncIterable, Awaitable, Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Protocol, cast
+from typing import TYPE_CHECKING, Protocol
 
 from crawlkit import urls
 from crawlkit.engine.meta import scan_of
-from crawlkit.hooks import call, logged, members_of, name_of
+from crawlkit.hooks import TRANSFORMER, call, logged, name_of
 from crawlkit.urls import parameters
 from crawlkit.urls.link import MALFORMED, Link
 from crawlkit.urls.resolver import resolve_links, trim
@@ -31,7 +31,7 @@ class TransformerGroup:
     """Runs its members in order. One that raises is logged, and the next gets the links it was given."""
 
     def __init__(self, *members: Transformer | Sequence[Transformer]) -> None:
-        self.members = members_of(members)
+        self.members = TRANSFORMER.members(members)
 
     async def __call__(self, links: list[Link], response: Response, /) -> list[Link]:
         for member in self.members:
@@ -44,8 +44,6 @@ class TransformerGroup:
 
 async def _as_links(given: Iterable[Link | str] | AsyncIterable[Link | str]) -> list[Link]:
     found = [link async for link in given] if isinstance(given, AsyncIterable) else list(given)
-    if set(map(type, found)) <= {Link}:
-        return cast("list[Link]", found)
     return [link if isinstance(link, Link) else Link(link.strip(), written=link) for link in found]
 
 

@@ -1,10 +1,11 @@
-"""Calling a user's code, which may be sync or async and may fail."""
+"""Calling a user's code by the signature that its hook declares. It may be sync or async, and it may fail."""
 
 import asyncio
 import inspect
 import logging
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from typing import Any
 
 from crawlkit.errors import OptionError
@@ -16,11 +17,59 @@ logger = logging.getLogger("crawlkit")
 _NOT_FAILURES = (asyncio.CancelledError, KeyboardInterrupt, SystemExit, GeneratorExit)
 
 
+@dataclass(frozen=True)
+class Hook:
+    """The declared signature of a link transformer, handler or filter: `f(first, second)`, or just `f(first)`."""
+
+    first: str
+    second: str
+
+    def members(self, given: Iterable[Any]) -> tuple[Callable[[Any, Any], Any], ...]:
+        """A group's members, each made to take both arguments. Raises `OptionError` for one that does not fit."""
+        return tuple(map(self._taking_both, flattened(given)))
+
+    def _taking_both(self, function: Callable[..., Any]) -> Callable[[Any, Any], Any]:
+        if problem := why_not_callable(function, 1, 2):
+            raise OptionError(problem)
+        if self._takes_both(function):
+            return function
+
+        def calling(first: Any, _: Any) -> Any:
+            return function(first)
+
+        async def awaiting(first: Any, _: Any) -> Any:
+            return await function(first)
+
+        wrapper = awaiting if is_async(function) else calling
+        wrapper.__name__ = name_of(function)
+        return wrapper
+
+    def _takes_both(self, function: Callable[..., Any]) -> bool:
+        """Whether it has a parameter for the second argument.
+
+        One with a default must have the declared name. Any other is the function's own: `lambda link, seen=seen: ...`.
+        """
+        try:
+            signature = inspect.signature(function)
+            filled = signature.bind(self.first, self.second).arguments
+        except (TypeError, ValueError):  # the second is for a built-in without a signature, such as `deque.append`
+            return False
+        parameter = signature.parameters[list(filled)[-1]]
+        return parameter.default is parameter.empty or parameter.name == self.second
+
+
+TRANSFORMER = Hook("links", "response")
+HANDLER = Hook("link", "source")
+FILTER = Hook("link", "source")
+
+
 def name_of(member: object) -> str:
+    """What a member is called in the log, and in the reason for a link that it rejects."""
     return str(getattr(member, "name", None) or getattr(member, "__name__", type(member).__name__))
 
 
 def is_async(function: Callable[..., Any]) -> bool:
+    """Whether a function, or an object that can be called, is a coroutine function."""
     return inspect.iscoroutinefunction(function) or inspect.iscoroutinefunction(type(function).__call__)
 
 
@@ -36,47 +85,20 @@ def why_not_callable(member: Any, *counts: int) -> str | None:
         with suppress(TypeError):
             signature.bind(*[None] * count)
             return None
-    return f"{name_of(member)} must take {' or '.join(map(str, counts))} argument{'s' * (counts != (1,))}"
+    noun = "argument" if counts == (1,) else "arguments"
+    return f"{name_of(member)} must take {' or '.join(map(str, counts))} {noun}"
 
 
 def flattened(members: Iterable[Any]) -> list[Any]:
-    """A group takes its members one by one or in lists."""
-    return [one for given in members for one in (flattened(given) if isinstance(given, list | tuple) else [given])]
-
-
-def members_of(given: Iterable[Any]) -> tuple[Callable[[Any, Any], Any], ...]:
-    """A group's members, each made to take two arguments even if it has use only for the first."""
-    return tuple(map(_taking_two, flattened(given)))
-
-
-def _taking_two(function: Callable[..., Any]) -> Callable[[Any, Any], Any]:
-    if problem := why_not_callable(function, 1, 2):
-        raise OptionError(problem)
-    if _wants_a_second(function):
-        return function
-
-    async def awaiting(first: Any, _: Any) -> Any:
-        return await function(first)
-
-    wrapper = awaiting if is_async(function) else lambda first, _: function(first)
-    wrapper.__name__ = name_of(function)
-    return wrapper
-
-
-def _wants_a_second(function: Callable[..., Any]) -> bool:
-    try:
-        parameters = list(inspect.signature(function).parameters.values())
-    except ValueError:  # a built-in such as `deque.append`
-        return False
-    positional = [one for one in parameters if one.kind <= one.VAR_POSITIONAL]
-    if len(positional) < 2:
-        return any(one.kind is one.VAR_POSITIONAL for one in positional)
-    # Any other default is the function's own business, as in `lambda link, seen=seen: ...`.
-    second = positional[1]
-    return second.default is second.empty or second.default is None or second.name in ("source", "response")
+    """The members of a group, which takes them one by one or in lists."""
+    flat = []
+    for given in members:
+        flat += flattened(given) if isinstance(given, list | tuple) else [given]
+    return flat
 
 
 async def call(function: Callable[..., Any], *arguments: Any) -> Any:
+    """Call a sync or an async function."""
     result = function(*arguments)
     return await result if hasattr(result, "__await__") else result
 
@@ -101,13 +123,13 @@ def logged(what: str, url: str) -> Iterator[None]:
 
 
 def _debugging() -> bool:
-    """Scrapy leaves its loggers open and sets the level on the handler."""
+    """Whether debug messages are shown. Scrapy leaves its loggers open and sets the level on the handler."""
     return logging.DEBUG in (logger.level, logging.root.level, *(handler.level for handler in logging.root.handlers))
 
 
 @contextmanager
 def panics_as_errors() -> Iterator[None]:
-    """Scrapy reports a callback's `Exception` and goes on, but would wait for ever after a Rust panic."""
+    """Turn a Rust panic into an `Exception`. Scrapy reports those and goes on, but would hang after a panic."""
     try:
         yield
     except (Exception, *_NOT_FAILURES):

@@ -34,8 +34,9 @@ def load_extensions(crawler: Crawler, options: Options, option: str) -> list[Any
 
 
 def _imported(path: str) -> Any:
-    """A module in the current folder is found too, as `python -m` would find it."""
-    sys.path.append(here := f"{Path.cwd()}{os.sep}")
+    """Import an object. A module in the current folder is found too, as `python -m` would find it."""
+    here = f"{Path.cwd()}{os.sep}"
+    sys.path.append(here)
     try:
         return load_object(path.replace(":", "."))
     finally:

@@ -35,13 +35,16 @@ class ExtractorGroup:
     async def _run(self, how: Callable[..., Awaitable[Any]], member: Any, response: Response) -> list[Link]:
         with logged(f"link extractor {name_of(member)} of {self.name}", response.url):
             found = await how(getattr(member, "extract_links", member), response)
-            found = [link async for link in found] if isinstance(found, AsyncIterable) else found
-            found = [found] if isinstance(found, str) else found
-            return [link if type(link) is Link and link.written else as_link(link) for link in found or ()]
+            if isinstance(found, AsyncIterable):
+                found = [link async for link in found]
+            elif isinstance(found, str):
+                found = [found]
+            return [as_link(link) for link in found or ()]
         return []
 
 
 def as_link(found: Link | ScrapyLink | str) -> Link:
+    """Turn whatever an extractor returns into a `Link` that is not resolved yet."""
     if isinstance(found, str):
         return Link(found, written=found)
     if isinstance(found, Link):

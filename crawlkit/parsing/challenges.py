@@ -1,4 +1,4 @@
-"""Telling a firewall's bot challenge, which says nothing about the page behind it, from the site's own answer."""
+"""Telling a firewall's bot challenge, which says nothing about the page behind it, from the site's own response."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -59,7 +59,7 @@ def bot_challenge(status: int, headers: Mapping[bytes, Sequence[bytes]], body: b
     return _challenge_in(body[: 4 * LARGEST_CHALLENGE])
 
 
-@lru_cache(maxsize=64)  # the host's health and the page's outcome both ask about each answer
+@lru_cache(maxsize=64)  # the host's health and the page's outcome both look at each response
 def _challenge_in(start: bytes) -> str | None:
     if not _ANY_MARKUP.search(start):
         return None

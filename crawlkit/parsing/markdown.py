@@ -16,7 +16,9 @@ _FILTERED_TAG = re.compile(r"(?i)<(?=/?(?:title|textarea|style|xmp|iframe|noembe
 _FOOTNOTE = re.compile(r"(?m)^([ \t]*)\[(?=\^[^\]\s]+\]:)")
 
 
-class _Parser(MarkdownIt):
+class _GitHubMarkdown(MarkdownIt):
+    """A parser that leaves every link as it is."""
+
     def normalizeLink(self, url: str) -> str:
         """Keep a link as it was written."""
         return url
@@ -28,7 +30,7 @@ class _Parser(MarkdownIt):
 
 @cache
 def _parser() -> MarkdownIt:
-    parser = _Parser("gfm-like")
+    parser = _GitHubMarkdown("gfm-like")
     assert parser.linkify
     parser.linkify.set({"fuzzy_link": False, "fuzzy_email": False})  # or `README.md` would be a host in Moldova
     parser.linkify.add("//", None)
@@ -36,8 +38,11 @@ def _parser() -> MarkdownIt:
 
 
 def to_html(source: str) -> str:
+    """Render a Markdown file, without its front matter."""
     source = FRONT_MATTER.sub(lambda match: "\n" * match[0].count("\n"), source)
-    parser, pieces, line = _parser(), [], 0
+    parser = _parser()
+    pieces = []
+    line = 0
     environment: dict[str, Any] = {}
     for token in parser.parse(with_plain_footnotes(source), environment):
         piece = parser.renderer.render([token], parser.options, environment)
@@ -50,12 +55,12 @@ def to_html(source: str) -> str:
 
 
 def with_tags_filtered(html: str) -> str:
-    """GitHub shows some tags as text (GFM, "Disallowed Raw HTML"). Left open, they would swallow the page."""
+    """Escape the tags that GitHub shows as text (GFM, "Disallowed Raw HTML"), which could swallow the page."""
     return _FILTERED_TAG.sub("&lt;", html)
 
 
 def with_plain_footnotes(source: str) -> str:
-    """CommonMark would read `[^1]: Word` as a link to `Word`."""
+    """Escape the definitions of footnotes. CommonMark would read `[^1]: Word` as a link to `Word`."""
     return _FOOTNOTE.sub(r"\1\\[", source)
 
 

@@ -65,15 +65,17 @@ _END = f" x\"'<{_END_NAME}>"
 
 def markup_errors(text: str, xhtml: bool = False) -> list[tuple[int, str]]:
     """The line and message of a page's first errors. With `xhtml`, every element has to be closed."""
-    checker = _Checker(xhtml, table_ends_paragraph=bool(_STANDARDS_MODE.search(text, 0, 1024)))
+    checker = _TagChecker(xhtml, table_ends_paragraph=bool(_STANDARDS_MODE.search(text, 0, 1024)))
     checker.run(xhtml_as_html(text) if xhtml else text)
     return [(line, message) for line, _, message in sorted(checker.errors)[:MAX_ERRORS]]
 
 
-class _Checker:
+class _TagChecker:
+    """Keeps the stack of open elements as a browser does, and notes each tag that it has to repair."""
     def __init__(self, xhtml: bool, table_ends_paragraph: bool) -> None:
         self.errors: list[tuple[int, int, str]] = []  # line, column, message
-        self._xhtml, self._table_ends_paragraph = xhtml, table_ends_paragraph
+        self._xhtml = xhtml
+        self._table_ends_paragraph = table_ends_paragraph
         # Each open element's name and tag, and whether its children follow XML's rules, as in SVG, MathML and XHTML.
         self._open: list[tuple[str, Token, bool]] = []
         # Where each name stands in `_open`, so that no tag costs a walk down the stack.
@@ -83,12 +85,17 @@ class _Checker:
 
     def run(self, text: str) -> None:
         tokens = tokenize(text + _END, capture_attributes=False)
-        last, stack, depths = next(tokens), self._open, self._depths
+        stack = self._open
+        depths = self._depths
+        last = next(tokens)
         for token in tokens:
-            # Nearly every tag ends the innermost element, or starts one that ends no other. Those need no call.
-            if not (name := last.tag):
+            name = last.tag
+            is_end = name and last.type is _END_TAG
+            # Nearly every tag ends the innermost element, or starts one that ends no other. Dealing with those here
+            # takes a quarter off the time.
+            if not name:
                 pass
-            elif (is_end := last.type is _END_TAG) and stack and stack[-1][0] == name:
+            elif is_end and stack and stack[-1][0] == name:
                 depths[stack.pop()[0]].pop()
             elif stack and not (is_end or stack[-1][2] or name in (_RULED_IN_P if depths["p"] else _RULED)):
                 depths[name].append(len(stack))
@@ -165,7 +172,7 @@ class _Checker:
         return name, tag
 
     def _depth(self, name: str) -> int:
-        """Of the innermost open element with this name, or -1."""
+        """The depth of the innermost open element with this name, or -1."""
         depths = self._depths.get(name)
         return depths[-1] if depths else -1
 

@@ -13,10 +13,8 @@ from dataclasses import dataclass, field
 from typing import Self
 from urllib.parse import quote, unquote_to_bytes
 
-from protego import Protego
-
 # Section 2.5 asks that at least 500 KiB be read.
-MAX_CHARACTERS = 1 << 20
+MAX_CHARACTERS = 1024 * 1024
 
 # Field names, with the misspellings that Protego forgives.
 _RECORD = re.compile(
@@ -59,6 +57,8 @@ class _Patterns:
     """
 
     def __init__(self, patterns: Iterable[str]) -> None:
+        from protego import Protego  # most files forbid nothing
+
         lines = (f"disallow: {quote(pattern, '/*$')}" for pattern in patterns)
         self._protego = Protego.parse("\n".join(["user-agent: *", *lines]))
 
@@ -91,6 +91,7 @@ class RobotsRules:
 
     @classmethod
     def allow_all(cls) -> Self:
+        """The rules of a site that has no robots.txt."""
         return cls()
 
     @classmethod

@@ -1,4 +1,4 @@
-"""What an answer shows of whether its visitor is signed in."""
+"""What a response shows of whether its visitor is signed in."""
 
 import re
 from enum import IntEnum
@@ -16,7 +16,7 @@ _LONGEST_TEXT = 40
 
 
 class Sign(IntEnum):
-    """From the plainest sign of being signed out to the plainest of being signed in."""
+    """What shows whether we are signed in, from the plainest sign that we are not to the plainest that we are."""
 
     REFUSED = 0  # a 401, a 403, or a redirect to a sign-in page
     PASSWORD_FIELD = 1
@@ -26,7 +26,9 @@ class Sign(IntEnum):
 
 
 def sign_of_page(html: str) -> Sign:
-    tree, has_sign_in_link = parse(html), False
+    """The sign that a page's links and forms give."""
+    tree = parse(html)
+    has_sign_in_link = False
     for node in tree.select("a,button,form,meta[http-equiv=refresh i]"):
         target = node.attr("href") or node.attr("action") or node.attr("content") or ""
         text = node.text.strip()[:_LONGEST_TEXT]
@@ -52,6 +54,6 @@ def is_for_signing_in(url: str) -> bool:
 
 
 def _signs_in(name: str) -> bool:
-    """`login`, `sign_in`, `wp-login.php` and `Special:UserLogin` do."""
+    """Whether a name stands for signing in, as `login`, `sign_in`, `wp-login.php` and `Special:UserLogin` do."""
     found = words(_EXTENSION.sub("", name.rpartition(":")[2]))
     return any(_SIGN_IN.fullmatch("".join(each)) for each in (found, found[1:]))

@@ -34,6 +34,8 @@ MENTIONED = _pairs("""
 
 @dataclass(frozen=True)
 class TagSet:
+    """The places in a page where links are looked for."""
+
     pairs: frozenset[Pair] = frozenset()
     refresh: bool = False  # meta refresh, the Refresh header, srcdoc, and `link` to pages: the rest of `links`
     assets: bool = False  # CSS, import maps and preview images: the rest of `all`

@@ -36,10 +36,12 @@ def without_surrogates(text: str) -> str:
 
 
 def status_text(status: int) -> str:
+    """A status with its phrase: `HTTP 404 Not Found`."""
     return f"HTTP {status}{_PHRASES.get(status, '')}"
 
 
 def counted(count: int, noun: str) -> str:
+    """A number with its noun: `1 page`, `1,200 pages`."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 

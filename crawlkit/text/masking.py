@@ -41,6 +41,7 @@ _WEB_TOKEN = re.compile(r"eyJ[\w-]{8,}\.[\w-]")
 
 
 def has_secret(text: str) -> bool:
+    """Whether a URL in the text holds a secret."""
     return _may_have_secret(text) and any(_secrets(text))
 
 
@@ -70,7 +71,8 @@ def _masked_url(url: str) -> str:
     if not hidden:
         return url
     hidden += [parameter for parameter in _PARAMETER.finditer(url) if _belongs_to_a_signature(parameter[1])]
-    pieces, end = [], 0
+    pieces = []
+    end = 0
     for parameter in sorted(hidden, key=re.Match.start):
         if parameter.start() < end:
             continue

@@ -28,6 +28,8 @@ _LOGIN = re.compile(r"^(\s*(?:https?:)?[/\\]{2,})[^/\\?#]*@", re.IGNORECASE)
 _INDEX_FILE = re.compile(r"(?:index|default)\.(?:[sx]?html?|php|aspx?|jsp|cfm)", re.IGNORECASE)
 _C0_AND_SPACE = "".join(map(chr, range(0x21)))
 _TABS_AND_BREAKS = dict.fromkeys(b"\t\n\r")
+_LONGEST_REFERRER = 4096
+_SCHEME_END = len("https://")  # the slash that begins a path is never before this
 _QUERY_SAFE = "!$%&()*+,/:;=?@[\\]^`{|}"
 
 
@@ -36,6 +38,8 @@ class OtherSchemeError(ValueError):
 
 
 class Resolved(NamedTuple):
+    """A URL in normal form, and the fragment that was split off it."""
+
     url: str
     fragment: str
 
@@ -78,7 +82,7 @@ def resolve_with_spelling(reference: str, base: str | None = None, encoding: str
     if "@" in url:
         url = without_login(url)
     normal = _normal_escapes(url) if "%" in url else url
-    return normal, fragment, "" if normal == url else url[url.index("/", 8) :]
+    return normal, fragment, "" if normal == url else url[url.index("/", _SCHEME_END) :]
 
 
 def spelling(reference: str, base: str | None = None) -> str:
@@ -139,28 +143,32 @@ def site(url: str) -> str:
 
 
 def origin(url: str) -> str:
-    return url[: url.index("/", 8)]
+    """Scheme, host and port, with no final slash."""
+    return url[: url.index("/", _SCHEME_END)]
 
 
 def referrer(page: str, target: str) -> str | None:
     """The Referer that a browser sends by default (strict-origin-when-cross-origin)."""
     home = origin(page) + "/"
     if target.startswith(home):
-        return page.partition("#")[0] if len(page) <= 4096 else home
+        return page.partition("#")[0] if len(page) <= _LONGEST_REFERRER else home
     return None if page.startswith("https:") and not target.startswith("https:") else home
 
 
 def hostname(url: str) -> str:
+    """The host without its port."""
     return split_site(site(url))[0]
 
 
 def split_site(host_and_port: str) -> tuple[str, str]:
+    """A `site` as its host and its port, which may be empty."""
     host, colon, port = host_and_port.rpartition(":")
     return (host, port) if colon and not port.endswith("]") else (host_and_port, "")
 
 
 def path(url: str) -> str:
-    return url[url.index("/", 8) :].partition("?")[0]
+    """The path, without the query."""
+    return url[url.index("/", _SCHEME_END) :].partition("?")[0]
 
 
 def folder(url: str) -> str:
@@ -183,6 +191,7 @@ def is_path_relative(reference: str) -> bool:
 
 
 def is_loopback(host: str) -> bool:
+    """Whether a host is this machine, by its spelling alone."""
     try:
         return ipaddress.ip_address(host.strip("[]")).is_loopback
     except ValueError:
@@ -190,6 +199,7 @@ def is_loopback(host: str) -> bool:
 
 
 def is_local_or_numeric(host: str) -> bool:
+    """Whether a host is an IP address or a localhost name."""
     try:
         ipaddress.ip_address(host.strip("[]"))
     except ValueError:
@@ -198,7 +208,7 @@ def is_local_or_numeric(host: str) -> bool:
 
 
 def _normal_escapes(url: str) -> str:
-    """RFC 3986, 6.2.2: upper-case every escape, and decode those of unreserved characters."""
+    """Upper-case every escape, and decode those of unreserved characters (RFC 3986, 6.2.2)."""
     # After a stray percent sign, decoding a hex digit could spell an escape that was never there.
     keep = string.hexdigits if _STRAY_PERCENT.search(url) else ""
 
@@ -210,7 +220,7 @@ def _normal_escapes(url: str) -> str:
 
 
 def _unencodable(error: UnicodeError) -> tuple[str, int]:
-    """A numeric reference, but a C1 control that filled a gap of a code page goes back to its byte."""
+    """Write a character that the charset lacks as a numeric reference. But a C1 control goes back to its byte."""
     assert isinstance(error, UnicodeEncodeError)
     code = ord(error.object[error.start])
     return f"%{code:02X}" if code < 0xA0 and error.encoding == "charmap" else f"%26%23{code}%3B", error.start + 1
@@ -220,7 +230,7 @@ codecs.register_error("crawlkit.query", _unencodable)
 
 
 def _encode_query(reference: str, encoding: str) -> str:
-    """WHATWG URL, "percent-encode after encoding": a query takes the charset of its page."""
+    """Escape a query in the charset of its page (WHATWG URL, "percent-encode after encoding")."""
     before, hash_sign, fragment = reference.partition("#")
     head, mark, query = before.partition("?")
     query = _NON_ASCII.sub(lambda run: quote_from_bytes(run[0].encode(encoding, "crawlkit.query"), _QUERY_SAFE), query)

@@ -30,6 +30,7 @@ _NUMERIC = re.compile(r"\d[\da-fx.]*", re.IGNORECASE)
 
 
 def is_private_address(text: str) -> bool:
+    """Whether an IP address is outside the public internet."""
     address = ip_address(text)
     if isinstance(address, IPv6Address):
         if any(address in network for network in _ENDS_IN_IPV4):
@@ -58,4 +59,5 @@ def is_private_host(host: str) -> bool:
 
 
 def family(address: str) -> socket.AddressFamily:
+    """The socket family of an IP address."""
     return socket.AF_INET6 if ":" in address else socket.AF_INET

@@ -14,6 +14,7 @@ _LINE_RANGE = re.compile(r"(|[Lln]|lines?-?)(\d+)(?:C\d+)?[-:]\1?(\d+)(?:C\d+)?"
 
 
 def is_missing(fragment: str, anchors: Container[str]) -> bool:
+    """Whether a fragment needs a place in the page, and none of the page's anchors is that place."""
     if fragment in anchors:
         return False
     name = fragment.partition(":~:")[0]  # what follows is a text directive
@@ -26,7 +27,7 @@ def is_missing(fragment: str, anchors: Container[str]) -> bool:
 
 
 def is_missing_elsewhere(fragment: str, anchors: Collection[str]) -> bool:
-    """For another site's page. With no `anchors`, the page is not judged."""
+    """As `is_missing`, for another site's page. With no `anchors`, the page is not judged."""
     name = unquote(fragment.partition(":~:")[0])
     # GitHub, Gitea and others prefix the ids that authors write, and a script follows the link without the prefix.
     prefixed = (f"user-content-{spelling}" for spelling in (name, name.lower()))
@@ -36,6 +37,6 @@ def is_missing_elsewhere(fragment: str, anchors: Collection[str]) -> bool:
 
 
 def is_missing_in_markdown(fragment: str, anchors: Container[str]) -> bool:
-    """As GitHub shows a file: it prefixes each id, and its script also tries the fragment in lower case."""
+    """As `is_missing`, for a file as GitHub shows it: it prefixes each id, and also tries a fragment in lower case."""
     spellings = (fragment, fragment.removeprefix("user-content-"), unquote(fragment).lower())
     return all(is_missing(spelling, anchors) for spelling in spellings)

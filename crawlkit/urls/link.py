@@ -3,20 +3,23 @@
 from dataclasses import dataclass
 
 # Bits of `Link.flags`, stored in crawl.db. Plain integers: enum arithmetic costs ten times more per link.
-CLICKABLE = 1
-LOADED = 2  # a browser fetches it to show the page
-NOFOLLOW = 4
-SAME_PAGE = 8  # only a fragment: an anchor to check, but no edge of the graph
-MALFORMED = 16
-REDIRECT = 32
-IN_HEADER, IN_NAV, IN_FOOTER, IN_ASIDE = 64, 128, 256, 512  # the landmarks of the page around it
-EXEMPT = 1024  # the page asks that it not be checked
-ASSET = 2048  # an image, a script, a stylesheet or a font: a web page will not do in its place
-REFRESH = 4096  # the instant refresh that sends every visitor on
-UPGRADED = 8192  # loaded over https, wherever it redirects, by upgrade-insecure-requests
-NO_REFERRER = 16384  # the page does not want other sites to be told of it
-OTHER_METHOD = 32768  # a click sends a POST or a DELETE. This and the next are read only with credentials
-CONFIRMED = 65536  # a click asks for a confirmation first
+CLICKABLE = 1 << 0
+LOADED = 1 << 1  # a browser fetches it to show the page
+NOFOLLOW = 1 << 2
+SAME_PAGE = 1 << 3  # only a fragment: an anchor to check, but no edge of the graph
+MALFORMED = 1 << 4
+REDIRECT = 1 << 5
+IN_HEADER = 1 << 6  # this and the next three are the landmarks of the page around it
+IN_NAV = 1 << 7
+IN_FOOTER = 1 << 8
+IN_ASIDE = 1 << 9
+EXEMPT = 1 << 10  # the page asks that it not be checked
+ASSET = 1 << 11  # an image, a script, a stylesheet or a font: a web page will not do in its place
+REFRESH = 1 << 12  # the instant refresh that sends every visitor on
+UPGRADED = 1 << 13  # loaded over https, wherever it redirects, by upgrade-insecure-requests
+NO_REFERRER = 1 << 14  # the page does not want other sites to be told of it
+OTHER_METHOD = 1 << 15  # a click sends a POST or a DELETE. This and the next are read only with credentials
+CONFIRMED = 1 << 16  # a click asks for a confirmation first
 
 NO_TARGET = SAME_PAGE | MALFORMED
 

@@ -56,6 +56,7 @@ class LooseUrl(NamedTuple):
 
 
 def loosen(url: str) -> LooseUrl:
+    """Take a URL apart into what stays of it."""
     address, _, query = url.partition("?")
     site, _, path = address.partition("//")[2].partition("/")
     segments = list(filter(None, _SLASHES.split(plain(path).rstrip(_TRAILING))))
@@ -63,7 +64,8 @@ def loosen(url: str) -> LooseUrl:
     if segments:
         stem, _, suffix = segments[-1].rpartition(".")
         if stem and _EXTENSION.fullmatch(suffix):
-            segments[-1], extension = stem, suffix
+            segments[-1] = stem
+            extension = suffix
         if segments[-1] == "index" and _KINDS.get(extension or "html") == "page":
             segments.pop()
     return LooseUrl(site, tuple(segments), plain(query).rstrip(_TRAILING), extension, url)
@@ -77,6 +79,7 @@ def plain(text: str) -> str:
 
 
 def words(name: str) -> list[str]:
+    """The parts of a name between its punctuation."""
     return list(filter(None, _PUNCTUATION.split(name)))
 
 

@@ -12,13 +12,14 @@ _SCHEME_AND_REST = re.compile(r"(?is)([a-z]{3,6})(://.+)")
 
 @cache
 def edit_distance() -> Callable[..., int]:
-    """Loaded on first use, which most crawls never come to."""
+    """The function that counts typos. It is loaded on first use, which most crawls never come to."""
     from rapidfuzz.distance import OSA
 
     return OSA.distance
 
 
 def names_a_local_file(reference: str) -> bool:
+    """Whether a reference is a `file:` URL or a Windows path."""
     return bool(_LOCAL_FILE.match(urls.trim(reference)))
 
 

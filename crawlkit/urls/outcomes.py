@@ -9,7 +9,7 @@ THROTTLING = (429, 503)  # these may mean that requests come too fast
 
 
 class Fault(StrEnum):
-    """Why a requested URL has no usable answer."""
+    """Why a requested URL has no usable response."""
 
     DNS = auto()  # the host has no address
     DNS_TEMPORARY = auto()  # the name server would not say whether it has one
@@ -19,8 +19,8 @@ class Fault(StrEnum):
     TLS_CHAIN = auto()  # the certificate's issuer is missing, which a browser may make up for
     TLS_TERMS = auto()  # the server wants a client certificate, or offers what browsers take and OpenSSL does not
     TIMEOUT = auto()
-    HUNG_UP = auto()  # the connection ended without a byte of an answer
-    CUT_OFF = auto()  # the connection ended before the answer did
+    HUNG_UP = auto()  # the connection ended without a byte of a response
+    CUT_OFF = auto()  # the connection ended before the response did
     DECODING = auto()  # the body cannot be decompressed
     BAD_HEAD = auto()  # libcurl cannot parse the status line or a header, which a browser might
     PROTOCOL = auto()  # the request cannot be sent, or the body's framing is malformed
@@ -37,7 +37,7 @@ class Fault(StrEnum):
 
 
 class Meaning(Enum):
-    """What an answer, or the lack of one, says about its URL."""
+    """What a response, or the lack of one, says about its URL."""
 
     GOOD = auto()  # a 2xx or a redirect
     DEAD = auto()  # the server is at work, and the URL is not there or cannot be used
@@ -55,7 +55,7 @@ _REFUSALS_OF_BOTS = frozenset({400, 405, 406, 451, Fault.TIMEOUT, Fault.BAD_HEAD
 
 
 def meaning_of(status: int, fault: str | None = None, internal: bool = True) -> Meaning:
-    """Say what an answer means. `internal` is whether the URL is in scope."""
+    """Say what a response means. `internal` is whether the URL is in scope."""
     if fault in _OUR_FAULTS:
         return Meaning.OURS
     if status in _REFUSALS or fault in (Fault.CHALLENGE, Fault.ROBOTS):
@@ -68,7 +68,7 @@ def meaning_of(status: int, fault: str | None = None, internal: bool = True) -> 
 
 
 class FetchError(OSError):
-    """No usable answer came. The message is for the site's owner, and the same from run to run.
+    """No usable response came. The message is for the site's owner, and the same from run to run.
 
     `status` is the site's, if its headers had arrived. `transient` says whether another try may help.
     """
@@ -100,6 +100,8 @@ def fault_of(error: BaseException) -> Fault:
 
 @dataclass(slots=True)
 class Outcome:
+    """How a request ended, as far as that shows without its body."""
+
     status: int = NO_ANSWER
     content_type: str | None = None
     internal: bool = True
@@ -113,7 +115,7 @@ class Outcome:
     certificate_expiry: float | None = None  # in seconds since the epoch
     etag: str | None = None
     last_modified: str | None = None
-    modified_is_clock: bool = False  # Last-Modified only repeats the time of the answer, or is later
+    modified_is_clock: bool = False  # Last-Modified only repeats the time of the response, or is later
 
 
 class Reason(StrEnum):
@@ -151,5 +153,5 @@ _USUAL_WEIGHT = 3
 
 
 def outweighs(reason: str, earlier: str) -> bool:
-    """Links to one URL can be rejected for different reasons. The link that got furthest decides."""
+    """Whether a reason replaces an earlier one. Of the links to one URL, the one that got furthest decides."""
     return (_WEIGHTS.get(reason, _USUAL_WEIGHT), reason) > (_WEIGHTS.get(earlier, _USUAL_WEIGHT), earlier)

@@ -1,4 +1,4 @@
-"""The parameters of a URL that say who is asking, or where they came from, and not what for."""
+"""The parameters of a URL that say who the visitor is, or where they came from, and not what they want."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -24,6 +24,7 @@ _PATH_PARAMETER = re.compile(r";([^;/=]+=[^;/]*)")
 
 
 def name_of(pair: str) -> str:
+    """The decoded name of a `name=value`."""
     return unquote_plus(pair.partition("=")[0])
 
 
@@ -63,12 +64,14 @@ class Unwanted:
 
 
 def without_session_id(url: str) -> str:
+    """Drop the session id that a server has put in a URL."""
     if not _MAY_HOLD_SESSION_ID.search(url):
         return url
     return without(_COOKIELESS_SESSION.sub("", url, 1), _SESSION_ID.fullmatch)
 
 
 def drop_session_ids(links: list[Link]) -> list[Link]:
+    """Drop the session ids from resolved links, in place."""
     for link in links:
         if ("=" in link.url or "(" in link.url) and not link.flags & MALFORMED:
             link.url = without_session_id(link.url)
@@ -77,4 +80,5 @@ def drop_session_ids(links: list[Link]) -> list[Link]:
 
 
 def without_tracking(url: str) -> str:
+    """Drop the parameters that only tell where a visitor came from."""
     return without(url, lambda pair: TRACKING_NAME.fullmatch(name_of(pair)))

@@ -12,7 +12,7 @@ _ENDING = re.compile(r"(/|(/index)?\.html?)$")
 
 
 def is_route(url: str) -> bool:
-    """No other URL of a crawl has a fragment."""
+    """Whether a URL of a crawl has a route. No other has a fragment."""
     return "#" in url
 
 
@@ -22,7 +22,8 @@ def is_same_page(url: str, address: str) -> bool:
     A query holds a page's state, a router may spell a path otherwise than the server does, and an application that
     picks its first route is still at its own URL.
     """
-    (document, _, route), (new_document, _, new_route) = url.partition("#"), address.partition("#")
+    document, _, route = url.partition("#")
+    new_document, _, new_route = address.partition("#")
     return _stem(document) == _stem(new_document) and (not route or _stem(route) == _stem(new_route))
 
 
@@ -46,15 +47,19 @@ def keep_routes(links: list[Link], page: str, has_id: Callable[[str], bool]) -> 
         if link.flags & MALFORMED or not link.flags & CLICKABLE or urls.site(link.url) != urls.site(page):
             continue
         if not link.fragment.startswith(("/", "!")):
-            link.url = page if link.flags & SAME_PAGE else link.url
+            if link.flags & SAME_PAGE:
+                link.url = page
             continue
         route, _, link.fragment = link.fragment.partition("#")
         path, _, query = route.partition("?")
         is_own = _joined(link.url, path).partition("?")[0] == page.partition("?")[0]
         if is_own and has_id(unquote(query.partition("=")[2])):  # `#/guide?id=setup` is a heading of `#/guide`
             route = path
-        link.url, link.flags = _joined(link.url, route), link.flags & ~SAME_PAGE
-        link.flags |= SAME_PAGE if link.url == page else 0
+        link.url = _joined(link.url, route)
+        if link.url == page:
+            link.flags |= SAME_PAGE
+        else:
+            link.flags &= ~SAME_PAGE
 
 
 def _stem(address: str) -> str:
@@ -63,5 +68,5 @@ def _stem(address: str) -> str:
 
 
 def _joined(url: str, route: str) -> str:
-    """The root route is the page that the URL alone shows."""
+    """The URL with a route. The root route is the page that the URL alone shows."""
     return f"{url}#{route}" if route.strip("!/") else url

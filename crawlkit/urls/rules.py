@@ -1,4 +1,4 @@
-"""The `filters` option: rules of the form `(regexp|get|ext) (exclude|include|skip) VALUE`."""
+"""A user's rules about URLs: the `filters` and `accept` options."""
 
 import re
 from collections.abc import Iterable
@@ -11,9 +11,14 @@ from crawlkit import urls
 TYPES = ("regexp", "get", "ext")
 ACTIONS = ("exclude", "include", "skip")
 
+_STATUSES = r"([1-9]\d\d)(?:-([1-9]\d\d))?|([1-9])xx"
+_ACCEPT_RULE = re.compile(rf"(?i)(.*?)(?:^|\s+)((?:{_STATUSES})(?:[,\s]+(?:{_STATUSES}))*),?")
+
 
 @dataclass(frozen=True)
 class UrlRule:
+    """One rule of `filters`: `(regexp|get|ext) (exclude|include|skip) VALUE`."""
+
     type: str
     action: str
     value: str
@@ -21,13 +26,17 @@ class UrlRule:
 
     @classmethod
     def parse(cls, line: str) -> "UrlRule":
-        """Raises `ValueError` with the reason."""
+        """Read a rule. Raises `ValueError` with the reason."""
         words = line.strip().split(None, 2)
         if len(words) < 3:
             raise ValueError(f"{line.strip()!r} is not (regexp|get|ext) (exclude|include|skip) VALUE")
-        kind, action, value = _one_of(words[0], TYPES), _one_of(words[1], ACTIONS), words[2]
-        if kind != "regexp":
-            return cls(kind, action, "." + value.lstrip("*.").lower() if kind == "ext" else value)
+        kind = _one_of(words[0], TYPES)
+        action = _one_of(words[1], ACTIONS)
+        value = words[2]
+        if kind == "ext":
+            return cls(kind, action, "." + value.lstrip("*.").lower())
+        if kind == "get":
+            return cls(kind, action, value)
         try:
             return cls(kind, action, value, re.compile(value, re.IGNORECASE))
         except re.error as error:
@@ -41,13 +50,15 @@ class UrlRule:
 
     def matches(self, url: str) -> bool:
         if self.pattern:
-            return finds(self.pattern, url)
+            return _finds(self.pattern, url)
         if self.type == "ext":
             return _file_name(url).lower().endswith(self.value)
         return any(self.value in (name, unquote_plus(name)) for name in _parameter_names(url))
 
 
 class UrlRules:
+    """All the rules of `filters`."""
+
     def __init__(self, lines: Iterable[str]) -> None:
         rules = [UrlRule.parse(line) for line in lines]
         self._excludes = [rule for rule in rules if rule.action == "exclude"]
@@ -56,16 +67,51 @@ class UrlRules:
         self._includes = [group for group in includes if group]
 
     def excludes(self, url: str) -> bool:
-        return any(rule.matches(url) for rule in self._excludes) or any(
+        """Whether an `exclude` rule matches, or the `include` rules of one type apply and none of them matches."""
+        if any(rule.matches(url) for rule in self._excludes):
+            return True
+        return any(
             group[0].applies_to(url) and not any(rule.matches(url) for rule in group) for group in self._includes
         )
 
     def skips(self, url: str) -> bool:
+        """Whether a `skip` rule matches."""
         return any(rule.matches(url) for rule in self._skips)
 
 
-def finds(pattern: re.Pattern[str], url: str) -> bool:
-    """People write a rule with the letters they see, not with their escapes."""
+class AcceptRules:
+    """The rules of `accept`, each `URL_REGEX STATUS,…`: the responses that are no fault."""
+
+    def __init__(self, lines: Iterable[str]) -> None:
+        """Read the rules. Raises `ValueError` with the reason."""
+        self._rules = list(map(_accept_rule, lines))
+
+    def __bool__(self) -> bool:
+        return bool(self._rules)
+
+    def accepts(self, url: str, status: int | None) -> bool:
+        return any(status in statuses and _finds(pattern, url) for pattern, statuses in self._rules)
+
+
+def _accept_rule(line: str) -> tuple[re.Pattern[str], set[int]]:
+    if not (rule := _ACCEPT_RULE.fullmatch(line)):
+        raise ValueError(f"{line!r} is not URL_REGEX STATUS,…, such as 'linkedin\\.com 429,999' or '. 500-504'")
+    if not rule[1]:
+        raise ValueError(f"{line!r} has no URL regex; for every URL, write '. {line}'")
+    statuses: set[int] = set()
+    for first, last, hundreds in re.findall(_STATUSES, rule[2].lower()):
+        span = range(int(first or hundreds + "00"), int(last or first or hundreds + "99") + 1)
+        if not span:
+            raise ValueError(f"{first}-{last} holds no status; did you mean {last}-{first}?")
+        statuses.update(span)
+    try:
+        return re.compile(rule[1]), statuses
+    except re.error as error:
+        raise ValueError(f"bad regex {rule[1]!r}: {error}") from None
+
+
+def _finds(pattern: re.Pattern[str], url: str) -> bool:
+    """Search a URL with and without its escapes. People write a rule with the letters that they see."""
     return bool(pattern.search(url) or ("%" in url and pattern.search(unquote(url))))
 
 

@@ -61,12 +61,17 @@ class Scope:
         return is_new
 
     def _count(self, start: str, change: int) -> None:
+        """Add a start URL's folders to the scope, or with a change of -1 take them out."""
         end = self.moved.get(start, start)
-        for url in (end,) if urls.site(end) == urls.site(start) else (start, end):
-            folders, path = self._folders.setdefault(urls.site(url), Counter()), urls.path(url)
-            is_section = _SECTION.fullmatch(urls.path(start)) and _SECTION.fullmatch(path)
-            for folder in (path, f"{path}/") if is_section else (urls.path(urls.folder(url)),):
-                folders[folder] += change
+        places = [end] if urls.site(end) == urls.site(start) else [start, end]
+        for url in places:
+            folders = self._folders.setdefault(urls.site(url), Counter())
+            path = urls.path(url)
+            if _SECTION.fullmatch(urls.path(start)) and _SECTION.fullmatch(path):
+                folders[path] += change
+                folders[f"{path}/"] += change
+            else:
+                folders[urls.path(urls.folder(url))] += change
             if self._subdomains:
                 self._roots.add(_without_www(urls.site(url)))
 
@@ -77,6 +82,8 @@ class Scope:
 
 
 class ScopeOptions(Protocol):
+    """The options that a scope depends on."""
+
     subdomains: bool
     domain_regex: str | None
     stay_under: bool
@@ -86,9 +93,17 @@ class ScopeOptions(Protocol):
 def scope_of(
     options: ScopeOptions, starts: Iterable[str], moved: Mapping[str, str] | None, domains: Iterable[str] = ()
 ) -> Scope:
-    rules, starts = {name: getattr(options, name) for name in ScopeOptions.__annotations__}, list(starts)
-    mount = mount_of(starts[0]) if rules.pop("folder") and starts else None
-    return Scope(starts, moved=moved, domains=domains, mount=mount, **rules)
+    """The scope of a crawl with these options and start URLs."""
+    starts = list(starts)
+    return Scope(
+        starts,
+        subdomains=options.subdomains,
+        domain_regex=options.domain_regex,
+        stay_under=options.stay_under,
+        moved=moved,
+        domains=domains,
+        mount=mount_of(starts[0]) if options.folder and starts else None,
+    )
 
 
 def mount_of(start_url: str) -> str:

@@ -59,8 +59,9 @@ def suggest(dead_urls: Collection[str], live_urls: Iterable[str], base: str | No
         return {}
     spellings = defaultdict(list)
     for url in dead_urls:
-        for spelling in {url, _under(base, url) if base else url}:
-            spellings[spelling].append(url)
+        spellings[url].append(url)
+        if base and _under(base, url) != url:
+            spellings[_under(base, url)].append(url)
     index = _Index(spellings)
     near: defaultdict[str, list[_Candidate]] = defaultdict(list)
     for live in _loosened(live_urls):
@@ -102,7 +103,9 @@ def _confidence(is_certain: bool, has_rival: bool) -> Confidence:
 
 
 def _under(base: str, url: str) -> str:
-    mount, rest = urls.path(base), url[len(urls.origin(url)) :]
+    """The URL with the base's folder exactly once at the start of its path."""
+    mount = urls.path(base)
+    rest = url.removeprefix(urls.origin(url))
     if mount == "/" or urls.site(url) != urls.site(base):
         return url
     if rest.startswith(mount + mount[1:]):
@@ -117,7 +120,10 @@ def _candidate(dead: LooseUrl, live: LooseUrl, typos: int) -> _Candidate:
 
 
 def _best(near: list[_Candidate]) -> Suggestion:
-    """One that needs no typo to explain it has only its like as rivals. A page's several URLs are no rivals."""
+    """Suggest the nearest candidate.
+
+    One that needs no typo to explain it has only its like as rivals. A page's several URLs are no rivals.
+    """
     best = near[0]
     if not best.typos:
         near = [each for each in near if not each.typos and each.other_extension == best.other_extension]
@@ -199,7 +205,7 @@ def _typos(a: str, b: str) -> int | None:
 
 
 def _is_plausible(dead: LooseUrl, live: LooseUrl) -> bool:
-    """Not if they are files of different kinds, or if their extensions differ in digits alone (`.mp3`, `.mp4`)."""
+    """Whether they may be one file: not if their kinds differ, or their extensions do in digits alone (`.mp3`)."""
     if dead.extension == live.extension or not (dead.extension and live.extension):
         return True
     kinds = {dead.known_kind, live.known_kind} - {None}

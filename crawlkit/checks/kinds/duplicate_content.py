@@ -16,6 +16,7 @@ from crawlkit.text import counted
     reason="The pages compete in search, and only one of them is shown",
     advice="Merge the pages, or make one the canonical of the others",
     group="content",
+    rests_on="site",
     rank=19,
     reads="text",
     limit=90,

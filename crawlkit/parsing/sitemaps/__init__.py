@@ -13,6 +13,7 @@ __all__ = ["MAX_BYTES", "MAX_ENTRIES", "Entry", "SitemapError", "read_sitemap"]
 _URL_LINE = re.compile(r"^[^\S\n]*+(https?://[^\n\t]+)", re.IGNORECASE | re.MULTILINE)
 _XML_START = re.compile(r"<\?xml\s|<(?:\w+:)?(?:urlset|sitemapindex)[\s>]")
 _HTML_START = re.compile(r"<(?:!doctype\s+html|html|head|body)[\s>]", re.IGNORECASE)
+_SEARCHED_FOR_HTML = 4096  # characters
 
 
 def read_sitemap(body: bytes) -> Iterator[Entry]:
@@ -38,7 +39,8 @@ def _entries(chunks: Iterator[str]) -> Iterator[Entry]:
             break
     else:
         raise SitemapError("it is empty")
-    xml, html = _XML_START.search(head), _HTML_START.search(head, 0, 4096)
+    xml = _XML_START.search(head)
+    html = _HTML_START.search(head, 0, _SEARCHED_FOR_HTML)
     if html and not head.startswith("<") and not xml:
         raise SitemapError("it is an HTML page, not a sitemap")
     if xml and not html and not head.startswith(("<?", "<!", "http")):
@@ -51,7 +53,7 @@ def _entries(chunks: Iterator[str]) -> Iterator[Entry]:
 
 
 def _text_entries(chunks: Iterable[str], line: int) -> Iterator[Entry]:
-    """One URL a line. Other lines, such as a title, are passed over."""
+    """Read one URL a line. Other lines, such as a title, are passed over."""
     found = False
     for block in _whole_lines(chunks):
         position = 0
@@ -66,7 +68,7 @@ def _text_entries(chunks: Iterable[str], line: int) -> Iterator[Entry]:
 
 
 def _whole_lines(chunks: Iterable[str]) -> Iterator[str]:
-    """If the stream fails, its last line may be half a URL, and is never given."""
+    """Regroup chunks into whole lines. If the stream fails, its last line may be half a URL, and is never given."""
     unfinished: list[str] = []
     for chunk in chunks:
         lines, newline, rest = chunk.rpartition("\n")

@@ -11,6 +11,8 @@ BLANK = "".join(map(chr, range(0x21))) + "\u00a0\ufeff"
 
 
 class Entry(NamedTuple):
+    """One URL of a sitemap or a feed."""
+
     loc: str
     """The URL as written, unescaped once and trimmed."""
     is_sitemap: bool

@@ -43,22 +43,24 @@ _DECLARATION = re.compile(r"<\?xml(?=\s)", re.IGNORECASE)
 
 def xml_entries(head: str, chunks: Iterable[str], first_line: int, looks_like_html: bool) -> Iterator[Entry]:
     """Read the document that is `head` and then `chunks`, and that starts on `first_line` of its file."""
-    reader = _Reader(first_line)
+    parser = _EntryParser(first_line)
     # As a plain processing instruction, the declaration may come late, and has no say in the encoding.
     head = _DECLARATION.sub("<?declaration", head)
     for chunk in chain([head], chunks, [None]):
-        if reader.finished:
+        if parser.finished:
             continue  # What follows the root is ignored, but a fault in the stream still counts.
-        problem = reader.feed(chunk)
-        yield from reader.take_entries(is_last=bool(problem) or chunk is None)
-        if problem and looks_like_html and not reader.root:
+        problem = parser.feed(chunk)
+        yield from parser.take_entries(is_last=bool(problem) or chunk is None)
+        if problem and looks_like_html and not parser.root:
             raise SitemapError("it is an HTML page, not a sitemap")
         if problem:
             raise SitemapError(problem)
 
 
 @dataclass(slots=True)
-class _Element:
+class _OpenTag:
+    """An element whose end has not been read yet."""
+
     prefix: str
     name: str
     line: int
@@ -67,7 +69,9 @@ class _Element:
     """Kept only where it may be a URL or a date."""
 
 
-class _Reader:
+class _EntryParser:
+    """Collects entries from expat's events."""
+
     def __init__(self, first_line: int) -> None:
         self._entries: list[Entry] = []
         self._whole = 0  # how many of them have ended. Language versions may follow an entry's URL
@@ -75,7 +79,7 @@ class _Reader:
         self._lastmod: str | None = None
         self.root = ""
         self.finished = False
-        self._open: list[_Element] = []
+        self._open: list[_OpenTag] = []
         self._lines_before = first_line - 1
         self._bytes_fed = 0
         self._cdata_start = 0
@@ -111,6 +115,7 @@ class _Reader:
         return None
 
     def take_entries(self, is_last: bool) -> list[Entry]:
+        """Hand over the entries that nothing later in the file can add to."""
         count = len(self._entries) if is_last else max(self._whole, len(self._entries) - 1)
         self._whole = 0
         taken, self._entries = self._entries[:count], self._entries[count:]
@@ -120,7 +125,7 @@ class _Reader:
         prefix, _, name = tag.lower().rpartition(":")
         parent = self._open[-1] if self._open else None
         line = self._lines_before + self._parser.CurrentLineNumber
-        element = _Element(prefix, name, line, parent.base if parent else None)
+        element = _OpenTag(prefix, name, line, parent.base if parent else None)
         if "xml:base" in attributes:
             element.base = urls.identity(_url(attributes["xml:base"]), element.base)
             if len(element.base or "") > _MAX_BASE_LENGTH:
@@ -135,7 +140,7 @@ class _Reader:
         else:
             self._start_child(parent, element, attributes)
 
-    def _start_child(self, parent: _Element, element: _Element, attributes: dict[str, str]) -> None:
+    def _start_child(self, parent: _OpenTag, element: _OpenTag, attributes: dict[str, str]) -> None:
         entry_names, url_name = _FORMATS[self.root]
         if parent.text is not None:
             # Markup inside a URL leaves it in doubt. U+FFFD has it reported instead of requested.
@@ -168,7 +173,9 @@ class _Reader:
         if element.name in _FORMATS[self.root][0] or self.finished:
             if (self._alternates or self._lastmod) and len(self._entries) > self._whole:
                 self._entries[-1] = self._entries[-1]._replace(alternates=self._alternates or (), lastmod=self._lastmod)
-            self._whole, self._alternates, self._lastmod = len(self._entries), [], None
+            self._whole = len(self._entries)
+            self._alternates = []
+            self._lastmod = None
 
     def _text(self, text: str) -> None:
         if (pieces := self._open[-1].text) is not None:
@@ -182,7 +189,7 @@ class _Reader:
             # Revealed now, these ampersands start no reference later.
             pieces[self._cdata_start :] = ["".join(pieces[self._cdata_start :]).replace(_AMPERSAND, "&")]
 
-    def _add(self, url: str, element: _Element, is_sitemap: bool) -> None:
+    def _add(self, url: str, element: _OpenTag, is_sitemap: bool) -> None:
         if url and element.base and not url.startswith(urls.HTTP_PREFIXES):
             url = urls.written(url, element.base) or url
         if url:
