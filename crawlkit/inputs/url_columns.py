@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 
 from crawlkit.inputs.sheet import FILE_NAME, Row, is_url
-from crawlkit.options import values
 from crawlkit.options.values import shown
 
 # Words of a heading. Old and new are also known in the languages that migration sheets most often come in.
@@ -16,18 +15,6 @@ _NO_TARGET = re.compile(
 )
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _MOST_NAMED = 12
-
-
-def names(value: object) -> tuple[str, ...]:
-    """Reads the option `urls_columns`."""
-    if isinstance(value, str) and re.fullmatch(r"\s*\[[\d,\s]*\]\s*", value):
-        value = re.findall(r"\d+", value)
-    members = values.members(value)
-    listed = isinstance(value, list | tuple) or members != [str(value).strip()]
-    given = tuple(map(values.text, members) if listed else values.split(value, ","))
-    if len(given) > 2:
-        raise ValueError(f"{shown(value)} is more than two columns: that of the URLs, and that of their targets")
-    return given
 
 
 def choose(header: list[str], body: list[Row], given: Sequence[str]) -> tuple[int, int | None]:

@@ -1,522 +1,915 @@
-"""Every option, declared once. Flags, settings, profiles and the reference page all come from here."""
+"""Every option, declared once. Flags, settings, profiles, the reference page and what an option affects come from here.
 
+To add an option, add a field to `Fields`, and run `python -m crawlkit.options.reference > docs/options.md`.
+"""
+
+# ruff: noqa: RUF009 (`option` returns a dataclass field)
+
+from dataclasses import dataclass, fields
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
-
 from crawlkit import __version__
-from crawlkit.inputs import url_columns
-from crawlkit.options import addresses, connections, credentials, values, vocabulary
-from crawlkit.options.checks import read_checks, read_fail_on, read_limits, read_names
+from crawlkit.options import addresses, credentials, values, vocabulary
+from crawlkit.options.checks import SWITCHES, read_checks, read_fail_on, read_limits, read_names
 from crawlkit.options.declaration import (
     BOOLEAN,
     FILE,
     FOLDER,
+    OUTPUT_FOLDER,
     SECONDS,
-    Group,
+    Affects,
     Option,
+    StockSetting,
     Usual,
     ValueType,
     choice,
     count,
     many,
+    option,
 )
-from crawlkit.options.host_headers import host_header_rules
 
-START = Group("Start and finish")
-SCOPE = Group("Scope", on_resume="fixed")
-LINKS = Group("Links", on_resume="fixed")
-HTTP = Group("HTTP")
-EXTERNAL = Group("Links to other sites")
-SHARING = Group("Shared crawls")
-OUTPUTS = Group("Outputs")
-CHECKS = Group("Checks", on_resume="fixed")
-EXTENSIONS = Group("Extensions", on_resume="fixed")
+PREVIOUS = "previous"  # as `baseline`, the crawl that was in `out` before this one
 
-_IMPORT_PATHS = many(vocabulary.extensions, "IMPORT_PATH")
+# The headings of the reference page and of `--help-all`.
+_START = "Start and finish"
+_SCOPE = "Scope"
+_LINKS = "Links"
+_HTTP = "HTTP"
+_EXTERNAL = "Links to other sites"
+_SHARING = "Shared crawls"
+_OUTPUTS = "Outputs"
+_CHECKS = "Checks"
+_EXTENSIONS = "Extensions"
+CHECKS, EXTENSIONS = _CHECKS, _EXTENSIONS  # UNTIL-PATCHED
 
 
-class Fields(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True, defer_build=True)
+def _without_objects(members: tuple[Any, ...]) -> tuple[str, ...]:
+    return tuple(member for member in members if isinstance(member, str))
 
-    url: tuple[str, ...] = START.option(
+
+_PATHS = ValueType(vocabulary.paths, "PATH", repeatable=True, path="read")
+_IMPORT_PATHS = ValueType(vocabulary.extensions, "IMPORT_PATH", repeatable=True, public=_without_objects)
+
+
+@dataclass(frozen=True, init=False, repr=False, eq=False)
+class Fields:
+    """The options with their types and declarations. `Options` adds the methods."""
+
+    url: tuple[str, ...] = option(
+        _START,
         (),
         many(addresses.start_urls, "URL"),
         "Start URLs. One with no scheme gets https, or http for localhost and IP addresses",
-        on_resume="fixed",
+        affects=Affects.REACH | Affects.SITEMAP,
+        any_spider=True,
     )
-    urls_file: str | None = START.option(
+    urls_file: str | None = option(
+        _START,
         None,
         FILE,
         "More start URLs, as text, CSV or a sitemap. A second column is where each should redirect to",
-        on_resume="fixed",
+        affects=Affects.REACH | Affects.SITEMAP,
         usual=Usual("start from the URLs in a list or table", ("crawl",)),
     )
-    urls_columns: tuple[str, ...] = START.option(
+    urls_columns: tuple[str, ...] = option(
+        _START,
         (),
-        ValueType(url_columns.names, "COLUMN[,COLUMN]"),
+        ValueType(vocabulary.columns, "COLUMN[,COLUMN]"),
         "The column of `urls_file` that holds the URLs, and that of their targets, by heading or number",
-        on_resume="fixed",
+        affects=Affects.REACH,
     )
-    follow: bool = START.option(
+    follow: bool = option(
+        _START,
         True,
         BOOLEAN,
         "Follow links. If false, request only the start URLs and their redirects",
-        on_resume="fixed",
+        affects=Affects.REACH | Affects.SITEMAP,
     )
-    folder: str | None = START.option(
+    folder: str | None = option(
+        _START,
         None,
         FOLDER,
         "Answer requests for the start host from this folder, as a static host would",
-        on_resume="fixed",
+        affects=Affects.REACH | Affects.READING | Affects.HANDLER,
+        in_worker="none",
         usual=Usual("crawl a built site on disk", ("crawl",)),
     )
-    sources: tuple[str, ...] = START.option(
+    sources: tuple[str, ...] = option(
+        _START,
         (),
-        ValueType(vocabulary.paths, "PATH", repeatable=True, is_path=True),
+        _PATHS,
         "Folders or files that the site is built from. Findings then name source lines, for `crawlkit fix` too",
+        affects=Affects.NOTHING,
         usual=Usual("name each fault's line in these source files", ("crawl",)),
     )
-    files: tuple[str, ...] = START.option(
+    files: tuple[str, ...] = option(
+        _START,
         (),
-        ValueType(vocabulary.paths, "PATH", repeatable=True, is_path=True),
+        _PATHS,
         "In place of a site, check these Markdown and HTML files or folders, as `crawlkit check` does",
-        on_resume="fixed",
+        affects=Affects.REACH,
     )
-    out: str | None = START.option(
+    out: str | None = option(
+        _START,
         None,
-        FOLDER,
+        OUTPUT_FOLDER,
         "Output folder; `{job}`, `{spider}` and `{date}` are filled in",
+        affects=Affects.NOTHING,
         on_resume="reset",
+        any_spider=True,
         default_text="crawls/<host>",
         usual=Usual("the folder for the results"),
     )
-    profile: str | tuple[str, ...] | None = START.option(
+    profile: str | tuple[str, ...] | None = option(
+        _START,
         None,
-        many(vocabulary.profiles, "NAME"),
+        ValueType(vocabulary.profiles, "NAME", repeatable=True, path="read", is_word=vocabulary.is_profile_word),
         "`polite`, `fast`, `audit`, `ci`, `sitemap`, a TOML file or a `setting.conf`. Several merge, and the last wins",
+        affects=Affects.NOTHING,
+        any_spider=True,
+        in_worker="own",
         usual=Usual("polite, fast, audit, ci, sitemap, or a file", ("crawl",)),
     )
-    resume: bool = START.option(
+    resume: bool = option(
+        _START,
         False,
         BOOLEAN,
         "Carry on the unfinished crawl in `out`, with its stored options",
+        affects=Affects.NOTHING,
         on_resume="reset",
+        needs_out=True,
         usual=Usual("carry on an unfinished crawl", ("crawl",)),
     )
-    incremental: bool = START.option(False, BOOLEAN, "Ask only for what changed since the previous crawl in `out`")
-    fail_on: tuple[str, ...] = START.option(
+    incremental: bool = option(
+        _START,
+        False,
+        BOOLEAN,
+        "Ask only for what changed since the previous crawl in `out`",
+        affects=Affects.NOTHING,
+        needs_out=True,
+    )
+    fail_on: tuple[str, ...] = option(
+        _START,
         (),
         many(read_fail_on, "KIND"),
         "Kinds or groups of findings that give exit 1, or `all`. `KIND:internal` counts only URLs in scope",
+        affects=Affects.NOTHING,
+        any_spider=True,
         usual=Usual("exit 1 for findings of this kind"),
     )
-    baseline: str | None = START.option(
+    baseline: str | None = option(
+        _START,
         None,
-        ValueType(FILE.read, "PATH", is_path=True),
+        ValueType(FILE.read, "PATH", path="read", is_word=lambda name: name == PREVIOUS),
         "An earlier `out` folder or crawl.db, `previous`, or a baseline file: only new findings count for `fail_on`",
+        affects=Affects.NOTHING,
+        any_spider=True,
         usual=Usual("fail only on what this earlier result lacks"),
     )
-    ignore: tuple[str, ...] = START.option(
+    ignore: tuple[str, ...] = option(
+        _START,
         (),
         many(vocabulary.regexes, "REGEX"),
         "Leave out findings whose URL matches",
+        affects=Affects.VERDICTS,
+        on_resume="free",
+        any_spider=True,
         usual=Usual("leave out findings whose URL matches"),
     )
-    ignore_file: tuple[str, ...] = START.option(
+    ignore_file: tuple[str, ...] = option(
+        _START,
         (),
-        ValueType(vocabulary.paths, "FILE", repeatable=True, is_path=True),
+        ValueType(vocabulary.paths, "FILE", repeatable=True, path="read"),
         "A file with an `ignore` regex on each line, and comments after `#`",
+        affects=Affects.VERDICTS,
+        on_resume="free",
+        any_spider=True,
         usual=Usual("a file of such regexes", ("check",)),
     )
-    accept: tuple[str, ...] = START.option(
+    accept: tuple[str, ...] = option(
+        _START,
         (),
         many(vocabulary.accept, "RULE"),
         "Rules `URL_REGEX STATUS,…`: take those answers as good",
+        affects=Affects.VERDICTS,
+        on_resume="free",
+        any_spider=True,
         usual=Usual("take an answer as good: 'URL_REGEX STATUS'", ("check",)),
     )
-    quiet: bool = START.option(
+    quiet: bool = option(
+        _START,
         False,
         BOOLEAN,
         "Print only errors and warnings",
+        affects=Affects.NOTHING,
         on_resume="reset",
+        any_spider=True,
+        in_worker="own",
         usual=Usual("print no progress, notices or summary"),
     )
 
-    max_depth: int = SCOPE.option(
+    max_depth: int = option(
+        _SCOPE,
         -1,
         count(-1),
         "Fetch up to this many links away from a start URL; -1 is no limit",
+        affects=Affects.REACH | Affects.SITEMAP,
+        stock=StockSetting("DEPTH_LIMIT", if_zero=-1),
         usual=Usual("go at most this many links from the start", ("crawl",)),
     )
-    max_pages: int = SCOPE.option(
+    max_pages: int = option(
+        _SCOPE,
         0,
         count(0),
         "Request at most this many URLs; 0 is no limit",
+        affects=Affects.REACH | Affects.SITEMAP,
         usual=Usual("request at most this many URLs", ("crawl",)),
     )
-    max_seconds: float = SCOPE.option(
-        0.0, SECONDS, "Stop after this long, as an interrupt does; 0 is no limit", on_resume="reset"
+    max_seconds: float = option(
+        _SCOPE,
+        0.0,
+        SECONDS,
+        "Stop after this long, as an interrupt does; 0 is no limit",
+        affects=Affects.NOTHING,
+        on_resume="reset",
+        in_worker="own",
     )
-    max_variants: int = SCOPE.option(
-        0, count(0), "Request at most this many distinct queries of one path; 0 is no limit"
+    max_variants: int = option(
+        _SCOPE,
+        0,
+        count(0),
+        "Request at most this many distinct queries of one path; 0 is no limit",
+        affects=Affects.REACH | Affects.SITEMAP,
     )
-    detect_traps: bool = SCOPE.option(
-        True, BOOLEAN, "Stop following a series of pages that has long shown nothing new, such as a calendar"
+    detect_traps: bool = option(
+        _SCOPE,
+        True,
+        BOOLEAN,
+        "Stop following a series of pages that has long shown nothing new, such as a calendar",
+        affects=Affects.REACH | Affects.READING | Affects.SITEMAP,
     )
-    subdomains: bool = SCOPE.option(
+    subdomains: bool = option(
+        _SCOPE,
         False,
         BOOLEAN,
         "Also crawl the subdomains of the start host, ignoring its `www.`",
+        affects=Affects.REACH | Affects.SCOPE | Affects.SITEMAP,
+        any_spider=True,
         usual=Usual("also crawl the site's subdomains", ("crawl",)),
     )
-    domain_regex: str | None = SCOPE.option(
+    domain_regex: str | None = option(
+        _SCOPE,
         None,
         ValueType(values.optional(values.regex), "REGEX"),
         "Crawl the hosts whose name matches this regex, in place of the start hosts",
+        affects=Affects.REACH | Affects.SCOPE | Affects.SITEMAP,
+        any_spider=True,
     )
-    stay_under: bool = SCOPE.option(
+    stay_under: bool = option(
+        _SCOPE,
         False,
         BOOLEAN,
         "Crawl only below the start URL's folder",
+        affects=Affects.REACH | Affects.SCOPE | Affects.SITEMAP,
+        any_spider=True,
         usual=Usual("crawl only below the start URL's folder", ("crawl",)),
     )
-    check_external: bool = SCOPE.option(
+    check_external: bool = option(
+        _SCOPE,
         False,
         BOOLEAN,
         "Request each link to another site once, for its status",
+        affects=Affects.VERDICTS,
         usual=Usual("also check links to other sites"),
     )
-    filters: tuple[str, ...] = SCOPE.option(
+    filters: tuple[str, ...] = option(
+        _SCOPE,
         (),
         many(vocabulary.filters, "RULE"),
         "Rules `(regexp|get|ext) (exclude|include|skip) VALUE`",
+        affects=Affects.REACH | Affects.SITEMAP,
+        any_spider=True,
         usual=Usual("leave URLs out: 'regexp exclude /tag/'"),
     )
-    ignore_query: bool = SCOPE.option(False, BOOLEAN, "Drop the query from every link")
-    drop_params: tuple[str, ...] = SCOPE.option(
-        (), many(values.words, "NAME"), "Query and path parameters to drop, globs allowed: `utm_*,sid`"
+    ignore_query: bool = option(
+        _SCOPE, False, BOOLEAN, "Drop the query from every link", affects=Affects.LINKS | Affects.SITEMAP
     )
-    nofollow: bool = SCOPE.option(False, BOOLEAN, "Obey `nofollow` in `rel`, meta robots and `X-Robots-Tag`")
+    drop_params: tuple[str, ...] = option(
+        _SCOPE,
+        (),
+        many(values.words, "NAME"),
+        "Query and path parameters to drop, globs allowed: `utm_*,sid`",
+        affects=Affects.LINKS | Affects.SITEMAP,
+    )
+    nofollow: bool = option(
+        _SCOPE,
+        False,
+        BOOLEAN,
+        "Obey `nofollow` in `rel`, meta robots and `X-Robots-Tag`",
+        affects=Affects.REACH | Affects.SITEMAP,
+        any_spider=True,
+    )
 
-    tags: tuple[str, ...] = LINKS.option(
+    tags: tuple[str, ...] = option(
+        _LINKS,
         ("all",),
         many(vocabulary.tags, "TAG"),
         "Where links are read: `links` (clickable), `all` (assets too), or pairs like `img:data-src`",
+        affects=Affects.LINKS | Affects.SITEMAP,
+        any_spider=True,
     )
-    base_tag: str = LINKS.option(
+    base_tag: str = option(
+        _LINKS,
         "base:href",
         ValueType(vocabulary.tag_pair, "TAG:ATTR"),
         "The element and attribute that set a page's base URL",
+        affects=Affects.LINKS,
     )
-    base_choice: Literal["first", "last"] = LINKS.option(
-        "first", choice("first", "last"), "Which occurrence of `base_tag` counts"
+    base_choice: Literal["first", "last"] = option(
+        _LINKS, "first", choice("first", "last"), "Which occurrence of `base_tag` counts", affects=Affects.LINKS
     )
-    base_headers: tuple[str, ...] = LINKS.option(
+    base_headers: tuple[str, ...] = option(
+        _LINKS,
         (),
         many(vocabulary.header_names, "NAME"),
         "Headers that set the base, highest priority first: `Content-Base,Content-Location`",
+        affects=Affects.LINKS,
     )
-    sitemap_sources: tuple[str, ...] = LINKS.option(
+    sitemap_sources: tuple[str, ...] = option(
+        _LINKS,
         (),
         many(addresses.sitemap_sources, "SOURCE"),
         "Also crawl what sitemaps list: `robots`, `hierarchical`, or sitemap URLs",
+        affects=Affects.REACH | Affects.SITEMAP,
     )
-    sitemap_depth: int = LINKS.option(
-        -1, count(-1), "How many folders down `hierarchical` looks; 0 is the root alone, -1 is no limit"
+    sitemap_depth: int = option(
+        _LINKS,
+        -1,
+        count(-1),
+        "How many folders down `hierarchical` looks; 0 is the root alone, -1 is no limit",
+        affects=Affects.REACH | Affects.SITEMAP,
     )
-    sitemap_delay: float = LINKS.option(
-        0.0, SECONDS, "Wait before each file that a sitemap index lists", on_resume="free"
+    sitemap_delay: float = option(
+        _LINKS, 0.0, SECONDS, "Wait before each file that a sitemap index lists", affects=Affects.NOTHING
     )
-    extract: dict[str, str] = LINKS.option(
+    extract: dict[str, str] = option(
+        _LINKS,
         {},
         many(vocabulary.extract, "NAME=SELECTOR"),
         "Fields to scrape from each page: `title=h1`, `price=float:.price`, `logo=img@src`",
+        affects=Affects.READING,
     )
-    render: bool = LINKS.option(
+    render: bool = option(
+        _LINKS,
         False,
         BOOLEAN,
         "Load pages in Chromium and read the links that scripts add",
+        affects=Affects.LINKS | Affects.SITEMAP | Affects.HANDLER,
         usual=Usual("run each page's scripts in Chromium", ("crawl",)),
     )
-    browser: str | None = LINKS.option(
-        None, FILE, "The Chromium program for `render`, if it is not on the path", on_resume="free"
+    browser: str | None = option(
+        _LINKS,
+        None,
+        ValueType(FILE.read, "FILE", path="read", is_word=vocabulary.is_program_name),
+        "The Chromium program for `render`, if it is not on the path",
+        affects=Affects.NOTHING,
+        in_worker="own",
     )
 
-    concurrency: int = HTTP.option(
-        8, count(1), "How many requests a host gets at once", usual=Usual("requests at once to one host (8)")
+    concurrency: int = option(
+        _HTTP,
+        8,
+        count(1),
+        "How many requests a host gets at once",
+        affects=Affects.NOTHING,
+        any_spider=True,
+        stock=StockSetting("CONCURRENT_REQUESTS_PER_DOMAIN"),
+        usual=Usual("requests at once to one host (8)"),
     )
-    delay: float = HTTP.option(
+    delay: float = option(
+        _HTTP,
         0.0,
         SECONDS,
         "Least time between the starts of two requests to a host. A larger `Crawl-delay` wins",
+        affects=Affects.NOTHING,
+        any_spider=True,
+        stock=StockSetting("DOWNLOAD_DELAY", site_spider_only=True),
         usual=Usual("least time between requests to a host"),
     )
-    delay_scope: Literal["host", "lane"] = HTTP.option(
-        "host", choice("host", "lane"), "With `lane`, `delay` applies to each parallel request by itself"
+    delay_scope: Literal["host", "lane"] = option(
+        _HTTP,
+        "host",
+        choice("host", "lane"),
+        "With `lane`, `delay` applies to each parallel request by itself",
+        affects=Affects.NOTHING,
+        any_spider=True,
     )
-    retries: int = HTTP.option(
+    retries: int = option(
+        _HTTP,
         2,
         count(0),
         "Further tries after a connection error, 408, 429, 500, 502, 503, 504, 522 or 524",
+        affects=Affects.NOTHING,
+        any_spider=True,
+        stock=StockSetting("RETRY_TIMES"),
         usual=Usual("further tries after a failure (2)", ("check",)),
     )
-    retry_delay: float = HTTP.option(1.0, SECONDS, "Wait before the first retry; it doubles each time")
-    outage_wait: float = HTTP.option(
-        120.0, SECONDS, "How long to wait for a host that has stopped answering, before the crawl stops with exit 3"
+    retry_delay: float = option(
+        _HTTP,
+        1.0,
+        SECONDS,
+        "Wait before the first retry; it doubles each time",
+        affects=Affects.NOTHING,
+        any_spider=True,
     )
-    max_redirects: int = HTTP.option(10, count(0), "Hops in one redirect chain", on_resume="fixed")
-    timeout: float = HTTP.option(
+    outage_wait: float = option(
+        _HTTP,
+        120.0,
+        SECONDS,
+        "How long to wait for a host that has stopped answering, before the crawl stops with exit 3",
+        affects=Affects.NOTHING,
+    )
+    max_redirects: int = option(
+        _HTTP,
+        10,
+        count(0),
+        "Hops in one redirect chain",
+        affects=Affects.REACH,
+        stock=StockSetting("REDIRECT_MAX_TIMES"),
+    )
+    timeout: float = option(
+        _HTTP,
         30.0,
         ValueType(values.number(exclusive=True), "SECONDS"),
         "Time allowed for a whole response",
+        affects=Affects.NOTHING,
+        stock=StockSetting("DOWNLOAD_TIMEOUT"),
         usual=Usual("time allowed for a response (30)", ("check",)),
     )
-    max_bytes: int = HTTP.option(
+    max_bytes: int = option(
+        _HTTP,
         50 * 2**20,
         ValueType(values.size, "SIZE"),
         "Largest body, after decompression: a number of bytes, or with a unit, as `10MB`",
-        on_resume="fixed",
+        affects=Affects.READING | Affects.VERDICTS,
+        stock=StockSetting("DOWNLOAD_MAXSIZE", if_zero=2**40),
         default_text="50MiB",
     )
-    user_agent: str = HTTP.option(
+    user_agent: str = option(
+        _HTTP,
         f"crawlkit/{__version__}",
         ValueType(vocabulary.user_agent, "TEXT"),
         "The `User-Agent` header",
+        affects=Affects.READING,
+        on_resume="free",
+        any_spider=True,
+        stock=StockSetting("USER_AGENT"),
         default_text="crawlkit/<version>",
     )
-    robots: bool = HTTP.option(
-        True, BOOLEAN, "Obey robots.txt. With `folder`, only if this is given", on_resume="fixed"
+    robots: bool = option(
+        _HTTP,
+        True,
+        BOOLEAN,
+        "Obey robots.txt. With `folder`, only if this is given",
+        affects=Affects.REACH | Affects.SITEMAP,
+        any_spider=True,
+        stock=StockSetting("ROBOTSTXT_OBEY"),
     )
-    robots_agent: str = HTTP.option(
+    robots_agent: str = option(
+        _HTTP,
         "crawlkit",
         ValueType(vocabulary.robots_agent, "NAME"),
         "The name to look for in robots.txt. It follows `user_agent` unless given",
-        on_resume="fixed",
+        affects=Affects.REACH | Affects.READING | Affects.SITEMAP,
+        any_spider=True,
     )
-    headers: dict[str, str] = HTTP.option(
+    headers: dict[str, str] = option(
+        _HTTP,
         {},
         many(credentials.headers, "NAME:VALUE"),
         "Headers for the start hosts alone. A value `env:NAME` is read from the environment",
+        affects=Affects.NOTHING,
+        in_worker="own",
         secret=True,
     )
-    auth: str | None = HTTP.option(
+    auth: str | None = option(
+        _HTTP,
         None,
         ValueType(values.optional(credentials.auth), "USER:PASSWORD"),
         "Basic authentication for the start hosts alone, or `env:NAME`",
+        affects=Affects.NOTHING,
+        in_worker="own",
         secret=True,
         usual=Usual("sign in with Basic authentication", ("crawl",)),
     )
-    cookies: dict[str, str] = HTTP.option(
+    cookies: dict[str, str] = option(
+        _HTTP,
         {},
         many(credentials.cookies, "NAME=VALUE"),
         "Cookies for the start hosts alone. A value `env:NAME` is read from the environment",
+        affects=Affects.NOTHING,
+        in_worker="own",
         secret=True,
     )
-    cookies_file: str | None = HTTP.option(
-        None, FILE, "A Netscape cookies.txt or a Playwright storage state, to crawl with its session", secret=True
+    cookies_file: str | None = option(
+        _HTTP,
+        None,
+        FILE,
+        "A Netscape cookies.txt or a Playwright storage state, to crawl with its session",
+        affects=Affects.NOTHING,
+        in_worker="none",
+        secret=True,
     )
-    login_url: str | None = HTTP.option(
-        None, ValueType(values.optional(addresses.url), "URL"), "The page with the form to sign in through"
+    login_url: str | None = option(
+        _HTTP,
+        None,
+        ValueType(values.optional(addresses.url), "URL"),
+        "The page with the form to sign in through",
+        affects=Affects.NOTHING,
+        in_worker="none",
     )
-    login: dict[str, str] = HTTP.option(
+    login: dict[str, str] = option(
+        _HTTP,
         {},
         many(credentials.login, "NAME=VALUE"),
         "The fields to fill in at `login_url`. A value `env:NAME` is read from the environment",
+        affects=Affects.NOTHING,
+        in_worker="none",
         secret=True,
     )
-    visit: tuple[str, ...] = HTTP.option(
+    visit: tuple[str, ...] = option(
+        _HTTP,
         (),
         many(vocabulary.visit, "PATTERN"),
         "With credentials, the links to follow, as paths like `/wiki/**?page&sort`. `resume` adds to them",
+        affects=Affects.REACH | Affects.SITEMAP,
+        on_resume="free",
         usual=Usual("signed in, follow the links that match", ("crawl",)),
     )
-    read_only: bool = HTTP.option(
+    read_only: bool = option(
+        _HTTP,
         False,
         BOOLEAN,
         "The credentials can change nothing, so follow every link with them",
+        affects=Affects.REACH | Affects.SITEMAP,
+        on_resume="free",
         usual=Usual("this login can change nothing, so follow every link", ("crawl",)),
     )
-    allow_actions: tuple[str, ...] = HTTP.option(
+    allow_actions: tuple[str, ...] = option(
+        _HTTP,
         (),
         many(vocabulary.regexes, "REGEX"),
         "With credentials, request matching URLs although they look as if they change something",
-        on_resume="fixed",
+        affects=Affects.REACH,
     )
-    verify_tls: bool = HTTP.option(True, BOOLEAN, "Verify TLS certificates")
-    ca_file: str | None = HTTP.option(None, FILE, "A PEM file of the certificates to trust. It wins over `ca_dir`")
-    ca_dir: str | None = HTTP.option(None, FOLDER, "A folder of certificates to trust, as `openssl rehash` leaves it")
-    client_cert: str | None = HTTP.option(None, FILE, "A PEM certificate to show to the start hosts alone")
-    client_key: str | None = HTTP.option(None, FILE, "The PEM key of `client_cert`, if it is not in that file")
-    http2: bool = HTTP.option(True, BOOLEAN, "Use HTTP/2 where an https server offers it")
-    proxy: str | None = HTTP.option(
+    verify_tls: bool = option(
+        _HTTP,
+        True,
+        BOOLEAN,
+        "Verify TLS certificates",
+        affects=Affects.VERDICTS,
+        on_resume="free",
+        stock=StockSetting("DOWNLOAD_VERIFY_CERTIFICATES"),
+    )
+    ca_file: str | None = option(
+        _HTTP,
         None,
-        ValueType(values.optional(connections.proxy), "URL"),
+        FILE,
+        "A PEM file of the certificates to trust. It wins over `ca_dir`",
+        affects=Affects.HANDLER,
+        on_resume="free",
+        in_worker="either",
+    )
+    ca_dir: str | None = option(
+        _HTTP,
+        None,
+        FOLDER,
+        "A folder of certificates to trust, as `openssl rehash` leaves it",
+        affects=Affects.HANDLER,
+        on_resume="free",
+        in_worker="either",
+    )
+    client_cert: str | None = option(
+        _HTTP,
+        None,
+        FILE,
+        "A PEM certificate to show to the start hosts alone",
+        affects=Affects.HANDLER,
+        on_resume="free",
+        in_worker="either",
+    )
+    client_key: str | None = option(
+        _HTTP,
+        None,
+        FILE,
+        "The PEM key of `client_cert`, if it is not in that file",
+        affects=Affects.NOTHING,
+        in_worker="either",
+    )
+    http2: bool = option(_HTTP, True, BOOLEAN, "Use HTTP/2 where an https server offers it", affects=Affects.NOTHING)
+    proxy: str | None = option(
+        _HTTP,
+        None,
+        ValueType(values.optional(credentials.proxy), "URL", public=credentials.without_password),
         "An HTTP or SOCKS proxy, in place of those that the environment names, or `env:NAME`",
+        affects=Affects.HANDLER,
+        on_resume="free",
+        in_worker="own",
     )
-    resolve: tuple[str, ...] = HTTP.option(
+    resolve: tuple[str, ...] = option(
+        _HTTP,
         (),
-        many(connections.resolve, "HOST:PORT:ADDRESS"),
+        many(addresses.resolve_entries, "HOST:PORT:ADDRESS"),
         "Connect to this address for that host and port, to crawl a new server under the live name",
-        on_resume="fixed",
+        affects=Affects.HANDLER,
     )
-    bind: str | None = HTTP.option(
-        None, ValueType(values.optional(vocabulary.word), "ADDRESS"), "Source IP address, interface or host name"
+    bind: str | None = option(
+        _HTTP,
+        None,
+        ValueType(values.optional(vocabulary.word), "ADDRESS"),
+        "Source IP address, interface or host name",
+        affects=Affects.HANDLER,
+        on_resume="free",
+        in_worker="own",
     )
-    private_hosts: bool | None = HTTP.option(
+    private_hosts: bool | None = option(
+        _HTTP,
         None,
         ValueType(values.boolean_or_auto, "BOOL|auto", switch=True),
         "Let links lead to loopback and private addresses. `auto` allows it only if a start URL is on one",
-        on_resume="fixed",
+        affects=Affects.REACH,
         default_text="auto",
     )
 
-    check_external_anchors: bool = EXTERNAL.option(
+    check_external_anchors: bool = option(
+        _EXTERNAL,
         False,
         BOOLEAN,
         "Read other sites' pages, and report links to a missing `#fragment`. It turns `check_external` on",
-        on_resume="fixed",
+        affects=Affects.READING | Affects.VERDICTS,
+        idle_without="check_external",
         usual=Usual("also check #fragments on other sites", ("check",)),
     )
-    host_headers: dict[str, dict[str, str]] = EXTERNAL.option(
+    host_headers: dict[str, dict[str, str]] = option(
+        _EXTERNAL,
         {},
-        many(host_header_rules, "RULE"),
+        many(credentials.host_headers, "RULE"),
         "Rules `HOST NAME: VALUE`: a header for that host alone. A value `env:NAME` is read from the environment",
+        affects=Affects.NOTHING,
+        in_worker="own",
         secret=True,
         usual=Usual("a header for one host: 'HOST NAME: VALUE'", ("check",)),
     )
-    external_cache: str | None = EXTERNAL.option(
+    external_cache: str | None = option(
+        _EXTERNAL,
         None,
-        FILE,
+        ValueType(FILE.read, "FILE", path="written"),
         "A file that remembers good answers from other sites, and since when a link has failed",
+        affects=Affects.NOTHING,
+        idle_without="check_external",
         usual=Usual("remember other sites' answers in this file", ("check",)),
     )
-    external_cache_age: float = EXTERNAL.option(
+    external_cache_age: float = option(
+        _EXTERNAL,
         7.0,
         ValueType(values.age, "AGE"),
         "How long a good answer is remembered: days, or with a unit, as `12h`",
+        affects=Affects.NOTHING,
         default_text="7d",
     )
-    external_grace: int = EXTERNAL.option(
-        0, count(0), "A link to another site counts for `fail_on` only once it has failed in this many runs in a row"
+    external_grace: int = option(
+        _EXTERNAL,
+        0,
+        count(0),
+        "A link to another site counts for `fail_on` only once it has failed in this many runs in a row",
+        affects=Affects.NOTHING,
     )
 
-    redis_url: str | None = SHARING.option(
+    redis_url: str | None = option(
+        _SHARING,
         None,
-        ValueType(values.optional(credentials.redis_url), "URL"),
+        ValueType(values.optional(credentials.redis_url), "URL", public=credentials.without_password),
         "The Redis server through which processes share one crawl, or `env:NAME`",
+        affects=Affects.HANDLER,
+        on_resume="free",
+        in_worker="own",
     )
-    crawl_id: str | None = SHARING.option(
+    crawl_id: str | None = option(
+        _SHARING,
         None,
         ValueType(values.optional(vocabulary.word), "NAME"),
         "The name of the shared crawl. A lead with several `workers` makes one up if none is given",
+        affects=Affects.NOTHING,
+        in_worker="own",
     )
-    workers: int = SHARING.option(
+    workers: int = option(
+        _SHARING,
         1,
         count(1),
         "How many processes to run, this one included. If neither it nor `redis_url` is given, crawlkit adds "
         "processes when that speeds the crawl up",
+        affects=Affects.NOTHING,
+        in_worker="own",
     )
 
-    sitemap: bool | str = OUTPUTS.option(
+    sitemap: bool | str = option(
+        _OUTPUTS,
         True,
-        ValueType(vocabulary.switch_or_path, "BOOL|FILE", switch=True, is_path=True),
+        ValueType(vocabulary.switch_or_path, "BOOL|FILE", switch=True, path="written"),
         "Write sitemap.xml. A path puts it outside `out`",
+        affects=Affects.NOTHING,
+        any_spider=True,
     )
-    sitemap_name: str = OUTPUTS.option(
+    sitemap_name: str = option(
+        _OUTPUTS,
         "sitemap",
         ValueType(vocabulary.file_stem, "NAME"),
         "Name of the sitemap files: `sitemap.xml`, or over a limit `sitemap1.xml`, `sitemap2.xml`…",
+        affects=Affects.NOTHING,
+        any_spider=True,
     )
-    sitemap_index_name: str | None = OUTPUTS.option(
+    sitemap_index_name: str | None = option(
+        _OUTPUTS,
         None,
         ValueType(values.optional(vocabulary.file_stem), "NAME"),
         "Name of the sitemap index. Naming it always writes one",
+        affects=Affects.NOTHING,
+        any_spider=True,
         default_text="sitemap",
     )
-    sitemap_numbered: bool = OUTPUTS.option(False, BOOLEAN, "Number the sitemap files even if there is only one")
-    sitemap_url: str | None = OUTPUTS.option(
+    sitemap_numbered: bool = option(
+        _OUTPUTS,
+        False,
+        BOOLEAN,
+        "Number the sitemap files even if there is only one",
+        affects=Affects.NOTHING,
+        any_spider=True,
+    )
+    sitemap_url: str | None = option(
+        _OUTPUTS,
         None,
         ValueType(values.optional(addresses.folder_url), "URL"),
         "Public URL of the folder that holds the sitemap files, for the index; else the site's root",
+        affects=Affects.NOTHING,
+        any_spider=True,
     )
-    sitemap_max_urls: int = OUTPUTS.option(
+    sitemap_max_urls: int = option(
+        _OUTPUTS,
         50_000,
         ValueType(values.integer(1, cap=50_000), "N"),
         "URLs per sitemap file, capped at the protocol's 50,000",
+        affects=Affects.NOTHING,
+        any_spider=True,
     )
-    sitemap_max_mb: float = OUTPUTS.option(
+    sitemap_max_mb: float = option(
+        _OUTPUTS,
         50.0,
         ValueType(values.number(cap=50, exclusive=True), "MB"),
         "Size of a sitemap file, capped at the protocol's 50",
+        affects=Affects.NOTHING,
+        any_spider=True,
     )
-    sitemap_tags: tuple[str, ...] = OUTPUTS.option(
+    sitemap_tags: tuple[str, ...] = option(
+        _OUTPUTS,
         (),
         many(vocabulary.sitemap_tags, "RULE"),
         "Rules `(lastmod|changefreq|priority) VALUE (default|REGEX)`. The last matching regex wins",
+        affects=Affects.NOTHING,
+        any_spider=True,
     )
-    sitemap_gzip: bool = OUTPUTS.option(False, BOOLEAN, "Compress the sitemap files")
-    sitemap_force: bool = OUTPUTS.option(
-        False, BOOLEAN, "Replace a published sitemap with just what this crawl found, whatever it loses"
+    sitemap_gzip: bool = option(
+        _OUTPUTS, False, BOOLEAN, "Compress the sitemap files", affects=Affects.NOTHING, any_spider=True
     )
-    graph: bool = OUTPUTS.option(True, BOOLEAN, "Write graph.json")
-    report: bool = OUTPUTS.option(True, BOOLEAN, "Write report.html")
-    logs: tuple[str, ...] = OUTPUTS.option(
+    sitemap_force: bool = option(
+        _OUTPUTS,
+        False,
+        BOOLEAN,
+        "Replace a published sitemap with just what this crawl found, whatever it loses",
+        affects=Affects.NOTHING,
+        any_spider=True,
+    )
+    graph: bool = option(_OUTPUTS, True, BOOLEAN, "Write graph.json", affects=Affects.NOTHING, any_spider=True)
+    report: bool = option(_OUTPUTS, True, BOOLEAN, "Write report.html", affects=Affects.NOTHING, any_spider=True)
+    logs: tuple[str, ...] = option(
+        _OUTPUTS,
         (),
         many(vocabulary.logs, "LOG"),
         "Logs to write: `all`, or any of " + ", ".join(f"`{log}`" for log in vocabulary.LOGS),
+        affects=Affects.NOTHING,
+        any_spider=True,
+        needs_out=True,
     )
-    log_formats: tuple[str, ...] = OUTPUTS.option(
-        ("csv",), many(vocabulary.log_formats, "FORMAT"), "Any of `console`, `csv`, `xml`"
+    log_formats: tuple[str, ...] = option(
+        _OUTPUTS,
+        ("csv",),
+        many(vocabulary.log_formats, "FORMAT"),
+        "Any of `console`, `csv`, `xml`",
+        affects=Affects.NOTHING,
+        any_spider=True,
     )
-    log_dir: str | None = OUTPUTS.option(None, FOLDER, "Folder for the log files", default_text="<out>/logs")
-    log_rewrite: bool = OUTPUTS.option(
-        False, BOOLEAN, "Overwrite the logs, instead of adding `name.1.csv`, `name.2.csv`…"
+    log_dir: str | None = option(
+        _OUTPUTS,
+        None,
+        OUTPUT_FOLDER,
+        "Folder for the log files",
+        affects=Affects.NOTHING,
+        any_spider=True,
+        default_text="<out>/logs",
     )
-    log_keep: int = OUTPUTS.option(100, count(1), "How many files of each log to keep")
-    csv_separator: str = OUTPUTS.option(
-        ",", ValueType(vocabulary.separator, "CHAR"), "Separator in CSV logs: one character, or `tab`"
+    log_rewrite: bool = option(
+        _OUTPUTS,
+        False,
+        BOOLEAN,
+        "Overwrite the logs, instead of adding `name.1.csv`, `name.2.csv`…",
+        affects=Affects.NOTHING,
+        any_spider=True,
+    )
+    log_keep: int = option(
+        _OUTPUTS, 100, count(1), "How many files of each log to keep", affects=Affects.NOTHING, any_spider=True
+    )
+    csv_separator: str = option(
+        _OUTPUTS,
+        ",",
+        ValueType(vocabulary.separator, "CHAR"),
+        "Separator in CSV logs: one character, or `tab`",
+        affects=Affects.NOTHING,
+        any_spider=True,
     )
 
-    checks: tuple[Any, ...] = CHECKS.option(
+    checks: tuple[Any, ...] = option(
+        _CHECKS,
         (),
-        many(read_checks, "NAME"),
+        ValueType(read_checks, "NAME", repeatable=True, public=_without_objects),
         "More checks: `all`, kinds, the groups `indexing`, `content`, `links`, `delivery` and `changes`, "
         "or the import path of your own",
+        affects=Affects.CHECKS,
+        in_worker="none",
         usual=Usual("more checks: all, a group, or a kind", ("crawl",)),
     )
-    skip_checks: tuple[str, ...] = CHECKS.option(
+    skip_checks: tuple[str, ...] = option(
+        _CHECKS,
         (),
         many(read_names, "NAME"),
         "Kinds or groups to leave out",
+        affects=Affects.CHECKS,
         usual=Usual("kinds of findings to leave out", ("check",)),
     )
-    check_limits: dict[str, str] = CHECKS.option(
-        {}, many(read_limits, "KIND=LIMIT"), "Other limits for checks, such as `thin_content=100`", on_resume="free"
-    )
-    check_anchors: bool = CHECKS.option(True, BOOLEAN, "Report links to a missing `#fragment`")
-    check_html: bool = CHECKS.option(False, BOOLEAN, "Report unclosed and stray tags. The `bad_html` log turns it on")
-    check_soft_404: bool = CHECKS.option(
-        False,
-        BOOLEAN,
-        "Compare every page with the site's not-found page, not only those that say so. Given as `false`, none is",
-    )
-    check_seo: bool = CHECKS.option(
-        False, BOOLEAN, "Report missing or duplicate titles, bad canonicals and unindexable sitemap entries"
+    check_limits: dict[str, str] = option(
+        _CHECKS,
+        {},
+        many(read_limits, "KIND=LIMIT"),
+        "Other limits for checks, such as `thin_content=100`",
+        affects=Affects.VERDICTS,
+        on_resume="free",
     )
 
-    link_handlers: tuple[Any, ...] = EXTENSIONS.option(
-        (), _IMPORT_PATHS, "Handlers that get each link as it is extracted", on_resume="free"
+    link_handlers: tuple[Any, ...] = option(
+        _EXTENSIONS,
+        (),
+        _IMPORT_PATHS,
+        "Handlers that get each link as it is extracted",
+        affects=Affects.NOTHING,
+        in_worker="none",
     )
-    link_extractors: tuple[Any, ...] = EXTENSIONS.option(
-        (), _IMPORT_PATHS, "Extractors that find more links in a response"
+    link_extractors: tuple[Any, ...] = option(
+        _EXTENSIONS,
+        (),
+        _IMPORT_PATHS,
+        "Extractors that find more links in a response",
+        affects=Affects.LINKS | Affects.SITEMAP,
+        in_worker="none",
     )
-    link_transformers: tuple[Any, ...] = EXTENSIONS.option(
-        (), _IMPORT_PATHS, "Transformers that rewrite a page's links, in order"
+    link_transformers: tuple[Any, ...] = option(
+        _EXTENSIONS,
+        (),
+        _IMPORT_PATHS,
+        "Transformers that rewrite a page's links, in order",
+        affects=Affects.LINKS | Affects.SITEMAP,
+        in_worker="none",
     )
-    link_filters: tuple[Any, ...] = EXTENSIONS.option(
-        (), _IMPORT_PATHS, "Filters that a link must pass to be requested"
+    link_filters: tuple[Any, ...] = option(
+        _EXTENSIONS,
+        (),
+        _IMPORT_PATHS,
+        "Filters that a link must pass to be requested",
+        affects=Affects.REACH | Affects.SITEMAP,
+        any_spider=True,
+        in_worker="none",
     )
 
 
-DECLARED: dict[str, Option] = {name: field.metadata[0] for name, field in Fields.model_fields.items()}
+def _switch(name: str) -> Option:
+    kinds = ", ".join(f"`{kind}`" for kind in SWITCHES[name])
+    return Option(
+        _CHECKS, None, BOOLEAN, f"Add {kinds} to `checks`, or if false to `skip_checks`", affects=Affects.CHECKS
+    )
+
+
+DECLARED: dict[str, Option] = {field.name: field.metadata["option"] for field in fields(Fields)}
+# Every name that a user may give. The switches are spellings of `checks` and `skip_checks`, and are not kept.
+ACCEPTED = DECLARED | {name: _switch(name) for name in SWITCHES}
+
+
+def affecting(effects: Affects) -> list[str]:
+    """Return the names of the options that have any of these effects, in the order of their declarations."""
+    return [name for name, declared in DECLARED.items() if declared.affects & effects]

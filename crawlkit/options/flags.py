@@ -8,16 +8,16 @@ from typing import Any
 from crawlkit.errors import OptionError
 from crawlkit.options import addresses, values
 from crawlkit.options.declaration import Option
-from crawlkit.options.fields import DECLARED
-from crawlkit.options.hints import hint
+from crawlkit.options.fields import ACCEPTED
+from crawlkit.options.layers import hint
 
 
 def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
-_NAMES = {flag(name): name for name in DECLARED}
-_NEGATIONS = {flag(f"no_{name}"): name for name, option in DECLARED.items() if option.value_type.switch}
+_NAMES = {flag(name): name for name in ACCEPTED}
+_NEGATIONS = {flag(f"no_{name}"): name for name, option in ACCEPTED.items() if option.value_type.switch}
 _LYCHEE_LETTERS = {
     "-b": "base_url",
     "-c": "config",
@@ -38,12 +38,12 @@ _LYCHEE_LETTERS = {
 def add_flags(parser: argparse.ArgumentParser, positional: str = "url") -> None:
     """Add every option to the parser, for its help and for `parse_flags`. Bare words go to the `positional` one."""
     parser.allow_abbrev = False
-    metavar = DECLARED[positional].value_type.metavar
+    metavar = ACCEPTED[positional].value_type.metavar
     parser.add_argument("words", nargs="*", metavar=metavar, help=f"what to look at; the same as {flag(positional)}")
-    titles = dict.fromkeys(option.group.title for option in DECLARED.values())
+    titles = dict.fromkeys(option.group for option in ACCEPTED.values())
     groups = {title: parser.add_argument_group(title) for title in titles}
-    for name, option in DECLARED.items():
-        group = groups[option.group.title]
+    for name, option in ACCEPTED.items():
+        group = groups[option.group]
         group.add_argument(
             flag(name),
             action="append" if option.value_type.repeatable else "store",
@@ -57,7 +57,7 @@ def add_flags(parser: argparse.ArgumentParser, positional: str = "url") -> None:
 def usual_flags(command: str) -> list[tuple[str, str]]:
     """The flags for a command's short help, each with its value's name and its text."""
     found = []
-    for name, option in DECLARED.items():
+    for name, option in ACCEPTED.items():
         if option.usual and command in option.usual.commands:
             spelt = flag(name) if option.value_type.switch else f"{flag(name)} {option.value_type.metavar}"
             found.append((spelt, option.usual.help))
@@ -81,7 +81,7 @@ def parse_flags(
         if word.startswith("-"):
             unknown = word.partition("=")[0]
             raise OptionError(f"unknown flag {values.shown(unknown)}; {_hint(unknown)}")
-    given = {name: value for name, value in vars(parsed).items() if name in DECLARED}
+    given = {name: value for name, value in vars(parsed).items() if name in ACCEPTED}
     if typed:
         given[positional] = [*typed, *given.get(positional, [])]
     return {name: all_members(name, value) if isinstance(value, list) else value for name, value in given.items()}
@@ -89,7 +89,7 @@ def parse_flags(
 
 def _hint(unknown: str) -> str:
     name = _LYCHEE_LETTERS.get(unknown, unknown.lstrip("-"))
-    return hint(name, flag, [*DECLARED, *(f"no_{switch}" for switch in _NEGATIONS.values())])
+    return hint(name, flag, [*ACCEPTED, *(f"no_{switch}" for switch in _NEGATIONS.values())])
 
 
 def _help(name: str, option: Option) -> str:
@@ -120,10 +120,10 @@ def _with_values_attached(argv: Sequence[str], positional: str) -> list[str]:
         elif name := _NAMES.get(head):
             if not sign and words and _is_value(words[0], name, positional):
                 value = words.pop(0)
-            elif not sign and DECLARED[name].value_type.switch:
+            elif not sign and ACCEPTED[name].value_type.switch:
                 value = "true"
             elif not sign:
-                raise OptionError(f"{head} needs a value: {head} {DECLARED[name].value_type.metavar}")
+                raise OptionError(f"{head} needs a value: {head} {ACCEPTED[name].value_type.metavar}")
             word = f"{head}={value}"
         attached.append(word)
     return attached + words
@@ -131,13 +131,13 @@ def _with_values_attached(argv: Sequence[str], positional: str) -> list[str]:
 
 def _is_value(word: str, name: str, positional: str) -> bool:
     """Whether the word after an option's flag belongs to it."""
-    if not DECLARED[name].value_type.switch:
+    if not ACCEPTED[name].value_type.switch:
         return not word.startswith("--")
     if word.lower() in values.BOOLEANS:
         return True
     if positional != "url" or word.startswith("-") or re.search("://|@", word):
         return False
-    if DECLARED[name].value_type.is_path and word.lower().endswith((".xml", ".xml.gz")):
+    if ACCEPTED[name].value_type.path and word.lower().endswith((".xml", ".xml.gz")):
         return True
     try:
         addresses.url(word)

@@ -5,16 +5,12 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from crawlkit.errors import OptionError
-from crawlkit.gate.baseline_file import is_baseline_file
-from crawlkit.options.fields import DECLARED
-from crawlkit.options.model import PREVIOUS, Options
-from crawlkit.options.profiles import profile_names
-
-_WRITTEN = ("out", "sitemap", "log_dir", "external_cache")  # every other option that takes a path reads it
+from crawlkit.options.fields import DECLARED, PREVIOUS
+from crawlkit.options.model import Options
 
 
 class InputFiles:
-    """Files are told by device and inode, which sees through links, relative paths and letter case."""
+    """The files that the options name. They are told by device and inode, which sees through links and letter case."""
 
     def __init__(self, options: Options, but: Collection[str] = ()) -> None:
         """`but` names the options whose files are left out."""
@@ -41,18 +37,26 @@ class InputFiles:
 
 
 def _named_paths(options: Options) -> Iterator[tuple[str, Path]]:
-    yield from (("profile", Path(name)) for name in profile_names(options.profile or ()))
     for name, option in DECLARED.items():
         value = getattr(options, name)
-        if not value or not option.value_type.is_path or name in _WRITTEN:
+        if not value or option.value_type.path != "read":
             continue
         # A crawl as the baseline may be the one in `out`, which the new crawl is meant to follow.
-        if name != "baseline" or (value != PREVIOUS and is_baseline_file(Path(value))):
-            yield from ((name, Path(path)) for path in ([value] if isinstance(value, str) else value))
+        if name == "baseline" and not _has_baseline_file(value):
+            continue
+        paths = value if isinstance(value, tuple) else [value]
+        for path in paths:
+            yield name, Path(path)
+
+
+def _has_baseline_file(baseline: str) -> bool:
+    from crawlkit.gate.baseline_file import is_baseline_file
+
+    return baseline != PREVIOUS and is_baseline_file(Path(baseline))
 
 
 def _identity(path: Path) -> tuple[int, int] | None:
-    """None for what is no regular file."""
+    """Return a regular file's device and inode, and None for anything else."""
     if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file can raise)
         return None
     status = path.stat()

@@ -1,56 +1,56 @@
 """The options of one crawl, and the form in which crawl.db keeps them."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from crawlkit import urls
 from crawlkit.errors import OptionError
-from crawlkit.options.credentials import without_password
-from crawlkit.options.fields import DECLARED, EXTENSIONS, Fields
+from crawlkit.options import checks
+from crawlkit.options.declaration import Option
+from crawlkit.options.fields import ACCEPTED, DECLARED, Fields
+from crawlkit.options.fields import PREVIOUS as PREVIOUS  # UNTIL-PATCHED
 
 # Keys of the stored form that are no options.
 GIVEN = "_given"
-WITHHELD = "_withheld"
+WITHHELD = "_withheld"  # the options that had a secret or a Python object, which is not stored
 NOTICES = "_notices"
 SPELLINGS = "_spellings"
+CUSTOM_FACTS = "_custom_facts"
 
-PREVIOUS = "previous"
+_HARMLESS_HEADER = re.compile("accept(-.*)?|cache-control|dnt|from|pragma|referer|user-agent", re.IGNORECASE)
+_LONGEST_FOLDER_NAME = 200
 
-_NO_CREDENTIAL = re.compile("accept(-.*)?|cache-control|dnt|from|pragma|referer|user-agent", re.IGNORECASE)
 
-
+@dataclass(frozen=True, repr=False)
 class Options(Fields):
-    """What `resolve` returns. `model_fields_set` names the options that were given, not defaulted."""
+    """The options of one crawl, as `resolve` returns them. The constructor takes values that have been read already."""
 
-    _notices: tuple[str, ...] = ()
-    _spellings: dict[str, str] = {}
+    given: frozenset[str] = frozenset()
+    """The names of the options that were given, and did not take a default."""
+    notices: tuple[str, ...] = ()
+    """Warnings to show before the crawl starts."""
+    spellings: dict[str, str] = field(default_factory=dict)
+    """URL -> the path and query to request, for those of `url` and `sitemap_sources` that were typed otherwise."""
+    custom_facts: frozenset[str] = frozenset()
+    """What the user's own checks need to be read, so that nobody must import them to know."""
 
-    @classmethod
-    def assemble(
-        cls,
-        values: Mapping[str, Any],
-        given: set[str],
-        notices: tuple[str, ...] = (),
-        spellings: dict[str, str] | None = None,
-    ) -> Self:
-        """Options from values that have been read already."""
-        options = cls.model_construct(given, **values)
-        options._notices, options._spellings = notices, spellings or {}
-        return options
+    def with_values(self, **values: Any) -> Self:
+        """Return a copy with these values, which count as given."""
+        return replace(self, **values, given=self.given.union(values))
 
-    @property
-    def notices(self) -> tuple[str, ...]:
-        """Warnings to show before the crawl starts."""
-        return self._notices
+    def runs(self, kind: str) -> bool:
+        """Tell whether a built-in check is on."""
+        return checks.is_on(kind, self)
 
     @property
-    def spellings(self) -> dict[str, str]:
-        """URL -> the path and query to request, for those of `url` and `sitemap_sources` that were typed otherwise."""
-        return self._spellings
+    def compares_every_page(self) -> bool:
+        """Whether `checks` names `soft_404`. By default, that check compares only pages that say "not found"."""
+        return checks.compares_every_page(self)
 
     @property
     def keeps_session(self) -> bool:
@@ -63,16 +63,17 @@ class Options(Fields):
 
     @property
     def has_site_credentials(self) -> bool:
-        has_key = not all(map(_NO_CREDENTIAL.fullmatch, self.headers))
+        """Whether requests to the start hosts carry credentials. A header that we do not know may be a key."""
+        has_key = not all(map(_HARMLESS_HEADER.fullmatch, self.headers))
         return self.has_cookies or has_key or bool(self.auth or self.client_cert)
 
     @property
     def has_credentials(self) -> bool:
-        """For any host."""
+        """Whether requests to any host carry credentials."""
         return self.has_site_credentials or bool(self.host_headers)
 
     def out_folder(self, job: str | None = None, first_url: str | None = None, spider: str = "site") -> Path:
-        """`out` with `{job}`, `{spider}` and `{date}` filled in, or else `crawls/<host>`."""
+        """Return `out` with `{job}`, `{spider}` and `{date}` filled in, or else `crawls/<host>`."""
         if self.out:
             filled = self.out.replace("{date}", date.today().isoformat()).replace("{spider}", _folder_name(spider))
             return Path(filled.replace("{job}", _folder_name(job or "local")))
@@ -81,67 +82,89 @@ class Options(Fields):
         raise OptionError("out: give the crawl's folder, or the url that it is named after")
 
     def stored(self) -> dict[str, Any]:
-        """The options as JSON values, with absolute paths and without secrets or Python objects."""
+        """Return the options as JSON values, with absolute paths and without secrets or Python objects."""
         stored: dict[str, Any] = {}
         withheld = []
         for name, option in DECLARED.items():
             value = getattr(self, name)
-            public = _public(name, value)
+            public = option.public(value)
             if public != value:
                 withheld.append(name)
             if not option.secret:
-                stored[name] = _portable(name, public)
+                stored[name] = _as_json(option, public)
+        stored |= {name: getattr(self, name) for name in ("check_anchors", "check_soft_404")}  # UNTIL-PATCHED
         return stored | {
-            GIVEN: sorted(self.model_fields_set),
+            GIVEN: sorted(self.given),
             WITHHELD: withheld,
             NOTICES: list(self.notices),
             SPELLINGS: self.spellings,
+            CUSTOM_FACTS: sorted(self.custom_facts),
         }
 
     @classmethod
     def from_stored(cls, stored: Mapping[str, Any]) -> Self:
-        """The options of an earlier crawl, perhaps by another version. Nothing outside `stored` is read."""
+        """Return the options of an earlier crawl, perhaps by another version. Nothing outside `stored` is read."""
         values = {}
-        for name, option in DECLARED.items():
+        for name, option in ACCEPTED.items():
             if stored.get(name) is not None and not option.secret:
                 with suppress(ValueError):  # what this version cannot read takes its default
                     values[name] = option.value_type.read(stored[name])
-        given = set(stored.get(GIVEN, values)) & set(values)
-        return cls.assemble(values, given, tuple(stored.get(NOTICES, ())), stored.get(SPELLINGS, {}))
+        given = set(stored.get(GIVEN, values))
+        if "check_seo" not in values:  # UNTIL-PATCHED
+            values.pop("check_anchors", None)
+            values.pop("check_soft_404", None)
+        values = checks.without_stored_switches(values, given)
+        return cls(
+            **values,
+            given=frozenset(given & values.keys()),
+            notices=tuple(stored.get(NOTICES, ())),
+            spellings=stored.get(SPELLINGS, {}),
+            custom_facts=frozenset(stored.get(CUSTOM_FACTS, ())),
+        )
 
-    def __repr_args__(self) -> Iterator[tuple[str, Any]]:
+    def __repr__(self) -> str:
+        shown = []
         for name, option in DECLARED.items():
-            if name in self.model_fields_set:
-                value = getattr(self, name)
-                yield name, "***" if option.secret else _public(name, value)
+            if name in self.given:
+                value = "***" if option.secret else option.public(getattr(self, name))
+                shown.append(f"{name}={value!r}")
+        return f"Options({', '.join(shown)})"
+
+    # UNTIL-PATCHED: from here to the end of the class
+    model_fields: ClassVar[dict[str, Option]] = ACCEPTED
+
+    @property
+    def model_fields_set(self) -> frozenset[str]:
+        return self.given
+
+    def model_copy(self, update: dict[str, Any]) -> Self:
+        if "check_anchors" in update:
+            return replace(self, skip_checks=(*self.skip_checks, "missing_anchor"))
+        return self.with_values(**update)
+
+    @classmethod
+    def assemble(cls, values: Mapping[str, Any], given: set[str]) -> Self:
+        return cls(**checks.without_switches(values), given=frozenset(given))
+
+    @property
+    def check_anchors(self) -> bool:
+        return self.runs("missing_anchor")
+
+    @property
+    def check_html(self) -> bool:
+        return self.runs("bad_html")
+
+    @property
+    def check_soft_404(self) -> bool:
+        return self.compares_every_page
 
 
-def _public(name: str, value: Any) -> Any:
-    """The part of a value that may be shown and can be stored."""
-    if not value:
-        return value
-    if DECLARED[name].secret:
-        return None
-    if DECLARED[name].group == EXTENSIONS or name == "checks":
-        return tuple(member for member in value if isinstance(member, str))
-    return without_password(value) if name in ("redis_url", "proxy") else value
-
-
-def _portable(name: str, value: Any) -> Any:
+def _as_json(option: Option, value: Any) -> Any:
     if isinstance(value, tuple):
-        return [_portable(name, member) for member in value]
-    if isinstance(value, str) and _is_file_name(name, value):
-        return str(Path(value).resolve())
-    return value
-
-
-def _is_file_name(name: str, value: str) -> bool:
-    if name == "profile":
-        return bool(re.search(r"[./\\]", value))
-    if name == "browser":  # a bare name is looked up on the path
-        return Path(value).name != value
-    return DECLARED[name].value_type.is_path and (name, value) != ("baseline", PREVIOUS)
+        return [_as_json(option, member) for member in value]
+    return str(Path(value).resolve()) if option.is_path(value) else value
 
 
 def _folder_name(text: str) -> str:
-    return re.sub(r"[^\w.-]", "_", text.replace("[", "").replace("]", "")).strip(".")[:200] or "_"
+    safe = re.sub(r"[^\w.-]", "_", text.replace("[", "").replace("]", ""))
+    return safe.strip(".")[:_LONGEST_FOLDER_NAME] or "_"

@@ -7,9 +7,8 @@ from typing import Any
 
 from crawlkit.errors import OptionError
 from crawlkit.options import setting_conf
-from crawlkit.options.fields import DECLARED
-from crawlkit.options.hints import hint
-from crawlkit.options.layer import Layer
+from crawlkit.options.fields import ACCEPTED
+from crawlkit.options.layers import Layer, hint
 from crawlkit.options.values import nearest, path, shown
 from crawlkit.text.files import read_text
 
@@ -71,9 +70,9 @@ def _from_toml(text: str, source: str) -> Layer:
     for key, value in table.items():
         name = key.lower().replace("-", "_")
         place = f"{source}, line {line}" if (line := _line_of(key, text)) else source
-        if name not in DECLARED and isinstance(value, dict) and value.keys() & DECLARED.keys():
+        if name not in ACCEPTED and isinstance(value, dict) and value.keys() & ACCEPTED.keys():
             raise OptionError(f"{place}: a profile has no sections; remove the [{key}] line")
-        if name not in DECLARED:
+        if name not in ACCEPTED:
             raise OptionError(f"{place}: unknown option {shown(key)}; {hint(name)}")
         if name == "profile":
             raise OptionError(f"{place}: a profile cannot name another profile; give both to the crawl instead")
@@ -89,7 +88,7 @@ def _check_tables(raw: dict[str, Any], text: str, source: str) -> None:
     for name in ("headers", "cookies", "extract"):
         below = re.split(rf"(?im)^\s*\[\s*{name}\s*\]", text)[1:]
         for key in raw[name] if below and isinstance(raw.get(name), dict) else ():
-            if key in DECLARED and (name == "headers" or not isinstance(raw[name][key], str)):
+            if key in ACCEPTED and (name == "headers" or not isinstance(raw[name][key], str)):
                 line = _line_of(key, text)
                 raise OptionError(f"{source}, line {line}: {key} is an option; move it above [{name}]")
 

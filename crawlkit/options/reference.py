@@ -1,10 +1,9 @@
 """Prints docs/options.md: `python -m crawlkit.options.reference > docs/options.md`."""
 
 import sys
-from itertools import groupby
 
 from crawlkit.options.declaration import Option
-from crawlkit.options.fields import DECLARED
+from crawlkit.options.fields import ACCEPTED
 
 _OPENING = """\
 # Options
@@ -22,6 +21,8 @@ overrides a [profile](profiles.md).
 | A Scrapy setting | `CRAWLKIT_MAX_DEPTH = 2`, or `-s CRAWLKIT_MAX_DEPTH=2` |
 | A line in a profile | `max_depth = 2` |
 """
+
+_TABLE_HEAD = "| Option | Value | Default | Meaning | On resume |\n|---|---|---|---|---|\n"
 
 _CLOSING = """\
 ## Values as text
@@ -62,12 +63,11 @@ others. You must give [credentials](#credentials) again, and extensions that wer
 
 
 def page() -> str:
-    sections = [
-        f"## {title}\n\n| Option | Value | Default | Meaning | On resume |\n|---|---|---|---|---|\n"
-        + "".join(_row(name, option) for name, option in members)
-        for title, members in groupby(DECLARED.items(), key=lambda item: item[1].group.title)
-    ]
-    return "\n".join([_OPENING, *sections, _CLOSING])
+    sections: dict[str, str] = {}
+    for name, option in ACCEPTED.items():
+        sections.setdefault(option.group, f"## {option.group}\n\n{_TABLE_HEAD}")
+        sections[option.group] += _row(name, option)
+    return "\n".join([_OPENING, *sections.values(), _CLOSING])
 
 
 def _row(name: str, option: Option) -> str:
@@ -76,7 +76,7 @@ def _row(name: str, option: Option) -> str:
         f"`{option.value_type.metavar}`" + ("…" if option.value_type.repeatable else ""),
         option.default_text and f"`{option.default_text}`",
         option.help,
-        "" if option.on_resume == "free" else option.on_resume,
+        "" if option.on_resume == "free" else str(option.on_resume),
     ]
     return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |\n"
 

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from crawlkit.errors import OptionError
 from crawlkit.options import values, vocabulary
-from crawlkit.options.fields import DECLARED
-from crawlkit.options.layer import Layer
+from crawlkit.options.fields import ACCEPTED
+from crawlkit.options.layers import Layer
 from crawlkit.options.values import nearest, shown
 
 
@@ -101,7 +101,7 @@ def parse(text: str, source: str) -> Layer:
 
 def _as_options(found: dict[str, Any]) -> dict[str, Any]:
     """Adds the options that take more than one key, or no key, to decide."""
-    options = {name: value for name, value in found.items() if name in DECLARED}
+    options = {name: value for name, value in found.items() if name in ACCEPTED}
     if found["sitemap"] and "sitemap_dir" in found:
         options["sitemap"] = str(Path(found["sitemap_dir"], found["sitemap_name"] + ".xml"))
     return options | {

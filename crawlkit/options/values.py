@@ -53,10 +53,6 @@ def one_of(value: object, choices: Collection[str]) -> str:
     raise ValueError(f"{shown(value)} is not {expected}; did you mean {nearest(word, choices)!r}?")
 
 
-def choice(*choices: str) -> Callable[[object], str]:
-    return lambda value: one_of(value, choices)
-
-
 def boolean(value: object) -> bool:
     word = str(value).strip().lower()
     if word not in BOOLEANS:

@@ -1,18 +1,17 @@
-"""Readers for the options that have a small language of their own."""
+"""Readers for the options that have a small language of their own.
+
+The feature that uses a language parses it. Here it is parsed only to refuse a mistake before the crawl starts.
+"""
 
 import re
 from collections.abc import Iterator
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
-from crawlkit.auth.visit import VisitPattern
 from crawlkit.options import values
 from crawlkit.options.credentials import TOKEN
 from crawlkit.options.values import shown
-from crawlkit.parsing.tags import TagSet, parse_pair
-from crawlkit.sitemap.tags import TagRule
-from crawlkit.urls.accept import AcceptRules
-from crawlkit.urls.rules import UrlRule
 
 LOGS = ("error_reply", "redirect", "bad_html", "bad_url", "ignored_url", "skipped_url", "info", "other")
 LOG_FORMATS = ("console", "csv", "xml")
@@ -23,18 +22,42 @@ _PRODUCT = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
 
 
 def profiles(value: object) -> str | tuple[str, ...] | None:
-    """One name as it is, and several as a tuple."""
+    """Read one name as it is, and several as a tuple."""
     names = paths(value)
-    return names if names[1:] else next(iter(names), None)
+    return names if len(names) > 1 else next(iter(names), None)
+
+
+def is_profile_word(name: str) -> bool:
+    """Tell whether a profile is named like one that crawlkit ships, and not like a file."""
+    return not re.search(r"[./\\]", name)
+
+
+def is_program_name(name: str) -> bool:
+    """Tell whether a program has no folder in its name, and so is looked up on the path."""
+    return Path(name).name == name
+
+
+def columns(value: object) -> tuple[str, ...]:
+    """Read one or two headings or numbers. A heading in a list may hold a comma."""
+    if isinstance(value, str) and re.fullmatch(r"\s*\[[\d,\s]*\]\s*", value):
+        value = re.findall(r"\d+", value)
+    members = values.members(value)
+    is_list = isinstance(value, list | tuple) or members != [str(value).strip()]
+    names = tuple(map(values.text, members) if is_list else values.split(value, ","))
+    if len(names) > 2:
+        raise ValueError(f"{shown(value)} is more than two columns: that of the URLs, and that of their targets")
+    return names
 
 
 def paths(value: object) -> tuple[str, ...]:
-    """One path a line."""
+    """Read one path from each line or member."""
     members = [values.path(item) if isinstance(item, PathLike) else item for item in values.members(value)]
     return tuple(map(values.path, values.lines(members)))
 
 
 def filters(value: object) -> tuple[str, ...]:
+    from crawlkit.urls.rules import UrlRule
+
     rules = tuple(values.lines(value))
     for rule in rules:
         UrlRule.parse(rule)
@@ -42,16 +65,22 @@ def filters(value: object) -> tuple[str, ...]:
 
 
 def accept(value: object) -> tuple[str, ...]:
+    from crawlkit.urls.accept import AcceptRules
+
     rules = tuple(values.lines(value))
     AcceptRules(rules)
     return rules
 
 
 def visit(value: object) -> tuple[str, ...]:
+    from crawlkit.auth.visit import VisitPattern
+
     return tuple(VisitPattern(line).text for line in values.lines(value))
 
 
 def sitemap_tags(value: object) -> tuple[str, ...]:
+    from crawlkit.sitemap.tags import TagRule
+
     rules = tuple(values.lines(value))
     for rule in rules:
         TagRule.parse(rule)
@@ -64,12 +93,16 @@ def regexes(value: object) -> tuple[str, ...]:
 
 
 def tags(value: object) -> tuple[str, ...]:
+    from crawlkit.parsing.tags import TagSet
+
     names = tuple(word.lower() for word in values.words(value))
     TagSet.parse(names)
     return names
 
 
 def tag_pair(value: object) -> str:
+    from crawlkit.parsing.tags import parse_pair
+
     return ":".join(parse_pair(values.text(value)))
 
 
@@ -107,10 +140,13 @@ def extract(value: object) -> dict[str, str]:
 
 
 def extensions(value: object) -> tuple[Any, ...]:
-    """Import paths, and from Python any objects."""
+    """Read import paths, and from Python any objects."""
     found: list[Any] = []
     for member in values.members(value):
-        found += map(_import_path, values.words(member)) if isinstance(member, str) else [member]
+        if isinstance(member, str):
+            found.extend(map(_import_path, values.words(member)))
+        else:
+            found.append(member)
     return tuple(found)
 
 
@@ -121,7 +157,7 @@ def user_agent(value: object) -> str:
 
 
 def product_token(agent: str) -> str | None:
-    """The name that robots.txt knows an agent by: `mybot` in `Mozilla/5.0 (compatible; mybot/1.0)`."""
+    """Return the name that robots.txt knows an agent by: `mybot` in `Mozilla/5.0 (compatible; mybot/1.0)`."""
     match = _PRODUCT.search(agent.partition("compatible;")[2]) or _PRODUCT.search(agent)
     return match[0] if match else None
 
@@ -149,8 +185,10 @@ def file_stem(value: object) -> str:
 
 
 def switch_or_path(value: object) -> bool | str:
-    name = str(value).strip()
-    return values.BOOLEANS.get(name.lower(), False) if name.lower() in (*values.BOOLEANS, "") else values.path(value)
+    word = str(value).strip().lower()
+    if not word:
+        return False
+    return values.BOOLEANS[word] if word in values.BOOLEANS else values.path(value)
 
 
 def separator(value: object) -> str:

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from crawlkit.options import read_urls_file, resolve
+from crawlkit.inputs.urls_file import read_urls_file
+from crawlkit.options import resolve
 from tests.support.site import redirect
 
 A, B, C = "https://a.test/a", "https://a.test/b", "https://a.test/c"

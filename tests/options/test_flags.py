@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from crawlkit.options import resolve
-from crawlkit.options.fields import DECLARED
+from crawlkit.options.fields import ACCEPTED
 from crawlkit.options.flags import add_flags, flag, parse_flags
 
 
@@ -70,7 +70,7 @@ def test_bad_flags(parser, line, said, refusal):
 
 def test_every_flag_in_the_lychee_table_is_ours_or_gets_one_of_ours(parser, refusal):
     table = (Path(__file__).parents[2] / "docs/ci.md").read_text().split("## Coming from lychee")[1]
-    known = {flag(prefix + name) for name in DECLARED for prefix in ("", "no_")} | {"--format", "--output"}
+    known = {flag(prefix + name) for name in ACCEPTED for prefix in ("", "no_")} | {"--format", "--output"}
     for cells in re.findall(r"(?m)^\| (`.*) \| (.*) \|$", table):
         theirs, ours = (set(re.findall(r"--[\w-]+", cell)) for cell in cells)
         assert ours <= known
@@ -81,4 +81,4 @@ def test_every_flag_in_the_lychee_table_is_ours_or_gets_one_of_ours(parser, refu
 
 def test_help_has_every_option(parser):
     text = parser.format_help()
-    assert [name for name in DECLARED if f"  {flag(name)} " not in text] == []
+    assert [name for name in ACCEPTED if f"  {flag(name)} " not in text] == []

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from crawlkit.options import Options, reference, resolve
+from crawlkit.options import DECLARED, reference, resolve
 from crawlkit.options.setting_conf import KEYS
 from crawlkit.options.vocabulary import LOGS
 
@@ -20,18 +20,18 @@ def load(name, text=None, encoding="utf-8", **arguments):
 
 
 def changed(options):
-    defaults = Options().model_dump()
-    return {k: v for k, v in options.model_dump().items() if v != defaults[k] and k != "profile"}
+    values = {name: getattr(options, name) for name in DECLARED if name != "profile"}
+    return {name: value for name, value in values.items() if value != DECLARED[name].default}
 
 
 def test_the_shipped_profiles():
-    lean = {"tags": ("links",), "check_anchors": False}
+    lean = {"tags": ("links",), "skip_checks": ("missing_anchor",)}
     assert changed(load("polite")) == {"delay": 1, "concurrency": 1}
     assert changed(load("fast")) == lean | {"concurrency": 32}
     failing = ("broken", "bad_url", "missing_anchor", "soft_404", "trap", "unverified:internal")
     assert changed(load("ci")) == {"fail_on": failing}
     assert changed(load("audit")) == {
-        **dict.fromkeys(["check_html", "check_soft_404", "check_seo", "check_external"], True),
+        "check_external": True,
         "sitemap_sources": ("robots", "hierarchical"),
         "checks": ("all",),
         "sitemap_depth": 0,
@@ -171,7 +171,7 @@ def test_the_example_setting_conf():
         "log_dir": "crawls/logs",
         "log_keep": 10,
         "csv_separator": ";",
-        "check_html": True,
+        "checks": ("bad_html",),
     }
 
 

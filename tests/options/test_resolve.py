@@ -1,11 +1,11 @@
 import json
 import subprocess
 import sys
+from dataclasses import FrozenInstanceError
 from datetime import date
 from pathlib import Path
 
 import pytest
-from pydantic import ValidationError
 from scrapy.settings import Settings
 
 from crawlkit.options import Options, resolve
@@ -22,11 +22,11 @@ def test_argument_beats_setting_beats_profile_beats_default():
     settings = Settings({"CRAWLKIT_PROFILE": "fast", "CRAWLKIT_CONCURRENCY": "3", "CRAWLKIT_RETRIES": 5})
     options = resolve(URL | {"retries": "7", "_job": "abc"}, settings)
     assert (options.retries, options.concurrency, options.tags, options.timeout) == (7, 3, ("links",), 30)
-    assert options.model_fields_set == {"url", "profile", "retries", "concurrency", "tags", "check_anchors"}
+    assert options.given == {"url", "profile", "retries", "concurrency", "tags", "skip_checks"}
 
 
 def test_options_are_frozen():
-    with pytest.raises(ValidationError):
+    with pytest.raises(FrozenInstanceError):
         resolve(URL).delay = 1
 
 
@@ -46,7 +46,7 @@ def test_folder_implies_a_url_and_no_robots():
 def test_robots_agent_follows_the_user_agent(agent):
     options = resolve(URL | {"user_agent": agent})
     assert options.robots_agent == "MyBot"
-    assert "robots_agent" not in options.model_fields_set
+    assert "robots_agent" not in options.given
 
 
 @pytest.mark.parametrize(
@@ -145,7 +145,7 @@ def test_resume_keeps_what_was_stored_and_lets_the_pace_change():
     options = resolve({"resume": True, "delay": 3, "max_depth": "2"}, stored=before)
     assert (options.url, options.max_depth, options.delay, options.retries) == ((URL["url"],), 2, 3, 5)
     assert (options.max_seconds, options.quiet, options.out) == (0, False, None)
-    assert options.model_fields_set == {"url", "resume", "delay", "max_depth", "retries"}
+    assert options.given == {"url", "resume", "delay", "max_depth", "retries"}
 
 
 @pytest.mark.parametrize(
@@ -199,4 +199,4 @@ def test_stored_options_of_another_version():
 def test_resolving_loads_no_heavy_library():
     code = "import sys, crawlkit.options as o; o.resolve({'url': 'a.test'}); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-    assert not {"scrapy", "lxml", "parsel"} & set(loaded.split())
+    assert not {"scrapy", "lxml", "parsel", "turbohtml", "sqlite3", "asyncio", "crawlkit.checks"} & set(loaded.split())

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from crawlkit.errors import OptionError
 from crawlkit.options import Options, resolve
-from crawlkit.options.fields import DECLARED
+from crawlkit.options.fields import ACCEPTED, DECLARED
 from crawlkit.options.vocabulary import LOGS
 
 
@@ -127,8 +127,8 @@ def test_bad_values(name, value, said, refusal):
 
 
 def test_every_default_is_a_valid_value():
-    defaults = Options().model_dump()
-    assert resolve(defaults, need_url=False).model_dump() == defaults
+    defaults = {name: option.default for name, option in DECLARED.items()}
+    assert resolve(defaults, need_url=False) == Options().with_values(**defaults)
 
 
 _JSON = st.recursive(
@@ -141,7 +141,7 @@ _JSON = st.recursive(
 @settings(max_examples=100)
 @given(_JSON)
 def test_any_value_is_read_or_refused_cleanly(value):
-    for name in DECLARED:
+    for name in ACCEPTED:
         with suppress(OptionError):
             resolve({name: value}, need_url=False).stored()
 

@@ -1,14 +1,19 @@
-"""What to suggest for an unknown option: ours for one of lychee's, and otherwise the nearest name."""
+"""The sources of options, such as arguments, settings or a profile, and what to suggest for an unknown name in one."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
-from crawlkit.options.fields import DECLARED
-from crawlkit.options.values import nearest
+from crawlkit.errors import OptionError
+from crawlkit.options.fields import ACCEPTED
+from crawlkit.options.values import nearest, shown
+
+SETTING_PREFIX = "CRAWLKIT_"
 
 _NO_PRIVATE_HOSTS = "did you mean {private_hosts}, set to false?"
 
-# lychee's option -> the hint, with our options in braces. docs/ci.md has the table for readers.
+# lychee's option -> the hint, with our options in braces.
 _LYCHEE = {
     **dict.fromkeys(("archive", "suggest"), "leave it out: links are not looked up in an archive"),
     **dict.fromkeys(("include_mail", "method", "scheme"), "leave it out: only http and https are checked, with GET"),
@@ -51,8 +56,60 @@ _LYCHEE = {
 }
 
 
-def hint(name: str, spell: Callable[[str], str] = repr, names: Iterable[str] = DECLARED) -> str:
-    """What follows "unknown option NAME; ". `spell` writes an option's name as the user would give it."""
+@dataclass(repr=False)  # the values may be secrets
+class Layer:
+    """The values of one source, as they were written."""
+
+    raw: Mapping[str, Any]
+    label: Callable[[str], str] = str  # says where an option was written, for messages
+    notices: Mapping[str, str] = field(default_factory=dict)  # option -> a warning, unless another layer overrides it
+
+    def read(self) -> dict[str, Any]:
+        """Return the values in the form that `Options` holds. Raises `OptionError`."""
+        found = {}
+        for name, value in self.raw.items():
+            try:
+                found[name] = ACCEPTED[name].value_type.read(value)
+            except ValueError as error:
+                raise self.error(name, error) from None
+        return found
+
+    def error(self, name: str, reason: object) -> OptionError:
+        return OptionError(f"{self.label(name)}: {' '.join(str(reason).splitlines())}")
+
+
+def from_arguments(arguments: Mapping[str, Any]) -> Layer:
+    raw = {}
+    for key, value in arguments.items():
+        if key.startswith("_"):  # scrapyd's own: _job and _version
+            continue
+        if key not in ACCEPTED:
+            raise OptionError(f"unknown option {shown(key)}; {hint(key)}")
+        if value is not None:
+            raw[key] = value
+    return Layer(raw)
+
+
+def from_settings(settings: Mapping[str, Any]) -> Layer:
+    names = {setting_name(name): name for name in ACCEPTED}
+    raw = {}
+    for key in settings:
+        if not str(key).upper().startswith(SETTING_PREFIX):
+            continue
+        if key not in names:
+            advice = hint(key[len(SETTING_PREFIX) :], lambda name: repr(setting_name(name)))
+            raise OptionError(f"unknown setting {shown(key)}; {advice}")
+        if settings[key] is not None:
+            raw[names[key]] = settings[key]
+    return Layer(raw, setting_name)
+
+
+def setting_name(name: str) -> str:
+    return SETTING_PREFIX + name.upper()
+
+
+def hint(name: str, spell: Callable[[str], str] = repr, names: Iterable[str] = ACCEPTED) -> str:
+    """Suggest our option for one of lychee's, or else the nearest name. `spell` writes a name as it would be given."""
     name = name.lower().replace("-", "_")
     text = _LYCHEE.get(name) or f"did you mean {{{nearest(name, names)}}}?"
     return re.sub(r"\{(\w+)\}", lambda match: spell(match[1]), text)
