@@ -19,7 +19,7 @@ def test_help_is_grouped_has_examples_and_does_without_scrapy(tmp_path):
     imported = {line.split("|")[-1].strip() for line in run.output.splitlines() if line.startswith("import time:")}
     assert run.code == 0 and "argparse" in imported and not {"scrapy", "twisted"} & imported
     for name, option in ACCEPTED.items():
-        assert run.output.index(f"\n{option.group.title}:\n") < run.output.index(f"\n  {flag(name)} ")
+        assert run.output.index(f"\n{option.group}:\n") < run.output.index(f"\n  {flag(name)} ")
     assert "examples:\n  crawlkit crawl https://example.com" in run.output
 
 

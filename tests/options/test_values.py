@@ -1,5 +1,6 @@
 import re
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -128,7 +129,7 @@ def test_bad_values(name, value, said, refusal):
 
 def test_every_default_is_a_valid_value():
     defaults = {name: option.default for name, option in DECLARED.items()}
-    assert resolve(defaults, need_url=False) == Options().with_values(**defaults)
+    assert replace(resolve(defaults, need_url=False), given=frozenset()) == Options()
 
 
 _JSON = st.recursive(
