@@ -37,7 +37,7 @@ class Reading:
         if obstacle := _obstacle(has_rules or self._reader.is_extended):
             if options.workers > 1:
                 self._tell(f"workers has no effect: {obstacle}")
-        elif "workers" in options.model_fields_set:
+        elif "workers" in options.given:
             for _ in range(options.workers - 1):
                 self._add_process()
         elif not (options.folder and options.max_pages):  # which pages fit would differ from run to run

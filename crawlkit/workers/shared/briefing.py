@@ -68,7 +68,7 @@ class Briefing:
             path = values[name] = getattr(options, name)
             if path and not (Path(path).exists() or (name == "ca_dir" and options.ca_file)):
                 raise OptionError(f"{name}: the lead uses {path}, which is not on this machine; give a copy of it")
-        return options.model_copy(update=values | {"private_hosts": False})  # each job has the lead's decision
+        return options.with_values(**values, private_hosts=False)  # each job has the lead's decision
 
     def reader_for(self, options: Options) -> Reader:
         reader = Reader(options)

@@ -23,7 +23,7 @@ def main() -> int:
     values, for_browser = json.loads(line)
     settings, values = Settings(for_browser), values | {"quiet": True}
     try:
-        return run_worker(Options.assemble(values, set(values)), settings)
+        return run_worker(Options().with_values(**values), settings)
     except CrawlkitError as error:
         if isinstance(error, OptionError):  # any other trouble is the parent's too, which reports it
             Console(settings).error(f"a local worker cannot join: {error}")

@@ -35,7 +35,7 @@ def run_worker(options: Options, settings: Settings) -> int:
     """Returns the exit code. Raises `CrawlkitError` if it cannot join, or is left without Redis or a lead."""
     console = _WorkerConsole(settings, options.quiet)
     worker, helpers = Worker(options, settings, console), LocalWorkers(options, settings)
-    if ignored := sorted(options.model_fields_set - _OBEYED):
+    if ignored := sorted(options.given - _OBEYED):
         console.notice(f"a worker follows the lead's options, so these have no effect: {', '.join(ignored)}")
     try:
         from uvloop import new_event_loop
