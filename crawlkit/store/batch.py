@@ -1,5 +1,6 @@
 """Writes that wait in memory and reach crawl.db together, so that `kill -9` loses one batch at most."""
 
+from collections import defaultdict
 from dataclasses import fields
 from typing import Any
 
@@ -10,7 +11,6 @@ from crawlkit.urls.outcomes import Outcome
 OUTCOME_COLUMNS = tuple(field.name for field in fields(Outcome))
 _ANSWER_COLUMNS = ("url_id", "redirect_id", *OUTCOME_COLUMNS, *FACTS)
 
-# In the order in which they are run. A statement may depend on those above it, never on those below.
 ADD_URL = "INSERT INTO url VALUES (?, ?, ?, ?)"
 SET_SKIPPED = "UPDATE url SET skipped = ?, queued = ? WHERE id = ?"
 ADD_START = "REPLACE INTO start VALUES (?, ?, ?)"
@@ -34,24 +34,26 @@ ADD_NOTICE = "INSERT OR IGNORE INTO notice VALUES (?)"
 CHOOSE = "REPLACE INTO chosen VALUES (?, 1)"
 WITHHOLD = "INSERT OR IGNORE INTO chosen VALUES (?, 0)"
 
+# The statements that must run in a fixed order, since they touch the rows of those before them.
 _ORDER = (
-    *(ADD_URL, SET_SKIPPED, ADD_START, ADD_LINK, SET_ANSWER, SET_LINKS, SET_ANCHORS, ADD_SIDE_FILE),
-    *(NAME_SIDE_FILE, END_SIDE_FILE, DROP_ENTRIES, ADD_ENTRIES, ENQUEUE, SET_QUEUED_REQUEST, SET_OWN_REQUEST),
-    *(HOLD_PAGE, RELEASE_PAGE, DEQUEUE, ADD_NOTICE, CHOOSE, WITHHOLD, ADD_ALTERNATE),
+    *(ADD_URL, SET_SKIPPED),
+    *(ADD_SIDE_FILE, NAME_SIDE_FILE, END_SIDE_FILE),
+    *(DROP_ENTRIES, ADD_ENTRIES),
+    *(ENQUEUE, SET_QUEUED_REQUEST, HOLD_PAGE, RELEASE_PAGE, DEQUEUE),
 )
 
 
 class Batch:
-    """A page leaves the queue last, so a commit at any time leaves a crawl that can be resumed."""
+    """The rows that wait to be written, by statement. They are committed in one transaction."""
 
     def __init__(self, database: Database) -> None:
         self.database = database
-        self.rows: dict[str, list[tuple[Any, ...]]] = {statement: [] for statement in _ORDER}
+        self.rows: dict[str, list[tuple[Any, ...]]] = defaultdict(list, {statement: [] for statement in _ORDER})
         self.facts: dict[str, Any] = {}  # for `meta`, as they stand at the commit
 
     def add(self, statement: str, *row: Any) -> None:
-        """A statement of a feature's own runs after those of this file, in the order of its first use."""
-        self.rows.setdefault(statement, []).append(row)
+        """Add a row. A statement that is not in `_ORDER` runs after those, in the order of its first use."""
+        self.rows[statement].append(row)
 
     def commit(self) -> None:
         if not self.facts and not any(self.rows.values()):

@@ -1,27 +1,27 @@
-"""Opening crawl.db, its format version, and the small facts kept in `meta`."""
+"""The connection to crawl.db: queries, transactions, and the small facts kept in `meta`."""
 
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from enum import StrEnum
-from importlib.resources import files
+from importlib import import_module
 from pathlib import Path
-from tempfile import gettempdir
 from typing import Any, Self
 
 import orjson
 
-from crawlkit.errors import CrawlkitError, OptionError, StorageError
+from crawlkit.errors import CrawlkitError, StorageError
 
 NAME = "crawl.db"
 PREVIOUS_NAME = "previous.db"
 SUFFIXES = ("", "-wal", "-shm", "-journal")  # of a database and its side files
-FORMAT = 3
 LEAST_SQLITE = (3, 35)  # for AS MATERIALIZED
-APPLICATION_ID = int.from_bytes(b"ckit")
+APPLICATION_ID = int.from_bytes(b"ckit")  # UNTIL-PATCHED
 
 
 class State(StrEnum):
+    """How far a crawl has come."""
+
     RUNNING = "running"  # or killed
     INTERRUPTED = "interrupted"
     FAILED = "failed"  # no start URL gave a 2xx
@@ -29,59 +29,21 @@ class State(StrEnum):
 
 
 class Database:
+    """A connection to crawl.db. `crawlkit.store.opening` makes one."""
+
     def __init__(self, path: Path, connection: sqlite3.Connection, file: sqlite3.Connection | None = None) -> None:
+        """`file` is the connection to crawl.db itself, if `connection` is to a private copy that stands in for it."""
         self.path = path
-        self._file = file or connection  # not the same while an older format is read through a copy
         self._connection = connection
-        self.execute = connection.execute
+        self._file = file or connection
 
-    @classmethod
-    def create(cls, path: Path, meta: dict[str, Any]) -> Self:
-        """Make a new database. It appears whole or not at all."""
-        temporary = path.with_name(f".{path.name}.new")
-        remove(temporary)
-        try:
-            with as_storage_error(path), cls(temporary, _connect(temporary)) as database:
-                database._connection.executescript(f"PRAGMA page_size = 8192; BEGIN; {_migration_from(0)}")
-                database.set(**meta)
-                database.execute("COMMIT")
-            remove(path)
-            temporary.replace(path)
-        finally:
-            remove(temporary)
-        return cls.open(path)
+    @staticmethod
+    def create(path: Path, meta: dict[str, Any]) -> "Database":  # UNTIL-PATCHED
+        return import_module("crawlkit.store.opening").create_database(path, meta)  # type: ignore[no-any-return]
 
-    @classmethod
-    def open(cls, path: Path) -> Self:
-        """Open a crawl, given its database or its folder. An older format is read through a migrated copy."""
-        path = path / NAME if path.is_dir() else path
-        if not path.is_file():
-            below = ", ".join(str(found.parent) for found in sorted(path.parent.glob(f"*/{NAME}"))[:3])
-            hint = f"; did you mean {below}?" if below and path.name == NAME else ""
-            raise OptionError(f"there is no crawl here: {path} does not exist{hint}")
-        try:
-            connection = _connect(path)
-            application, version = connection.execute(
-                "SELECT * FROM pragma_application_id, pragma_user_version"
-            ).fetchone()
-            if application == APPLICATION_ID and version <= FORMAT:
-                connection.execute("SELECT * FROM meta").fetchall()
-        except sqlite3.OperationalError as error:
-            raise StorageError(f"cannot open {path}: {error}") from None
-        except sqlite3.DatabaseError:
-            raise OptionError(f"{path} is damaged, or is not a crawlkit database; move it away to start anew") from None
-        if application != APPLICATION_ID or version > FORMAT:
-            connection.close()
-            if application != APPLICATION_ID:
-                raise OptionError(f"{path} is not a crawlkit database")
-            raise OptionError(f"{path} has format {version}, from a newer crawlkit; this one reads {FORMAT}")
-        database = cls(path, connection)
-        if version == FORMAT:
-            return database
-        copy = database.snapshot()._connection
-        with as_storage_error(Path(gettempdir())):
-            copy.executescript(_migration_from(version))
-        return cls(path, copy, connection)
+    @staticmethod
+    def open(path: Path) -> "Database":  # UNTIL-PATCHED
+        return import_module("crawlkit.store.opening").open_database(path)  # type: ignore[no-any-return]
 
     def __enter__(self) -> Self:
         return self
@@ -90,12 +52,15 @@ class Database:
         self.close()
 
     def start_writing(self) -> None:
-        """With a write-ahead log, a commit survives `kill -9` without waiting for the disk."""
+        """Turn on the write-ahead log, with which a commit survives `kill -9` without waiting for the disk.
+
+        A private copy that has stood in for the file replaces its content now, in one transaction.
+        """
         with as_storage_error(self.path):
             if self._connection is not self._file:
-                self.execute = self._file.execute
-                self.execute("BEGIN EXCLUSIVE").execute("COMMIT")  # fails if it is in use, where `backup` would wait
-                self._connection.backup(self._file)  # the migrated copy replaces the content in one transaction
+                self._file.execute("BEGIN EXCLUSIVE")  # fails if the file is in use, where `backup` would wait
+                self._file.execute("COMMIT")
+                self._connection.backup(self._file)
                 self._connection.close()
                 self._connection = self._file
             self.execute("PRAGMA journal_mode = WAL")
@@ -112,19 +77,20 @@ class Database:
         return True
 
     def snapshot(self) -> Self:
-        """A private, temporary copy, which later crawls into the same folder leave alone."""
-        copy = _connect("")
+        """Make a private, temporary copy, which later crawls into the same folder leave alone."""
         with as_storage_error(self.path):
-            copy.execute(f"PRAGMA page_size = {self.value('PRAGMA page_size')}")
-            self._connection.backup(copy)
-        return type(self)(self.path, copy)
+            return type(self)(self.path, temporary_copy(self._connection))
 
     def close(self) -> None:
         self._connection.close()
         self._file.close()
 
+    def execute(self, statement: str, parameters: Sequence[Any] | Mapping[str, Any] = ()) -> sqlite3.Cursor:
+        return self._connection.execute(statement, parameters)
+
     @contextmanager
     def transaction(self) -> Iterator[None]:
+        """Commit what the block writes, or nothing of it if it raises."""
         with as_storage_error(self.path):
             self.execute("BEGIN")
             try:
@@ -138,6 +104,7 @@ class Database:
         self._connection.create_function(function.__name__, -1, function, deterministic=True)
 
     def write(self, statement: str, rows: Iterable[Sequence[Any]]) -> None:
+        """Run the statement once for each row."""
         self._connection.executemany(statement, rows)
 
     def replace_rows(self, table: str, rows: Iterable[Sequence[Any]]) -> None:
@@ -145,22 +112,24 @@ class Database:
         self.add_rows(table, rows)
 
     def add_rows(self, table: str, rows: Iterable[Sequence[Any]]) -> None:
-        """Each row has all the table's columns."""
+        """Insert rows that have all the table's columns."""
         width = self.value("SELECT count(*) FROM pragma_table_info(?)", table)
         self.write(f"INSERT INTO {table} VALUES ({', '.join('?' * width)})", rows)
 
     def value(self, query: str, *parameters: Any) -> Any:
-        """The first column of the first row, or None."""
+        """Return the first column of the first row, or None."""
         row = self.execute(query, parameters).fetchone()
-        return row and row[0]
+        return row[0] if row else None
 
     def get(self, key: str, default: Any = None) -> Any:
+        """Return a fact from `meta`."""
         value = self.value("SELECT value FROM meta WHERE key = ?", key)
         return default if value is None else orjson.loads(value)
 
     def set(self, **values: Any) -> None:
+        """Store facts in `meta`, as JSON."""
         with as_storage_error(self.path):
-            self.write("REPLACE INTO meta VALUES (?, ?)", ((k, dumps(v)) for k, v in values.items()))
+            self.write("REPLACE INTO meta VALUES (?, ?)", ((key, dumps(value)) for key, value in values.items()))
 
     def add_notice(self, message: str) -> None:
         with as_storage_error(self.path):
@@ -171,6 +140,7 @@ class Database:
 
 
 def dumps(value: Any) -> str:
+    """Write a value as JSON. A set becomes a list."""
     return orjson.dumps(value, default=list).decode()
 
 
@@ -182,6 +152,7 @@ def remove(path: Path) -> None:
 
 @contextmanager
 def as_storage_error(path: Path) -> Iterator[None]:
+    """Turn a failure to write into an error for the user that names the path and the cause."""
     try:
         yield
     except sqlite3.OperationalError as error:
@@ -198,14 +169,17 @@ def as_storage_error(path: Path) -> Iterator[None]:
         raise StorageError(f"cannot write {path}: {error.strerror or error}") from None
 
 
-def _migration_from(version: int) -> str:
-    """The script that brings a database of this format, 0 for an empty one, up to date."""
-    names = (*range(version + 1, FORMAT + 1), "views")
-    scripts = (files(__package__).joinpath(f"schema/{name}.sql").read_text(encoding="utf-8") for name in names)
-    return f"{''.join(scripts)} PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT};"
+def temporary_copy(connection: sqlite3.Connection) -> sqlite3.Connection:
+    """Copy a database into one that is deleted when it is closed."""
+    (page_size,) = connection.execute("PRAGMA page_size").fetchone()
+    copy = connect("")
+    copy.execute(f"PRAGMA page_size = {page_size}")
+    connection.backup(copy)
+    return copy
 
 
-def _connect(path: Path | str) -> sqlite3.Connection:
+def connect(path: Path | str) -> sqlite3.Connection:
+    """Connect to a database, in which every transaction has to be begun explicitly."""
     if sqlite3.sqlite_version_info < LEAST_SQLITE:
         least = ".".join(map(str, LEAST_SQLITE))
         raise CrawlkitError(f"crawlkit needs SQLite {least} or later, and this Python has {sqlite3.sqlite_version}")

@@ -11,7 +11,7 @@ NAME = ".crawlkit.lock"
 
 
 class FolderInUseError(OptionError):
-    pass
+    """Another crawl holds the folder's lock."""
 
 
 def lock_folder(folder: Path) -> BaseFileLock:

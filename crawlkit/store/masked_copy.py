@@ -7,14 +7,14 @@ from operator import itemgetter
 from crawlkit.store.database import Database
 from crawlkit.text.masking import MASK, comparable, masked, numbered
 
-# Every one, so that a column that is added later is not forgotten.
+# Every column of text, so that a column that is added later is not forgotten.
 _TEXT_COLUMNS = """SELECT t.name, c.name FROM sqlite_master t JOIN pragma_table_info(t.name) c
                    WHERE t.type = 'table' AND c.type = 'TEXT' ORDER BY 1"""
 _UNIQUE_URLS = ("url", "side_file")  # tables
 
 
 def masked_copy(database: Database) -> Database | None:
-    """A temporary database, or None if the crawl has nothing to mask."""
+    """Return a temporary database with the secrets masked, or None if the crawl has nothing to mask."""
     tables = _text_columns(database)
     if not any(masked(text) != text for table, columns in tables.items() for text in _texts(database, table, columns)):
         return None
@@ -36,7 +36,7 @@ def _text_columns(database: Database) -> dict[str, list[str]]:
 
 
 def _texts(database: Database, table: str, columns: list[str]) -> Iterator[str]:
-    """Those that may hold a parameter. The table is read once, however many columns it has."""
+    """Yield the texts that may hold a parameter. The table is read once, however many columns it has."""
     names = [f'"{column}"' for column in columns]
     condition = " OR ".join(f"{name} GLOB '*=*'" for name in names)
     for row in database.execute(f'SELECT {", ".join(names)} FROM "{table}" WHERE {condition}'):
@@ -44,7 +44,7 @@ def _texts(database: Database, table: str, columns: list[str]) -> Iterator[str]:
 
 
 def _mask_unique_urls(copy: Database) -> None:
-    """Those that differ only in their secrets are numbered, so that each resource keeps a name of its own."""
+    """Mask the URLs that must be unique. Those that differ only in their secrets are numbered."""
     every_url = " UNION ".join(f"SELECT url FROM {table} WHERE url GLOB '*=*'" for table in _UNIQUE_URLS)
     copy.execute("CREATE TEMP TABLE mask (real TEXT PRIMARY KEY, shown TEXT) WITHOUT ROWID")
     copy.execute(

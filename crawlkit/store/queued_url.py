@@ -1,4 +1,4 @@
-"""An entry of the frontier: a URL to request, and what must be remembered until its answer comes."""
+"""An entry of the frontier: a URL to request, and what must be remembered until its response comes."""
 
 from dataclasses import dataclass, fields, replace
 from enum import StrEnum
@@ -11,6 +11,8 @@ from crawlkit import urls
 
 
 class Role(StrEnum):
+    """Why a URL is requested. All but a page are side files."""
+
     PAGE = "page"
     SITEMAP = "sitemap"
     PROBE = "probe"  # a URL that cannot exist, to learn the site's not-found page
@@ -23,6 +25,8 @@ FOLDER_LISTING = "folder:"  # stands for the URL of the first of those lists
 
 @dataclass(slots=True)
 class QueuedUrl:
+    """An entry of the queue. The names of its fields are stored in crawl.db, so a rename needs a migration."""
+
     url: str
     row_id: int = 0  # the id of its row: in `url` for a page, else in `side_file`
     depth: int = 0
@@ -51,7 +55,7 @@ class QueuedUrl:
         return urls.as_written(self.url, self.spelling) if self.spelling else self.url
 
     def hop(self, target: str, sets_cookie: bool, spelling: str) -> "QueuedUrl":
-        """The queued for where this one's answer redirects to."""
+        """Return the entry for the URL that this one redirects to."""
         chain = [*(self.chain or ()), self.url]
         cookie = self.cookie or sets_cookie
         return replace(
@@ -59,8 +63,9 @@ class QueuedUrl:
         )
 
     def second_try(self, target: str, sets_cookie: bool, spelling: str) -> "QueuedUrl | None":
-        """A redirect that sets a cookie and leads back into its own chain is followed once more."""
-        chain, retried = [*(self.chain or ()), self.url], self.retried or []
+        """Return the entry for one more try, if a redirect has set a cookie and leads back into its own chain."""
+        chain = [*(self.chain or ()), self.url]
+        retried = self.retried or []
         if self.again or not (self.cookie or sets_cookie) or target not in chain or target in retried:
             return None
         return replace(
@@ -73,13 +78,13 @@ class QueuedUrl:
         )
 
     def respelling(self, target: str, spelling: str) -> "QueuedUrl | None":
-        """A redirect to another spelling of the same URL is no loop. It is followed, and that answer stands."""
+        """Return the entry for a redirect to another spelling of the same URL, which is followed once."""
         if target != self.url or spelling == self.spelling or self.respelt:
             return None
         return replace(self, spelling=spelling, respelt=True, again=True)
 
     def details(self) -> str | None:
-        """What has no column of its own in the queue, as JSON."""
+        """Return as JSON the fields that have no column of their own in the queue."""
         values = _details_of(self)
         if not any(values) and self.role == Role.PAGE:
             return None
@@ -90,8 +95,10 @@ class QueuedUrl:
 
     @classmethod
     def restore(cls, url: str, row_id: int, depth: int, id: int, details: str | None) -> "QueuedUrl":
+        """Make an entry from its row in the queue."""
         return cls(url, row_id, depth, id, **orjson.loads(details)) if details else cls(url, row_id, depth, id)
 
 
-_DETAILS = tuple(field.name for field in fields(QueuedUrl)[5:-1])  # between `role` and `internal`
+_NOT_DETAILS = ("url", "row_id", "depth", "id", "role", "internal")
+_DETAILS = tuple(field.name for field in fields(QueuedUrl) if field.name not in _NOT_DETAILS)
 _details_of = attrgetter(*_DETAILS)

@@ -1,9 +1,9 @@
-"""Reading an analysed crawl. Everything streams, sorted by URL unless it says otherwise."""
+"""Reading what the checks concluded: the findings, their referrers, and the crawl's totals."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import orjson
@@ -72,6 +72,8 @@ class Finding:
 
 
 class Results:
+    """The queries on an analysed crawl that several features share. Rows are streamed, never gathered."""
+
     def __init__(self, database: Database) -> None:
         self.database = database
         self._execute = database.execute
@@ -159,40 +161,56 @@ class Results:
         return dict(self._execute("SELECT kind, count(*) FROM finding GROUP BY 1 ORDER BY 1"))
 
     def new_kinds(self) -> Iterator[tuple[str, bool]]:
-        """Kind and whether it is in scope, of the findings that are neither in the baseline nor in grace."""
+        """Yield kind and whether it is in scope, of the findings that are neither in the baseline nor in grace."""
         is_unknown = f"(is_new OR kind IN ({UNCOMPARED_KINDS}))"
         return self._execute(f"SELECT DISTINCT kind, internal FROM finding WHERE {is_unknown} AND NOT in_grace")
 
     def uncompared_kinds(self) -> set[str]:
-        """The kinds that the baseline did not check."""
+        """Return the kinds that the baseline did not check."""
         return set(self.database.get("uncompared_kinds", ()))
 
     def baseline_differences(self) -> list[str]:
-        """How the baseline's options and checks differ from this crawl's, in sentences."""
+        """Say how the baseline's options and checks differ from this crawl's, in sentences."""
         return list(self.database.get("baseline_differences", ()))
 
+    def finding_groups(self) -> list[tuple[str, bool, bool, bool, int]]:
+        """Return kind, whether in scope, whether new, whether in grace, and how many findings are all four."""
+        query = "SELECT kind, internal, is_new, in_grace, count(*) FROM finding GROUP BY 1, 2, 3, 4"
+        return self._execute(query).fetchall()
+
     def findings(self, kind: str | None = None, referrers: int = FOUND_ON_LIMIT) -> Iterator[Finding]:
-        """By kind and then by URL, each with its first `referrers` referrers."""
-        for finding_id, finding in bare_findings(self.database, kind):
+        """Yield the findings by kind and then by URL, each with its first `referrers` referrers."""
+        for finding_id, finding in self.numbered_findings(kind):
             if finding.found_on_count:
-                finding.found_on.extend(islice(referrers_of(self.database, finding_id), referrers))
+                finding.found_on.extend(islice(self.referrers(finding_id), referrers))
             yield finding
 
+    def numbered_findings(self, kind: str | None = None) -> Iterator[tuple[int, Finding]]:
+        """Yield the findings in the same order, each with the id that `referrers` takes. `found_on` is left empty."""
+        query = """SELECT id, kind, url, message, found_on_count, suggestion, internal, is_new, in_grace FROM finding
+                   WHERE :kind ISNULL OR kind = :kind ORDER BY id"""
+        for finding_id, its_kind, url, message, count, suggestion, *flags in self._execute(query, {"kind": kind}):
+            yield finding_id, Finding(its_kind, url, message, [], count, suggestion, *map(bool, flags))
 
-def bare_findings(database: Database, kind: str | None) -> Iterator[tuple[int, Finding]]:
-    """By kind and then by URL, each with the id that `referrers_of` takes. `found_on` is left empty."""
-    query = """SELECT id, kind, url, message, found_on_count, suggestion, internal, is_new, in_grace FROM finding
-               WHERE :kind ISNULL OR kind = :kind ORDER BY id"""
-    for id, found, url, message, count, suggestion, *flags in database.execute(query, {"kind": kind}):
-        yield id, Finding(found, url, message, [], count, suggestion, *map(bool, flags))
+    def referrers(self, finding_id: int, new: bool | None = None) -> Iterator[Referrer]:
+        """Yield all of a finding's referrers, or only those that the baseline lacks, or only those that it has."""
+        query = """SELECT coalesce(u.url, s.url), coalesce(text, ''), coalesce(tag, 'sitemap'), line, written,
+                          file, source_line, source_column
+                   FROM referrer LEFT JOIN referrer_source USING (finding_id, position)
+                   LEFT JOIN url u ON u.id = source_id LEFT JOIN side_file s ON s.id = -source_id
+                   LEFT JOIN link f ON f.id = link_id
+                   WHERE finding_id = ? AND is_new = coalesce(?, is_new) ORDER BY position"""
+        for url, text, tag, line, written, file, source_line, column in self._execute(query, (finding_id, new)):
+            source = Source(file, source_line, column) if file else None
+            yield Referrer(url, text, tag, line, written, source)
+
+    def referrers_new_first(self, finding_id: int) -> Iterator[Referrer]:
+        return chain(self.referrers(finding_id, new=True), self.referrers(finding_id, new=False))
 
 
-def referrers_of(database: Database, finding_id: int, new: bool | None = None) -> Iterator[Referrer]:
-    """All of them, or only those that the baseline lacks, or only those that it has."""
-    query = """SELECT coalesce(u.url, s.url), coalesce(text, ''), coalesce(tag, 'sitemap'), line, written,
-                      file, source_line, source_column
-               FROM referrer LEFT JOIN referrer_source USING (finding_id, position) LEFT JOIN url u ON u.id = source_id
-               LEFT JOIN side_file s ON s.id = -source_id LEFT JOIN link f ON f.id = link_id
-               WHERE finding_id = ? AND is_new = coalesce(?, is_new) ORDER BY position"""
-    for url, text, tag, line, written, *source in database.execute(query, (finding_id, new)):
-        yield Referrer(url, text, tag, line, written, Source(*source) if source[0] else None)
+def bare_findings(database: Database, kind: str | None) -> Iterator[tuple[int, Finding]]:  # UNTIL-PATCHED
+    return Results(database).numbered_findings(kind)
+
+
+def referrers_of(database: Database, finding_id: int, new: bool | None = None) -> Iterator[Referrer]:  # UNTIL-PATCHED
+    return Results(database).referrers(finding_id, new)

@@ -8,6 +8,8 @@ from crawlkit.store.results import UNCOMPARED_KINDS
 
 
 class Selection(NamedTuple):
+    """The findings that an export is limited to."""
+
     kinds: Sequence[str] = ()  # none means every kind
     only_new: bool = False
 
@@ -15,14 +17,14 @@ class Selection(NamedTuple):
         return not self.kinds or kind in self.kinds
 
     def describe(self) -> str | None:
-        """What was selected, or None if that is everything."""
+        """Say what was selected, or return None if that is everything."""
         if not self.kinds and not self.only_new:
             return None
         kinds = f" of kind {', '.join(self.kinds)}" if self.kinds else ""
         return f"the {'new ' if self.only_new else ''}findings{kinds}"
 
     def copy_from(self, database: Database) -> Database:
-        """A temporary copy of the crawl without the other findings, so that no export has to filter for itself."""
+        """Make a temporary copy of the crawl without the other findings, so that no export has to filter."""
         copy = database.snapshot()
         with copy.transaction():
             if self.kinds:

@@ -123,6 +123,6 @@ class Cuts:
 
 def is_needless(database: Database, url: str) -> bool:
     """For a URL that the sitemap lacks: whether that is because it is in a trap, or a copy of a sound page."""
-    query = """SELECT skipped IN (?, ?) OR (indexable AND signature NOTNULL)
+    query = """SELECT skipped = ? OR (indexable AND signature NOTNULL)
                FROM url JOIN reach ON reach.url_id = id LEFT JOIN answer ON answer.url_id = id WHERE url = ?"""
-    return bool(database.value(query, Reason.TRAP, Reason.ECHO, url))
+    return bool(database.value(query, Reason.TRAP, url))

@@ -8,7 +8,7 @@ import pytest
 
 import crawlkit
 from crawlkit.cli import main
-from crawlkit.store.database import FORMAT, Database
+from crawlkit.store.opening import FORMAT, create_database, open_database
 from tests.support.runs import Run
 from tests.support.site import links, redirect
 
@@ -22,6 +22,11 @@ def restore(folder, version, name, then=""):
     with closing(sqlite3.connect(folder / "crawl.db")) as database:
         database.executescript((HERE / f"format-{version}-{name}.sql").read_text() + then)
     return folder
+
+
+def skipped_as_traps(folder):
+    with closing(sqlite3.connect(folder / "crawl.db")) as database:
+        return database.execute("SELECT url FROM urls WHERE reason = 'trap'").fetchall()
 
 
 def columns(folder):
@@ -84,13 +89,44 @@ def test_reading_an_older_format_leaves_the_file_as_it_is(tmp_path, serve, quick
 @pytest.mark.parametrize("version", FORMATS)
 def test_writing_migrates_to_the_tables_of_a_new_crawl(tmp_path, version):
     (new := tmp_path / "new").mkdir()
-    Database.create(new / "crawl.db", {}).close()
-    with Database.open(restore(tmp_path, version, "stopped")) as database:
+    create_database(new / "crawl.db", {}).close()
+    with open_database(restore(tmp_path, version, "stopped")) as database:
         assert columns(tmp_path) != columns(new)
         database.start_writing()
     assert columns(tmp_path) == columns(new)
     with closing(sqlite3.connect(tmp_path / "crawl.db")) as file:
         assert file.execute("PRAGMA user_version").fetchone() == (FORMAT,)
+
+
+def test_format_1_gets_the_list_of_checks_that_format_2_stored(tmp_path):
+    checked = []
+    for version in (1, 2):
+        (folder := tmp_path / str(version)).mkdir()
+        with open_database(restore(folder, version, "finished")) as database:
+            checked.append(database.get("checked"))
+            assert (database.get("options")["checks"], database.get("first_format")) == ([], None)
+    assert checked[0] == checked[1]
+
+
+def test_the_switches_of_format_1_decide_what_it_checked(tmp_path):
+    switches = """UPDATE meta
+                  SET value = json_set(value, '$.check_html', json('true'), '$.check_anchors', json('false'))
+                  WHERE key = 'options';"""
+    with open_database(restore(tmp_path, 1, "finished", switches)) as database:
+        assert {"bad_html", "missing_anchor", "soft_404"} & set(database.get("checked")) == {"bad_html"}
+
+
+@pytest.mark.parametrize("version", FORMATS)
+def test_echoes_stay_skipped_as_one_trap(tmp_path, serve, quick_crawl, version):
+    site = serve({HOME + "moved": redirect("/page"), HOME + "page": "", HOME + "island": ""})
+    echoes = """INSERT INTO url (url, skipped)
+                VALUES ('http://old.test/x/x/a', 'echo'), ('http://old.test/x/x/b', 'echo');
+                UPDATE meta SET value = '"running"' WHERE key = 'state';
+                UPDATE meta SET value = json_set(value, '$.max_pages', 0) WHERE key = 'options';"""
+    run = quick_crawl(out=restore(tmp_path, version, "stopped", echoes), resume=True, env=site.proxy)
+    assert not [url for url in site.requested if "/x/" in url]
+    assert run.summary["finding_counts"]["trap"] == 1
+    assert {HOME + "x/x/a", HOME + "x/x/b"} == {row[0] for row in skipped_as_traps(tmp_path)}
 
 
 def test_a_newer_format_is_refused(tmp_path):

@@ -1,5 +1,29 @@
 -- From format 2 to 3.
 
+-- What format 1 lacked ----------------------------------------------------------------------------------
+
+-- It had no list of its checks. It ran the basic ones, and those that its switches turned on.
+WITH kind (name, switch) AS (VALUES
+    ('bad_canonical', 'check_seo'), ('bad_html', 'check_html'), ('bad_url', NULL), ('broken', NULL),
+    ('duplicate_title', 'check_seo'), ('missing_anchor', 'check_anchors'), ('missing_title', 'check_seo'),
+    ('mixed_content', NULL), ('orphan', NULL), ('redirect', NULL), ('sitemap_error', NULL),
+    ('sitemap_not_indexable', 'check_seo'), ('soft_404', 'check_soft_404'), ('too_large', NULL), ('trap', NULL),
+    ('unverified', NULL), ('wrong_redirect', NULL))
+INSERT OR IGNORE INTO meta
+    SELECT 'checked', (SELECT json_group_array(name) FROM kind, meta
+                       WHERE key = 'options' AND (switch ISNULL OR json_extract(value, '$.' || switch)))
+    FROM meta WHERE key = 'first_format';
+UPDATE meta SET value = json_insert(value, '$.checks', json_array()) WHERE key = 'options';
+INSERT OR IGNORE INTO notice
+    SELECT 'an earlier crawlkit stored this crawl; word counts and these checks need a new one: bad_hreflang, '
+        || 'bad_structured_data, blocked_by_robots, deep_page, duplicate_content, duplicate_description, empty_link, '
+        || 'expiring_certificate, foreign_canonical, large_image, local_link, lost_indexability, missing_alt, '
+        || 'missing_description, missing_from_sitemap, missing_h1, missing_lang, missing_security_header, '
+        || 'missing_viewport, redirect_chain, removed_anchor, removed_page, site_noindex, slow_page, '
+        || 'temporary_redirect, thin_content, title_length, tracking_link, weakly_linked'
+    FROM meta WHERE key = 'first_format';
+DELETE FROM meta WHERE key = 'first_format';
+
 -- The frontier ------------------------------------------------------------------------------------------
 
 ALTER TABLE answer ADD text_digest INTEGER;
@@ -58,6 +82,11 @@ INSERT INTO empty_page
     FROM page_yield CROSS JOIN url ON id = url_id GROUP BY id HAVING max(verdict) IN (1, 2);
 UPDATE queue SET site = replace(site, ' doubtful', ''), details = json_remove(details, '$.trail', '$.doubtful');
 UPDATE url SET queued = iif(skipped = 'trap', NULL, json_remove(queued, '$.trail', '$.doubtful')) WHERE queued NOTNULL;
+
+-- The URLs that were skipped as echoes of a page above them are one series, which is cut and has no sample left.
+INSERT INTO held_link (url_id, series, is_kin, links, depth) SELECT id, 'echoes', 1, 0, 0 FROM url WHERE skipped = 'echo';
+INSERT INTO meta SELECT 'cut_series', '{"echoes":[0,0]}' WHERE EXISTS (SELECT 1 FROM url WHERE skipped = 'echo');
+UPDATE url SET skipped = 'trap' WHERE skipped = 'echo';
 DELETE FROM meta WHERE key = 'echoes';
 DROP TABLE page_yield;
 
