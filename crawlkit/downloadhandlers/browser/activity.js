@@ -1,4 +1,4 @@
-// Runs before the page's own scripts. It keeps count of the work that they have begun, for idling.py.
+// Runs before the page's own scripts. It keeps count of the work that they have begun, for waiting.py.
 (() => {
   if (window !== top) return;
 
@@ -100,7 +100,7 @@
   };
 
   // A background task runs only when the page has no other task ready, however long those take.
-  const look = () => postTask(state, { priority: "background" });
+  const sample = () => postTask(state, { priority: "background" });
 
-  Object.defineProperty(window, "__crawlkitLook", { value: look });
+  Object.defineProperty(window, "__crawlkitSample", { value: sample });
 })();

@@ -1,4 +1,4 @@
-"""The browser's process: started when the first page needs it, again if it dies, and closed with the crawl.
+"""Runs the browser's process, which starts when the first page needs it, and again if it dies.
 
 scrapy-playwright's settings and browser provider launch it. Its download handler is not used: that needs a
 Twisted reactor, and lets the browser fetch past the middlewares.
@@ -14,14 +14,19 @@ from dataclasses import replace
 from typing import Any
 
 from playwright.async_api import Browser, BrowserContext
+from scrapy.http import Response
 from scrapy.settings import Settings
 from scrapy.utils.misc import load_object
 from scrapy_playwright.handler import Config
 from scrapy_playwright.provider import BrowserProvider, PlaywrightBrowserProvider
 
+from crawlkit.downloadhandlers.browser.downloads import Load
 from crawlkit.downloadhandlers.browser.program import find_browser
+from crawlkit.downloadhandlers.browser.rendering import Rendering
+from crawlkit.downloadhandlers.browser.tab import Tab
 from crawlkit.errors import CrawlkitError
 from crawlkit.options import Options
+from crawlkit.urls.outcomes import Fault, FetchError
 
 # What Playwright cannot intercept (WebSockets, preconnects, Chromium's own calls home) finds no address to
 # connect to. The resolver rule covers IP addresses too.
@@ -39,8 +44,10 @@ _NO_EXTRAS = (
     "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess,"
     "AimEnabled,LensOverlay,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,MediaRouter,PaintHolding",
 )
+_PAGES_FOR_A_CORE = 2
+_TRIES = 2  # when the browser crashes, every open page is lost, not only the one that was to blame
+_SECONDS_TO_NOTICE_A_STOP = 0.5
 _CLOSING_SECONDS = 5.0
-
 
 # When its driver dies, Playwright raises to the caller, and also leaves tracebacks for the event loop to log.
 _DEAD_DRIVER = re.compile("while reading from the driver|Connection.send_message_to_server")
@@ -52,18 +59,55 @@ class LaunchError(CrawlkitError):
 
 
 class Chromium:
+    """Renders pages in one browser. It needs no crawler, so the workers of a shared crawl have one too."""
+
     def __init__(self, options: Options, settings: Settings, notice: Callable[[str], None]) -> None:
-        self._options, self._settings, self._notice = options, settings, notice
+        self._options = options
+        self._settings = settings
+        self._notice = notice
         self._program = find_browser(options)
-        self._places = asyncio.Semaphore(min(options.concurrency, 2 * (os.cpu_count() or 1)))
+        self._page_slots = asyncio.Semaphore(min(options.concurrency, _PAGES_FOR_A_CORE * (os.cpu_count() or 1)))
         self._provider: BrowserProvider | None = None
         self._launch: asyncio.Task[Browser] | None = None
-        self._chores: set[asyncio.Task[None]] = set()
+        self._closing_contexts: set[asyncio.Task[None]] = set()
+
+    async def render(self, response: Response, timeout: float, spent: float, load: Load) -> Rendering:
+        """Run a page's scripts, and return what they make of it.
+
+        `spent` is the part of `timeout` that fetching the page took, and `load` sends the page's own requests.
+        Raises `LaunchError` if the browser does not start, and `FetchError` if the result is over `max_bytes`.
+        """
+        problem = ""
+        for _ in range(_TRIES):
+            tab = Tab(response, load, self._options.max_redirects, timeout, spent)
+            try:
+                async with self._context() as context:
+                    await tab.visit(context)
+            except Exception as error:  # Playwright reports a dead driver as a plain Exception
+                # A signal to the process group kills the driver just before the crawl stops and cancels this.
+                await asyncio.sleep(_SECONDS_TO_NOTICE_A_STOP)
+                if isinstance(error, LaunchError):
+                    raise
+                problem = _first_line(error)
+                continue
+            result = tab.result()
+            if 0 < self._options.max_bytes < len(result.body):
+                raise FetchError(Fault.TOO_LARGE, "the rendered page is larger than max_bytes", response.status)
+            return result
+        return Rendering(fault=Fault.UNFINISHED, error=f"the browser failed on the page: {problem}")
+
+    async def close(self) -> None:
+        launch = self._launch
+        self._launch = None
+        if launch:
+            await _try_closing(_close_browser(launch))
+        await self._stop_driver()
+        await asyncio.gather(*self._closing_contexts)
 
     @asynccontextmanager
-    async def context(self) -> AsyncIterator[BrowserContext]:
-        """One for each page, so that no page sees another's storage or waits for its scripts."""
-        async with self._places:
+    async def _context(self) -> AsyncIterator[BrowserContext]:
+        """Give a page a context of its own, so that it neither sees another's storage nor waits for its scripts."""
+        async with self._page_slots:
             try:
                 context = await self._new_context()
             except LaunchError:
@@ -73,19 +117,15 @@ class Chromium:
             try:
                 yield context
             finally:
-                chore = asyncio.create_task(_tidy(context.close()))
-                self._chores.add(chore)
-                chore.add_done_callback(self._chores.discard)
-
-    async def close(self) -> None:
-        launch, self._launch = self._launch, None
-        if launch:
-            await _tidy(_close_launched(launch))
-        await self._stop_driver()
-        await asyncio.gather(*self._chores)
+                closing = asyncio.create_task(_try_closing(context.close()))
+                self._closing_contexts.add(closing)
+                closing.add_done_callback(self._closing_contexts.discard)
 
     async def _new_context(self) -> BrowserContext:
-        launch = self._launch = self._launch or asyncio.create_task(self._start())
+        """Open a context, and start the browser first if need be. After a failure, the next call starts a new one."""
+        if self._launch is None:
+            self._launch = asyncio.create_task(self._start())
+        launch = self._launch
         browser = await asyncio.shield(launch)
         try:
             return await browser.new_context(
@@ -100,8 +140,12 @@ class Chromium:
             raise
 
     async def _start(self) -> Browser:
-        # Chromium's sandbox does not work for root, nor where user namespaces are off, as in many containers.
-        if not (hasattr(os, "geteuid") and os.geteuid() == 0):
+        """Start the browser, in its sandbox if that works.
+
+        It does not for root, nor where user namespaces are off, as in many containers.
+        """
+        is_root = hasattr(os, "geteuid") and os.geteuid() == 0
+        if not is_root:
             with suppress(LaunchError):
                 return await self._start_with(sandbox=True)
         browser = await self._start_with(sandbox=False)
@@ -111,37 +155,51 @@ class Chromium:
     async def _start_with(self, sandbox: bool) -> Browser:
         await self._stop_driver()
         try:
-            config = Config.from_settings(self._settings)
-            # Signals are Scrapy's to handle: a browser that closed itself on one would look like a crash.
-            own = dict.fromkeys(("handle_sigint", "handle_sigterm", "handle_sighup"), False)
-            launch = {"executable_path": self._program, "chromium_sandbox": sandbox, **own, **config.launch_options}
-            launch["args"] = [*launch.get("args", ()), *_NO_EXTRAS, *_NO_NETWORK]
-            provider = load_object(self._settings.get("PLAYWRIGHT_BROWSER_PROVIDER") or PlaywrightBrowserProvider)
-            # A remote browser would not have been started with these flags.
-            local = replace(config, browser_type_name="chromium", launch_options=launch, cdp_url=None, connect_url=None)
-            self._provider = started = provider(local)
-            await started.start()
-            browser: Browser = await started.launch_browser()
+            provider_class = load_object(self._settings.get("PLAYWRIGHT_BROWSER_PROVIDER") or PlaywrightBrowserProvider)
+            provider = provider_class(self._config(sandbox))
+            self._provider = provider
+            await provider.start()
+            browser: Browser = await provider.launch_browser()
         except Exception as error:
-            raise LaunchError(f"render: {self._program} did not start: {first_line(error)}") from error
+            raise LaunchError(f"render: {self._program} did not start: {_first_line(error)}") from error
         return browser
 
+    def _config(self, sandbox: bool) -> Config:
+        """Return the project's settings for scrapy-playwright, changed to start a local browser with no network."""
+        config = Config.from_settings(self._settings)
+        launch_options = {
+            "executable_path": self._program,
+            "chromium_sandbox": sandbox,
+            # Signals are Scrapy's to handle: a browser that closed itself on one would look like a crash.
+            "handle_sigint": False,
+            "handle_sigterm": False,
+            "handle_sighup": False,
+            **config.launch_options,
+            "args": [*config.launch_options.get("args", ()), *_NO_EXTRAS, *_NO_NETWORK],
+        }
+        # A remote browser would not have been started with these flags.
+        return replace(
+            config, browser_type_name="chromium", launch_options=launch_options, cdp_url=None, connect_url=None
+        )
+
     async def _stop_driver(self) -> None:
-        """Playwright's driver takes any browser that is left with it."""
-        provider, self._provider = self._provider, None
+        """Stop Playwright's driver, which takes any browser that is left with it."""
+        provider = self._provider
+        self._provider = None
         if provider:
-            await _tidy(provider.close())
+            await _try_closing(provider.close())
 
 
-def first_line(error: Exception) -> str:
+def _first_line(error: Exception) -> str:
     return str(error).partition("\n")[0] or type(error).__name__
 
 
-async def _close_launched(launch: asyncio.Task[Browser]) -> None:
-    await (await launch).close()
+async def _close_browser(launch: asyncio.Task[Browser]) -> None:
+    browser = await launch
+    await browser.close()
 
 
-async def _tidy(closing: Coroutine[Any, Any, None]) -> None:
-    """What is being closed may be dead or stuck already."""
+async def _try_closing(closing: Coroutine[Any, Any, None]) -> None:
+    """Wait a short while for something to close, and ignore a failure. It may be dead or stuck already."""
     with suppress(Exception):
         await asyncio.wait_for(closing, _CLOSING_SECONDS)

@@ -1,4 +1,4 @@
-"""Finding Chromium. This module can be imported without the `render` extra."""
+"""Finds the Chromium program on this machine."""
 
 import asyncio
 import shutil
@@ -20,11 +20,14 @@ _PROGRAMS = (
 
 
 def find_browser(options: Options) -> str:
-    """The `browser` option, else a Chromium or Chrome on the path, else the one that Playwright has installed."""
+    """Return the program that `browser` names, else a Chromium or Chrome on the path, else Playwright's own."""
     if not (find_spec("scrapy_playwright") and find_spec("playwright")):
         raise OptionError("render: scrapy-playwright is not installed; run `pip install scrapy-playwright`")
-    candidates = filter(None, (options.browser, *_PROGRAMS))  # the option was checked when it was read
-    if program := next(filter(None, map(shutil.which, candidates)), None) or shutil.which(_playwrights_own()):
+    for name in (options.browser, *_PROGRAMS):  # the option was checked when it was read
+        program = shutil.which(name) if name else None
+        if program:
+            return program
+    if program := shutil.which(_playwrights_own()):
         return program
     raise OptionError(
         "render: no browser was found; run `apt install chromium` or `playwright install chromium`, "
@@ -33,11 +36,12 @@ def find_browser(options: Options) -> str:
 
 
 def _playwrights_own() -> str:
+    """Return the path at which `playwright install` puts Chromium."""
     from playwright.async_api import async_playwright
 
-    async def ask() -> str:
+    async def look_up() -> str:
         async with async_playwright() as playwright:
             return playwright.chromium.executable_path
 
     with ThreadPoolExecutor(1) as thread:  # this thread's event loop is running already
-        return thread.submit(asyncio.run, ask()).result()
+        return thread.submit(asyncio.run, look_up()).result()

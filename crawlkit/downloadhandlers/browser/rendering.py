@@ -1,4 +1,4 @@
-"""Which pages need a browser, and what it makes of one. This module can be imported without the `render` extra."""
+"""Tells which pages need the browser, and holds what it makes of one."""
 
 import re
 from dataclasses import dataclass, field
@@ -23,7 +23,7 @@ class Rendering:
     content_type: str | None = None  # None: the browser gave no markup, so the page is read as it was served
     codec: str = "utf-8"
     body: bytes = b""
-    failed_loads: list[str] = field(default_factory=list)  # URLs of data that a route asked for in vain
+    failed_loads: list[str] = field(default_factory=list)  # URLs of data that a route requested in vain
     moved_to: str | None = None  # the address that the scripts left the visitor at, if they changed it
     status: int | None = None  # in place of the server's, for a route whose content is gone
     fault: str | None = None
@@ -31,21 +31,23 @@ class Rendering:
     was_still_growing: bool = False  # when the scrolling reached its limit
 
     def scripted(self) -> Scripted:
+        """Return what the reader needs to know beside the markup."""
         return Scripted(self.failed_loads, self.moved_to, self.fault, self.error)
 
     def applied_to(self, response: Response) -> Response:
+        """Return a copy of the response with the rendered markup, or the response itself if there is none."""
         if self.content_type is None:
             return response
-        same = {name: getattr(response, name) for name in Response.attributes}
-        changed = {"body": self.body, "encoding": self.codec, "flags": [*response.flags, RENDERED]}
-        rendered = HtmlResponse(**same | changed | {"status": self.status or response.status})
+        attributes = {name: getattr(response, name) for name in Response.attributes}
+        attributes.update(body=self.body, status=self.status or response.status, flags=[*response.flags, RENDERED])
+        rendered = HtmlResponse(**attributes, encoding=self.codec)
         rendered.headers["Content-Type"] = self.content_type
         rendered.headers.pop("Content-Length", None)
         return rendered
 
 
 def needs_browser(response: Response) -> bool:
-    """Whether it is a 2xx HTML page with scripts."""
+    """Whether the response is a 2xx HTML page with scripts."""
     headers: Any = dict(response.headers)
     kind = type_of(headers, response.body)
     if kind not in media.HTML_TYPES or not 200 <= response.status < 300:
