@@ -1,6 +1,5 @@
 """Refusing a run whose outputs would replace a file that the crawl reads."""
 
-import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
@@ -8,8 +7,7 @@ from crawlkit.core import ending as outputs
 from crawlkit.exporters.files import MANIFEST
 from crawlkit.options import Options
 from crawlkit.options.input_files import InputFiles
-from crawlkit.sitemap.folder import OTHER_HOSTS, SitemapFolder
-from crawlkit.sitemap.layout import Layout
+from crawlkit.sitemap.folder import sitemap_files as sitemap_files  # UNTIL-PATCHED
 from crawlkit.store import database, lock
 
 
@@ -35,16 +33,3 @@ def names_in_out(options: Options, wanted: Collection[str] = outputs.EVERYTHING)
     for name in (database.NAME, database.PREVIOUS_NAME):
         yield from (name + suffix for suffix in database.SUFFIXES)
     yield from (name for name, _ in outputs.writers(options, wanted))
-
-
-def sitemap_files(options: Options, out: Path) -> Iterator[Path]:
-    """The files that a new sitemap may overwrite or remove, however many parts and hosts it turns out to have."""
-    layout = Layout.chosen(options, out)
-    if layout is None:
-        return
-    suffix = ".gz" if layout.gzip else ""
-    part_name = re.compile(rf"{re.escape(layout.stem)}[1-9]\d*{re.escape(f'.xml{suffix}')}", re.IGNORECASE)
-    for folder in (layout.folder, *layout.folder.glob(f"{OTHER_HOSTS}/*")):
-        yield from (folder / (name + suffix) for name in (layout.single, layout.index))
-        yield from (path for path in folder.glob("*") if part_name.fullmatch(path.name))
-        yield from SitemapFolder(folder, layout).ours

@@ -7,6 +7,7 @@ from pathlib import Path
 from crawlkit.checks import Check
 from crawlkit.checks.kinds import KINDS
 from crawlkit.exporters.adjacency import Adjacency
+from crawlkit.inputs.kinds import input_of
 from crawlkit.options import Options
 from crawlkit.options.checks import chosen_checks
 from crawlkit.store.database import Database, State
@@ -24,6 +25,7 @@ class StoredCrawl:
         self.database = database
         self.results = Results(database)
         self.options = options or Options.from_stored(database.get("options"))
+        self.input = input_of(self.options)
         self.notices: list[str] = []  # what the reports have to say; the crawl's own are in the database
         self.warnings: list[str] = []  # those of them that `quiet` does not hide
         if database.get("first_format") == 1:

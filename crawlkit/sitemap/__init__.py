@@ -1,1 +1,1 @@
-"""The sitemap that is written: which pages belong in it, and replacing the published one on evidence."""
+"""The sitemap that a crawl writes. writer.py tells the steps, and which module takes each."""

@@ -1,24 +1,32 @@
-"""What a crawl has shown about each entry of a published sitemap."""
+"""What a crawl has shown about the entries of a published sitemap.
 
+An entry leaves the sitemap only on evidence. That is its own answer, or that no link leads to it in a crawl without a
+hole. A hole is a page or sitemap that failed, so that what it links to may not have been reached.
+"""
+
+from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from functools import cached_property
 
 from crawlkit import urls
 from crawlkit.checks.probes import ProbeAnswers
 from crawlkit.options import Options
-from crawlkit.sitemap.holes import GONE
-from crawlkit.sitemap.pages import must_not_be_listed
 from crawlkit.store.queued_url import Role
 from crawlkit.store.reader import Answer, CrawlReader
-from crawlkit.store.side_files import SideFile, side_file
+from crawlkit.store.side_files import SideFile, side_file, side_files
 from crawlkit.store.topology import Topology
+from crawlkit.store.walk import Walk
+from crawlkit.text.masking import has_secret
 from crawlkit.urls.link import Link
 from crawlkit.urls.outcomes import Reason
 from crawlkit.urls.parameters import Unwanted
+from crawlkit.urls.routes import is_route
 from crawlkit.urls.rules import UrlRules
 from crawlkit.urls.scope import Scope
 
+_GONE = (404, 410)
 _MOVED_FOR_GOOD = (301, 308)
+_IS_AWAY = "internal AND (is_shell OR status IN (302, 303, 307))"
 # These judge the link that led to a URL, and a page that failed may have had a better one.
 _REASONS_OF_THE_LINK = (
     Reason.RULE,
@@ -45,14 +53,17 @@ class Evidence:
     """Reads an entry's standing from the crawl's record, as of the last commit."""
 
     def __init__(self, topology: Topology, options: Options) -> None:
-        self._topology, self._database, self._options = topology, topology.database, options
+        self._topology = topology
+        self._database = topology.database
+        self._options = options
         self._reader = CrawlReader(self._database)
         self._robots_failed = set(self._database.get("robots_failed", ()))
         self._is_plain_spider = self._database.get("chooses_pages", False)
-        self._rules, self._unwanted = UrlRules(options.filters), Unwanted(options.drop_params, options.ignore_query)
+        self._rules = UrlRules(options.filters)
+        self._unwanted = Unwanted(options.drop_params, options.ignore_query)
 
-    def of(self, url: str) -> Standing:
-        if must_not_be_listed(url):
+    def standing(self, url: str) -> Standing:
+        if is_route(url) or has_secret(url):  # no sitemap may list it, whatever it answers
             return Standing.OUT
         url_id = self._topology.id_of(url)
         answer = self._reader.answer(url_id) if url_id else None
@@ -83,18 +94,18 @@ class Evidence:
             return Standing.OUT if file.error or self._probes.confirm(file.url, file.sketch) else Standing.LIVE
         has_moved = file.status in _MOVED_FOR_GOOD and file.redirect != file.url
         target_id = self._topology.id_of(file.redirect) if file.redirect else 0
-        if file.status in GONE or has_moved or (target_id and self._ends_gone(target_id)):
+        if file.status in _GONE or has_moved or (target_id and self._ends_gone(target_id)):
             return Standing.OUT
         return Standing.IN_DOUBT
 
     def _ends_gone(self, url_id: int) -> bool:
-        """Whether the URL, after any redirects, answers that there is no such page."""
+        """Tell whether the URL, after any redirects, answers that there is no such page."""
         end = self._reader.answer(self._topology.chain(url_id)[0][-1])
         sketch = self._database.value("SELECT sketch FROM answer WHERE url_id = ?", end.id)
-        return (end.status in GONE and not end.fault) or self._probes.confirm(end.url, sketch)
+        return (end.status in _GONE and not end.fault) or self._probes.confirm(end.url, sketch)
 
     def _is_ruled_out(self, url: str) -> bool:
-        """Whether the options keep the crawl from this URL, whatever links to it."""
+        """Tell whether the options keep the crawl from this URL, whatever links to it."""
         if self._rules.excludes(url):
             return True
         if self._is_plain_spider:  # its own code says where it goes
@@ -109,3 +120,75 @@ class Evidence:
     @cached_property
     def _probes(self) -> ProbeAnswers:
         return ProbeAnswers(self._database)
+
+
+def first_hole(topology: Topology, options: Options, published: Iterable[str]) -> str | None:
+    """Describe one of the crawl's holes. None means that a page which was not reached is not linked.
+
+    `published` has the URLs of the sitemap that is to be replaced.
+    """
+    if topology.database.get("from_jobdir"):
+        return "this run is only one part of the job in JOBDIR"
+    failed = min(_failed_sitemaps(topology), default=None) or min(_failed_pages(topology, options), default=None)
+    return failed or min(_pages_that_are_away(topology, published), default=None)
+
+
+def _pages_that_are_away(topology: Topology, published: Iterable[str]) -> Iterator[str]:
+    """Describe the published pages whose links were not seen, as they redirect for now or show nothing."""
+    database = topology.database
+    if not database.value(f"SELECT 1 FROM answer WHERE {_IS_AWAY}"):
+        return
+    for url in published:
+        status = database.value(f"SELECT status FROM url JOIN answer ON url_id = id WHERE url = ? AND {_IS_AWAY}", url)
+        if status == 200:
+            yield f"{url} shows nothing without scripts"
+        elif status:
+            yield f"{url} redirects for the time being"
+
+
+def _failed_sitemaps(topology: Topology) -> Iterator[str]:
+    """Describe the sitemaps that could not be read. One that was only guessed at need not exist."""
+    files = side_files(topology.database, Role.SITEMAP)
+    expected = {url for file in files if file.named for url in (file.url, file.redirect)}
+    for file in files:
+        is_absent = file.status in _GONE or (200 <= (file.status or 0) < 400 and not file.has_entries)
+        if file.error and (file.url in expected or not is_absent):
+            yield f"{file.url} failed ({file.error})"
+    if url := topology.database.get("unread_robots_file"):
+        yield f"{url} failed"
+
+
+def _failed_pages(topology: Topology, options: Options) -> Iterator[str]:
+    failures = dict(_failures(topology, options))
+    # A browser may need any script or data to show a page's links, and another spider may read links from anything.
+    if failures and not (options.render or topology.database.get("chooses_pages")):
+        failures = _without_assets(failures, topology)
+    for url_id, how in failures.items():
+        yield f"{topology.url(url_id)} failed ({how})"
+
+
+def _failures(topology: Topology, options: Options) -> Iterator[tuple[int, str]]:
+    """Yield the id of each URL in scope that gave neither a page nor word that there is none, and what it gave."""
+    reader = CrawlReader(topology.database)
+    for answer in reader.unsuccessful():
+        if answer.internal and (answer.fault or answer.status not in _GONE):
+            yield answer.id, answer.describe()
+    for url_id in topology.redirects:
+        _, loops = topology.chain(url_id)
+        if loops and reader.answer(url_id).internal:
+            yield url_id, "redirect loop"
+    if origins := set(topology.database.get("robots_failed", ())):
+        scope = topology.scope(options)
+        for url_id, url in reader.skipped(Reason.ROBOTS):
+            if urls.origin(url) in origins and url in scope:
+                yield url_id, "its robots.txt could not be read"
+
+
+def _without_assets(failures: dict[int, str], topology: Topology) -> dict[int, str]:
+    """Keep the failures that a visitor can open or a sitemap lists, directly or by a redirect."""
+    walk = Walk(topology)
+    is_opened = {url_id: walk.clicked[url_id] or walk.listed[url_id] for url_id in failures}
+    for url_id in topology.forwards:
+        if walk.clicked[url_id] or walk.listed[url_id]:
+            is_opened[topology.route(url_id)[0][-1]] = True
+    return {url_id: how for url_id, how in failures.items() if is_opened[url_id]}

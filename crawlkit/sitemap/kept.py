@@ -1,42 +1,54 @@
-"""The entries that a sitemap keeps although the crawl did not find them, since nothing shows that they should go."""
+"""What stays of a published sitemap: single entries that nothing shows should go, or all of it after a bad crawl."""
 
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import chain
 
 from crawlkit import urls
+from crawlkit.errors import CrawlkitError
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.parsing import media
-from crawlkit.sitemap.evidence import Evidence, Standing
-from crawlkit.sitemap.holes import first_hole
-from crawlkit.sitemap.layout import Layout
-from crawlkit.sitemap.published import published_entries
-from crawlkit.store.database import State
+from crawlkit.sitemap.evidence import Evidence, Standing, first_hole
+from crawlkit.sitemap.folder import Layout, SitemapFile, SitemapFolder, published_entries
+from crawlkit.sitemap.markup import url_of
+from crawlkit.sitemap.pages import is_chosen
+from crawlkit.store.database import PREVIOUS_NAME, Database, State
 from crawlkit.store.reader import CrawlReader
 from crawlkit.store.walk import UNREACHED, Walk
 from crawlkit.text import counted
+from crawlkit.traps.cuts import is_needless
+
+_SMALLEST_GUARDED = 20  # a smaller sitemap may lose any share of its entries
+# Whoever changes one of these expects other pages to be listed.
+_SELECTING_OPTIONS = (
+    *("url", "urls_file", "follow", "max_depth", "max_pages", "max_variants", "subdomains", "domain_regex"),
+    *("stay_under", "filters", "ignore_query", "drop_params", "nofollow", "tags", "sitemap_sources"),
+    *("sitemap_depth", "render", "robots", "robots_agent", "check_soft_404", "link_extractors"),
+    *("link_transformers", "link_filters", "detect_traps", "visit", "read_only"),
+)
 
 
 class KeptEntries:
-    """Those of the sitemap at `layout`, and those that this crawl kept when it was first written out.
+    """The published entries that stay, although the crawl did not choose them.
 
+    They come from the sitemap at `layout`, and from those that this crawl kept when it was first written out.
     They wait in a temporary table, since a failure near the home page can leave most of a site here.
     """
 
     def __init__(self, source: StoredCrawl, layout: Layout) -> None:
-        self._source, self._database, self._layout = source, source.database, layout
+        self._source = source
+        self._database = source.database
+        self._layout = layout
         self._listed_origins: dict[str, bool] = {}
         self._database.execute("DROP TABLE IF EXISTS temp.keeping")
         self._database.execute("CREATE TEMP TABLE keeping (url TEXT PRIMARY KEY, lastmod TEXT) WITHOUT ROWID")
         if source.state == State.FINISHED and not source.options.sitemap_force:
-            stored = self._database.execute("SELECT url, lastmod FROM kept_entry")
-            entries = chain(stored, published_entries(layout, self._database))
             with self._database.transaction():
-                kept = (entry for entry in entries if self._keeps(entry[0]))
+                kept = ((url, lastmod) for url, lastmod in self._candidates() if self._keeps(url))
                 self._database.write("INSERT OR IGNORE INTO temp.keeping VALUES (?, ?)", kept)
 
     def __iter__(self) -> Iterator[tuple[str, str | None]]:
-        """URL and `lastmod`, by URL."""
+        """Yield URL and `lastmod`, by URL."""
         return self._database.execute("SELECT url, lastmod FROM temp.keeping ORDER BY url")
 
     def __contains__(self, url: str) -> bool:
@@ -56,10 +68,14 @@ class KeptEntries:
         why = self._hole or f"{example} gave no lasting answer"
         return [f"the sitemap keeps {counted(count, 'URL')} that this crawl could not list, since {why}"]
 
+    def _candidates(self) -> Iterator[tuple[str, str | None]]:
+        stored = self._database.execute("SELECT url, lastmod FROM kept_entry")
+        return chain(stored, published_entries(self._layout, self._database))
+
     def _keeps(self, url: str) -> bool:
-        if self._source.results.is_published(url):
+        if is_chosen(self._database, url):
             return False
-        standing = self._evidence.of(url)
+        standing = self._evidence.standing(url)
         if standing == Standing.OUT or self._has_other_scheme(url):
             return False
         if standing == Standing.IN_DOUBT:
@@ -71,7 +87,7 @@ class KeptEntries:
         return standing == Standing.LIVE or not self._was_cut_short
 
     def _lacks_only_a_link(self, url: str) -> bool:
-        """Whether a page that was read is fit, and unlisted only since no link, or no spider's item, named it."""
+        """Tell whether a page that was read is fit, and unlisted only since no link or spider's item named it."""
         answer = CrawlReader(self._database).answer(self._source.results.topology.id_of(url))
         is_indexable = self._database.value("SELECT indexable FROM reach WHERE url_id = ?", answer.id)
         is_wanted = self._database.value("SELECT wanted FROM chosen WHERE url_id = ?", answer.id)
@@ -83,7 +99,7 @@ class KeptEntries:
         return not (is_linked or self._walk.listed[answer.id])
 
     def _has_other_scheme(self, url: str) -> bool:
-        """Whether the crawl lists this host under the other scheme. A sitemap has only one."""
+        """Tell whether the crawl lists this host under the other scheme. A sitemap has only one."""
         scheme = "http" if url.startswith("https:") else "https"
         other = f"{scheme}://{urls.site(url)}"
         if other not in self._listed_origins:
@@ -103,10 +119,68 @@ class KeptEntries:
 
     @cached_property
     def _hole(self) -> str | None:
-        stored = self._database.execute("SELECT url, lastmod FROM kept_entry")
-        published = (url for url, _ in chain(stored, published_entries(self._layout, self._database)))
+        published = (url for url, _ in self._candidates())
         return first_hole(self._source.results.topology, self._source.options, published)
 
     @cached_property
     def _walk(self) -> Walk:
         return Walk(self._source.results.topology)
+
+
+class SitemapGuard:
+    """Keeps a sitemap from a crawl that did not finish, and from one that would take over half of its entries."""
+
+    def __init__(self, source: StoredCrawl, kept: KeptEntries) -> None:
+        self._source = source
+        self._kept = kept
+
+    def objection(self, sitemap_folder: SitemapFolder, files: list[SitemapFile]) -> str | None:
+        """Say why the folder must stay as it is, rather than take these files."""
+        published = sitemap_folder.published(file.name for file in files)
+        if not published:
+            return None
+        kept = f"{published[0]} was kept as it is"
+        if self._source.state == State.FAILED:
+            return f"{kept}: the site could not be crawled"
+        if self._source.state != State.FINISHED:
+            return f"{kept}: the crawl did not finish"
+        if not (files or sitemap_folder.ours):  # another program's file is never removed
+            return f"{kept}: the crawl found nothing to list"
+        if self._source.options.sitemap_force:
+            return None
+        reason = self._mostly_gone(sitemap_folder)
+        return reason and f"{kept}: {reason}; sitemap_force replaces it anyway"
+
+    def _mostly_gone(self, sitemap_folder: SitemapFolder) -> str | None:
+        """Say how many entries would go, if that is over half.
+
+        A maintenance page, or `noindex` left on after a deployment, is no failure that a status shows.
+        """
+        before = sitemap_folder.published_count()
+        if before < _SMALLEST_GUARDED:
+            return None
+        staying = 0
+        for entry in sitemap_folder.published_entries():
+            url = urls.identity(entry.loc)
+            if url and (
+                self._is_listed(url) or self._is_listed(url_of(url)) or is_needless(self._source.database, url)
+            ):
+                staying += 1
+            if 2 * staying >= before:
+                return None
+        if sitemap_folder.is_ours() and self._has_other_options():
+            return None
+        return f"{before - staying:,} of its {before:,} URLs would go"
+
+    def _is_listed(self, url: str) -> bool:
+        return is_chosen(self._source.database, url) or url in self._kept
+
+    def _has_other_options(self) -> bool:
+        """Tell whether the options that choose pages differ from the previous crawl's, if there is one."""
+        try:
+            previous = Database.open(self._source.folder / PREVIOUS_NAME)
+        except CrawlkitError:
+            return False
+        with previous:
+            then, now = StoredCrawl(previous).options.stored(), self._source.options.stored()
+        return any(then[name] != now[name] for name in _SELECTING_OPTIONS)

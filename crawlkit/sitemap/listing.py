@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from heapq import merge
+from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
 from tempfile import SpooledTemporaryFile, gettempdir
@@ -18,19 +19,19 @@ from crawlkit.exporters.source import StoredCrawl
 from crawlkit.parsing import media
 from crawlkit.sitemap import markup
 from crawlkit.sitemap.markup import LONGEST_LOC, SHORTEST_LOC
-from crawlkit.sitemap.pages import WITH_A_SECRET
+from crawlkit.sitemap.pages import WITH_A_SECRET, chosen_pages
 from crawlkit.sitemap.tags import SitemapTags
 from crawlkit.store.database import as_storage_error
 from crawlkit.store.reader import Answer, CrawlReader
 from crawlkit.text import counted
 from crawlkit.text.masking import has_secret
 
-_IN_MEMORY_BYTES = 4 << 20
-_BATCH = 2000
+_IN_MEMORY_BYTES = 4 * 1024 * 1024
+_ENTRIES_AT_ONCE = 2000
 
 
 @dataclass(slots=True)
-class Part:
+class SitemapPart:
     """The entries of one file."""
 
     count: int = 0
@@ -39,19 +40,23 @@ class Part:
 
 
 @dataclass(slots=True)
-class Host:
+class HostSitemap:
+    """The parts of one host's sitemap."""
+
     origin: str
-    parts: list[Part]
+    parts: list[SitemapPart]
 
 
-class Listing:
-    """What the crawl found fit to list, and the entries that are kept from the sitemap before."""
+class SitemapListing:
+    """Divides the chosen pages and the kept entries by host, and then to the limits of one file."""
 
     def __init__(self, source: StoredCrawl, kept: Iterable[tuple[str, str | None]]) -> None:
-        self._source, self._kept = source, kept
+        self._source = source
+        self._kept = kept
         self._spool = SpooledTemporaryFile(_IN_MEMORY_BYTES)  # noqa: SIM115 (closed by __exit__)
+        self._tags = SitemapTags(source.options.sitemap_tags)
         self._left_out: Counter[str] = Counter(source.database.get("sitemap_left_out", {}))
-        self.hosts: dict[str, Host] = {}
+        self.hosts: dict[str, HostSitemap] = {}
 
     def __enter__(self) -> Self:
         try:
@@ -65,7 +70,7 @@ class Listing:
     def __exit__(self, *error: object) -> None:
         self._spool.close()
 
-    def read(self, part: Part) -> Iterator[bytes]:
+    def read(self, part: SitemapPart) -> Iterator[bytes]:
         for offset, length in part.spans:
             self._spool.seek(offset)
             yield self._spool.read(length)
@@ -80,67 +85,61 @@ class Listing:
         return [f"no sitemap was written, as there is nothing to list: {why}"]
 
     def _divide(self) -> None:
-        options = self._source.options
-        most_urls, most_bytes = options.sitemap_max_urls, int(options.sitemap_max_mb * 1024 * 1024)
-        root, parts, part = " ", list[Part](), Part()
-        lines: list[str] = []
-        for url, line in self._entries():
-            if not url.startswith(root):
-                self._store(lines, part)
-                host = self.hosts.setdefault(urls.site(url), Host("", [Part()]))
-                host.origin = urls.origin(url)
-                root, parts, part = f"{host.origin}/", host.parts, host.parts[-1]
-            size = len(line)  # it is ASCII
-            if part.count >= most_urls or (part.size + size > most_bytes and part.count):
-                self._store(lines, part)
-                parts.append(part := Part())
-            elif len(lines) == _BATCH:
-                self._store(lines, part)
-            lines.append(line)
+        for origin, entries in groupby(self._entries(), lambda entry: urls.origin(entry[0])):
+            host = self.hosts.setdefault(urls.site(origin + "/"), HostSitemap(origin, [SitemapPart()]))
+            host.origin = origin
+            self._fill(host.parts, (element for _, element in entries))
+
+    def _fill(self, parts: list[SitemapPart], elements: Iterable[str]) -> None:
+        """Add the elements to the last part, and begin another whenever that is full."""
+        most_urls = self._source.options.sitemap_max_urls
+        most_bytes = int(self._source.options.sitemap_max_mb * 1024 * 1024)
+        part = parts[-1]
+        unstored: list[str] = []
+        for element in elements:
+            size = len(element)  # it is ASCII
+            is_full = part.count >= most_urls or (part.count > 0 and part.size + size > most_bytes)
+            if is_full or len(unstored) == _ENTRIES_AT_ONCE:
+                self._store(unstored, part)
+                unstored = []
+            if is_full:
+                part = SitemapPart()
+                parts.append(part)
+            unstored.append(element)
             part.count += 1
             part.size += size
-        self._store(lines, part)
+        self._store(unstored, part)
 
-    def _store(self, lines: list[str], part: Part) -> None:
-        if lines:
-            part.spans.append((self._spool.tell(), self._spool.write("".join(lines).encode())))
-            lines.clear()
+    def _store(self, elements: list[str], part: SitemapPart) -> None:
+        offset = self._spool.tell()
+        length = self._spool.write("".join(elements).encode())
+        part.spans.append((offset, length))
 
-    def _found(self) -> Iterator[tuple[str, str | None]]:
+    def _chosen(self) -> Iterator[tuple[str, str | None]]:
         crawled_at = self._source.database.get("finished_at")
-        for url, last_modified in self._source.results.to_publish():
+        for url, last_modified in chosen_pages(self._source.database):
             yield url, last_modified and markup.lastmod_of(last_modified, crawled_at)
 
     def _entries(self) -> Iterator[tuple[str, str]]:
-        """Each URL that can be listed, with its `url` element."""
-        rules = self._source.options.sitemap_tags
-        tags, is_plain = SitemapTags(rules), markup.is_plain
-        ambiguous: set[str] = set()
-        for url, lastmod in merge(self._found(), self._kept, key=itemgetter(0)):
-            if has_secret(url):  # in a crawl that an earlier version stored
+        """Yield each URL that can be listed, with its `url` element."""
+        ambiguous: set[str] = set()  # the locs so far that two URLs can give
+        for url, lastmod in merge(self._chosen(), self._kept, key=itemgetter(0)):
+            loc = markup.loc_of(url)
+            if has_secret(url):  # a stored crawl may have been analysed before its parameter counted as one
                 self._left_out[WITH_A_SECRET] += 1
-                continue
-            plain = is_plain(url)
-            loc = url if plain else markup.loc_of(url)
-            if not SHORTEST_LOC <= len(loc) <= LONGEST_LOC:
-                limit = f"over {LONGEST_LOC:,}" if len(loc) > LONGEST_LOC else f"under {SHORTEST_LOC}"
-                self._left_out[f"{limit} characters long"] += 1
-                continue
-            if not plain:
-                if loc in ambiguous:
-                    continue
+            elif len(loc) > LONGEST_LOC:
+                self._left_out[f"over {LONGEST_LOC:,} characters long"] += 1
+            elif len(loc) < SHORTEST_LOC:
+                self._left_out[f"under {SHORTEST_LOC} characters long"] += 1
+            elif loc not in ambiguous:
                 if markup.ADDED_ESCAPE.search(loc):
                     ambiguous.add(loc)
-                loc = markup.escaped(loc)
-            if rules:
-                values = ({"lastmod": lastmod} if lastmod else {}) | tags.for_url(url)
-                details = "".join([f"<{name}>{value}</{name}>" for name, value in values.items()])
-            else:
-                details = f"<lastmod>{lastmod}</lastmod>" if lastmod else ""
-            yield url, f"<url><loc>{loc}</loc>{details}</url>\n"
+                tags = {"lastmod": lastmod} if lastmod else {}
+                yield url, markup.url_element(loc, tags | self._tags.for_url(url))
 
 
 def _why_unfit(answer: Answer) -> str | None:
+    """Say why a URL in scope that answered 200 is not listed."""
     if not answer.internal or answer.status != 200:
         return None
     if not media.is_document(answer.content_type):

@@ -14,7 +14,7 @@ _NAMESPACE = "http://www.sitemaps.org/schemas/sitemap/0.9"
 MARK_LENGTH = 8
 
 # Nearly every URL has nothing to escape, either for a URI or for XML.
-is_plain = re.compile(r"[A-Za-z0-9._~:/?@!$()*+,;=-]*").fullmatch
+_is_plain = re.compile(r"[A-Za-z0-9._~:/?@!$()*+,;=-]*").fullmatch
 _NOT_URI = re.compile(r"[^A-Za-z0-9._~:/?@!$&'()*+,;=%-]|%(?![0-9A-Fa-f]{2})")
 # The escapes that `loc_of` adds. With one of them, two URLs (`/a|b`, `/a%7Cb`) can give the same loc.
 ADDED_ESCAPE = re.compile("%(?:25|5[B-E]|60|7[B-D])")
@@ -25,8 +25,8 @@ _LASTMOD = re.compile(r"\d{4}-\d\d-\d\d(?:T\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-](?:0
 
 
 def loc_of(url: str) -> str:
-    """The URL with what a browser sends as it is, but RFC 3986 forbids, percent-encoded."""
-    if is_plain(url):
+    """Percent-encode what a browser sends as it is, but RFC 3986 forbids."""
+    if _is_plain(url):
         return url
     # The brackets of an IPv6 address are the only ones allowed.
     start = url.index("]") + 1 if url.startswith(("http://[", "https://[")) else 0
@@ -34,24 +34,30 @@ def loc_of(url: str) -> str:
 
 
 def url_of(loc: str) -> str:
-    """The reverse of `loc_of`, for a URL that had none of those escapes itself."""
+    """Undo `loc_of`, for a URL that had none of those escapes itself."""
     return ADDED_ESCAPE.sub(lambda escape: unquote(escape[0]), loc)
 
 
 def escaped(loc: str) -> str:
-    """Of the five characters that the protocol wants as entities, `loc_of` leaves two."""
+    """Escape a loc for XML. Of the five characters that the protocol wants as entities, `loc_of` leaves two."""
     return loc.replace("&", "&amp;").replace("'", "&apos;")
+
+
+def url_element(loc: str, tags: dict[str, str]) -> str:
+    details = "".join([f"<{name}>{value}</{name}>" for name, value in tags.items()])
+    return f"<url><loc>{escaped(loc)}</loc>{details}</url>\n"
 
 
 @lru_cache(maxsize=1024)
 def lastmod_of(header: str, crawled_at: str) -> str | None:
-    """A Last-Modified header as a W3C time in UTC, or None if the page cannot have changed at such a time."""
-    moment = date.isoformat() if (date := http_date(header)) else ""
+    """Turn a Last-Modified header into a W3C time in UTC, or None if the page cannot have changed then."""
+    date = http_date(header)
+    moment = date.isoformat() if date else ""
     return moment if _EARLIEST_LASTMOD <= moment <= crawled_at else None
 
 
 def checked_lastmod(text: str | None) -> str | None:
-    """The `lastmod` that a published file gives, if the schema allows it."""
+    """Return the `lastmod` that a published file gives, if the schema allows it."""
     if not (text and _LASTMOD.fullmatch(text)):
         return None
     try:

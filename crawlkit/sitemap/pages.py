@@ -1,85 +1,161 @@
-"""Which URLs belong in the sitemap that is written."""
+"""Choosing the URLs that belong in the sitemap. The choice is stored in crawl.db, as `reach.publish`."""
 
+from __future__ import annotations
+
+import re
+from array import array
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from operator import or_
+from typing import TYPE_CHECKING
 
 from crawlkit import urls
-from crawlkit.checks.context import CheckContext
 from crawlkit.parsing import media
-from crawlkit.sitemap.copies import leave_out_copies
-from crawlkit.store.arrays import Array, array_of, zeros
+from crawlkit.store.database import Database
+from crawlkit.store.reader import Answer
+from crawlkit.store.topology import zeros
 from crawlkit.store.walk import UNREACHED
 from crawlkit.text.masking import has_secret
+from crawlkit.urls import parameters
 from crawlkit.urls.outcomes import Reason
-from crawlkit.urls.parameters import without_session_id
+from crawlkit.urls.patterns import EXPORT_EXTENSION
 from crawlkit.urls.routes import is_route
+
+if TYPE_CHECKING:
+    from crawlkit.checks.context import CheckContext
 
 WITH_A_SECRET = "with a secret in a parameter"
 
-
-def must_not_be_listed(url: str) -> bool:
-    """Whether the URL itself bars it from every sitemap, whatever it answers and even if one lists it now."""
-    return is_route(url) or has_secret(url)
+_FORMAT = re.compile(r"(?i)_?(?:format|fmt|output|export)(?:=.*)?|(?:action|do|view)=(?:export\w*|raw|csv|pdf)")
+_EXPORT_ENDING = re.compile(rf"(?i)/(?:export|download|csv)(?:[./]\w+)?/?$|{EXPORT_EXTENSION.pattern}")
 
 
-def sitemap_pages(context: CheckContext) -> Array:
-    """By URL id. It needs `context.indexable`, and stores how many were left out for a secret or their scheme."""
-    chosen, by_scheme = _wanted(context), defaultdict[str, Counter[str]](Counter)
+def sitemap_pages(context: CheckContext) -> array[int]:
+    """Mark, by URL id, what belongs in the sitemap. `context.indexable` must be filled.
+
+    It also stores how many URLs were left out for a secret or for their scheme.
+    """
+    chosen = _wanted(context)
     left_out = Counter[str]()
+    schemes_by_site = defaultdict[str, Counter[str]](Counter)
     for answer in context.reader.answers():
-        if answer.status == 200:
-            fit = context.indexable[answer.id] and answer.internal and media.is_document(answer.content_type)
-        else:
-            fit = answer.skipped == Reason.LISTED
-        # A page that insists on a session id is listed without it, by `leave_out_copies`.
-        url = without_session_id(answer.url) if has_secret(answer.url) else answer.url
-        if fit and chosen[answer.id] and has_secret(url):
+        if not chosen[answer.id]:
+            continue
+        if not _is_fit(context, answer):
+            chosen[answer.id] = 0
+        # A page that insists on a session id is listed without it, by `_leave_out_copies`.
+        elif has_secret(answer.url) and has_secret(parameters.without_session_id(answer.url)):
+            chosen[answer.id] = 0
             left_out[WITH_A_SECRET] += 1
-        chosen[answer.id] &= bool(fit) and not must_not_be_listed(url)
-        if chosen[answer.id]:
+        elif is_route(answer.url):
+            chosen[answer.id] = 0
+        else:
             scheme, _, site, _ = answer.url.split("/", 3)
-            by_scheme[site][scheme] += 1
+            schemes_by_site[site][scheme] += 1
     for url_id in context.cuts.pages_to_leave_out():
-        chosen[url_id] &= context.walk.listed[url_id] or context.walk.depth[url_id] == 0
-    leave_out_copies(context, chosen)
-    for copy, folder in context.reader.index_copies():
-        chosen[copy] &= not chosen[folder]
-    left_out += _keep_one_scheme(context, chosen, {site: each for site, each in by_scheme.items() if len(each) > 1})
+        if not context.walk.listed[url_id] and context.walk.depth[url_id] != 0:
+            chosen[url_id] = 0
+    _leave_out_copies(context, chosen)
+    left_out += _keep_one_scheme(context, chosen, schemes_by_site)
     context.database.set(sitemap_left_out=left_out)
     return chosen
 
 
-def _wanted(context: CheckContext) -> Array:
-    """Whether the way in which a URL is reached earns it a place, should it be fit for one."""
+def chosen_pages(database: Database) -> Iterator[tuple[str, str | None]]:
+    """Yield the URL and Last-Modified header of each page that was chosen, on every host, by URL."""
+    return database.execute(
+        """SELECT url, iif(modified_is_clock, NULL, last_modified) FROM url CROSS JOIN reach r ON r.url_id = id
+           LEFT JOIN answer a ON a.url_id = id WHERE publish ORDER BY url"""
+    )
+
+
+def is_chosen(database: Database, url: str) -> bool:
+    return bool(database.value("SELECT publish FROM url JOIN reach ON url_id = id WHERE url = ?", url))
+
+
+def _wanted(context: CheckContext) -> array[int]:
+    """Mark the URLs that earn a place by the way in which they are reached, should they be fit for one."""
     walk = context.walk
+    # The table `chosen` says whose items reached the sitemap's pipeline, and whose were dropped before it.
+    items = "SELECT url_id FROM chosen WHERE wanted = ?"
     if context.database.get("chooses_pages"):
         wanted = zeros(len(walk.clicked), "B")
-        for url_id in context.reader.chosen(wanted=True):
+        for (url_id,) in context.query(items, True):
             wanted[url_id] = 1
     else:
-        wanted = array_of(map(or_, walk.clicked, walk.listed), "B")
-    for source, end in context.chain_ends.items():
-        wanted[end] |= wanted[source]
-    for url_id in context.reader.chosen(wanted=False):
+        wanted = array("B", map(or_, walk.clicked, walk.listed))
+    for start, end in context.chain_ends.items():
+        if wanted[start]:
+            wanted[end] = 1
+    for (url_id,) in context.query(items, False):
         wanted[url_id] = 0
-    for url_id in range(len(wanted)) if context.options.folder else ():
-        wanted[url_id] &= walk.depth[url_id] != UNREACHED or walk.listed[url_id]  # not a file that nothing links to
+    if context.options.folder:
+        for url_id, depth in enumerate(walk.depth):
+            if depth == UNREACHED and not walk.listed[url_id]:  # a file that nothing links to
+                wanted[url_id] = 0
     return wanted
 
 
-def _keep_one_scheme(context: CheckContext, chosen: Array, mixed: dict[str, Counter[str]]) -> Counter[str]:
-    """https wins on a host that has both, unless the crawl began on http there and found no fewer pages on it."""
+def _is_fit(context: CheckContext, answer: Answer) -> bool:
+    if answer.status != 200:
+        return answer.skipped == Reason.LISTED
+    return bool(context.indexable[answer.id] and answer.internal and media.is_document(answer.content_type))
+
+
+def _leave_out_copies(context: CheckContext, chosen: array[int]) -> None:
+    """Unmark the URLs that show what another does: tracked ones, those with a session id, exports and index files."""
+    query = """SELECT id FROM url LEFT JOIN answer ON url_id = id
+               WHERE instr(url, '=') OR instr(url, '/(') OR NOT is_html ORDER BY length(url), url"""
+    represented: set[str] = set()
+    for (url_id,) in context.query(query):
+        if not chosen[url_id]:
+            continue
+        answer = context.reader.answer(url_id)
+        without_session = parameters.without_session_id(answer.url)
+        plain = parameters.without_tracking(without_session)
+        if _is_export(context, answer):
+            chosen[url_id] = 0
+        elif plain != answer.url:
+            plain_id = context.topology.id_of(plain)
+            if context.chain_ends.value(plain_id) == url_id and plain == without_session:
+                chosen[plain_id] = 1  # the site gives every visitor a session of their own
+            if chosen[plain_id] or plain in represented or has_secret(answer.url):
+                chosen[url_id] = 0
+            represented.add(plain)
+    for index_file, folder in context.reader.index_copies():
+        if chosen[folder]:
+            chosen[index_file] = 0
+
+
+def _is_export(context: CheckContext, answer: Answer) -> bool:
+    """Tell whether a URL is a page in another format, or a table that is named after a page."""
+    if answer.status != 200 or answer.is_html:
+        return False
+    page = parameters.without(answer.url, _FORMAT.fullmatch)
+    if page != answer.url and context.reader.is_html(page):
+        return True
+    path = urls.origin(page) + _EXPORT_ENDING.sub("", urls.path(page))
+    is_derived = page != answer.url or path != answer.url.partition("?")[0]
+    return is_derived and media.is_table(answer.content_type) and any(map(context.reader.is_html, (path, path + "/")))
+
+
+def _keep_one_scheme(context: CheckContext, chosen: array[int], schemes: dict[str, Counter[str]]) -> Counter[str]:
+    """Unmark one scheme's URLs on each host that has both, and count them by the reason.
+
+    https wins, unless the crawl began on http there and found no fewer pages on it.
+    """
     left_out = Counter[str]()
+    mixed = {site: counts for site, counts in schemes.items() if len(counts) > 1}
     if not mixed:
         return left_out
     topology = context.topology
     homes = {urls.origin(topology.url(topology.route(start)[0][-1])) for start in topology.starts}
     losers = set()
-    for site, count in mixed.items():
+    for site, counts in mixed.items():
         is_http_site = f"http://{site}" in homes and f"https://{site}" not in homes
-        losers.add(f"https://{site}" if is_http_site and count["http:"] >= count["https:"] else f"http://{site}")
-    for answer in context.answers_of(chosen):
-        if (origin := urls.origin(answer.url)) in losers:
-            chosen[answer.id] = 0
-            left_out[f"on {origin}, as a sitemap has one scheme"] += 1
+        losers.add(f"https://{site}" if is_http_site and counts["http:"] >= counts["https:"] else f"http://{site}")
+    for url_id, url in context.query("SELECT id, url FROM url"):
+        if chosen[url_id] and urls.origin(url) in losers:
+            chosen[url_id] = 0
+            left_out[f"on {urls.origin(url)}, as a sitemap has one scheme"] += 1
     return left_out

@@ -17,13 +17,15 @@ _DATE_OR_TIME = re.compile(rf"\d{{4}}-\d\d-\d\d(?:T\d\d:\d\d:\d\d(?:\.\d+)?{_ZON
 
 @dataclass(frozen=True)
 class TagRule:
+    """Gives a tag its value, for the URLs that match."""
+
     name: str
     value: str
     pattern: re.Pattern[str] | None = None  # None for the default
 
     @classmethod
     def parse(cls, line: str) -> "TagRule":
-        """Raises `ValueError` with the reason."""
+        """Read a rule. Raises `ValueError` with the reason."""
         words = line.strip().split(None, 2)
         if len(words) < 2:
             raise ValueError(f"{line.strip()!r} is not NAME VALUE (default|REGEX)")
@@ -44,6 +46,8 @@ class TagRule:
 
 
 class SitemapTags:
+    """Applies all the rules to a URL."""
+
     def __init__(self, lines: Iterable[str]) -> None:
         # Later rules overwrite earlier ones, so each name's default goes before its regexes.
         self._rules = sorted(
@@ -51,7 +55,7 @@ class SitemapTags:
         )
 
     def for_url(self, url: str) -> dict[str, str]:
-        """Tag name to value, in the schema's order. The last matching regex wins, else the default."""
+        """Map each tag's name to its value, in the schema's order. The last matching regex wins, else the default."""
         return {rule.name: rule.value for rule in self._rules if rule.matches(url)}
 
 

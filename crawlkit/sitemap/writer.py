@@ -1,25 +1,24 @@
-"""sitemap.xml: what belongs in it, split to the protocol's limits, one set of files a host."""
+"""Writing sitemap.xml, split to the protocol's limits, with one set of files for each host.
+
+1. pages.py has chosen the pages that belong, when the crawl was analysed.
+2. kept.py adds the published entries that should stay, by what evidence.py reads from the crawl.
+3. listing.py divides the entries into files, in the words of markup.py and tags.py.
+4. folder.py replaces the published files, unless the guard in kept.py objects.
+"""
 
 import os
 from collections.abc import Iterator
-from itertools import chain
 from pathlib import Path
 
 from crawlkit import urls
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.options import Options
-from crawlkit.sitemap.evidence import Evidence, Standing
-from crawlkit.sitemap.folder import OTHER_HOSTS, File, SitemapFolder
-from crawlkit.sitemap.guard import Guard
-from crawlkit.sitemap.holes import first_hole
-from crawlkit.sitemap.kept import KeptEntries
-from crawlkit.sitemap.layout import Layout
-from crawlkit.sitemap.listing import Listing
-from crawlkit.sitemap.published import published_entries
+from crawlkit.sitemap.evidence import Evidence, Standing, first_hole
+from crawlkit.sitemap.folder import OTHER_HOSTS, Layout, SitemapFile, SitemapFolder, published_entries
+from crawlkit.sitemap.kept import KeptEntries, SitemapGuard
+from crawlkit.sitemap.listing import SitemapListing
 from crawlkit.store.database import Database, State, as_storage_error
 from crawlkit.store.topology import Topology
-
-__all__ = ["publish", "unreached_entries", "write_to"]
 
 _MOST_PARTS = 50_000  # that one index may list
 
@@ -30,7 +29,7 @@ def publish(source: StoredCrawl) -> list[Path]:
     if layout is None:
         return []
     kept = KeptEntries(source, layout)
-    guard = Guard(source, kept)
+    guard = SitemapGuard(source, kept)
     if source.state == State.FAILED:
         if objection := guard.objection(SitemapFolder(layout.folder, layout), []):
             source.warn(objection)
@@ -48,29 +47,30 @@ def write_to(source: StoredCrawl, path: Path) -> list[Path]:
 
 
 def unreached_entries(database: Database, options: Options) -> Iterator[str]:
-    """The URLs of the published sitemap that only a request can tell about: none, unless the crawl has a hole."""
+    """Yield the published URLs that only a request can tell about: none, unless the crawl has a hole."""
     layout = Layout.chosen(options, database.path.parent)
     if layout is None or options.sitemap_force:
         return
-    entries = published_entries(layout, database)
-    if (first := next(entries, None)) is None:
+    if not any(published_entries(layout, database)):
         return
     topology = Topology(database)
     if first_hole(topology, options, (url for url, _ in published_entries(layout, database))):
         evidence = Evidence(topology, options)
-        yield from (url for url, _ in chain([first], entries) if evidence.of(url) == Standing.UNREACHED)
+        yield from (
+            url for url, _ in published_entries(layout, database) if evidence.standing(url) == Standing.UNREACHED
+        )
 
 
-def _write(source: StoredCrawl, layout: Layout, kept: KeptEntries, guard: Guard | None) -> list[Path]:
+def _write(source: StoredCrawl, layout: Layout, kept: KeptEntries, guard: SitemapGuard | None) -> list[Path]:
     written: list[Path] = []
     home = SitemapFolder(layout.folder, layout)
-    with Listing(source, kept) as listing, as_storage_error(layout.folder):
+    with SitemapListing(source, kept) as listing, as_storage_error(layout.folder):
         home_site = _home_site(source, home)
-        sites = {(home if site == home_site else home.beside(site)).folder: site for site in listing.hosts}
+        sites = {home.folder if site == home_site else home.beside(site).folder: site for site in listing.hosts}
         # A host that has nothing to list now may have had a sitemap before.
         for folder in sorted({home.folder, *sites, *home.other_folders()}):
-            sitemap_folder, site = SitemapFolder(folder, layout), sites.get(folder)
-            files = _files(source, listing, sitemap_folder, site) if site else []
+            sitemap_folder = SitemapFolder(folder, layout)
+            files = _files(source, listing, sitemap_folder, sites[folder]) if folder in sites else []
             objection = _too_many(files) or (guard and guard.objection(sitemap_folder, files))
             if objection:
                 source.warn(objection)
@@ -79,7 +79,9 @@ def _write(source: StoredCrawl, layout: Layout, kept: KeptEntries, guard: Guard 
             written += [folder / file.name for file in files]
             if removed and not files:
                 source.notices.append(f"the sitemap in {folder} was removed: none of its URLs is left to list")
-        source.notices += listing.notices() + (kept.notices() if written else [])
+        source.notices += listing.notices()
+        if written:
+            source.notices += kept.notices()
         if sites and home.folder not in sites:
             source.notices.append(
                 f"no sitemap was written for {home_site}, as only other hosts have "
@@ -89,36 +91,36 @@ def _write(source: StoredCrawl, layout: Layout, kept: KeptEntries, guard: Guard 
 
 
 def _home_site(source: StoredCrawl, home: SitemapFolder) -> str:
-    """The host whose sitemap is not in a subfolder. A run from JOBDIR may never request its job's start URL."""
-    if source.database.get("from_jobdir"):
+    """Name the host whose sitemap is not in a subfolder."""
+    if source.database.get("from_jobdir"):  # such a run may never request its job's start URL
         for entry in home.published_entries():
             if url := urls.identity(entry.loc):
                 return urls.site(url)
     return urls.site(source.home_url) if source.home_url else ""
 
 
-def _files(source: StoredCrawl, listing: Listing, sitemap_folder: SitemapFolder, site: str) -> list[File]:
-    """A host's files, the index last."""
+def _files(source: StoredCrawl, listing: SitemapListing, sitemap_folder: SitemapFolder, site: str) -> list[SitemapFile]:
+    """List a host's files, the index last."""
     host = listing.hosts[site]
     names, index = sitemap_folder.layout.names(len(host.parts))
-    files = [File(name, "urlset", listing.read(part)) for name, part in zip(names, host.parts, strict=True)]
+    files = [SitemapFile(name, "urlset", listing.read(part)) for name, part in zip(names, host.parts, strict=True)]
     if index:
-        files.append(File.index_of(index, _public_folder(source, sitemap_folder, host.origin), names))
+        files.append(SitemapFile.index_of(index, _public_folder(source, sitemap_folder, host.origin), names))
     return files
 
 
 def _public_folder(source: StoredCrawl, sitemap_folder: SitemapFolder, origin: str) -> str:
-    """The URL under which a folder's files are expected to be served."""
+    """Return the URL under which a folder's files are expected to be served."""
     within = sitemap_folder.folder.relative_to(sitemap_folder.layout.folder).parts
     if source.options.sitemap_url:
         return source.options.sitemap_url + "".join(f"{name}/" for name in within)
-    if source.options.folder and not within:  # a built site's root is where it is mounted
+    if not source.input.is_live and not within:  # a built site's root is where it is mounted
         mount = source.base_url.partition("?")[0]
         return urls.folder(mount if mount.endswith(("/", ".html", ".htm")) else f"{mount}/")
     return f"{origin}/"
 
 
-def _too_many(files: list[File]) -> str | None:
+def _too_many(files: list[SitemapFile]) -> str | None:
     if len(files) - 1 <= _MOST_PARTS:
         return None
     return (

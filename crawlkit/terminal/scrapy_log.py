@@ -1,4 +1,4 @@
-"""Masking secrets in Scrapy's log, which names URLs and goes to the same terminal or job log as crawlkit's own lines."""
+"""Masking secrets in the log of Scrapy, which names URLs and goes where crawlkit prints."""
 
 import logging
 
