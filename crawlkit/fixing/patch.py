@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import stat
 from collections.abc import Iterable, Iterator
 from difflib import diff_bytes, unified_diff
 from io import BytesIO
@@ -22,7 +23,7 @@ class Project(NamedTuple):
 
     @classmethod
     def find(cls, stored_sources: Iterable[str], working_folder: Path, edits: list[Edit]) -> "Project":
-        """The current folder if it has the files, as a copy of the project does, and otherwise the crawl's."""
+        """Choose the current folder if it has the files, as a copy of the project does, and otherwise the crawl's."""
         names = {Path(edit.source.file) for edit in edits}
         is_here = any(name.exists() for name in names if not name.is_absolute())
         folder = Path.cwd().resolve() if is_here else working_folder
@@ -34,6 +35,8 @@ class Project(NamedTuple):
 
 
 class FileChange(NamedTuple):
+    """A file before and after its edits."""
+
     name: str
     path: Path
     before: bytes
@@ -41,22 +44,24 @@ class FileChange(NamedTuple):
     edits: list[Edit]
 
     def diff(self) -> bytes:
-        name = os.fsencode(self.name.lstrip("/") + "\t" * (" " in self.name))  # the tab tells `patch` where it ends
+        name = os.fsencode(self.name.lstrip("/"))
+        if b" " in name:
+            name += b"\t"  # which tells `patch` where the name ends
         before, after = BytesIO(self.before).readlines(), BytesIO(self.after).readlines()
         lines = diff_bytes(unified_diff, before, after, b"a/" + name, b"b/" + name)
         return b"".join(line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n" for line in lines)
 
     def write(self) -> None:
-        """By rename, so that a full disk leaves the file whole. Raises `OSError`."""
+        """Write the file by rename, so that a full disk leaves it whole. Raises `OSError`."""
         with NamedTemporaryFile(dir=self.path.parent, prefix=f".{self.path.name}.", delete=False) as file:
             temporary = Path(file.name)
             try:
                 file.write(self.after)
                 file.close()
                 shutil.copymode(self.path, temporary)
-                facts, made = self.path.stat(), temporary.stat()
-                if (facts.st_uid, facts.st_gid) != (made.st_uid, made.st_gid):
-                    os.chown(temporary, facts.st_uid, facts.st_gid)
+                old, new = self.path.stat(), temporary.stat()
+                if (old.st_uid, old.st_gid) != (new.st_uid, new.st_gid):
+                    os.chown(temporary, old.st_uid, old.st_gid)
                 if self.path.read_bytes() != self.before:
                     raise OSError(0, "it has just changed")
                 temporary.replace(self.path)
@@ -65,16 +70,18 @@ class FileChange(NamedTuple):
 
 
 def plan(edits: list[Edit], project: Project, guess: bool) -> tuple[list[FileChange], list[Edit]]:
-    """The changes to make, and the edits that are left, each with its reason. Guesses are made only with `guess`."""
+    """Return the changes to make, and the edits that are left, each with its reason. Only `guess` makes guesses."""
     changes: dict[Path, FileChange] = {}
-    wanted, left = list[Edit](), list[Edit]()
+    wanted: list[Edit] = []
+    left: list[Edit] = []
     for edit in edits:
         if edit.new is None or (edit.is_guess and not guess):
             left.append(edit)
         else:
             wanted.append(edit)
     for name, group in groupby(wanted, lambda edit: edit.source.file):
-        of_file, path = list(group), Path(os.path.realpath(project.folder / name))
+        of_file = list(group)
+        path = Path(os.path.realpath(project.folder / name))
         try:
             before = _unchanged(path, of_file[0].digest, project)
             if path in changes:
@@ -87,7 +94,7 @@ def plan(edits: list[Edit], project: Project, guess: bool) -> tuple[list[FileCha
 
 
 def _unchanged(path: Path, expected: str, project: Project) -> bytes:
-    """The bytes of a file that may be edited. Raises `ValueError` with the reason why not."""
+    """Read a file that may be edited. Raises `ValueError` with the reason why not."""
     if not any(path.is_relative_to(source) for source in project.sources):
         raise ValueError("the file is a link to a place outside sources")
     try:
@@ -96,7 +103,7 @@ def _unchanged(path: Path, expected: str, project: Project) -> bytes:
         raise ValueError(f"the file cannot be read: {error.strerror}") from None
     if digest(data) != expected:
         raise ValueError("the file has changed since the crawl")
-    if not mode & 0o222:
+    if not mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH):
         raise ValueError("the file is read-only")
     return data
 

@@ -1,4 +1,4 @@
-"""The tables that tie findings to source files, and the queries that filling and reading them take."""
+"""The tables that tie findings to source files, and the queries that filling and possible them take."""
 
 from collections.abc import Iterable, Iterator, Mapping, Set
 from functools import cached_property
@@ -7,15 +7,16 @@ from typing import NamedTuple
 
 import orjson
 
-from crawlkit.store.database import Database
+from crawlkit.checks.check import Remedy
+from crawlkit.checks.kinds import kinds_of
+from crawlkit.store.database import Database, dumps
 from crawlkit.store.results import Source
 from crawlkit.store.topology import Topology
 
-# The kinds that another address in the link would put right.
-MENDABLE_KINDS = ("bad_url", "broken", "missing_anchor", "redirect", "soft_404")
-
 
 class PageLink(NamedTuple):
+    """A link as a built page has it."""
+
     id: int
     url: str | None  # None: malformed
     fragment: str
@@ -25,8 +26,10 @@ class PageLink(NamedTuple):
 
 
 class LinkFault(NamedTuple):
+    """A finding at a link, of a kind that another address in the link would put right."""
+
     finding_id: int
-    kind: str
+    fix: Remedy  # as its check declares
     url: str
     suggestion: str | None
     confidence: int  # a `Confidence`
@@ -48,8 +51,11 @@ class Edit(NamedTuple):
 
 
 class SourceQueries:
+    """Reads a crawl's links and their faults, and stores their sources and edits."""
+
     def __init__(self, topology: Topology) -> None:
-        self._topology, self._database = topology, topology.database
+        self._topology = topology
+        self._database = topology.database
         self._execute = topology.database.execute
 
     @cached_property
@@ -58,9 +64,11 @@ class SourceQueries:
         query = """SELECT DISTINCT link_id, id, kind, url, suggestion, confidence
                    FROM referrer JOIN finding ON id = finding_id WHERE source_id > 0 ORDER BY id"""
         faults: dict[int, list[LinkFault]] = {}
-        for link_id, *columns in self._execute(query):
-            fault = LinkFault(*columns)
-            faults.setdefault(link_id, []).extend([fault] if fault.kind in MENDABLE_KINDS else [])
+        fixes = _fixes(self._database)
+        for link_id, finding_id, kind, url, suggestion, confidence in self._execute(query):
+            mendable = faults.setdefault(link_id, [])
+            if kind in fixes:
+                mendable.append(LinkFault(finding_id, fixes[kind], url, suggestion, confidence))
         return faults
 
     def pages(self) -> list[str]:
@@ -76,27 +84,28 @@ class SourceQueries:
         return (PageLink(*row) for row in self._execute(query))
 
     def links_by_page(self, links: Mapping[int, PageLink], wanted: Set[int]) -> Iterator[tuple[str, list[PageLink]]]:
-        """Each page that has one of `wanted`, with those of `links` that it has."""
+        """Yield each page that has one of `wanted`, with those of `links` that it has."""
         for page in self._topology.pages():
             if not wanted.isdisjoint(page.link_ids):
                 placed = zip(page.link_ids, orjson.loads(page.lines), strict=True)
                 yield page.source, [links[id]._replace(line=line) for id, line in placed if id in links]
 
     def written_on(self, page: str) -> set[str]:
-        link_ids = orjson.dumps(self._topology.link_ids_on(self._topology.id_of(page))).decode()
+        link_ids = dumps(self._topology.link_ids_on(self._topology.id_of(page)))
         query = "SELECT written FROM link WHERE id IN (SELECT value FROM json_each(?))"
         return {written for (written,) in self._execute(query, (link_ids,))}
 
     def permanent_redirects(self) -> Iterator[tuple[int, int]]:
-        """The id of each URL that has moved for good, and that of its target."""
+        """Yield the id of each URL that has moved for good, and that of its target."""
         return self._execute("SELECT url_id, redirect_id FROM answer WHERE status IN (301, 308) AND redirect_id")
 
     def has_anchor(self, name: str) -> bool:
-        """Whether any page has it."""
+        """Tell whether any page has the anchor."""
         query = "SELECT 1 FROM anchor_list, json_each(names) WHERE value = ?"
         return bool(self._database.value(query, name))
 
     def suggest(self, finding_id: int, url: str) -> None:
+        """Give a finding a suggestion, unless it has one."""
         self._execute(
             """UPDATE finding SET suggestion = :url, message = message || '; did you mean ' || :url || '?'
                WHERE id = :id AND suggestion ISNULL""",
@@ -104,26 +113,34 @@ class SourceQueries:
         )
 
     def store(self, sources: Mapping[tuple[str, int, int | None], Source], edits: Iterable[Edit]) -> None:
-        """`sources` is by page, link id and line."""
+        """Replace the stored sources and edits. `sources` is by page, link id and line."""
         query = "SELECT finding_id, position, url, link_id, line FROM referrer JOIN url ON id = source_id"
-        found = ((row[:2], sources.get(row[2:])) for row in self._execute(query))
-        self._database.replace_rows("referrer_source", [(*key, *_columns(source)) for key, source in found if source])
+        rows = []
+        for finding_id, position, page, link_id, line in self._execute(query):
+            if source := sources.get((page, link_id, line)):
+                rows.append((finding_id, position, *_columns(source)))
+        self._database.replace_rows("referrer_source", rows)
         self._database.replace_rows("edit", [(*_columns(edit.source), *edit[1:]) for edit in edits])
         self._database.set(working_folder=str(Path.cwd().resolve()))
 
 
 def stored_edits(database: Database) -> list[Edit]:
-    """By file, and then by position."""
+    """Return the edits by file, and then by position."""
     rows = database.execute("SELECT * FROM edit ORDER BY file, start")
     return [Edit(Source(*row[:3]), *row[3:]) for row in rows]
 
 
 def without_source(database: Database) -> Iterator[tuple[str, str, int]]:
-    """Kind and URL of the mendable findings that have places with no known source, and how many."""
+    """Yield kind and URL of the mendable findings that have places with no known source, and how many."""
     query = """SELECT kind, url, count(*) FROM finding JOIN referrer ON id = finding_id
                LEFT JOIN referrer_source USING (finding_id, position)
                WHERE file ISNULL AND kind IN (SELECT value FROM json_each(?)) GROUP BY id"""
-    return database.execute(query, (orjson.dumps(MENDABLE_KINDS).decode(),))
+    return database.execute(query, (dumps(list(_fixes(database))),))
+
+
+def _fixes(database: Database) -> dict[str, Remedy]:
+    """Map each kind that can be mended to how its check says that is done."""
+    return {kind: check.fix for kind, check in kinds_of(database).items() if check.fix}
 
 
 def _columns(source: Source) -> tuple[str, int, int]:

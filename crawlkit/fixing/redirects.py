@@ -6,8 +6,8 @@ from functools import cached_property
 from itertools import pairwise
 
 from crawlkit import urls
+from crawlkit.fixing.generator import stem
 from crawlkit.fixing.queries import SourceQueries
-from crawlkit.fixing.readings import stem
 from crawlkit.store.reader import CrawlReader
 from crawlkit.store.topology import Topology
 from crawlkit.urls.loose import LooseUrl, letters, loosen
@@ -27,19 +27,22 @@ _SIGNING_PARAMETER = re.compile(
 _CODE = re.compile("(?=.*[A-Z0-9])[A-Za-z0-9]{4,}")
 
 
-class Redirects:
+class RedirectJudge:
     """Judges the redirects of a crawl."""
 
     def __init__(self, topology: Topology, queries: SourceQueries, base: str) -> None:
-        self._topology, self._reader = topology, CrawlReader(topology.database)
-        self._queries, self._base = queries, base
+        self._topology = topology
+        self._reader = CrawlReader(topology.database)
+        self._queries = queries
+        self._base = base
         self._soft_404s = queries.soft_404s()
         self._naming_a_fragment = self._reader.redirects_naming_a_fragment()
         self._is_catch_all: dict[int, bool] = {}
 
     def objection(self, chain: list[int]) -> str | None:
-        """Why a link to a chain's first URL must not be replaced with its last."""
-        *hops, end = answers = list(map(self._reader.answer, chain))
+        """Say why a link to a chain's first URL must not be replaced with its last."""
+        answers = list(map(self._reader.answer, chain))
+        *hops, end = answers
         if any(hop.status not in (301, 308) for hop in hops):
             return "the redirect is not permanent"
         if end.status != 200 or end.error or end.url in self._soft_404s:
@@ -87,7 +90,8 @@ class Redirects:
                 waiting.append((source_id, source))
         origins = [source for key, source in sources.items() if key not in passed_through]
         renamed = [origin for origin in origins if _name(origin) != _name(end)]
-        return len(renamed) + (len(renamed) < len(origins))
+        has_namesakes = len(renamed) < len(origins)
+        return len(renamed) + int(has_namesakes)
 
     def _page(self, url_id: int) -> LooseUrl:
         loose = loosen(without_tracking(self._topology.url(url_id)))
@@ -95,7 +99,7 @@ class Redirects:
 
     @cached_property
     def _moved_to(self) -> dict[int, list[int]]:
-        """By target. A redirect that names a section of it was made for that section, and catches nothing else."""
+        """The URLs that have moved to each target, less those that name a section: they catch nothing else."""
         sources = defaultdict(list)
         for source_id, target_id in self._queries.permanent_redirects():
             if source_id not in self._naming_a_fragment:
@@ -116,13 +120,13 @@ def _name(page: LooseUrl) -> tuple[object, ...]:
 
 
 def _is_signed(start: str, end: str) -> bool:
-    """Whether the redirect adds a signature, a token or a time of expiry."""
+    """Tell whether the redirect adds a signature, a token or a time of expiry."""
     before, after = (set(url.partition("?")[2].split("&")) for url in (start, end))
     return any(_SIGNING_PARAMETER.fullmatch(name_of(pair)) for pair in after - before)
 
 
 def _is_short_link(start: str, end: str) -> bool:
-    """Whether a word or a code stands for a page on another host. A site that moves keeps its paths."""
+    """Tell whether a word or a code stands for a page on another host. A site that moves keeps its paths."""
     link, page = loosen(start), loosen(end)
     if _site(start) == _site(end) or link.extension or link.path_letters == page.path_letters or not link.segments:
         return False

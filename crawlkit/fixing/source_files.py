@@ -3,24 +3,36 @@
 import posixpath
 import re
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 from urllib.parse import unquote
 
-from crawlkit.fixing.syntaxes import PROSE, SCANNERS
-from crawlkit.fixing.syntaxes.source_link import SourceLink
+from crawlkit.fixing.syntaxes import SourceLink, config, markdown, restructured_text, template
 from crawlkit.inputs.project_files import files_under
 from crawlkit.text import printable
 
-MAX_BYTES = 2 << 20
+MAX_BYTES = 2 * 1024 * 1024
+
+_EXTENSIONS: dict[Callable[[str], list[SourceLink]], str] = {
+    markdown.links_in: "md markdown mdown mkd mdx qmd",
+    restructured_text.links_in: "rst rest",
+    template.links_in: "html htm xhtml astro css ejs erb gohtml hbs j2 jinja jinja2 jsx liquid njk php scss svelte "
+    "tmpl tsx twig vue",
+    config.links_in_yaml: "yml yaml",
+    config.links_in_code: "toml json js cjs mjs ts mts py",
+}
+SCANNERS = {f".{extension}": scanner for scanner, names in _EXTENSIONS.items() for extension in names.split()}
+PROSE = frozenset(each for each in SCANNERS if SCANNERS[each] in (markdown.links_in, restructured_text.links_in))
 
 _WORD = re.compile(r"[^\W_]+")
 _NOT_THE_SITES = re.compile(r"package(?:-lock)?\.json|pnpm-lock\.yaml|.*\.min\.(?:js|css)")
 
 
 class SourceFile:
+    """One file's text, and the links in it."""
+
     def __init__(self, path: Path, data: bytes) -> None:
         self.path = path
         self.digest = digest(data)
@@ -38,18 +50,20 @@ class SourceFile:
             return []
 
     def position(self, offset: int) -> tuple[int, int]:
-        """Line and column, from 1."""
+        """Return the line and column of a character, from 1."""
         line = bisect_right(self._line_starts, offset)
         return line, offset - self._line_starts[line - 1] + 1
 
     @cached_property
     def _line_starts(self) -> list[int]:
-        return [int(self.text.startswith("\ufeff")), *(end.end() for end in re.finditer(r"\r*\n|\r", self.text))]
+        first = 1 if self.text.startswith("\ufeff") else 0
+        return [first, *(end.end() for end in re.finditer(r"\r*\n|\r", self.text))]
 
 
 class SourceFiles:
+    """All the files of the sources. `left_out` are folders with no sources, unless a source names them."""
+
     def __init__(self, sources: Iterable[str], left_out: Iterable[Path]) -> None:
-        """`left_out` are folders that hold no sources, unless a source names them."""
         self.roots = {Path(source).resolve() for source in sources}
         outputs = [folder for folder in left_out if not any(root.is_relative_to(folder) for root in self.roots)]
         paths = {path for path in files_under(self.roots) if not any(map(path.is_relative_to, outputs))}
@@ -70,22 +84,22 @@ class SourceFiles:
         return by_word
 
     def near(self, path: Path) -> set[Path]:
-        """The files of any type that share a path's folder or its name."""
+        """Return the files of any type that share a path's folder or its name."""
         return self._by_place.get(path.parent, set()) | self._by_place.get(path.name.casefold(), set())
 
     def mentioning(self, name: str) -> list[SourceFile]:
-        """The files that may hold a name. Parsing takes long, and this spares the others."""
+        """Return the files that may hold a name. Parsing takes long, and this spares the others."""
         lists = [self._by_word.get(word, []) for word in _WORD.findall(name.casefold())]
         return min(lists, key=len) if lists else list(self.by_path.values())
 
 
 def beside(file: SourceFile, reference: str) -> Path:
-    """The path that a relative reference names, from a file."""
+    """Resolve a relative reference against a file."""
     return Path(posixpath.normpath(file.path.parent.as_posix() + "/" + unquote(reference)))
 
 
 def decoded(data: bytes) -> str:
-    """Text that `encoded` turns into the same bytes again, whatever they are."""
+    """Decode any bytes, so that `encoded` gives the same ones again."""
     return data.decode(errors="surrogateescape")
 
 

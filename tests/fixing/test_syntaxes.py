@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from crawlkit.fixing.syntaxes import SCANNERS
+from crawlkit.fixing.source_files import SCANNERS
 
 # What is marked «so» is a link, and nothing else is.
 SAMPLES = [

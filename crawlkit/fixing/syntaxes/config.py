@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import yaml
 
-from crawlkit.fixing.syntaxes.source_link import SourceLink
+from crawlkit.fixing.syntaxes import SourceLink
 
 _LINK_KEY = re.compile(
     r"(?:^|[_-])(?:urls?|uri|links?|href|to|src|pageref|logo|favicon|images?|css|js|javascript)(?:_files)?$"
@@ -44,7 +44,9 @@ def _links_under(
         pairs = [(name.value, value) for name, value in node.value if isinstance(name, yaml.ScalarNode)]
         labels = [value.value for name, value in pairs if name in _LABEL_KEYS and isinstance(value.value, str)]
         for name, value in pairs:
-            text = labels[0] if labels else None if _is_link_key(name) else name  # as in `- Setup: setup.md`
+            text = None if _is_link_key(name) else name  # as in `- Setup: setup.md`
+            if labels:
+                text = labels[0]
             yield from _links_under(value, source, seen, name, text, in_navigation or name in _NAVIGATION_KEYS)
     elif isinstance(node, yaml.SequenceNode):
         for member in node.value:
@@ -56,12 +58,16 @@ def _links_under(
 
 
 def links_in_code(source: str) -> list[SourceLink]:
-    """For TOML, JSON, JavaScript and Python: the strings that follow a key such as `url`."""
+    """Find the strings that follow a key such as `url`, in TOML, JSON, JavaScript or Python."""
     links: list[SourceLink] = []
-    key, label, table_start = "", None, 0
+    key = ""
+    label = None
+    table_start = 0  # where the links of this object or table begin in `links`
     for token in _TOKEN.finditer(source):
         if token["edge"]:
-            key, label, table_start = "", None, len(links)
+            key = ""
+            label = None
+            table_start = len(links)
         elif token["key"]:
             key = token["key"]
         elif value := (token["string"] or "")[1:-1]:

@@ -12,8 +12,7 @@ from functools import cache
 from markdown_it import MarkdownIt
 from markdown_it.common.utils import unescapeAll
 
-from crawlkit.fixing.syntaxes import config
-from crawlkit.fixing.syntaxes.source_link import BARE_URL, EXPRESSION, SourceLink, blanked, link_at, without_overlaps
+from crawlkit.fixing.syntaxes import BARE_URL, EXPRESSION, SourceLink, blanked, config, link_at, without_overlaps
 from crawlkit.fixing.syntaxes.template import attributes_in
 from crawlkit.parsing.html.trees import parse
 from crawlkit.parsing.markdown import FRONT_MATTER, with_plain_footnotes, with_tags_filtered
@@ -25,18 +24,21 @@ _DEFINITION = re.compile(rf"(?m)^[ \t>]*+\[(?!\^)[^\[\]\n]++\]:\s*+(?:<([^<>\n]*
 _AUTOLINK = re.compile(r"(?<!\]\()(?<!\]: )<([A-Za-z][\w+.-]+:/[^\s<>]*+)>")
 _PAGE_ADDRESS = re.compile(r"(?m)^url *[:=].*")
 _MDX_COMMENT = re.compile(r"(?s)\{/\*.{0,5000}?\*/\}")
+_LONGEST_EXPRESSION = 300
 _MARK = re.compile("\ue000([0-9]+)\ue001")
 
 
-class _Parser(MarkdownIt):
+class _LiteralLinkParser(MarkdownIt):
+    """Leaves a link's address as it is written, so that a mark in it survives."""
+
     def normalizeLink(self, url: str) -> str:
         return url
 
 
 @cache
 def _parser(lenient: bool) -> MarkdownIt:
-    """A lenient one also reads what is indented or inside HTML, as MDX and the admonitions of MkDocs have it."""
-    return _Parser("commonmark").enable("table").disable(["code", "html_block"] if lenient else [])
+    """Make a parser. A lenient one also reads what is indented or inside HTML, as in MDX and MkDocs' admonitions."""
+    return _LiteralLinkParser("commonmark").enable("table").disable(["code", "html_block"] if lenient else [])
 
 
 def links_in(source: str) -> list[SourceLink]:
@@ -45,15 +47,16 @@ def links_in(source: str) -> list[SourceLink]:
     candidates = without_overlaps(list(_candidates(source)))
     if not candidates:
         return links
-    pieces, end = [], 0
+    pieces = []
+    end = 0
     for number, link in enumerate(candidates):
         start, stop = _whole(source, link, end)
         pieces += [source[end:start], f"\ue000{number}\ue001"]
         end = stop
     marked = with_plain_footnotes("".join([*pieces, source[end:]]))
-    strict = list(_confirmed(_parser(False).render(marked), candidates))
+    strict = list(_confirmed(_parser(lenient=False).render(marked), candidates))
     firm = {link.start for link in strict if not link.doubtful}
-    lenient = _confirmed(with_tags_filtered(_parser(True).render(marked)), candidates)
+    lenient = _confirmed(with_tags_filtered(_parser(lenient=True).render(marked)), candidates)
     more = [link for link in lenient if link.start not in firm]
     starts = {link.start for link in more}
     links += [link for link in strict if link.start not in starts]
@@ -81,28 +84,36 @@ def _candidates(source: str) -> Iterator[SourceLink]:
 
 
 def _whole(source: str, link: SourceLink, least: int) -> tuple[int, int]:
-    """The link with the expression that it is a part of, whose quotes and spaces would mislead the parser."""
+    """Widen a link to the expression that it is a part of, whose quotes and spaces would mislead the parser."""
     if not link.from_root:
         return link.start, link.end
     line_start = max(least, source.rfind("\n", 0, link.start) + 1)
     start, end = link.start, link.end
-    for expression in reversed(list(re.compile(EXPRESSION).finditer(source, line_start, link.end + 300))):
+    for expression in reversed(
+        list(re.compile(EXPRESSION).finditer(source, line_start, link.end + _LONGEST_EXPRESSION))
+    ):
         if expression.start() < start <= expression.end():
             start, end = expression.start(), max(end, expression.end())
     return start, end
 
 
 def _confirmed(rendered: str, candidates: list[SourceLink]) -> Iterator[SourceLink]:
+    """Yield the candidates whose marks came out of the parser as links, each with its text."""
+
     def spelt_out(text: str) -> str:
         return _MARK.sub(lambda mark: candidates[int(mark[1])].value, text)
 
     tree = parse(rendered).remove("pre, script, style")
     for element in tree.select("*"):
         text = spelt_out(element.text).strip() if element.tag == "a" else None
-        image = element if element.tag == "img" else None if text != "" else element.select_one("img")
-        for name in (name for name in element.attrs if name not in ("alt", "title")):
-            for number in _MARK.findall(element.attr(name) or ""):
-                yield replace(candidates[int(number)], text=spelt_out(image.attr("alt") or "") if image else text)
+        if element.tag == "img":
+            text = spelt_out(element.attr("alt") or "")
+        elif text == "" and (image := element.select_one("img")):
+            text = spelt_out(image.attr("alt") or "")
+        for name in element.attrs:
+            if name not in ("alt", "title"):
+                for number in _MARK.findall(element.attr(name) or ""):
+                    yield replace(candidates[int(number)], text=text)
     for number in _MARK.findall(tree.remove("a, code").text):
         link = candidates[int(number)]
         if link.is_html:  # a shortcode's argument

@@ -3,8 +3,7 @@
 import re
 from dataclasses import replace
 
-from crawlkit.fixing.syntaxes import template
-from crawlkit.fixing.syntaxes.source_link import BARE_URL, SourceLink, blanked, without_overlaps
+from crawlkit.fixing.syntaxes import BARE_URL, SourceLink, blanked, template, without_overlaps
 
 _BODY = r"[^\n]*+(?:\n(?:[ \t\r]*+(?=\n)|(?P=indent)[ \t][^\n]*+))*+"
 _CODE_OR_COMMENT = re.compile(

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from crawlkit.fixing.syntaxes.source_link import EXPRESSION, SourceLink, blanked, link_at, without_overlaps
+from crawlkit.fixing.syntaxes import EXPRESSION, SourceLink, blanked, link_at, without_overlaps
 
 _COMMENT = re.compile(r"(?s)<!--.*?(?:-->|\Z)|\{#\s.{0,5000}?#\}|\{\{-? ?/\*.{0,5000}?\*/ ?-?\}\}")
 _ATTRIBUTE = re.compile(
@@ -29,9 +29,11 @@ def links_in(source: str) -> list[SourceLink]:
 
 
 def attributes_in(source: str) -> Iterator[tuple[re.Match[str], SourceLink]]:
+    """Yield each link in an attribute, with the match of that attribute."""
     for attribute in _ATTRIBUTE.finditer(source):
         start, end = attribute.span(attribute.lastindex or 0)
-        name, spans = attribute["name"].lower(), [(start, end)]
+        name = attribute["name"].lower()
+        spans = [(start, end)]
         if name == "srcset":
             spans = [(start + each.start(1), start + each.end(1)) for each in _CANDIDATE.finditer(source[start:end])]
         elif name in ("content", "data") and "/" not in source[start:end]:
@@ -46,6 +48,7 @@ def _unescape(value: str) -> str:
 
 
 def _text_after(source: str, attribute: re.Match[str]) -> str | None:
+    """Return the text of the `a` element that has the attribute, unless a template computes it."""
     tag_start = source.rfind("<", 0, attribute.start())
     content = _CONTENT.match(source, attribute.end()) if _ANCHOR_TAG.match(source, max(tag_start, 0)) else None
     if not content or "{" in content[1] or "<%" in content[1] or "<?" in content[1]:
