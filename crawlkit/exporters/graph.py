@@ -9,14 +9,15 @@ from crawlkit.exporters.adjacency import Adjacency
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.store.results import Resource
 
-_URLS_AT_ONCE = 10_000
 _END_OF_INBOUND = b'],"refers_to":['
 
 
 def resources(source: StoredCrawl) -> Iterator[dict[str, Any]]:
     graph = source.adjacency
     for number, resource in enumerate(source.results.resources()):
-        yield _row(resource, graph, graph.sources[number], graph.refers_to(number))
+        yield _row(
+            resource, graph, [each for part in graph.referred_by(number) for each in part], graph.refers_to(number)
+        )
 
 
 def counts(source: StoredCrawl) -> dict[str, int]:
@@ -27,18 +28,12 @@ def write(source: StoredCrawl, file: BinaryIO) -> None:
     file.write(orjson.dumps(counts(source))[:-1] + b',"resources":[')
     graph = source.adjacency
     for number, resource in enumerate(source.results.resources()):
-        inbound, outbound = graph.sources.in_steps(number, _URLS_AT_ONCE), graph.refers_to(number)
-        first = next(inbound, ())
-        row = orjson.dumps(_row(resource, graph, first, outbound))
-        file.write(b",\n" if number else b"\n")
-        if len(first) < _URLS_AT_ONCE:
-            file.write(row)
-            continue
-        # Every page of a site may link to its home page.
+        row = orjson.dumps(_row(resource, graph, (), graph.refers_to(number)))
         before, end, after = row.partition(_END_OF_INBOUND)
-        file.write(before)
-        for some in inbound:
-            file.write(b"," + orjson.dumps(list(map(graph.url, some)))[1:-1])
+        file.write((b",\n" if number else b"\n") + before)
+        # In parts, since every page of a site may link to its home page.
+        for index, part in enumerate(graph.referred_by(number)):
+            file.write((b"," if index else b"") + orjson.dumps(list(map(graph.url, part)))[1:-1])
         file.write(end + after)
     file.write(b"\n]}\n")
 

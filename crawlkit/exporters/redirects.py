@@ -6,9 +6,8 @@ from typing import Any, BinaryIO
 
 from crawlkit.exporters.escaping import csv_writer
 from crawlkit.exporters.source import StoredCrawl
-from crawlkit.store.arrays import zeros
 from crawlkit.store.reader import Answer, CrawlReader
-from crawlkit.store.topology import Topology
+from crawlkit.store.topology import Topology, zeros
 from crawlkit.urls.link import NO_TARGET, REDIRECT
 
 COLUMNS = ("source", "hops", "statuses", "final_url", "final_status", "via", "note")

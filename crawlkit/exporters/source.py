@@ -68,7 +68,7 @@ class StoredCrawl:
         if stored := self.database.get("checked"):
             return frozenset(stored)
         chosen = frozenset(chosen_checks(self.options, with_custom=False))  # format 1 does not store them
-        return chosen if self.options.check_soft_404 else chosen - {"soft_404"}
+        return chosen if self.options.compares_every_page else chosen - {"soft_404"}
 
     @property
     def masked(self) -> "StoredCrawl":

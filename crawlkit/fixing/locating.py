@@ -45,7 +45,8 @@ def locate_sources(topology: Topology, options: Options, host: Host | None, home
     files = SourceFiles(options.sources, left_out=outputs)
     pages = PageSources(files, ((url, host.file_for(url) if host else None) for url in queries.pages()), base)
     generator = SiteGenerator(files, pages, queries, base)
-    destinations = Destinations(topology, RedirectJudge(topology, queries, base), generator, options.check_anchors)
+    redirects = RedirectJudge(topology, queries, base)
+    destinations = Destinations(topology, redirects, generator, check_anchors=options.runs("missing_anchor"))
     _Locator(queries, generator, destinations).run()
 
 

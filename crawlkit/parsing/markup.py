@@ -72,6 +72,7 @@ def markup_errors(text: str, xhtml: bool = False) -> list[tuple[int, str]]:
 
 class _TagChecker:
     """Keeps the stack of open elements as a browser does, and notes each tag that it has to repair."""
+
     def __init__(self, xhtml: bool, table_ends_paragraph: bool) -> None:
         self.errors: list[tuple[int, int, str]] = []  # line, column, message
         self._xhtml = xhtml

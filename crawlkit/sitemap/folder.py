@@ -87,7 +87,7 @@ class Layout:
         is_packed = path.suffix == ".gz"
         name = path.stem if is_packed else path.name
         family = Path(name).stem
-        stem = options.sitemap_name if "sitemap_name" in options.model_fields_set else family
+        stem = options.sitemap_name if "sitemap_name" in options.given else family
         return cls(path.parent, family, name, stem, name, always_index=False, always_numbered=False, gzip=is_packed)
 
     @property

@@ -7,6 +7,7 @@ from itertools import chain
 from crawlkit import urls
 from crawlkit.errors import CrawlkitError
 from crawlkit.exporters.source import StoredCrawl
+from crawlkit.options import Affects, affecting
 from crawlkit.parsing import media
 from crawlkit.sitemap.evidence import Evidence, Standing, first_hole
 from crawlkit.sitemap.folder import Layout, SitemapFile, SitemapFolder, published_entries
@@ -19,13 +20,6 @@ from crawlkit.text import counted
 from crawlkit.traps.cuts import is_needless
 
 _SMALLEST_GUARDED = 20  # a smaller sitemap may lose any share of its entries
-# Whoever changes one of these expects other pages to be listed.
-_SELECTING_OPTIONS = (
-    *("url", "urls_file", "follow", "max_depth", "max_pages", "max_variants", "subdomains", "domain_regex"),
-    *("stay_under", "filters", "ignore_query", "drop_params", "nofollow", "tags", "sitemap_sources"),
-    *("sitemap_depth", "render", "robots", "robots_agent", "check_soft_404", "link_extractors"),
-    *("link_transformers", "link_filters", "detect_traps", "visit", "read_only"),
-)
 
 
 class KeptEntries:
@@ -182,5 +176,8 @@ class SitemapGuard:
         except CrawlkitError:
             return False
         with previous:
-            then, now = StoredCrawl(previous).options.stored(), self._source.options.stored()
-        return any(then[name] != now[name] for name in _SELECTING_OPTIONS)
+            then = StoredCrawl(previous).options
+        now = self._source.options
+        old, new = then.stored(), now.stored()
+        differs = any(old[name] != new[name] for name in affecting(Affects.SITEMAP))
+        return differs or then.compares_every_page != now.compares_every_page

@@ -8,7 +8,6 @@ from typing import Any
 
 from crawlkit.exporters.html import limits
 from crawlkit.exporters.html.queries import Candidate, Overview, Totals
-from crawlkit.store.arrays import array_of
 from crawlkit.store.topology import Topology
 
 LEFT_OUT = -1
@@ -23,7 +22,7 @@ class Rows:
         self.complete = totals.urls <= limits.ROWS and totals.weight <= limits.ROW_BYTES
         kept = set(overview.requested_ids() if self.complete else self.by_importance)
         self.ids = array("i", filter(kept.__contains__, topology.by_url))
-        self.number = array_of(repeat(LEFT_OUT, topology.url_count + 1))  # by URL id
+        self.number = array("i", repeat(LEFT_OUT, topology.url_count + 1))  # by URL id
         for number, url_id in enumerate(self.ids):
             self.number[url_id] = number
 
