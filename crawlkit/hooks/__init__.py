@@ -1,6 +1,5 @@
 """Calling a user's code by the signature that its hook declares. It may be sync or async, and it may fail."""
 
-import asyncio
 import inspect
 import logging
 from collections.abc import Callable, Iterable, Iterator
@@ -13,8 +12,6 @@ from crawlkit.text import without_commands
 from crawlkit.text.masking import masked
 
 logger = logging.getLogger("crawlkit")
-
-_NOT_FAILURES = (asyncio.CancelledError, KeyboardInterrupt, SystemExit, GeneratorExit)
 
 
 @dataclass(frozen=True)
@@ -105,6 +102,8 @@ async def call(function: Callable[..., Any], *arguments: Any) -> Any:
 
 async def call_aside(function: Callable[..., Any], *arguments: Any) -> Any:
     """Call without holding up the event loop: a sync function runs in a thread."""
+    import asyncio
+
     result = function(*arguments) if is_async(function) else await asyncio.to_thread(function, *arguments)
     return await result if hasattr(result, "__await__") else result
 
@@ -114,12 +113,19 @@ def logged(what: str, url: str) -> Iterator[None]:
     """Log a failure and go on. A panic in a Rust library is no `Exception`, and must not end a crawl either."""
     try:
         yield
-    except _NOT_FAILURES:
-        raise
     except BaseException as error:
+        if _is_a_stop(error):
+            raise
         details = logger.isEnabledFor(logging.DEBUG) and _debugging()
         cause = without_commands(masked(str(error)))
         logger.error("%s failed on %a: %s: %s", what, masked(url), type(error).__name__, cause, exc_info=details)
+
+
+def _is_a_stop(error: BaseException) -> bool:
+    """Whether an exception is a request to stop, and no failure."""
+    import asyncio  # slow to load, and a crawl of files does without it
+
+    return isinstance(error, asyncio.CancelledError | KeyboardInterrupt | SystemExit | GeneratorExit)
 
 
 def _debugging() -> bool:
@@ -132,7 +138,9 @@ def panics_as_errors() -> Iterator[None]:
     """Turn a Rust panic into an `Exception`. Scrapy reports those and goes on, but would hang after a panic."""
     try:
         yield
-    except (Exception, *_NOT_FAILURES):
+    except Exception:
         raise
     except BaseException as panic:
+        if _is_a_stop(panic):
+            raise
         raise RuntimeError(f"{type(panic).__name__}: {panic}") from panic

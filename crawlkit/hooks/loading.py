@@ -3,18 +3,21 @@
 import os
 import sys
 from pathlib import Path
-from typing import Any
-
-from scrapy.crawler import Crawler
-from scrapy.utils.misc import build_from_crawler, load_object
+from typing import TYPE_CHECKING, Any
 
 from crawlkit.errors import OptionError
 from crawlkit.hooks import name_of, why_not_callable
-from crawlkit.options import Options
+
+if TYPE_CHECKING:
+    from scrapy.crawler import Crawler
+
+    from crawlkit.options import Options
 
 
-def load_extensions(crawler: Crawler, options: Options, option: str) -> list[Any]:
+def load_extensions(crawler: "Crawler", options: "Options", option: str) -> list[Any]:
     """The option's members. An import path is loaded, and a class is made, with `from_crawler` if it has one."""
+    from scrapy.utils.misc import build_from_crawler
+
     members = []
     for given in getattr(options, option):
         try:
@@ -35,6 +38,8 @@ def load_extensions(crawler: Crawler, options: Options, option: str) -> list[Any
 
 def _imported(path: str) -> Any:
     """Import an object. A module in the current folder is found too, as `python -m` would find it."""
+    from scrapy.utils.misc import load_object
+
     here = f"{Path.cwd()}{os.sep}"
     sys.path.append(here)
     try:

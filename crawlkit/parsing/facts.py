@@ -9,7 +9,6 @@ from crawlkit.parsing import media, scripts
 from crawlkit.parsing.main_text import count_words, main_text, without_punctuation
 from crawlkit.parsing.near_duplicates import text_signature
 from crawlkit.parsing.not_found import fingerprint, says_not_found
-from crawlkit.parsing.page_signature import sign
 from crawlkit.parsing.scan import Scan
 from crawlkit.parsing.trees import Tree
 
@@ -37,6 +36,8 @@ def describe(scan: Scan, tree: Tree, wanted: Container[str], is_rendered: bool) 
     if urls.without_index(scan.url).partition("?")[0].endswith("/"):
         document.index_digest = _index_digest(scan, text)
     if "signature" in wanted:
+        from crawlkit.parsing.page_signature import sign
+
         document.signature = sign(scan.url, document.title or "", text, tree, document.links, scan.resolve).encode()
     if "text" in wanted and document.words:
         document.text_signature = text_signature(without_punctuation(text))

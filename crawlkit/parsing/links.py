@@ -35,6 +35,14 @@ _RUN_AS_SCRIPT = re.compile("|module|.*(?:java|ecma)script.*")
 _PREVIEW_IMAGES = {"og:image", "og:image:url", "og:image:secure_url", "twitter:image"}
 _SELF_EXPLAINING = ("alt", "aria-label", "title")
 
+# The start tag of an `a` element that does not end on the line where it begins.
+_WRAPPED_A = re.compile(rb"""<[aA][\s/](?:(?<=[\r\n])|(?:[^>"'\r\n]++|"[^"\r\n]*+"|'[^'\r\n]*+')*+(?!>))""")
+
+
+def has_wrapped_links(body: bytes, charset: str) -> bool:
+    """Whether the `href` of an `a` element may be on a later line than its tag."""
+    return charset.startswith("utf-16") or bool(_WRAPPED_A.search(body))
+
 
 @lru_cache(maxsize=32)
 def _selector(tags: TagSet, base_tag: Pair) -> str:
@@ -75,11 +83,13 @@ class LinkFinder:
         self.upgrades_requests = False
         self.metas: list[tuple[str, str]] = []  # lower-case name, content
 
-    def find(self, tree: Tree, own_anchors: Collection[str] = ()) -> list[Link]:
+    def find(self, tree: Tree, own_anchors: Collection[str] = (), tag_lines: bool = False) -> list[Link]:
         """The links as written, in the page's order, and then those of its `srcdoc` frames.
 
         A link that is only the fragment of one of `own_anchors` is left out, unless there is a base element. A manual
         has more of those than of links to other pages, and they need no more work.
+
+        With `tag_lines`, a plain `a` element gets the line of its tag and no column, which saves a sixth of the time.
         """
         has_base = own_anchors and tree.find(self._base_tag[0])
         own_fragments = set() if has_base else {f"#{name}" for name in own_anchors}
@@ -87,10 +97,12 @@ class LinkFinder:
         regions = region_flags(tree, selector)
         nodes = tree.select(selector)
         for step in steps(len(nodes), _NODES_IN_A_STEP):
-            self._read(nodes[step], regions, own_fragments)
+            self._read(nodes[step], regions, own_fragments, tag_lines)
         return self._links + self._inner_links
 
-    def _read(self, nodes: list[Element], regions: dict[Element, int], own_fragments: set[str]) -> None:
+    def _read(
+        self, nodes: list[Element], regions: dict[Element, int], own_fragments: set[str], tag_lines: bool
+    ) -> None:
         reads_a = ("a", "href") in self._tags.pairs
         unusual = _unusual_on_a(self._tags)
         for node in nodes:
@@ -102,7 +114,7 @@ class LinkFinder:
             if self._flags_actions:
                 flags |= action_flags(node)
             if is_plain and href:  # nearly every link there is
-                line, column = _position(node, "href")
+                line, column = (node.source_line, None) if tag_lines else _position(node, "href")
                 text = _tidy(node.text[:_MAX_RAW_TEXT]) or _label(node)
                 self._links.append(Link(href, text, "a", line, href, CLICKABLE | flags, "", column))
             else:

@@ -21,7 +21,7 @@ from crawlkit.parsing.headers import (
     robots_directives,
     upgrades_requests,
 )
-from crawlkit.parsing.links import LinkFinder
+from crawlkit.parsing.links import LinkFinder, has_wrapped_links
 from crawlkit.parsing.long_work import steps
 from crawlkit.parsing.scan import Received, Scan, Scripted
 from crawlkit.parsing.tags import Pair, TagSet, parse_pair
@@ -61,6 +61,7 @@ class Reader:
     base_headers: tuple[bytes, ...] = ()  # in title case, highest priority first
     agent: str = "crawlkit"  # in lower case
     render: bool = False
+    columns: bool = True  # whether every link needs its column. Only a user's code looks at those
     unwanted: Unwanted = field(default_factory=Unwanted)
     extract: Mapping[str, str] = field(default_factory=dict)
     resolver: Any = None  # UNTIL-PATCHED
@@ -112,7 +113,7 @@ class Reader:
     def read_external(self, page: Received) -> Document:
         """Read a 2xx response that is out of scope, of which only `noindex` and the anchors are kept."""
         try:
-            scan = replace(self, facts=self.facts & {"anchors"}).scan(page)
+            scan = replace(self, facts=self.facts & {"anchors"}, columns=False).scan(page)
         except ValueError:
             return Document()
         document = Document(noindex=scan.document.noindex)
@@ -220,7 +221,9 @@ class Reader:
         document.anchors = facts.anchors(tree) if "anchors" in self.facts else []
 
         finder = LinkFinder(self.tags, self.base_tag, "actions" in self.facts)
-        document.links = finder.find(tree, own_anchors=document.anchors if scan.base == scan.url else ())
+        own_anchors = document.anchors if scan.base == scan.url else ()
+        tag_lines = not self.columns and not has_wrapped_links(page.body, document.charset)
+        document.links = finder.find(tree, own_anchors, tag_lines)
         if b"/cdn-cgi/" in page.body:
             document.links = [link for link in document.links if not any(path in link.url for path in _NEVER_VISITED)]
         scan.upgrades_requests = finder.upgrades_requests

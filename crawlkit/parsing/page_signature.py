@@ -4,8 +4,6 @@ import re
 import struct
 from binascii import a2b_base64, b2a_base64
 from collections.abc import Callable, Iterator, Sequence
-from itertools import compress, islice, repeat
-from operator import ne
 from typing import NamedTuple, Self
 from urllib.parse import unquote
 from zlib import crc32
@@ -17,8 +15,11 @@ from crawlkit.parsing.trees import Tree
 from crawlkit.urls import patterns
 from crawlkit.urls.link import Link
 
-_MOST_BLOCKS, _MOST_URL_WORDS, _MOST_PICTURES = 4096, 64, 200
-_MOST_FIGURES, _SEARCHED_FOR_DATES = 300, 1024  # the second is in bytes
+_MOST_BLOCKS = 4096
+_MOST_URL_WORDS = 64
+_MOST_PICTURES = 200
+_MOST_FIGURES = 300
+_SEARCHED_FOR_DATES = 1024  # bytes
 
 _DOCUMENT_ENDINGS = frozenset(extension[-4:] for extension in DOCUMENT_EXTENSIONS)
 _TITLE = b"<title>"
@@ -43,7 +44,9 @@ _YEARS = range(1800, 2200)
 
 
 class Signature(NamedTuple):
-    """A block is the title, a piece of the main text or a picture, less every word that holds a digit.
+    """The hashes of a page's blocks and numbers.
+
+    A block is the title, a piece of the main text or a picture, less every word that holds a digit.
 
     A block that has words of the page's URL, or names of months or days, is given both with and without them.
     """
@@ -56,46 +59,64 @@ class Signature(NamedTuple):
     reduced: Sequence[int]  # the first blocks, without such words. The others have none
 
     def encode(self) -> str:
-        values = (*self[:4], len(self.blocks), *self.blocks, *self.reduced)
+        """The signature as text, for crawl.db."""
+        values = (
+            self.text,
+            self.title,
+            self.figures,
+            self.shows_its_number,
+            len(self.blocks),
+            *self.blocks,
+            *self.reduced,
+        )
         return b2a_base64(struct.pack(f"<{len(values)}I", *values), newline=False).decode()
 
     @classmethod
     def decode(cls, encoded: str) -> Self:
         packed = a2b_base64(encoded)
-        values = struct.unpack(f"<{len(packed) // 4}I", packed)
-        end = 5 + values[4]
-        return cls(values[0], values[1], values[2], values[3], values[5:end], values[end:])
+        text, title, figures, shows_its_number, count, *hashes = struct.unpack(f"<{len(packed) // 4}I", packed)
+        return cls(text, title, figures, shows_its_number, tuple(hashes[:count]), tuple(hashes[count:]))
 
 
 def sign(
     url: str, title: str, text: bytes, tree: Tree, links: list[Link], resolve: Callable[[str], str | None]
 ) -> Signature:
-    """`text` is from `main_text`, and `links` are as written."""
-    shown, pictures = _without_marks(b" %b %b %b " % (spaced_text(title), BLOCK_END, text)), list(_pictures(tree))
+    """Make a page's signature. `text` is from `main_text`, and `links` are as written."""
+    shown = _without_marks(b" %b %b %b " % (spaced_text(title), BLOCK_END, text))
+    pictures = list(_pictures(tree))
     own_numbers = {number for part in patterns.numbers_in(url) for number in part}
     simple = shown.translate(_SIMPLER)
     whole = _TITLE + _without_numbers(simple)  # a listing may have shown the title's words, but not as its title
-    pieces = short = _pieces(whole)
-    reduced: dict[bytes, bytes] = {}
-    if echoes := _echoes(whole, url, bool(own_numbers)):
-        short = _pieces(_without_words(whole, echoes, "?" in url))
-        reduced.update(islice(compress(zip(pieces, short, strict=True), map(ne, pieces, short)), _MOST_BLOCKS))
+    pieces = _pieces(whole)
+    echoes = _echoes(whole, url, bool(own_numbers))
+    short = _pieces(_without_words(whole, echoes, "?" in url)) if echoes else pieces
+    changed = (
+        [(piece, without) for piece, without in zip(pieces, short, strict=True) if piece != without] if echoes else []
+    )
+    reduced = dict(changed[:_MOST_BLOCKS])
+
     plain = {*pieces, *(picture.partition("?")[0].encode(errors="replace") for picture in pictures)}
     plain.difference_update(reduced, [b""])
-    blocks, rest = list(map(crc32, plain)), list(map(crc32, reduced.values()))
-    text_hash = sum({*blocks, *rest} if rest else blocks) & 0xFFFFFFFF
-    blocks = sorted(blocks)[:_MOST_BLOCKS] if len(blocks) > _MOST_BLOCKS else blocks
+    plain_hashes = list(map(crc32, plain))
+    reduced_hashes = list(map(crc32, reduced.values()))
+    text_hash = sum({*plain_hashes, *reduced_hashes} if reduced else plain_hashes) % 2**32
+    if len(plain_hashes) > _MOST_BLOCKS:
+        plain_hashes = sorted(plain_hashes)[:_MOST_BLOCKS]
+
     figures = shows_its_number = 0
     if own_numbers:
         numbers = _steady_numbers(shown, simple)
-        files = _files(pictures, links, resolve)
-        # A calendar may offer each month as a file.
-        others = [*_unexplained(numbers, own_numbers), *(() if files and patterns.is_dated(url) else files)]
-        figures, shows_its_number = crc32(ascii(others).encode()) if others else 0, len(numbers & own_numbers)
-    return Signature(text_hash, crc32(short[0]), figures, shows_its_number, [*map(crc32, reduced), *blocks], rest)
+        others: list[int | str] = [*_unexplained(numbers, own_numbers)]
+        if not patterns.is_dated(url):  # a calendar may offer each month as a file
+            others += _files(pictures, links, resolve)
+        figures = crc32(ascii(others).encode()) if others else 0
+        shows_its_number = len(numbers & own_numbers)
+    blocks = [*map(crc32, reduced), *plain_hashes]
+    return Signature(text_hash, crc32(short[0]), figures, shows_its_number, blocks, reduced_hashes)
 
 
 def _pieces(text: bytes) -> list[bytes]:
+    """The blocks of a text, without their spaces."""
     return text.translate(None, b" ").split(BLOCK_END)
 
 
@@ -106,8 +127,9 @@ def _without_marks(text: bytes) -> bytes:
 
 
 def _without_numbers(simple: bytes) -> bytes:
+    """The text less every word that holds a digit."""
     *before_digits, rest = _FROM_A_DIGIT.split(simple)
-    return b" ".join([*map(bytes.rstrip, before_digits, repeat(_LETTERS)), rest])
+    return b" ".join([*(piece.rstrip(_LETTERS) for piece in before_digits), rest])
 
 
 def _without_words(text: bytes, words: list[bytes], has_query: bool) -> bytes:
@@ -120,7 +142,7 @@ def _without_words(text: bytes, words: list[bytes], has_query: bool) -> bytes:
 
 def _echoes(text: bytes, url: str, may_be_a_date: bool) -> list[bytes]:
     """The words of the text that may only repeat its URL, each between spaces."""
-    target = url[url.index("/", 8) :].removesuffix(".html")
+    target = url.removeprefix(urls.origin(url)).removesuffix(".html")
     if "%" in target:  # an address inside an address is escaped again
         target = f"{unquote(target)} {unquote(unquote(unquote(target)))}"
     words = set(_without_numbers(_without_marks(spaced_text(target)).translate(_SIMPLER)).split()) - {BLOCK_END}
@@ -144,9 +166,13 @@ def _files(pictures: list[str], links: list[Link], resolve: Callable[[str], str 
 
 
 def _steady_numbers(text: bytes, simple: bytes) -> set[int]:
-    steady, end = set(), 0
+    """The numbers in the text, less those that change by themselves."""
+    steady = set()
+    end = 0
     for _ in range(_MOST_FIGURES):
-        if (start := simple.find(b"0", end)) < 0 or not (figure := _FIGURE.match(text, start)):
+        start = simple.find(b"0", end)
+        figure = _FIGURE.match(text, start) if start >= 0 else None
+        if not figure:
             break
         end = figure.end()
         if not figure[2]:
@@ -155,7 +181,7 @@ def _steady_numbers(text: bytes, simple: bytes) -> set[int]:
 
 
 def _unexplained(numbers: set[int], own: set[int]) -> list[int]:
-    """Less years, the URL's numbers and their neighbours, and runs such as the days of a month or a pager's."""
+    """The numbers less years, the URL's own and their neighbours, and runs such as a month's days or a pager's."""
     centres = own.union(number for number in numbers if number - 1 in numbers and number + 1 in numbers)
     explained = {centre + step for centre in centres for step in (-1, 0, 1)}
     return sorted(number for number in numbers - explained if number not in _YEARS)

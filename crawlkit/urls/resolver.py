@@ -10,13 +10,13 @@ from crawlkit.urls.mistyped import names_a_local_file, with_scheme_corrected
 _CACHE_SIZE = 30_000
 _LONGEST_CACHED = 500  # more is a data URL's payload
 _ROOTED = ("/", *urls.HTTP_PREFIXES)
-_OTHER_SCHEME = ("", "", "")
 # A file name or a fragment that no parser would change can be added to what the rest resolves to.
 _PLAIN_FILE = re.compile(r"((?:https?://[\w.:-]+/|(?!//))(?:[\w.~/-]*/)?)([\w~-][\w.~-]*)", re.ASCII)
 _PLAIN_FRAGMENT = re.compile(r"[!#-;=?-_a-~]+")
 
 _Resolved = tuple[str, str, str]  # URL, fragment, spelling
-_Cache = dict[str, _Resolved]
+_Cache = dict[str, _Resolved]  # by reference
+_OTHER_SCHEME: _Resolved = ("", "", "")
 
 
 def trim(links: list[Link]) -> list[Link]:
@@ -29,6 +29,8 @@ def trim(links: list[Link]) -> list[Link]:
 
 
 class LinkResolver:
+    """Resolves links, and remembers the result for every page to which it applies."""
+
     def __init__(self) -> None:
         self._caches: dict[tuple[str, str], _Cache] = {}
         self._size = 0
@@ -42,11 +44,12 @@ class LinkResolver:
             reference = link.url
             resolved = in_origin.get(reference) or in_folder.get(reference)
             if resolved is None:
-                first = reference[:1]
                 if reference.startswith(_ROOTED):
                     cache = in_origin
-                else:  # "", "?q", "#x" and "http:?q" depend on the whole of the base
-                    cache = on_page if first in "?#" or first <= " " or ":" in reference else in_folder
+                elif _depends_on_the_page(reference):
+                    cache = on_page
+                else:
+                    cache = in_folder
                 try:
                     resolved = self._resolved(reference, base, codec, cache)
                 except ValueError:
@@ -56,7 +59,7 @@ class LinkResolver:
                     link.url = link.written
                     kept.append(link)
                     continue
-                if first == "#" and resolved[0] == page_url:
+                if reference.startswith("#") and resolved[0] == page_url:
                     link.flags |= SAME_PAGE
             if resolved is not _OTHER_SCHEME:
                 link.url, link.fragment, link.spelling = resolved
@@ -64,16 +67,19 @@ class LinkResolver:
         return kept
 
     def _caches_for(self, base: str, codec: str) -> tuple[_Cache, _Cache]:
+        """The caches of the base's origin and of its folder."""
         if self._size > _CACHE_SIZE:
             self._caches.clear()
             self._size = 0
         if not base.startswith(urls.HTTP_PREFIXES):
             return {}, {}
         self._size += 1
-        origin, folder = urls.origin(base), urls.folder(base.partition("#")[0])
+        origin = urls.origin(base)
+        folder = urls.folder(base.partition("#")[0])
         return self._caches.setdefault((origin, codec), {}), self._caches.setdefault((folder, codec), {})
 
     def _resolved(self, reference: str, base: str, codec: str, cache: _Cache) -> _Resolved:
+        """Resolve a reference from its folder or its file if those are known, and else by parsing it."""
         bare, mark, fragment = reference.partition("#")
         if mark and not _PLAIN_FRAGMENT.fullmatch(fragment):
             return self._parsed(reference, base, codec, cache)
@@ -91,6 +97,7 @@ class LinkResolver:
         return resolved
 
     def _parsed(self, reference: str, base: str, codec: str, cache: _Cache) -> _Resolved:
+        """Parse a reference. Raises `ValueError` if it is malformed, or a mistake that looks like another scheme."""
         try:
             resolved = urls.resolve_with_spelling(reference, base, codec)
         except urls.OtherSchemeError:
@@ -101,6 +108,12 @@ class LinkResolver:
             cache[reference] = resolved
             self._size += 1
         return resolved
+
+
+def _depends_on_the_page(reference: str) -> bool:
+    """Whether a reference may need all of its base, and not just the folder: "", "?q", "#x" and "http:?q" do."""
+    first = reference[:1]
+    return first in "?#" or first <= " " or ":" in reference
 
 
 _resolver = LinkResolver()

@@ -20,8 +20,9 @@ WORD = "привет"
         (b"", None, "<!-- <meta charset=koi8-r> --><meta name=a content='charset=koi8-r'>", "utf-8", "utf-8"),
         (b"", None, "<meta charset=utf-16>", "utf-8", "utf-8"),
         (b"", None, "<?xml version='1.0' encoding='koi8-r'?>", "koi8-r", "koi8-r"),
+        (b"", None, "<?xml version='1.0' encoding='utf-8'?><meta charset=koi8-r>", "koi8-r", "koi8-r"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_the_charset_comes_from_the_bom_then_the_header_then_the_page(prefix, header, markup, codec, charset):
     decoded = decode(prefix + (markup + WORD).encode(codec), header, "text/html")
