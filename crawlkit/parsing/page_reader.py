@@ -72,10 +72,7 @@ class Reader:
         from crawlkit.options.checks import facts_to_read  # a process that only reads needs no checks
 
         wanted = {
-            "anchors": options.check_anchors,
             "external_anchors": options.check_external_anchors,
-            "markup_errors": options.check_html,
-            "sketch": options.check_soft_404,
             "signature": options.detect_traps and not options.folder,
             "actions": options.has_credentials,
         }
