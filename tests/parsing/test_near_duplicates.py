@@ -26,10 +26,11 @@ def test_a_text_of_fewer_than_three_words_is_like_only_its_copy():
 def test_a_resumed_crawl_does_not_compare_the_signatures_of_release_1_1(serve, quick_crawl):
     pages = dict.fromkeys(["/a", "/b", "/c", "/d"], "<p>the same few words on each page")
     site = serve(pages | {"/": links(*pages)})
-    options = {"checks": "duplicate_content", "concurrency": 1}
-    stopped = quick_crawl(site, max_pages=3, **options)
-    with closing(sqlite3.connect(stopped.out / "crawl.db")) as database, database:
-        database.execute("UPDATE answer SET text_signature = ?", ("5a" * 128,))
-    resumed = quick_crawl(site, resume=True, max_pages=0, **options)
+    out = quick_crawl(site, checks="duplicate_content").out
+    with closing(sqlite3.connect(out / "crawl.db")) as database, database:
+        query = "UPDATE answer SET text_signature = ? WHERE url_id IN (SELECT id FROM url WHERE url IN (?, ?))"
+        database.execute(query, ("5a" * 128, site / "a", site / "b"))
+        database.execute("""UPDATE meta SET value = '"running"' WHERE key = 'state'""")  # as if it had been killed
+    resumed = quick_crawl(resume=True)
     assert resumed.found("duplicate_content") == [site / "c", site / "d"]
-    assert any("duplicate_content could not check 3 pages" in notice for notice in resumed.summary["notices"])
+    assert any("duplicate_content could not check 2 pages" in notice for notice in resumed.summary["notices"])
