@@ -15,7 +15,7 @@ from crawlkit.spidermiddlewares.relativity import BY_ADDON
 
 _DOWNLOADER, _SPIDER, _PIPELINES = "DOWNLOADER_MIDDLEWARES", "SPIDER_MIDDLEWARES", "ITEM_PIPELINES"
 _COOKIES = "crawlkit.downloadermiddlewares.cookies.CookiesMiddleware"
-_PLENTY = 2000  # more requests than the scheduler ever lets go to one host
+_PLENTY = 2000  # more requests than the scheduler ever lets go. Some download handlers take 0 for none
 _ALWAYS = 100  # a priority above the command line's, for a setting that has been read into an option
 # A plain request that a filter drops must not count as seen, so there uniqueness comes last.
 _FOR_PLAIN_REQUESTS = {"RelativityMiddleware": 520, "FilterGroupMiddleware": 510, "UniquenessMiddleware": 500}
@@ -70,7 +70,7 @@ class SiteAddon(SiteComponent):
             _require_cookies(settings, "login" if options.login else "cookies_file")
         # Scrapy's downloader must not apply the limits and the pace a second time.
         settings.setdict(
-            {"CONCURRENT_REQUESTS": 0, "CONCURRENT_REQUESTS_PER_DOMAIN": _PLENTY, "DOWNLOAD_DELAY": 0}, _ALWAYS
+            {"CONCURRENT_REQUESTS": _PLENTY, "CONCURRENT_REQUESTS_PER_DOMAIN": _PLENTY, "DOWNLOAD_DELAY": 0}, _ALWAYS
         )
         settings.setdict({"USER_AGENT": options.user_agent, "DOWNLOAD_TIMEOUT": options.timeout}, _ALWAYS)
         settings.setdict({"DOWNLOAD_MAXSIZE": options.max_bytes}, _ALWAYS)
@@ -120,7 +120,7 @@ class SiteAddon(SiteComponent):
         places = [at for key, at in settings.getdict(_SPIDER).items() if at and issubclass(load_object(key), verdicts)]
         after_verdicts = min(map(int, places), default=min(project.SPIDER_MIDDLEWARES.values())) - 10
         _offer(settings, _SPIDER, {"crawlkit.spidermiddlewares.follow.FollowMiddleware": after_verdicts})
-        _offer(settings, _SPIDER, {"crawlkit.spidermiddlewares.leftovers.LeftoversMiddleware": -1})
+        _offer(settings, _SPIDER, {"crawlkit.spidermiddlewares.completion.CompletionMiddleware": -1})
         _offer(settings, _PIPELINES, {"crawlkit.pipelines.store.StorePipeline": -1})
         extensions = ("lifecycle.Lifecycle", "progress.Progress", "job_archive.JobArchive")
         _offer(settings, "EXTENSIONS", {f"crawlkit.extensions.{name}": 0 for name in extensions})

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from crawlkit.parsing.document import Document
 from crawlkit.store.queued_url import QueuedUrl
+from crawlkit.text import without_surrogates
 from crawlkit.urls.link import NO_TARGET, Link
 from crawlkit.urls.outcomes import Outcome
 
@@ -27,14 +28,16 @@ class LinkBatch:
     exempt = False  # a start URL's redirect, which passes scope and filters
     may_leave = False  # a URL out of scope is requested all the same
     visit: "Visit | None" = None  # if the source shows nothing new
-    once = scoped = False  # whether uniqueness, and relativity, have judged it
+    once = False  # whether repeats have been taken out
+    scoped = False  # whether the scope has been applied
     is_recorded = False  # whether the verdicts are in the record
     plain_request: "Request | None" = None  # a spider's own request, if the one link stands for that
     need_no_permission: Container[str] = ()  # the URLs that a crawl with credentials may request in any case
     sitemap_id = 0  # the side file whose entries these are
 
     def __init__(self, source: str, links: list[Link], queued_for: Callable[[Link], QueuedUrl] | None = None) -> None:
-        self.source, self.links = source, links
+        self.source = source
+        self.links = links
         self.queued_for = queued_for or (lambda link: QueuedUrl(link.url, depth=1))
         self.verdicts: dict[str, str] = {}
         self.rules: dict[str, int] = {}  # URL -> the Rule that chose it
@@ -45,7 +48,7 @@ class LinkBatch:
         return self.targets()
 
     def targets(self) -> dict[str, Link]:
-        """The first link to each URL."""
+        """Return the first link to each URL."""
         first: dict[str, Link] = {}
         for link in self.links:
             if link.url not in first and not link.flags & NO_TARGET:
@@ -56,8 +59,20 @@ class LinkBatch:
         if self.undecided.pop(url, None):
             self.verdicts[url] = reason
 
+    def entry_for(self, link: Link, is_repeat: bool) -> QueuedUrl:
+        """Make the frontier's entry for a link that has passed its verdicts."""
+        queued = self.queued_for(link)
+        queued.repeat = is_repeat
+        queued.unscoped = not self.scoped
+        queued.spelling = link.spelling
+        queued.needs_no_permission = link.url in self.need_no_permission
+        if link.url in self.rules:
+            queued.rule = self.rules[link.url]
+            queued.text = without_surrogates(link.text)
+        return queued
+
     def links_by_url(self) -> dict[str, list[Link]]:
-        """Every link to each undecided URL. They can differ in text and `rel`, and one that passes is enough."""
+        """Return every link to each undecided URL. They can differ in text and `rel`, and one that passes will do."""
         found: dict[str, list[Link]] = {url: [] for url in self.undecided}
         for link in self.links:
             if link.url in found and not link.flags & NO_TARGET:
@@ -83,7 +98,10 @@ class PageItem(dict[str, Any]):
         super().__init__(url=queued.url, status=outcome.status, content_type=outcome.content_type)
         self.update(title=document.title, description=document.description, h1=document.h1)
         self.update({"canonical": document.canonical} | dict.fromkeys(extracted) | (document.fields or {}))
-        self.queued, self.outcome, self.document, self.response = queued, outcome, document, response
+        self.queued = queued
+        self.outcome = outcome
+        self.document = document
+        self.response = response
         self.batch = LinkBatch(queued.url, document.links)
 
     @property

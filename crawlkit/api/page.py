@@ -8,9 +8,9 @@ from typing import Any, cast
 from parsel import Selector
 from scrapy.utils.datatypes import CaseInsensitiveDict
 
+from crawlkit.engine.reading import text_of
 from crawlkit.items import PageItem
-from crawlkit.parsing.directives import header_text
-from crawlkit.parsing.reader import text_of
+from crawlkit.parsing.headers import header_text
 from crawlkit.parsing.scraper import Scraper
 from crawlkit.urls.link import SAME_PAGE, Link
 

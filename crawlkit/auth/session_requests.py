@@ -12,11 +12,11 @@ from crawlkit.auth.cookiejar import CookieJar
 from crawlkit.auth.credentials import trusted_origins
 from crawlkit.downloadermiddlewares.cookies import CookiesMiddleware
 from crawlkit.engine import meta
+from crawlkit.engine.reading import plain_headers, text_of
 from crawlkit.engine.stopping import StoppedError
 from crawlkit.errors import CrawlkitError
 from crawlkit.parsing.challenges import bot_challenge
-from crawlkit.parsing.directives import header_text
-from crawlkit.parsing.reader import plain_headers, text_of
+from crawlkit.parsing.headers import header_text
 from crawlkit.parsing.session_signs import Sign, is_for_signing_in, sign_of_page
 from crawlkit.urls.outcomes import REDIRECT_STATUSES
 

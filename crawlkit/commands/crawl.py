@@ -12,11 +12,10 @@ from scrapy.exceptions import UsageError
 from scrapy.spiderloader import SpiderLoader
 from scrapy.utils.ossignal import install_shutdown_handlers
 
-from crawlkit.engine.crawl import existing_crawl
+from crawlkit.engine.crawl import console_for, existing_crawl
 from crawlkit.errors import CrawlkitError, OptionError
 from crawlkit.options.fields import DECLARED
 from crawlkit.options.flags import all_members
-from crawlkit.terminal.console import Console
 from crawlkit.workers.garbage import collect_seldom
 from crawlkit.workers.shared import NoCrawlToLeadError
 
@@ -60,7 +59,7 @@ class Command(ScrapyCrawl):
                     crawl.stopper.cleanups.close()
                 raise errors[0]
         except CrawlkitError as error:
-            Console(self.settings).error(str(error))
+            console_for(self.settings).error(str(error))
             return error.exit_code
         return int(getattr(crawler.spider, "exit_code", 0))
 

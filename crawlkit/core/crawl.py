@@ -7,8 +7,9 @@ from pathlib import Path
 
 from crawlkit.auth.actions import Actions
 from crawlkit.auth.permissions import Permissions
-from crawlkit.core import ending as outputs
+from crawlkit.core.ending import conclude
 from crawlkit.core.notices import Notices
+from crawlkit.core.outputs import OutputWriter, write_outputs
 from crawlkit.core.plan import Plan
 from crawlkit.core.scope import CrawlScope
 from crawlkit.core.stopping import Stopper, explained
@@ -16,6 +17,7 @@ from crawlkit.core.workspace import Workspace
 from crawlkit.errors import CrawlkitError, StorageError
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.frontier.stored_requests import requeue_held_pages
+from crawlkit.gate.cached_answers import CachedAnswers
 from crawlkit.inputs.kinds import Input
 from crawlkit.items import PageItem
 from crawlkit.options import Options
@@ -35,7 +37,7 @@ class Crawl:
         self.notices = notices
         self.stopper = stopper
         self.scope = scope
-        self.outputs: set[str] = set()  # each pipeline adds its own
+        self.writers: set[OutputWriter] = set()  # each pipeline adds its own
         self.on_page: Callable[[PageItem], Awaitable[None]] | None = None  # may refuse it with `StoppedError`
         self.awaits_first_page = False  # whether `on_page` has yet to get a page
         self.on_closing: list[Callable[[str], Awaitable[str | None]]] = []  # each may return another finish reason
@@ -63,6 +65,10 @@ class Crawl:
     @cached_property
     def permissions(self) -> Permissions:
         return Permissions(self.plan, self.scope)
+
+    @cached_property
+    def cached_answers(self) -> CachedAnswers:
+        return CachedAnswers(getattr(self, "crawler"))  # noqa: B009  # UNTIL-PATCHED: self.options
 
     @cached_property
     def writer(self) -> CrawlWriter:
@@ -141,12 +147,11 @@ class Crawl:
         self.writer.commit()
 
     def _write(self, reason: str) -> None:
-        self.writer.remember("outputs", sorted(self.outputs))
         self._commit()
         self.writer.forget()
         stored = StoredCrawl(self.database, self.options)
-        outputs.conclude(stored, reason)
-        paths = outputs.write(stored, self.outputs)
+        conclude(stored, reason)
+        paths = write_outputs(stored, self.writers)
         self.exit_code = self.database.get("exit_code")
         for notice in [*self.database.notices(), *stored.notices]:
             self.notices.add(notice, save=False)

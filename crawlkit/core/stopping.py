@@ -1,7 +1,7 @@
 """Why a crawl is stopping before its end, and what has to be let go of then."""
 
 import logging
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 
 from crawlkit.errors import CrawlkitError
 
@@ -13,6 +13,10 @@ class Stopper:
         self.reason: str | None = None
         self.error: CrawlkitError | None = None  # what the user is told
         self.cleanups = ExitStack()  # closed when the crawl ends, even if it never began
+
+    def interruptible(self) -> AbstractContextManager[None]:
+        """Mark a wait that a stop should end. Only a crawl that uses the network has long ones."""
+        return nullcontext()
 
     def stop(self, reason: str, error: Exception | None = None) -> None:
         """End the crawl now, as an interrupt does. The first reason and the first error stand."""

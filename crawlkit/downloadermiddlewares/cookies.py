@@ -13,7 +13,7 @@ from scrapy.http import Response
 from crawlkit import urls
 from crawlkit.auth.cookiejar import Cookie, CookieJar
 from crawlkit.engine import meta
-from crawlkit.parsing.directives import header_text
+from crawlkit.parsing.headers import header_text
 from crawlkit.text import printable
 from crawlkit.urls.outcomes import REDIRECT_STATUSES
 

@@ -2,16 +2,29 @@
 
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
-from scrapy.exceptions import NotConfigured
-from scrapy.http import Response
+from scrapy.exceptions import IgnoreRequest, NotConfigured
+from scrapy.http import Headers, Response
+from scrapy.responsetypes import responsetypes
 
 from crawlkit import urls
 from crawlkit.engine.crawl import Component
 from crawlkit.engine.meta import queued_of
-from crawlkit.frontier.robots_files import ForbiddenError, RobotsFile, TooSlowError
+from crawlkit.frontier.robots_files import RobotsFile
 from crawlkit.urls.outcomes import Fault, FetchError
 
 LONGEST_EXTERNAL_DELAY = 60
+
+
+class ForbiddenError(IgnoreRequest):
+    """robots.txt forbids the request, or could not be read."""
+
+    def __init__(self, file: RobotsFile) -> None:
+        super().__init__(file.refusal)
+        self.file = file
+
+
+class TooSlowError(IgnoreRequest):
+    """A link to another site is not worth the wait that its `Crawl-delay` asks for."""
 
 
 class RobotsMiddleware(Component):
@@ -35,14 +48,14 @@ class RobotsMiddleware(Component):
             with self._waiting.aside(request):
                 file = await self._files.of(origin)
         if url == origin + "/robots.txt":
-            return await self._same_answer(url, request) if queued else None
+            return await self._same_response(url, request) if queued else None
         if queued and not queued.internal and _was_cut_short(file, origin):
             request.meta["dont_retry"] = True
             return None
         if not file.allows(url):
             self._crawler.stats.inc_value("crawlkit/robots/forbidden")
             error = ForbiddenError(file)
-            if file.rules is None and not queued:  # for a URL of the frontier, the spider says what it means
+            if file.failure is not None and not queued:  # for a URL of the frontier, the spider says what it means
                 self._notices.add(f"nothing is requested from {origin}: its {error}")
             raise error
         if file.rules and file.rules.crawl_delay:
@@ -56,13 +69,15 @@ class RobotsMiddleware(Component):
     ) -> Request | None:
         return self._waiting.put_back(request, exception)
 
-    async def _same_answer(self, url: str, request: Request) -> Response:
-        """A page links to robots.txt, which has been fetched already."""
-        answer = await self._files.download(url)
+    async def _same_response(self, url: str, request: Request) -> Response:
+        """Answer a link to robots.txt, which has been fetched already."""
+        fetched = await self._files.response_for(url)
         request.meta["dont_retry"] = True
-        if isinstance(answer, Exception):
-            raise answer
-        return type(answer)(url, answer.status, answer.headers, answer.body, request=request)
+        if isinstance(fetched, Exception):
+            raise fetched
+        headers = Headers(fetched.headers)
+        kind = responsetypes.from_args(headers=headers, url=url, body=fetched.body)
+        return kind(url, fetched.status, headers, fetched.body, request=request)
 
     def _keep_to(self, delay: float, url: str) -> None:
         pace = self._pacing.pace(url)
@@ -76,7 +91,7 @@ class RobotsMiddleware(Component):
 
 
 def _was_cut_short(file: RobotsFile, origin: str) -> bool:
-    """A server may drop one handshake, or robots.txt alone. Only asking for a link, once, tells it from a dead one."""
+    """Tell whether the server may only have dropped one connection. One request for a link tells it from a dead one."""
     fault = file.failure.kind if isinstance(file.failure, FetchError) else None
     return fault in (Fault.HUNG_UP, Fault.TLS) and urls.origin(file.url) == origin
 

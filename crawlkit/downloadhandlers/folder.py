@@ -10,7 +10,7 @@ from crawlkit import urls
 from crawlkit.downloadhandlers.body import Body, tokens
 from crawlkit.downloadhandlers.messages import FetchRequest, FetchResponse
 from crawlkit.inputs.file_types import content_type
-from crawlkit.inputs.host import Host, Served
+from crawlkit.inputs.host import FileHost, Served
 from crawlkit.urls.outcomes import Fault, FetchError
 from crawlkit.urls.scope import is_outside_mount
 
@@ -18,7 +18,7 @@ _LEAST_BLOCK, _BLOCK = 4096, 256 * 1024
 
 
 class Folder:
-    def __init__(self, host: Host, check_external: bool = False) -> None:
+    def __init__(self, host: FileHost, check_external: bool = False) -> None:
         self.host = host
         self._check_external = check_external
 

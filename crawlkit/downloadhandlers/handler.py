@@ -12,7 +12,7 @@ from crawlkit.engine import meta
 from crawlkit.engine.site_crawl import SiteComponent
 from crawlkit.frontier import robots_files
 from crawlkit.parsing import media
-from crawlkit.parsing.scanner import type_of
+from crawlkit.parsing.media import type_of as type_of
 from crawlkit.parsing.sitemaps import MAX_BYTES as SITEMAP_BYTES
 from crawlkit.store.queued_url import Role
 

@@ -1,21 +1,27 @@
 """A `Crawl` that Scrapy's engine drives, and how a component gets it."""
 
+import logging
 from functools import cached_property
 from typing import Self
 from weakref import WeakKeyDictionary, ref
 
-from scrapy import signals
+from scrapy import Request, signals
 from scrapy.crawler import Crawler
+from scrapy.http.request import NO_CALLBACK
+from scrapy.settings import BaseSettings
+from scrapy.utils.defer import maybe_deferred_to_future
 
 from crawlkit.core.crawl import Crawl
 from crawlkit.core.notices import Notices
 from crawlkit.core.plan import Plan
 from crawlkit.core.scope import CrawlScope
+from crawlkit.downloadhandlers.messages import FetchResponse
+from crawlkit.engine import meta
 from crawlkit.engine.planning import plan_any_spider
 from crawlkit.engine.stopping import EngineStopper
+from crawlkit.engine.waiting import Waiting
 from crawlkit.frontier.pacing import Pacing
 from crawlkit.frontier.robots_files import RobotsFiles
-from crawlkit.frontier.waiting import Waiting
 from crawlkit.terminal.console import Console
 
 # A crawl holds its crawler, so only the components may hold the crawl, or neither would ever be freed.
@@ -29,7 +35,7 @@ class EngineCrawl(Crawl):
     stopper: EngineStopper
 
     def __init__(self, crawler: Crawler, plan: Plan) -> None:
-        notices = Notices(Console(crawler.settings, plan.options.quiet) if plan.is_site else None)
+        notices = Notices(console_for(crawler.settings, plan.options.quiet) if plan.is_site else None)
         scope = CrawlScope(plan, lambda: getattr(crawler.spider, "allowed_domains", None) or ())
         super().__init__(plan, notices, EngineStopper(crawler), scope)
         self.crawler = crawler
@@ -47,7 +53,18 @@ class EngineCrawl(Crawl):
 
     @cached_property
     def robots_files(self) -> RobotsFiles:
-        return RobotsFiles(self.crawler, self.options.robots_agent, self.stopper, self.scope)
+        return RobotsFiles(self, self._download_robots_file)
+
+    async def _download_robots_file(self, url: str) -> FetchResponse:
+        flags = ("dont_obey_robotstxt", "dont_redirect", "allow_offsite", "verbatim_url", meta.ROBOTS_FILE)
+        request = Request(url, NO_CALLBACK, meta=dict.fromkeys(flags, True), dont_filter=True)
+        self.crawler.stats.inc_value("crawlkit/robots/requests")
+        engine = self.crawler.engine
+        if hasattr(engine, "download_async"):
+            response = await engine.download_async(request)
+        else:  # Scrapy 2.13
+            response = await maybe_deferred_to_future(engine.download(request))
+        return FetchResponse(response.status, dict(response.headers), response.body)
 
 
 def existing_crawl(crawler: Crawler) -> EngineCrawl | None:
@@ -74,3 +91,14 @@ class Component:
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
+
+
+def console_for(settings: BaseSettings, quiet: bool = False) -> Console:
+    """Return a console that follows Scrapy's settings for logs and feeds."""
+    return Console(
+        quiet,
+        silent=settings.getbool("_CRAWLKIT_EMBEDDED"),
+        verbose=settings.get("LOG_LEVEL") in ("DEBUG", logging.DEBUG),
+        log_file=settings.get("LOG_FILE"),
+        results_to_stderr=any(str(uri) in ("-", "stdout:") for uri in settings.getdict("FEEDS")),
+    )

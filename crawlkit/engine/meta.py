@@ -1,9 +1,14 @@
 """The keys that crawlkit keeps in `Request.meta`."""
 
+from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeVar
+
 from scrapy.http import Request, Response
 
-from crawlkit.parsing.scanner import Scan
 from crawlkit.store.queued_url import QueuedUrl
+
+if TYPE_CHECKING:
+    from crawlkit.parsing.scan import Scan
 
 QUEUED = "_crawlkit_queued"
 OWN_CALLBACKS = "_crawlkit_callbacks"  # the callback and errback that a user gave a request of the frontier
@@ -25,24 +30,34 @@ SIGNING_IN, CHECKING = "signing in", "checking"
 SCRIPTED = "_crawlkit_scripted"  # a `Scripted`: what the scripts of a rendered page did
 LANE = "_crawlkit_lane"
 SIZE = "_crawlkit_size"
-SCAN = "_crawlkit_scan"
+SCAN = "_crawlkit_scan"  # a `Scan`, while the spider reads the response
+LINKS = "_crawlkit_links"  # the links that it has read, while its rules are applied
 DOCUMENT = "_crawlkit_document"  # set by a download handler that has had the response read elsewhere
 SIGN = "_crawlkit_sign"  # likewise: what the page shows of the session
 
 
+Callback = TypeVar("Callback", bound=Callable[..., object])
+
+
+def takes_entries(callback: Callback) -> Callback:
+    """Mark the spider's method that gets the responses to the frontier's requests."""
+    vars(callback)["takes_entries"] = True
+    return callback
+
+
 def queued_of(request: Request) -> QueuedUrl | None:
-    """The frontier's entry for a request that it has sent. A callback that copies `meta` does not pass it on."""
+    """Return the frontier's entry for one of its requests. A user's request that only copies `meta` has none."""
     queued: QueuedUrl | None = request.meta.get(QUEUED)
-    return queued if queued and getattr(request.callback, "__name__", None) == "_on_response" else None
+    return queued if queued and hasattr(request.callback, "takes_entries") else None
 
 
 def offered_in(request: Request) -> QueuedUrl | None:
-    """The entry for a link's request that is on its way to the frontier."""
+    """Return the entry for a link's request that is on its way to the frontier."""
     queued: QueuedUrl | None = request.meta.get(QUEUED)
     return queued if queued and not queued.id else None
 
 
-def scan_of(response: Response) -> Scan | None:
-    """What the spider has read from the response, while it is being processed."""
+def scan_of(response: Response) -> "Scan | None":
+    """Return what the spider has read from the response, while it is being processed."""
     scan: Scan | None = response.request.meta.get(SCAN) if response.request else None
     return scan

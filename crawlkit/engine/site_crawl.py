@@ -9,19 +9,17 @@ from scrapy.crawler import Crawler
 from crawlkit.auth.session import Session
 from crawlkit.core.plan import Plan
 from crawlkit.downloadhandlers.fetcher import Fetcher
+from crawlkit.engine.callback_output import CallbackOutput
 from crawlkit.engine.crawl import EngineCrawl, existing_crawl
+from crawlkit.engine.own_requests import OwnRequests
+from crawlkit.engine.packing import Packer
 from crawlkit.engine.planning import plan_site_spider
-from crawlkit.frontier.callback_output import CallbackOutput
+from crawlkit.engine.reading import ResponseReader
+from crawlkit.engine.requests import Requests
 from crawlkit.frontier.frontier import Frontier
 from crawlkit.frontier.incremental import Incremental
-from crawlkit.frontier.own_requests import OwnRequests
-from crawlkit.frontier.packing import Packer
-from crawlkit.frontier.requests import Requests
-from crawlkit.frontier.settling import Settling
 from crawlkit.frontier.watch.watch import Watch
-from crawlkit.gate.cached_answers import CachedAnswers
 from crawlkit.hooks.loading import load_extensions
-from crawlkit.parsing.reader import Reader
 from crawlkit.terminal.scrapy_log import mask_scrapy_log
 
 
@@ -32,14 +30,15 @@ class SiteCrawl(EngineCrawl):
 
     def __init__(self, crawler: Crawler, plan: Plan) -> None:
         super().__init__(crawler, plan)
+        self.has_started = False  # nothing is sent before the spider's `start` has had its say
         self.most_requests = 0  # the project's own `CONCURRENT_REQUESTS`, which the scheduler keeps to
         crawler.signals.connect(mask_scrapy_log, signals.spider_opened)  # the log's handler is in place by then
 
     @cached_property
-    def reader(self) -> Reader:
+    def reader(self) -> ResponseReader:
         extractors = load_extensions(self.crawler, self.options, "link_extractors")
         transformers = load_extensions(self.crawler, self.options, "link_transformers")
-        return Reader(self.options, extractors, transformers)
+        return ResponseReader(self.options, extractors, transformers)
 
     @cached_property
     def fetcher(self) -> Fetcher:
@@ -48,16 +47,10 @@ class SiteCrawl(EngineCrawl):
         return fetcher
 
     @cached_property
-    def cached_answers(self) -> CachedAnswers:
-        return CachedAnswers(self.crawler)
-
-    @cached_property
     def frontier(self) -> Frontier:
-        return Frontier(self)
-
-    @cached_property
-    def settling(self) -> Settling:
-        return Settling(self)
+        # Twice the lanes, so that the next request is at hand when a lane comes free.
+        slots = 2 * self.pacing.most_lanes if self.pacing.is_kept else self.options.concurrency
+        return Frontier(self, slots)
 
     @cached_property
     def incremental(self) -> Incremental:

@@ -1,56 +1,44 @@
-"""A URL's way through the frontier: offered as a request, queued, taken to be sent, and finished."""
+"""A URL's way through the frontier: offered, queued, taken to be requested, stored and finished."""
 
-import asyncio
-from collections.abc import AsyncIterator, Iterable
-from dataclasses import replace
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Iterator
 
-from scrapy import Request
-
-from crawlkit import urls
+from crawlkit.core.crawl import Crawl
 from crawlkit.core.ending import FINISHED, MAX_PAGES
-from crawlkit.engine.stopping import StoppedError
 from crawlkit.frontier.limits import Limits
-from crawlkit.frontier.places import Places
 from crawlkit.frontier.queue import UrlQueue
+from crawlkit.frontier.slots import Slots
 from crawlkit.items import LinkBatch, PageItem
 from crawlkit.store.queued_url import QueuedUrl, Role
 from crawlkit.store.results import Results
 from crawlkit.store.side_files import SideFiles
-from crawlkit.terminal.tally import Tally
+from crawlkit.terminal.console import Tally as Tally
 from crawlkit.traps.detector import TrapDetector
 from crawlkit.traps.held import stored_targets
 from crawlkit.urls.outcomes import Reason
-
-if TYPE_CHECKING:
-    from crawlkit.engine.site_crawl import SiteCrawl
 
 _URLS_IN_A_STEP = 2000
 
 
 class Frontier:
-    def __init__(self, crawl: "SiteCrawl") -> None:
-        self._crawl, self._scope = crawl, crawl.scope
-        self.requests = crawl.requests
-        options = self._options = self._crawl.options
-        writer = self._writer = self._crawl.writer
-        self.traps = TrapDetector(writer, self._scope.__contains__, self._targets_on)
-        self._crawl.on_closing.append(self._close_traps)
-        self.held_requests: dict[str, Request] = {}  # what a user's code has made of the links that `traps` holds
-        self.queue, self.side_files = UrlQueue(writer.batch), SideFiles(writer)
-        self._notices, self._stopper = crawl.notices, crawl.stopper
-        self._actions, self._permissions = crawl.actions, crawl.permissions
-        self.limits = Limits(self._crawl.plan, writer, self._notices.add, self._permissions)
-        # Twice the lanes, so that the next request is at hand when a lane comes free.
-        pacing = crawl.pacing
-        self.places = Places(self.queue, 2 * pacing.most_lanes if pacing.is_kept else options.concurrency)
+    """The URLs that are still to be requested, and the pages that are on their way into the record."""
+
+    def __init__(self, crawl: Crawl, slots_for_each_host: int) -> None:
+        self._crawl = crawl
+        self._options = crawl.options
+        self._writer = writer = crawl.writer
+        self.queue = UrlQueue(writer.batch)
+        self.slots = Slots(self.queue, slots_for_each_host)
+        self.side_files = SideFiles(writer)
+        self.limits = Limits(crawl)
+        self.traps = TrapDetector(writer, crawl.scope.__contains__, self._targets_on)
         self.requested = Results(writer.database).resource_count() - self.queue.answered_count()
         self.tally = Tally(self.requested)
-        self.is_open = False  # nothing is sent before the spider's `start` has had its say
-        self.parked: list[QueuedUrl] = []  # pages that are side files too, until the frontier is empty
-        self.pages: dict[int, PageItem] = {}  # on their way from the spider to the end of the pipelines
+        self.parked: list[QueuedUrl] = []  # pages that are side files too, until the queue is empty
+        self.pages: dict[int, PageItem] = {}  # by entry: read, and not finished yet
+        self.renamed: dict[str, str] = {}  # the URLs that a user's middleware has put in the place of others
+        self.on_finish: Callable[[QueuedUrl], object] = lambda queued: None
         self._offered: dict[int, set[str]] = {}  # by the entry whose links they are, until that is finished
-        self._renamed: dict[str, str] = {}
+        crawl.on_closing.append(self._close_traps)
 
     @property
     def at_max_pages(self) -> bool:
@@ -58,158 +46,150 @@ class Frontier:
 
     def begin(self) -> None:
         """Record what the crawl starts from."""
-        plan, scope = self._crawl.plan, self._scope.current()
+        crawl, plan, scope = self._crawl, self._crawl.plan, self._crawl.scope.current()
         for notice in filter(None, (plan.notice, *plan.options.notices)):
-            self._notices.add(notice)
-        if self._actions.are_avoided and plan.resuming:
-            self._actions.note(self._writer.links_skipped_for(Reason.ACTION))
-            self._actions.note(self._writer.links_skipped_for(Reason.UNAPPROVED))
-        self._writer.remember("domains", self._scope.domains)
-        for url, expected in () if plan.resuming else plan.starts.items():
-            self._writer.skip(url, Reason.MIDDLEWARE)
-            self._writer.add_start(url, url not in plan.options.url, expected)
-            if url not in scope:
-                self._notices.add(f"domain_regex does not match {url}; it is fetched, but links to its host are not")
-        self._crawl.commit()
+            crawl.notices.add(notice)
+        self._writer.remember("domains", crawl.scope.domains)
+        if not plan.resuming:
+            for url, expected in plan.starts.items():
+                self._writer.skip(url, Reason.MIDDLEWARE)
+                self._writer.add_start(url, url not in plan.options.url, expected)
+                if url not in scope:
+                    crawl.notices.add(
+                        f"domain_regex does not match {url}; it is fetched, but links to its host are not"
+                    )
+        elif crawl.actions.are_avoided:
+            crawl.actions.note(self._writer.links_skipped_for(Reason.ACTION))
+            crawl.actions.note(self._writer.links_skipped_for(Reason.UNAPPROVED))
+        crawl.commit()
 
     def unqueued_starts(self) -> list[QueuedUrl]:
         plan = self._crawl.plan
         spellings = plan.spellings | plan.options.spellings
-        return [
-            QueuedUrl(url, start=url, spelling=spellings.get(url, "")) for url in self._writer.unaccepted(plan.starts)
-        ]
+        unqueued = self._writer.unaccepted(plan.starts)
+        return [QueuedUrl(url, start=url, spelling=spellings.get(url, "")) for url in unqueued]
 
-    async def follow(self, batch: LinkBatch, parent: QueuedUrl | None) -> AsyncIterator[Request]:
-        """Record a batch's verdicts, and give a request for each URL that is left and within the limits.
+    def follow(self, batch: LinkBatch, parent: QueuedUrl | None) -> Iterator[list[QueuedUrl]]:
+        """Record a batch's verdicts, and offer each URL that is left and within the limits.
 
-        Raises `StoppedError` if the crawl stops in the middle of a large batch. Its page then stays in the queue.
+        A large batch comes in steps, so that a crawl can stop between them.
         """
         if parent and parent.repeat:
             return
-        self._actions.judge(batch)
-        batch.need_no_permission = self._permissions.not_needed_for(batch, parent)
+        self._crawl.actions.judge(batch)
+        batch.need_no_permission = self._crawl.permissions.not_needed_for(batch, parent)
         targets = [*batch.verdicts, *batch.undecided]
         for start in range(0, len(targets), _URLS_IN_A_STEP):
-            if start:
-                await asyncio.sleep(0)
-                if self._stopper.reason:
-                    self.pages.pop(parent.id if parent else 0, None)
-                    raise StoppedError
-            for queued in self._offer_links(batch, targets[start : start + _URLS_IN_A_STEP], parent):
-                yield self.requests.new(queued, batch.requests.get(queued.url))
+            yield self._offer_links(batch, targets[start : start + _URLS_IN_A_STEP], parent)
         batch.is_recorded = True
         if batch.sitemap_id:
             self.side_files.add_entries(batch.sitemap_id, batch.links)
+
+    def offer(self, entries: Iterable[QueuedUrl], exempt: bool = False) -> list[QueuedUrl]:
+        """Return the entries that are within the limits.
+
+        Scrapy does not tell when a middleware drops a request, so each counts as dropped until it reaches `add`.
+        """
+        admitted = [queued for queued in entries if self.limits.admit(queued, exempt)]
+        for queued in admitted:
+            self._writer.skip(queued.url, Reason.MIDDLEWARE)
+        return admitted
+
+    def add(self, queued: QueuedUrl, urgent: bool = False) -> bool:
+        """Queue an entry that was offered, and return whether its URL was still new."""
+        if self._writer.is_accepted(queued.url) and not queued.repeat:
+            return False
+        queued.row_id = self._writer.accept(queued.url)
+        self.queue.push(queued, urgent=urgent or bool(queued.chain))
+        return True
+
+    def take(self) -> QueuedUrl | None:
+        """Return the next entry to request, of a host that has a free slot."""
+        while queued := self.slots.take():
+            if not self._crawl.permissions.allow(queued):  # it was queued before a `resume`, when more was allowed
+                self._writer.withdraw(queued.url, Reason.UNAPPROVED, queued.details())
+                self.finish(queued)
+                continue
+            self._count(queued)
+            if queued.role != Role.PAGE or queued.again or queued.url not in self.side_files:
+                return queued
+            self.slots.release(queued)
+            self.parked.append(queued)
+            if self.at_max_pages:
+                break
+        return None
+
+    def take_second_requests(self) -> list[QueuedUrl]:
+        """Return the entries of URLs that count as requested already, which `max_pages` does not hold back."""
+        entries = self.queue.second_requests() if self._crawl.commit() else []
+        for queued in entries:
+            self._count(self.slots.hold(queued))
+        return entries
+
+    def store(self, page: PageItem) -> None:
+        """Put a page and its links into the record, unless that has been done."""
+        if page.is_stored:
+            return
+        if self.renamed:
+            for link in page.links:
+                if link.url in self.renamed and not self._writer.is_accepted(link.url):
+                    link.url = self.renamed[link.url]
+        self._crawl.store(page)
+        self.tally.add(page.queued.url, page.outcome, len(page.links), len(self._offered.get(page.queued.id, ())))
+
+    def complete(self, queued: QueuedUrl) -> None:
+        """Store an entry's page, if it has one, and finish the entry."""
+        if page := self.pages.pop(queued.id, None):
+            self.store(page)
+            if page.second_try:
+                self.queue.push(page.second_try, urgent=True)
+            self.finish(queued)
+
+    def finish(self, queued: QueuedUrl) -> None:
+        """Take an entry out of the queue. Until then, a `resume` would request it again."""
+        self.queue.finish(queued)
+        self.slots.release(queued)
+        self._offered.pop(queued.id, None)
+        self.on_finish(queued)
 
     def _offer_links(self, batch: LinkBatch, targets: list[str], parent: QueuedUrl | None) -> list[QueuedUrl]:
         # Pages that are just ahead of this one may have offered some, which have not reached the queue yet.
         on_offer = {url for offered in self._offered.values() for url in offered.intersection(targets)}
         entries = []
         for url in targets:
-            if not (link := batch.undecided.get(url)):
+            link = batch.undecided.get(url)
+            if link is None:
                 self._writer.skip(url, batch.verdicts[url])
                 continue
-            repeat = url in on_offer or self._writer.is_accepted(url)
-            if not (repeat and batch.once):
-                entries.append(queued := batch.queued_for(link))
-                queued.repeat, queued.unscoped, queued.spelling = repeat, not batch.scoped, link.spelling
-                queued.needs_no_permission = url in batch.need_no_permission
-                if url in batch.rules:
-                    queued.rule, queued.text = batch.rules[url], link.text
+            is_repeat = url in on_offer or self._writer.is_accepted(url)
+            if not (is_repeat and batch.once):
+                entries.append(batch.entry_for(link, is_repeat))
         if batch.visit:
             too_long = [url for url in targets if batch.verdicts.get(url) == Reason.TRAP]
             entries = self.traps.sift(batch.visit, entries, too_long)
-            self.held_requests |= {url: batch.requests[url] for url in batch.visit.held if url in batch.requests}
         entries = self.offer(entries, batch.exempt)
         if entries and parent:
             self._offered.setdefault(parent.id, set()).update(queued.url for queued in entries)
         return entries
 
-    def offer(self, entries: Iterable[QueuedUrl], exempt: bool = False) -> list[QueuedUrl]:
-        """Those within the limits. Each counts as dropped by a middleware until its request reaches `add`."""
-        admitted = [queued for queued in entries if self.limits.admit(queued, exempt)]
-        for queued in admitted:
-            self._writer.skip(queued.url, Reason.MIDDLEWARE)
-        return admitted
-
-    def add(self, offered: QueuedUrl, request: Request) -> bool:
-        """Queue a request that has passed the spider middlewares. They may have given it another URL."""
-        is_unchanged = request.url == offered.written
-        url = offered.url if is_unchanged else urls.identity(request.url)
-        if url and url != offered.url:
-            self._renamed[offered.url] = url
-        if url is None or (self._writer.is_accepted(url) and not offered.repeat):
-            return False
-        queued = replace(offered, url=url, row_id=self._writer.accept(url))
-        queued.spelling = offered.spelling if is_unchanged else urls.spelling(request.url)
-        self.queue.push(queued, urgent=bool(queued.chain) or request.priority > 0)
-        self.requests.keep(queued, request)
-        return True
-
-    def take(self) -> Request | None:
-        while queued := self.places.take():
-            if not self._permissions.allow(queued):  # it was queued before a `resume`, when more was allowed
-                self._writer.withdraw(queued.url, Reason.UNAPPROVED, queued.details())
-                self.finish(queued)
-                continue
-            if queued.role != Role.PAGE or queued.again or queued.url not in self.side_files:
-                return self.to_send(queued)
-            self._count(queued)
-            self.places.release(queued)
-            self.parked.append(queued)
-            if self.at_max_pages:
-                break
-        return None
-
-    def to_send(self, queued: QueuedUrl) -> Request:
+    def _count(self, queued: QueuedUrl) -> None:
+        """Count a page as requested, and decide whether it is in scope, which may have grown since it was queued."""
         if queued.role == Role.PAGE:
-            self._count(queued)
-        return self.requests.to_send(queued)
-
-    def second_requests(self) -> list[QueuedUrl]:
-        """The entries of URLs that count as requested already, so that `max_pages` does not hold them back."""
-        return self.queue.second_requests() if self._crawl.commit() else []
-
-    async def store(self, page: PageItem) -> None:
-        if not page.is_stored:
-            self.store_now(page)
-
-    def store_now(self, page: PageItem) -> None:
-        for link in page.links if self._renamed else ():
-            if link.url in self._renamed and not self._writer.is_accepted(link.url):
-                link.url = self._renamed[link.url]
-        self._crawl.store(page)
-        self.tally.add(page.queued.url, page.outcome, len(page.links), len(self._offered.get(page.queued.id, ())))
-
-    async def complete(self, queued: QueuedUrl) -> None:
-        """The entry's page has gone as far as it goes."""
-        if page := self.pages.pop(queued.id, None):
-            await self.store(page)
-            if page.second_try:
-                self.queue.push(page.second_try, urgent=True)
-            self.finish(queued)
-
-    def finish(self, queued: QueuedUrl) -> None:
-        self.queue.finish(queued)
-        self.places.release(queued)
-        self.requests.changed.pop(queued.id, None)
-        self._offered.pop(queued.id, None)
+            # The redirects of a start URL from `urls_file` never change the scope.
+            is_start = queued.start is not None and (not queued.chain or queued.start in self._options.url)
+            queued.internal = is_start or queued.unscoped or queued.url in self._crawl.scope
+            if not queued.again:
+                self.requested += 1
 
     def _targets_on(self, url: str) -> Iterable[str]:
-        """A page's links may be answered before the page has reached the end of the pipelines."""
+        """Return the URLs that a page links to. Those may be answered before the page itself is stored."""
         for page in self.pages.values():
             if page.queued.url == url:
                 return page.batch.targets()
         return stored_targets(self._writer.database, url) if self._crawl.commit() else ()
 
     async def _close_traps(self, reason: str) -> str | None:
-        """Only `max_pages` can finish a crawl while held links still have a turn."""
+        """Record the links that are still held. If any had a turn left, only `max_pages` can have ended the crawl."""
         if not self._crawl.error and self.traps.close() and reason == FINISHED:
             return MAX_PAGES
         return None
-
-    def _count(self, queued: QueuedUrl) -> None:
-        # The redirects of a start URL from `urls_file` never change the scope.
-        is_start = queued.start is not None and (not queued.chain or queued.start in self._options.url)
-        queued.internal = is_start or queued.unscoped or queued.url in self._scope
-        self.requested += not queued.again

@@ -8,12 +8,12 @@ from scrapy.http import Response
 from crawlkit import __version__
 from crawlkit.core.crawl import Crawl
 from crawlkit.engine import meta
+from crawlkit.engine.reading import plain_headers
 from crawlkit.errors import CrawlkitError
 from crawlkit.history.previous import Previous
 from crawlkit.options import Options
 from crawlkit.options.checks import facts_to_read
 from crawlkit.parsing.document import Document
-from crawlkit.parsing.reader import plain_headers
 from crawlkit.store.database import PREVIOUS_NAME, Database
 from crawlkit.store.queued_url import QueuedUrl
 from crawlkit.urls.outcomes import Outcome
@@ -55,7 +55,7 @@ class Incremental:
         etag, modified = self._previous.validators(queued.url, internal=True)
         modified_now = response.headers.get("Last-Modified")
         went_back = not etag and modified_now and modified_now.decode("latin-1") != modified
-        digest = self._crawl.reader.scanner.header_digest(plain_headers(response))
+        digest = self._crawl.reader.pages.header_digest(plain_headers(response))
         if not went_back and digest == self._previous.header_digest(queued.url):
             return None
         again = response.request.copy()

@@ -1,31 +1,31 @@
 """The limits that end a crawl which would go on: depth, redirect hops, and variants of a query."""
 
 from collections import Counter
-from collections.abc import Callable
 from itertools import chain
 
-from crawlkit.auth.permissions import Permissions
-from crawlkit.core.plan import Plan
+from crawlkit.core.crawl import Crawl
 from crawlkit.store.queued_url import QueuedUrl
-from crawlkit.store.writer import CrawlWriter
 from crawlkit.urls.outcomes import Reason
 
 MANY_VARIANTS = 1000
 
 
 class Limits:
-    def __init__(
-        self, plan: Plan, writer: CrawlWriter, notice: Callable[[str], None], permissions: Permissions
-    ) -> None:
-        self._permissions = permissions
-        self._options, self._writer, self._notice = plan.options, writer, notice
+    """Admits the entries that are within `max_redirects`, `max_depth`, `visit` and `max_variants`."""
+
+    def __init__(self, crawl: Crawl) -> None:
+        self._options = crawl.options
+        self._permissions = crawl.permissions
+        self._notice = crawl.notices.add
+        self._writer = writer = crawl.writer
         self._reported: dict[str, str] = writer.database.get("traps", {})  # URL -> what it stands for
         self._series = set(self._reported.values())
-        requested = chain(writer.accepted_with_query(), (url for url in writer.unaccepted(plan.starts) if "?" in url))
+        starts = (url for url in writer.unaccepted(crawl.plan.starts) if "?" in url)
+        requested = chain(writer.accepted_with_query(), starts)
         self._variants = Counter(url.partition("?")[0] for url in requested)  # path -> its distinct queries
 
     def admit(self, queued: QueuedUrl, exempt: bool) -> bool:
-        """Whether the URL is within the limits. If it is not, the reason is recorded."""
+        """Tell whether the URL is within the limits. If it is not, the reason is recorded."""
         options, url = self._options, queued.url
         if queued.chain and len(queued.chain) > options.max_redirects:
             self._writer.skip(url, Reason.MAX_REDIRECTS, queued.details())

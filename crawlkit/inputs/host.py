@@ -26,7 +26,9 @@ class Served(NamedTuple):
     location: str | None = None
 
 
-class Host(ABC):
+class FileHost(ABC):
+    """Answers for the URLs below a mount from the files of a folder, as some kind of server would."""
+
     def __init__(self, root: Path, url: str) -> None:
         self.root = Path(os.path.realpath(root))
         if not self.root.is_dir():
@@ -95,6 +97,9 @@ class Host(ABC):
         if child and child.is_symlink():  # what it leads to can change while its folder does not
             return Path(child) if Path(os.path.realpath(child)).is_relative_to(self.root) else None
         return child
+
+
+Host = FileHost  # UNTIL-PATCHED
 
 
 def _segments(url: str) -> list[str]:

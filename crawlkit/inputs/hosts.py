@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from crawlkit.inputs.host import Host
+from crawlkit.inputs.host import FileHost
 
 
-def stored_host(options: Any, url: str) -> Host | None:
+def stored_host(options: Any, url: str) -> FileHost | None:
     from crawlkit.inputs.kinds import input_of
 
     return input_of(options).host_if_there(url)

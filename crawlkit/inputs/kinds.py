@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from crawlkit import urls
 from crawlkit.errors import OptionError
-from crawlkit.inputs.host import Host
+from crawlkit.inputs.host import FileHost
 
 if TYPE_CHECKING:
     from crawlkit.options import Options
@@ -34,11 +34,11 @@ class Input:
         """Return the start URLs. Raises `OptionError`."""
         return Starts(dict.fromkeys(self._options.url), {})
 
-    def host(self, first_start: str) -> Host | None:
+    def host(self, first_start: str) -> FileHost | None:
         """Return what answers from files in a server's place, if anything does. Raises `OptionError`."""
         return None
 
-    def host_if_there(self, first_start: str) -> Host | None:
+    def host_if_there(self, first_start: str) -> FileHost | None:
         """Return the host of a crawl that has ended, unless its files have gone since."""
         try:
             return self.host(first_start) if first_start else None
@@ -85,7 +85,7 @@ class BuiltFolder(Input):
     def starts(self) -> Starts:
         return UrlList(self._options).starts() if self._options.urls_file else super().starts()
 
-    def host(self, first_start: str) -> Host:
+    def host(self, first_start: str) -> FileHost:
         from crawlkit.inputs.static import StaticHost
 
         return StaticHost(self.root, first_start)
@@ -99,7 +99,7 @@ class Repository(BuiltFolder):
 
     is_built = False
 
-    def host(self, first_start: str) -> Host:
+    def host(self, first_start: str) -> FileHost:
         from crawlkit.inputs.repository import RepositoryHost
 
         return RepositoryHost(self.root, first_start, self._options.files)

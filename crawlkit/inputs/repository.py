@@ -9,10 +9,10 @@ from pathlib import Path
 from urllib.parse import quote
 
 from crawlkit.inputs.file_types import is_html, is_markdown
-from crawlkit.inputs.host import Host, Served
+from crawlkit.inputs.host import FileHost, Served
 from crawlkit.inputs.project_files import files_under
 from crawlkit.parsing import markdown
-from crawlkit.parsing.html.trees import parse
+from crawlkit.parsing.trees import parse
 from crawlkit.text.files import read_text
 
 _PARENT_LINK = re.compile(r"""(?i)(?<=\s)(href|src)\s*=\s*(["']?)(?:\./)?((?:\.\./)++)([^"'\s<>]*+)\2""")
@@ -24,7 +24,7 @@ _FORGE_SECTION = re.compile(
 )
 
 
-class RepositoryHost(Host):
+class RepositoryHost(FileHost):
     """Only the pages under `paths` have links. Any other page, and any folder, shows its anchors alone."""
 
     def __init__(self, root: Path, url: str, paths: Iterable[str]) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from crawlkit import urls
 from crawlkit.errors import OptionError
 from crawlkit.inputs.file_types import is_html
-from crawlkit.inputs.host import Host, Served
+from crawlkit.inputs.host import FileHost, Served
 from crawlkit.inputs.redirects import FILE_NAME, Redirects, Rule
 from crawlkit.text.files import read_text
 from crawlkit.urls.link import Link
@@ -20,7 +20,7 @@ _NOT_FOUND_PAGE = re.compile(r"/404(?:\.html?|/(?:index\.html?)?)?$")
 _RUNS_ON_THE_HOST = "/.netlify/"  # its functions and its image service
 
 
-class StaticHost(Host):
+class StaticHost(FileHost):
     def __init__(self, root: Path, url: str) -> None:
         super().__init__(root, url)
         file = self._child(self.root, FILE_NAME)

@@ -14,11 +14,12 @@ from scrapy.utils.url import url_has_any_extension
 from w3lib.url import canonicalize_url
 
 from crawlkit import urls
-from crawlkit.engine.meta import scan_of
+from crawlkit.engine import meta
 from crawlkit.parsing import media
-from crawlkit.parsing.scanner import Scan, Scanner, type_of
+from crawlkit.parsing.page_reader import Reader
+from crawlkit.parsing.scan import Received, Scan
 from crawlkit.parsing.tags import TagSet
-from crawlkit.urls.link import NO_TARGET, Link
+from crawlkit.urls.link import Link
 
 _Regexes = str | re.Pattern[str] | Iterable[str | re.Pattern[str]]
 _Names = str | Iterable[str]
@@ -69,25 +70,26 @@ class LinkExtractor(LxmlLinkExtractor):
         self._denied_tags, self._denied_attributes = set(arg_to_iter(deny_tags)), set(arg_to_iter(deny_attrs))
         self._unique = unique
         self._process_value = process_value
-        self._scanner = self._scanner_for(self._attributes - {"*"})
+        self._reader = self._reader_for(self._attributes - {"*"})
 
     def extract_links(self, response: TextResponse) -> list[ScrapyLink]:
-        scanner = self._scanner
+        reader = self._reader
         if "*" in self._attributes:
             names = {name for element in response.selector.root.iter("*") for name in element.attrib}
-            scanner = self._scanner_for(set(filter(_PLAIN_NAME.fullmatch, names)))
-        scan = _scan(scanner, response)
+            reader = self._reader_for(set(filter(_PLAIN_NAME.fullmatch, names)))
+        scan = _scan(reader, response)
         found = scan.document.links
         if self.restrict_xpaths:
             regions = (region.root for path in self.restrict_xpaths for region in response.xpath(path))
-            found = [link for root in regions if etree.iselement(root) for link in scanner.links_in(_markup(root))]
+            found = [link for root in regions if etree.iselement(root) for link in reader.links_in(_markup(root))]
         resolved = (self._resolved(link, scan) for link in found if link.tag not in self._denied_tags)
         return self._chosen(filter(None, resolved))
 
     def _chosen(self, candidates: Iterable[ScrapyLink]) -> list[ScrapyLink]:
         links = [link for link in candidates if self._allows(link)]
-        for link in links if self.canonicalize else ():
-            link.url = canonicalize_url(link.url)
+        if self.canonicalize:
+            for link in links:
+                link.url = canonicalize_url(link.url)
         if not self._unique:
             return links
         first: dict[str, ScrapyLink] = {}
@@ -101,11 +103,11 @@ class LinkExtractor(LxmlLinkExtractor):
         has_text = not self.restrict_text or any(regex.search(link.text) for regex in self.restrict_text)
         return has_text and self.matches(link.url)
 
-    def _scanner_for(self, attributes: set[str]) -> Scanner:
+    def _reader_for(self, attributes: set[str]) -> Reader:
         sets = [word for word in self._tags if word in ("links", "all") or ":" in word]
         names = attributes - self._denied_attributes
         pairs = [f"{tag}:{name}" for tag in self._tags if tag not in sets for name in names]
-        return Scanner(TagSet.parse(sets + pairs))
+        return Reader(TagSet.parse(sets + pairs))
 
     def _resolved(self, link: Link, scan: Scan) -> ScrapyLink | None:
         try:
@@ -122,18 +124,23 @@ class LinkExtractor(LxmlLinkExtractor):
 
 
 class SiteLinks(LinkExtractor):
-    """The links that a `SiteSpider` has read from the response, by its options."""
+    """The extractor of the default rule: it gives the links that a `SiteSpider` has read by its options."""
 
-    def extract_links(self, response: Response) -> list[ScrapyLink]:
-        scan = scan_of(response)
-        if scan is None:
-            return super().extract_links(response) if isinstance(response, TextResponse) else []
-        links = (link for link in scan.document.links if not link.flags & NO_TARGET)
-        return self._chosen(ScrapyLink(link.url, link.text, link.fragment, link.nofollow) for link in links)
+    def __init__(self) -> None:
+        super().__init__()
+
+    def extract_links(self, response: Response) -> list[Any]:
+        """Return the first link to each URL. A response to a subclass's own request has not been read yet."""
+        if response.request and meta.LINKS in response.request.meta:
+            return list(response.request.meta[meta.LINKS])
+        return super().extract_links(response) if isinstance(response, TextResponse) else []
+
+    def matches(self, url: str) -> bool:
+        return True
 
 
 def _markup(region: Any) -> str:
-    """lxml's own serialiser percent-encodes the values of `href` and `src`, which changes where they lead."""
+    """Return an element's markup. lxml's own serialiser percent-encodes `href`, which changes where it leads."""
     parts = []
     for event, element in etree.iterwalk(region, ("start", "end")):
         if event == "start":
@@ -145,16 +152,16 @@ def _markup(region: Any) -> str:
     return "".join(parts)
 
 
-def _scan(scanner: Scanner, response: TextResponse) -> Scan:
-    """Whatever a caller hands over is read as markup, and in the encoding that the caller gave it, if any."""
+def _scan(reader: Reader, response: TextResponse) -> Scan:
+    """Read whatever a caller hands over as markup, and in the encoding that the caller gave it, if any."""
     headers: Any = dict(response.headers)
-    declared = type_of(headers, b"")
+    declared = media.type_of(headers, b"")
     kind = declared if declared in (*media.HTML_TYPES, media.CSS) else "text/html"
     if response.encoding != response.replace(encoding=None).encoding:
         headers[b"Content-Type"] = [f"{kind}; charset=utf-8".encode()]
-        scan = scanner.scan(response.url, headers, response.text.encode())
+        scan = reader.scan(Received(response.url, 200, headers, response.text.encode()))
         scan.codec = "utf-8" if response.encoding.startswith("utf") else response.encoding
         return scan
     if kind != declared:
         headers[b"Content-Type"] = [b"text/html;" + headers.get(b"Content-Type", [b""])[-1].partition(b";")[2]]
-    return scanner.scan(response.url, headers, response.body)
+    return reader.scan(Received(response.url, 200, headers, response.body))

@@ -9,13 +9,14 @@ from scrapy.http.request import NO_CALLBACK
 from crawlkit import urls
 from crawlkit.core.ending import FINISHED, MAX_PAGES
 from crawlkit.engine.crawl import EngineCrawl
+from crawlkit.engine.reading import outcome_of, received
 from crawlkit.errors import CrawlkitError
 from crawlkit.hooks import logged
 from crawlkit.items import PageItem
 from crawlkit.options import Options
-from crawlkit.parsing.directives import header_text
 from crawlkit.parsing.document import Document
-from crawlkit.parsing.reader import Reader, outcome_of
+from crawlkit.parsing.headers import header_text
+from crawlkit.parsing.page_reader import Reader
 from crawlkit.store.queued_url import QueuedUrl
 from crawlkit.store.reader import CrawlReader
 from crawlkit.urls.link import REDIRECT, Link
@@ -29,7 +30,7 @@ class PlainRequests:
         self._crawler, self._crawl = crawl.crawler, crawl
         plan = self._crawl.plan
         reading = {"tags": plan.options.tags, "robots_agent": plan.options.robots_agent, "check_anchors": False}
-        self._reader = Reader(Options.assemble(reading, set()))
+        self._reader = Reader.of(Options.assemble(reading, set()))
         plan.options = plan.options.model_copy(update={"check_anchors": False})
         self._first_start: str | None = None
         self._got: set[str] = set()  # URLs that have answered a GET
@@ -79,16 +80,17 @@ class PlainRequests:
             return
         outcome, document = outcome_of(request, response), Document()
         if response.status in REDIRECT_STATUSES:
-            document = self._reader.read_redirect(response, outcome)
+            document = self._reader.read(received(response, url))
         elif read and 200 <= response.status < 300:
             with logged("reading the page", url):
-                document = self._reader.read_without_extensions(response, url)
+                document = self._reader.read(received(response, url))
         self._add(url, outcome, document, got)
 
     def _add(self, url: str, outcome: Outcome, document: Document, got: bool = True) -> None:
         if url_id := self._accept(url):
             self._crawl.store(PageItem(QueuedUrl(url, url_id), outcome, document))
-            self._got.update([url] if got else ())
+            if got:
+                self._got.add(url)
 
     def _accept(self, url: str) -> int | None:
         """None: there is no record. The default folder is named after the first URL."""

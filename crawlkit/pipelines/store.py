@@ -4,7 +4,7 @@ from typing import Any
 
 from scrapy.crawler import Crawler
 
-from crawlkit.core.ending import CHECKS
+from crawlkit.core.outputs import write_findings
 from crawlkit.engine.site_crawl import SiteComponent
 from crawlkit.items import PageItem
 
@@ -15,9 +15,9 @@ class StorePipeline(SiteComponent):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._frontier = self._crawl.frontier
-        self._crawl.outputs.add(CHECKS)
+        self._crawl.writers.add(write_findings)
 
     async def process_item(self, item: Any) -> Any:
         if isinstance(item, PageItem):
-            await self._frontier.store(item)
+            self._frontier.store(item)
         return item

@@ -15,19 +15,21 @@ from crawlkit.urls.link import Link
 
 
 class VerdictMiddleware(Component):
+    """Has `judge` look at the links of each page, at the entries of each sitemap, and at each plain request."""
+
     async def process_spider_output(
         self, response: Response, result: AsyncIterator[Any], spider: Spider | None = None
     ) -> AsyncIterator[Any]:
         async for output in result:
             if isinstance(output, PageItem):
-                await self._judge(output.batch)
+                await self.judge(output.batch)
             elif isinstance(output, LinkBatch):
-                await self._judge(output)
+                await self.judge(output)
             elif isinstance(output, Request) and not output.dont_filter and await self._rejects(output, response):
                 continue
             yield output
 
-    async def _judge(self, batch: LinkBatch) -> None:
+    async def judge(self, batch: LinkBatch) -> None:
         """Take out of `batch.undecided` what must not be requested."""
         raise NotImplementedError
 
@@ -38,7 +40,7 @@ class VerdictMiddleware(Component):
         link = Link(url, request.meta.get("link_text", ""), written=request.url)
         batch = LinkBatch(urls.identity(response.url) or response.url, [link])
         batch.plain_request, batch.may_leave = request, bool(request.meta.get("allow_offsite"))
-        await self._judge(batch)
+        await self.judge(batch)
         if reason := batch.verdicts.get(url):
             self._crawler.stats.inc_value(f"crawlkit/rejected/{reason}")
             logger.debug("Rejected %s: %s", request, reason)

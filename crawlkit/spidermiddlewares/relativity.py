@@ -10,10 +10,9 @@ from scrapy.spiders import CrawlSpider
 
 from crawlkit import urls
 from crawlkit.core.notices import logger
+from crawlkit.core.verdicts import reject_external
 from crawlkit.items import LinkBatch
 from crawlkit.spidermiddlewares.base import VerdictMiddleware
-from crawlkit.urls.link import EXEMPT
-from crawlkit.urls.outcomes import Reason
 
 BY_ADDON = "_CRAWLKIT_ADDON"  # a setting: the add-on is on, so the user has not asked for this middleware by name
 
@@ -26,7 +25,8 @@ class RelativityMiddleware(VerdictMiddleware):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._scope, self._knows_starts = self._crawl.scope, self._crawl.plan.is_site
+        self._scope = self._crawl.scope
+        self._knows_starts = self._crawl.plan.is_site
         self._came_unasked = self._knows_starts or crawler.settings.getbool(BY_ADDON)
         self._tell = self._crawl.notices.add if self._knows_starts else logger.info
         self._turned_away: set[str] = set()
@@ -38,7 +38,7 @@ class RelativityMiddleware(VerdictMiddleware):
             yield output
 
     def process_spider_input(self, response: Response, spider: Spider | None = None) -> None:
-        """Where Scrapy has followed a start URL's redirects, their end joins the scope."""
+        """Take into the scope the end of a start URL's redirects, where Scrapy has followed them."""
         if not self._knows_starts and (hops := response.meta.get("redirect_urls")):
             start, end = urls.identity(hops[0]), urls.identity(response.url)
             if start and end and start in self._scope.starts:
@@ -56,17 +56,12 @@ class RelativityMiddleware(VerdictMiddleware):
         return True
 
     def _is_from_a_rule(self, request: Request, response: Response) -> bool:
-        """A rule marks its requests in `meta`, but a callback may pass on the marks of its response."""
+        """Tell whether a `Rule` made a request. It marks those in `meta`, but a callback may pass the marks on."""
         if not isinstance(self._crawler.spider, CrawlSpider) or not {"rule", "link_text"} <= request.meta.keys():
             return False
         has_new_marks = any(request.meta[key] != response.meta.get(key) for key in ("rule", "link_text"))
         has_rules_errback = getattr(request.errback, "__func__", None) in vars(CrawlSpider).values()
         return has_new_marks or (request.errback is not None and has_rules_errback)
 
-    async def _judge(self, batch: LinkBatch) -> None:
-        batch.scoped = True
-        if batch.undecided and not batch.exempt:
-            scope = self._scope.current(urls.identity(batch.source) if batch.plain_request else None)
-            checked = {link.url for link in batch.links if not link.flags & EXEMPT} if batch.may_leave else ()
-            for url in [url for url in batch.undecided if url not in checked and url not in scope]:
-                batch.reject(url, Reason.EXTERNAL)
+    async def judge(self, batch: LinkBatch) -> None:
+        reject_external(batch, self._scope)

@@ -8,12 +8,12 @@ from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from crawlkit.core.verdicts import reject_repeats
 from crawlkit.engine import meta
 from crawlkit.engine.fingerprints import fingerprinter_of
 from crawlkit.frontier.stored_requests import StoredRequests
 from crawlkit.items import LinkBatch
 from crawlkit.spidermiddlewares.base import VerdictMiddleware
-from crawlkit.store.writer import CrawlWriter
 
 
 class UniquenessMiddleware(VerdictMiddleware):
@@ -33,21 +33,16 @@ class UniquenessMiddleware(VerdictMiddleware):
         if response.request and "redirect_urls" in response.meta:
             self._is_new(response.request)
 
-    async def _judge(self, batch: LinkBatch) -> None:
-        """A link is a repeat if crawl.db has its URL. A plain request may have a body, and is remembered here."""
-        batch.once, undecided = True, batch.undecided
+    async def judge(self, batch: LinkBatch) -> None:
+        """Take out the repeats. crawl.db knows the links, and a plain request, which may have a body, is known here."""
         if batch.plain_request is None:
-            batch.undecided = {url: undecided[url] for url in self._writer.unaccepted(undecided)}
+            reject_repeats(batch, self._crawl.writer)
         elif not self._is_new(batch.plain_request):
             batch.reject(batch.links[0].url, "duplicate")
 
     @cached_property
-    def _writer(self) -> CrawlWriter:
-        return self._crawl.writer
-
-    @cached_property
     def _seen(self) -> set[bytes]:
-        return StoredRequests(self._writer.batch).fingerprints() if self._crawl.plan.resuming else set()
+        return StoredRequests(self._crawl.writer.batch).fingerprints() if self._crawl.plan.resuming else set()
 
     def _is_new(self, request: Request) -> bool:
         key = self._key(request)

@@ -9,8 +9,8 @@ from contextlib import suppress
 import pytest
 from scrapy.settings import Settings
 
-from crawlkit.terminal.console import Console
-from crawlkit.terminal.tally import Tally
+from crawlkit.engine.crawl import console_for
+from crawlkit.terminal.console import Tally
 from tests.support import runs
 from tests.support.site import Reply, links
 
@@ -100,7 +100,7 @@ RUDE = '<a href="/gone">Tea \x1b[2J\x9b31m\u202e [bold]</a>\n<a href="http://[\x
 def test_progress_without_a_terminal(monkeypatch, capsys, level, line):
     now = 0.0
     monkeypatch.setattr("crawlkit.terminal.console.monotonic", lambda: now)
-    console = Console(Settings({"LOG_LEVEL": level}))
+    console = console_for(Settings({"LOG_LEVEL": level}))
     for now in (11.0, 12.0):  # noqa: B007
         console.progress(Tally(done=12, failed=1, source="/a", found=5, new=2), fringe=3)
     assert capsys.readouterr().err == line + "\n"

@@ -10,7 +10,7 @@ from email.utils import formatdate
 import pytest
 
 import crawlkit
-from crawlkit.frontier import places
+from crawlkit.frontier import slots
 from tests.support import runs
 from tests.support.outputs import query
 from tests.support.site import Reply, links
@@ -119,7 +119,7 @@ def test_a_troubled_host_holds_up_no_other(serve, tmp_path, trouble):
 
 
 def test_more_hosts_than_places(serve, quick_crawl, monkeypatch):
-    monkeypatch.setattr(places, "MOST", 2)
+    monkeypatch.setattr(slots, "MOST", 2)
     far = [f"http://host{n}.test/{page}" for n in range(25) for page in range(1 + n % 3)]
     site = serve({"http://mill.test/": links(*far), "http://*": [Reply(status=500), ""]})
     run = quick_crawl("http://mill.test/", env=site.proxy, check_external=True)

@@ -7,12 +7,12 @@ from scrapy.http import Response
 
 from crawlkit import urls
 from crawlkit.engine import meta
+from crawlkit.engine.reading import plain_headers
 from crawlkit.frontier.watch.answer import NOT_FOUND, Answer, Shown
 from crawlkit.parsing import media
 from crawlkit.parsing.challenges import bot_challenge
-from crawlkit.parsing.directives import header_text
 from crawlkit.parsing.document import Document
-from crawlkit.parsing.reader import plain_headers
+from crawlkit.parsing.headers import header_text
 from crawlkit.text import status_text
 from crawlkit.urls.outcomes import NO_ANSWER, REDIRECT_STATUSES, Fault, Meaning, Outcome, fault_of, meaning_of
 

@@ -79,10 +79,10 @@ class Driver:
 
     async def hear(self, answer: Answer, queued: QueuedUrl) -> bool:
         """Tell the host of a last answer, and wait for whether it stands. Raises `StoppedError`."""
-        changed, places = self._frontier.requests.changed.get(queued.id), self._frontier.places
+        changed, slots = self._crawl.requests.changed.get(queued.id), self._frontier.slots
         answer.entry, answer.request = queued, changed
         verdict = self._verdicts[answer] = asyncio.Future[bool]()
-        places.rest(queued)  # so that later requests go out, whose answers can vouch for this one
+        slots.rest(queued)  # so that later requests go out, whose answers can vouch for this one
         try:
             self.host.hear(answer)
             self.act()
@@ -92,13 +92,13 @@ class Driver:
             return verdict.result()
         finally:
             del self._verdicts[answer]
-            places.wake(queued)
+            slots.wake(queued)
 
     def act(self) -> None:
         """Do what the host has decided since the last time."""
         host = self.host
         if host.needs_ticks:
-            host.tick(self._frontier.places.are_all_resting(self._site), self._frontier.places.has_any(self._site))
+            host.tick(self._frontier.slots.are_all_resting(self._site), self._frontier.slots.has_any(self._site))
         if host.state is not self._state:
             self._enter(host.state)
         while host.doubts.verdicts:
@@ -216,7 +216,7 @@ class Driver:
             self._crawl.writer.remember("session", {"witness": [witness.url, int(witness.sign)]})
 
     def _work(self) -> list[QueuedUrl]:
-        return [queued for queued in self._frontier.places.taken.values() if urls.origin(queued.url) == self._origin]
+        return [queued for queued in self._frontier.slots.taken.values() if urls.origin(queued.url) == self._origin]
 
 
 def origin_of(url: str) -> str:

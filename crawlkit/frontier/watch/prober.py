@@ -12,11 +12,11 @@ from crawlkit import urls
 from crawlkit.auth.session_requests import redirect_target
 from crawlkit.downloadhandlers.messages import Read
 from crawlkit.engine import meta
+from crawlkit.engine.reading import outcome_of, received
 from crawlkit.frontier.watch.answer import Answer
 from crawlkit.frontier.watch.answers import answer_to, outcome_of_a_try
 from crawlkit.frontier.watch.host import Probe
 from crawlkit.parsing.document import Document
-from crawlkit.parsing.reader import outcome_of
 
 if TYPE_CHECKING:
     from crawlkit.engine.site_crawl import SiteCrawl
@@ -51,7 +51,7 @@ async def send(crawl: "SiteCrawl", probe: Probe, may_go_round: bool) -> tuple[An
     if is_read and 200 <= response.status < 300:
         with suppress(ValueError):  # it defeats the parser
             url = urls.identity(witness.url) or witness.url
-            document = crawl.reader.read_without_extensions(response, url)
+            document = crawl.reader.pages.read(received(response, url))
     return answer_to(request, outcome, response, document), response
 
 

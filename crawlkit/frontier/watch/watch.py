@@ -98,7 +98,7 @@ class Watch:
             return True
         try:
             if not await driver.hear(answer, queued):
-                again = self._frontier.requests.to_send(queued)
+                again = self._crawl.requests.to_send(queued)
                 again.meta["dont_cache"] = True
                 self._crawler.engine.crawl(again)
                 return False

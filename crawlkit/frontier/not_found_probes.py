@@ -2,16 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from crawlkit import urls
 from crawlkit.checks.probes import ProbeAnswers, is_home_page
+from crawlkit.core.crawl import Crawl
 from crawlkit.options.checks import chosen_checks
 from crawlkit.parsing.document import Document
+from crawlkit.parsing.not_found import claims_not_found as claims_not_found
 from crawlkit.urls.routes import is_route, route_beside
-
-if TYPE_CHECKING:
-    from crawlkit.engine.site_crawl import SiteCrawl
 
 NO_SUCH_PAGE = "crawlkit-probe-7c1e94b0d25f"
 
@@ -20,17 +18,18 @@ _SKETCHES = """SELECT url, sketch FROM answer CROSS JOIN url ON id = url_id WHER
                UNION ALL SELECT url, sketch FROM side_file WHERE sketch != '' AND role = 'former'"""
 
 
-class Probes:
-    """By default only a page that says it was not found earns a probe, so a sound site gets none."""
+class NotFoundProbes:
+    """Chooses the probes. By default only a page that says it was not found earns one, so a sound site gets none."""
 
-    def __init__(self, crawl: "SiteCrawl") -> None:
-        record, self._scope = crawl, crawl.scope
-        self._options, self._database = record.options, record.writer.database
+    def __init__(self, crawl: Crawl) -> None:
+        self._scope = crawl.scope
+        self._options = crawl.options
+        self._database = crawl.database
         self._is_on = "soft_404" in chosen_checks(self._options, with_custom=False)
         self._home_probes: dict[str, str] = {}  # by origin
 
     def for_page(self, url: str, document: Document) -> str | None:
-        """The probe of the page's origin, if the page is to be compared with the answer."""
+        """Return the probe of the page's origin, if the page is to be compared with the answer."""
         if is_route(url):
             return None
         if self._is_on and (self._options.check_soft_404 or (document.sketch and not is_home_page(url))):
@@ -38,16 +37,15 @@ class Probes:
         return None
 
     def for_unconfirmed_pages(self) -> Iterator[str]:
-        """The latest probe for each page that says it was not found, and that no answer has matched yet.
+        """Yield the latest probe for each page that says it was not found, and that no answer has matched yet.
 
         A section, such as a shop, may have a not-found page of its own, so the second probe goes beside the page.
         """
-        sketches = self._database.execute(_SKETCHES) if self._is_on else ()
+        if not self._is_on:
+            return
         answers = ProbeAnswers(self._database)
         sent = {probe.url for probe in answers.probes}
-        for url, sketch in sketches:
-            from crawlkit.parsing.similarity import claims_not_found  # a sound site never needs it
-
+        for url, sketch in self._database.execute(_SKETCHES):
             if claims_not_found(sketch) and not is_home_page(url) and not answers.confirm(url, sketch):
                 if is_route(url):
                     yield route_beside(url, NO_SUCH_PAGE)
@@ -57,7 +55,7 @@ class Probes:
                     yield _beside(url)
 
     def _at_home(self, url: str) -> str:
-        """The probe in the start URL's folder on that origin: a site below the root may have its own not-found page."""
+        """Return the probe in the start URL's folder: a site below the root may have its own not-found page."""
         origin = urls.origin(url)
         if origin not in self._home_probes:
             homes = (self._scope.moved.get(start, start) for start in self._options.url)
@@ -67,6 +65,6 @@ class Probes:
 
 
 def _beside(url: str) -> str:
-    """The probe in the page's folder, but above any id: `/questions/7/anything` often shows question 7."""
+    """Return the probe in the page's folder, but above any id: `/questions/7/anything` often shows question 7."""
     folders = _FOLDERS_BEFORE_AN_ID.match(urls.path(url))
     return urls.origin(url) + (folders[0] if folders else "/") + NO_SUCH_PAGE

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from crawlkit import urls
+from crawlkit.core.crawl import Crawl
+from crawlkit.frontier.frontier import Frontier
 from crawlkit.gate.external_links import ExternalLinks
 from crawlkit.items import LinkBatch, PageItem
 from crawlkit.parsing import media
@@ -16,36 +17,34 @@ from crawlkit.store.walk import UNREACHED, Walk
 from crawlkit.urls.link import Link
 from crawlkit.urls.outcomes import REDIRECT_STATUSES, Outcome, Reason
 
-if TYPE_CHECKING:
-    from crawlkit.engine.site_crawl import SiteCrawl
 
-Work = list[QueuedUrl | LinkBatch]  # entries that have been offered, and links that await their verdicts
+class SecondPass:
+    """Goes over the record when the queue is empty, for what the order of responses has kept from being requested."""
 
-
-class Settling:
-    def __init__(self, crawl: "SiteCrawl") -> None:
-        self._frontier, self._crawl = crawl.frontier, crawl
-        self._scope, self._notices = crawl.scope, crawl.notices
-        self._writer, self._options = self._crawl.writer, self._crawl.options
-        self._reader = CrawlReader(self._writer.database)
+    def __init__(self, crawl: Crawl, frontier: Frontier) -> None:
+        self._crawl = crawl
+        self._frontier = frontier
+        self._options = crawl.options
+        self._scope = crawl.scope
+        self._writer = crawl.writer
+        self._reader = CrawlReader(crawl.database)
         # With one start URL and no sitemap, nothing else is requested until its redirects have ended.
         self._has_several_roots = len(self._scope.starts) + len(self._options.sitemap_sources) > 1
         self.cookie_setters: dict[int, int] = {}  # id -> depth of the redirects that set a cookie
         self.retried: set[int] = set()  # ids of the URLs that a cookie has earned a second try
-        self._permissions, self._actions = crawl.permissions, crawl.actions
         self._may_allow_more = self._crawl.plan.resuming
         self._chains_followed: set[str] = set()
-        self._cached, self._read_again = crawl.cached_answers, set[int]()
+        self._read_again: set[int] = set()
 
     def move_scope(self, start: str, end: str) -> None:
-        """A start URL's redirects have ended at `end`. Those of `urls_file` never change the scope."""
+        """Take in that a start URL's redirects have ended at `end`. Those of `urls_file` never change the scope."""
         if start in self._options.url and self._scope.moved.get(start) != end:
             if self._scope.move(start, end) and not self._options.domain_regex:
-                self._notices.add(f"{start} redirects to {end}, so {urls.site(end)} is crawled too")
+                self._crawl.notices.add(f"{start} redirects to {end}, so {urls.site(end)} is crawled too")
             self._writer.remember("moved", self._scope.moved)
 
-    def more_work(self) -> Work:
-        """Second requests go straight into the queue, and new URLs are returned."""
+    def more_work(self) -> list[QueuedUrl | LinkBatch]:
+        """Queue second requests, and return new URLs: entries that have been offered, and links to be judged."""
         self._answer_from_side_files()
         if self._frontier.at_max_pages:
             return []
@@ -66,7 +65,7 @@ class Settling:
         return []
 
     def _answer_from_side_files(self) -> None:
-        """A page links to a file that was also read as a sitemap. One request serves both, where it can."""
+        """Store the linked files that were also read as sitemaps. One request serves both, where it can."""
         frontier = self._frontier
         while frontier.parked and self._crawl.commit():
             queued = frontier.parked.pop()
@@ -74,15 +73,16 @@ class Settling:
             is_page = file.status == 200 and file.content_type in media.HTML_TYPES
             needs_response = is_page or self._crawl.on_page
             if file.status and file.status > 0 and not file.redirect and not needs_response:
-                frontier.store_now(
-                    PageItem(queued, Outcome(file.status, file.content_type, queued.internal), Document())
-                )
+                frontier.store(PageItem(queued, Outcome(file.status, file.content_type, queued.internal), Document()))
             else:
                 frontier.queue.push(replace(queued, again=True))
             frontier.finish(queued)
 
     def _retry_cookie_loops(self) -> None:
-        """When pages link to several URLs of one loop, no entry's own chain shows that a cookie has earned a try."""
+        """Request once more a redirect loop that has set a cookie.
+
+        When pages link to several URLs of one loop, no entry's own chain shows that the cookie has earned a try.
+        """
         setters, self.cookie_setters = self.cookie_setters, {}
         for url_id, depth in setters.items():
             loop = self._reader.reached_by_redirects(url_id)
@@ -92,8 +92,10 @@ class Settling:
                 self._frontier.queue.push(QueuedUrl(url, loop[0], depth, again=True, retried=[url]))
 
     def _follow_start_chains(self) -> Iterator[QueuedUrl | LinkBatch]:
-        """A start URL's redirects may run into a URL that a link got to first, and that was treated as any other."""
-        ids = map(self._writer.id_of, self._scope.starts if self._has_several_roots else ())
+        """Follow a start URL's redirects past a URL that a link got to first, and that was treated as any other."""
+        if not self._has_several_roots:
+            return
+        ids = map(self._writer.id_of, self._scope.starts)
         answers = map(self._reader.answer, filter(None, ids))
         starts = [answer for answer in answers if answer.status in REDIRECT_STATUSES]
         if not starts:
@@ -112,12 +114,12 @@ class Settling:
                 self.move_scope(start.url, end.url)
 
     def _take_in_new_scope(self) -> Iterator[QueuedUrl | LinkBatch]:
-        """With several start URLs, links to a host can be met before a redirect brings it into scope."""
+        """Offer the links to a host that were met before another start URL's redirect brought it into scope."""
         if not (self._scope.moved and self._has_several_roots):
             return
         late = [(url_id, url) for url_id, url, _ in self._writer.skipped_for(Reason.EXTERNAL) if url in self._scope]
         unread = [(url_id, url) for url_id, url in self._reader.external() if url in self._scope]
-        unread = [(url_id, url) for url_id, url in unread if self._permissions.allow_link(url)]
+        unread = [(url_id, url) for url_id, url in unread if self._crawl.permissions.allow_link(url)]
         if not (late or unread):
             return
         depth = Walk(Topology(self._writer.database), entries_at=1).depth
@@ -132,7 +134,7 @@ class Settling:
             yield LinkBatch(url, [late_link], lambda link: QueuedUrl(link.url, depth=depths[link.url]))
 
     def _take_shorter_paths(self) -> Iterator[QueuedUrl | LinkBatch]:
-        """A URL is given the depth and hops of the path that found it first, and a shorter one may have turned up."""
+        """Offer the URLs that were too deep by the path that found them first, if a shorter one has turned up."""
         if not any(any(self._writer.skipped_for(reason)) for reason in (Reason.MAX_DEPTH, Reason.MAX_REDIRECTS)):
             return
         topology = Topology(self._writer.database)
@@ -152,39 +154,42 @@ class Settling:
             return
         self._may_allow_more = False
         skipped = self._writer.skipped_for(Reason.UNAPPROVED)
-        allowed = [(url_id, url, details) for url_id, url, details in skipped if self._permissions.allow_link(url)]
+        allowed = [
+            (url_id, url, details) for url_id, url, details in skipped if self._crawl.permissions.allow_link(url)
+        ]
         if not allowed:
             return
         depth = Walk(Topology(self._writer.database), entries_at=1).depth
         for url_id, url, details in allowed:
             self._writer.reopen(url)
-            if self._actions.forbids(url):
+            if self._crawl.actions.forbids(url):
                 self._writer.skip(url, Reason.ACTION)
             else:
                 yield from self._frontier.offer([QueuedUrl.restore(url, url_id, depth[url_id], 0, details)])
 
     def _release_held(self) -> list[QueuedUrl]:
-        """The links whose turn has come, of those that wait for the verdict on their series."""
+        """Offer the links whose turn has come, of those that wait for the verdict on their series."""
         while self._crawl.commit() and (released := self._frontier.traps.release()):
             if admitted := self._frontier.offer(released):
                 return admitted
         return []
 
     def _read_cached_pages(self) -> None:
-        """The cache knows only the fragments that were found before. For any other, the page has to be read."""
+        """Request another site's page after all, if a link names a fragment that the external cache does not know."""
         if not self._options.check_external_anchors:
             return
         external = ExternalLinks(self._writer.database)
         fragments = external.linked_fragments()
         for page in external.answers():
-            known = cached.fragments if (cached := self._cached.by_url.get(page.url)) else ()
+            cached = self._crawl.cached_answers.by_url.get(page.url)
+            known = cached.fragments if cached else ()
             if page.is_cached and page.id not in self._read_again and fragments.get(page.id, set()).difference(known):
                 self._read_again.add(page.id)
                 self._frontier.queue.push(QueuedUrl(page.url, page.id, again=True))
 
 
 def _shortest_chains(topology: Topology, walk: Walk, ends: set[int]) -> dict[int, list[int]]:
-    """For those of `ends` that only redirects lead to, the fewest redirects that do."""
+    """Return the fewest redirects that lead to each of `ends`, if only redirects do."""
     chains: dict[int, list[int]] = {}
     for first in filter(walk.begins_a_chain, topology.redirects):
         *hops, end = topology.chain(first)[0]

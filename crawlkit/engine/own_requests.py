@@ -13,7 +13,7 @@ from scrapy import Request
 
 from crawlkit.core.ending import FINISHED
 from crawlkit.engine.fingerprints import fingerprinter_of
-from crawlkit.frontier.packing import CredentialsError, UnstorableError
+from crawlkit.engine.packing import CredentialsError, UnstorableError
 from crawlkit.frontier.stored_requests import StoredRequests
 from crawlkit.store.queued_url import QueuedUrl
 

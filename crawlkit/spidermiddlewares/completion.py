@@ -8,15 +8,15 @@ from scrapy import Request
 from scrapy.http import Response
 
 from crawlkit.engine import meta
+from crawlkit.engine.callback_output import CallbackOutput
+from crawlkit.engine.own_requests import FROM_START
 from crawlkit.engine.site_crawl import SiteComponent
 from crawlkit.engine.stopping import StoppedError
-from crawlkit.frontier.callback_output import CallbackOutput
-from crawlkit.frontier.own_requests import FROM_START
 from crawlkit.items import PageItem
 
 
-class LeftoversMiddleware(SiteComponent):
-    """It is the first to see a response and the last to see its output, and hands both to `CallbackOutput`."""
+class CompletionMiddleware(SiteComponent):
+    """Tells `CallbackOutput` when a response has come and when its output has ended. It is first in and last out."""
 
     @cached_property
     def _output(self) -> CallbackOutput:
@@ -44,7 +44,7 @@ class LeftoversMiddleware(SiteComponent):
         return None
 
     async def _noting_a_drop(self, request: Request, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
-        """A page whose item a middleware has dropped stays out of the sitemap."""
+        """Pass the output on, and keep a page out of the sitemap if a middleware has dropped its item."""
         passed = False
         async for output in result:
             passed = passed or isinstance(output, PageItem)

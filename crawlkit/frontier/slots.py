@@ -1,4 +1,4 @@
-"""Which host's URL is next: each has a few places of its own, and all share those that open files allow."""
+"""Which host's URL is next: each has a few slots of its own, and all share those that open files allow."""
 
 import sys
 from collections import Counter
@@ -14,9 +14,12 @@ _OTHER_FILES = 64 + 128  # the process's own, and idle connections
 MOST_RESTING = 128
 
 
-class Places:
+class Slots:
+    """Hands out the queue's entries host by host, and knows which are under way."""
+
     def __init__(self, queue: UrlQueue, for_each_host: int) -> None:
-        self._queue, self._window = queue, for_each_host
+        self._queue = queue
+        self._window = for_each_host
         self.taken: dict[int, QueuedUrl] = {}
         self.ready_sites = dict.fromkeys(queue.sites())  # may have both work and room
         self._crowded_sites: dict[str, None] = {}  # wait for the total to fall
@@ -27,8 +30,8 @@ class Places:
         queue.on_push = self.ready_sites.setdefault
 
     def take(self) -> QueuedUrl | None:
-        """The next URL of a host that has room for it."""
-        while sites := self.ready_sites or (len(self.taken) < self._most and self._crowded_sites):
+        """Return the next URL of a host that has room for it."""
+        while sites := self._sites_to_try():
             site = next(iter(sites))
             queued = self._queue.pop(site) if self._has_room(site) else None
             del sites[site]
@@ -45,6 +48,7 @@ class Places:
         return queued
 
     def rest(self, queued: QueuedUrl) -> None:
+        """Let another URL have the slot of an entry that waits for a retry or a verdict."""
         site = urls.site(queued.url)
         self._resting.setdefault(site, set()).add(queued.id)
         self.ready_sites[site] = None
@@ -53,7 +57,7 @@ class Places:
         return self._by_site[site] > 0
 
     def are_all_resting(self, site: str) -> bool:
-        """Whether none of the site's entries is on its way to an answer."""
+        """Tell whether none of the site's entries is on its way to an answer."""
         return self._by_site[site] <= len(self._resting.get(site, ()))
 
     def wake(self, queued: QueuedUrl) -> None:
@@ -67,6 +71,11 @@ class Places:
             self._resting.get(site, set()).discard(queued.id)
             self.ready_sites[site] = None
 
+    def _sites_to_try(self) -> dict[str, None]:
+        if self.ready_sites or len(self.taken) >= self._most:
+            return self.ready_sites
+        return self._crowded_sites
+
     def _has_room(self, site: str) -> bool:
         own, resting = self._by_site[site], len(self._resting.get(site, ()))
         if own - resting >= self._window or resting >= MOST_RESTING:
@@ -75,7 +84,7 @@ class Places:
 
 
 def _spare_files() -> int:
-    """How many sockets requests can have. Running out would make sound links look broken."""
+    """Return how many sockets requests can have. Running out would make sound links look broken."""
     if sys.platform == "win32":
         return MOST
     import resource

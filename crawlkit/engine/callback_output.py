@@ -15,8 +15,8 @@ from twisted.internet.defer import CancelledError, Deferred
 from twisted.python.failure import Failure
 
 from crawlkit.engine import meta
+from crawlkit.engine.own_requests import OwnRequest, Source
 from crawlkit.engine.stopping import StoppedError
-from crawlkit.frontier.own_requests import OwnRequest, Source
 
 if TYPE_CHECKING:
     from crawlkit.engine.site_crawl import SiteCrawl
@@ -121,7 +121,7 @@ class CallbackOutput:
             self._finish_own(request)
         elif request not in self._unfinishable:
             self._own_requests.page_answered(queued)
-            await self._frontier.complete(queued)
+            self._frontier.complete(queued)
 
     def _finish_own(self, request: Request) -> None:
         if request in self._arrived and request not in self._unfinishable:
