@@ -60,7 +60,7 @@ class SiteAddon(SiteComponent):
         crawl, plan = self._crawl, self._crawl.plan
         if settings.getpriority("CONCURRENT_REQUESTS") and (most := settings.getint("CONCURRENT_REQUESTS")):
             crawl.most_requests = most
-            plan.options = plan.options.model_copy(update={"concurrency": min(plan.options.concurrency, most)})
+            plan.options = plan.options.with_values(concurrency=min(plan.options.concurrency, most))
         options = plan.options
         self._own_handler = choose_handlers(crawl)
         if plan.is_crawl and (in_vain := list(without_effect(settings, bool(self._own_handler)))):

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import settings
 
 import crawlkit
+from crawlkit.errors import OptionError
 from tests.support import runs
 from tests.support.site import Site
 
@@ -60,3 +61,16 @@ def quick_crawl(tmp_path, monkeypatch):
         return runs.Run(Path(options["out"]), crawlkit.crawl(**options).exit_code)
 
     return start
+
+
+@pytest.fixture
+def refusal():
+    """Calls a function that must raise OptionError, and gives the one line that it says."""
+
+    def call(function, *args, **kwargs):
+        with pytest.raises(OptionError) as caught:
+            function(*args, **kwargs)
+        assert "\n" not in str(caught.value)
+        return str(caught.value)
+
+    return call

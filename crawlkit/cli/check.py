@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from crawlkit.cli import crawl
 from crawlkit.cli.common_flags import add_common_flags
 from crawlkit.errors import OptionError
-from crawlkit.options import Options, resolve
+from crawlkit.options import DECLARED, Options, resolve
 from crawlkit.options.files import REPOSITORY_URL
 from crawlkit.options.flags import add_flags, parse_flags
 from crawlkit.text import counted, printable
@@ -46,8 +46,9 @@ def run(args: argparse.Namespace) -> int:
         raise OptionError("name the files or folders to check, as in `crawlkit check README.md docs`")
     if options.out:
         return _check(args, options, options.out_folder())
-    for name, wanted in (("resume", options.resume), ("incremental", options.incremental), ("logs", options.logs)):
-        if wanted and not (name == "logs" and (options.log_dir or "console" in options.log_formats)):
+    keeps_logs = options.log_dir or "console" in options.log_formats
+    for name, option in DECLARED.items():
+        if option.needs_out and getattr(options, name) and not (name == "logs" and keeps_logs):
             raise OptionError(f"{name}: it needs --out, without which `check` keeps no folder")
     with TemporaryDirectory(prefix="crawlkit-") as folder:
         args.options |= {"out": folder, "graph": False, "report": False}

@@ -11,7 +11,7 @@ from crawlkit.errors import OptionError
 from crawlkit.gate.baseline_file import is_baseline_file
 from crawlkit.inputs.kinds import Input, input_of
 from crawlkit.options import Options, resolve
-from crawlkit.options.model import PREVIOUS
+from crawlkit.options.fields import PREVIOUS
 from crawlkit.store import database as db
 from crawlkit.store.database import Database, State
 from crawlkit.store.reader import CrawlReader

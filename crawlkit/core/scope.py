@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterable
 
 from crawlkit.core.plan import Plan
+from crawlkit.options import Affects, affecting
 from crawlkit.urls.scope import Scope, scope_of
 
-_SCOPE_OPTIONS = {"subdomains", "domain_regex", "stay_under"}
+_SCOPE_OPTIONS = set(affecting(Affects.SCOPE))
 
 
 class CrawlScope:
@@ -23,7 +24,7 @@ class CrawlScope:
         self.domains: tuple[str, ...] = ()
         # For a `SiteSpider`, `url` only says where to start.
         scope_options = _SCOPE_OPTIONS if plan.is_site else {"url", *_SCOPE_OPTIONS}
-        self._has_options = bool(plan.options.model_fields_set & scope_options)
+        self._has_options = bool(plan.options.given & scope_options)
         self._reads_domains = plan.is_site or not self._has_options
         self._scope: Scope | None = None
 

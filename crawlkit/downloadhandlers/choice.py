@@ -7,9 +7,8 @@ from crawlkit.downloadhandlers.browser.program import find_browser
 from crawlkit.engine.registry import shared
 from crawlkit.engine.site_crawl import SiteCrawl
 from crawlkit.errors import OptionError
+from crawlkit.options import Affects, affecting
 from crawlkit.workers.shared import require_redis
-
-_NEED_OWN_HANDLER = ("folder", "render", "redis_url", "ca_file", "ca_dir", "bind", "proxy", "resolve", "client_cert")
 
 
 def choose_handlers(crawl: SiteCrawl) -> list[object]:
@@ -48,10 +47,10 @@ def _refuse_what_it_cannot_give(plan: Plan, handler: str | type) -> None:
         loaded = load_object(handler)
     except (ImportError, NameError, ValueError) as error:
         raise OptionError(f"DOWNLOAD_HANDLERS: cannot load {handler!r}: {error}") from None
-    needed = [name for name in _NEED_OWN_HANDLER if getattr(plan.options, name)]
+    needed = [name for name in affecting(Affects.HANDLER) if getattr(plan.options, name)]
     needed += ["private_hosts"] if plan.options.private_hosts is False else []
-    needed += ["http2"] if "http2" in plan.options.model_fields_set else []
-    if "verify_tls" in plan.options.model_fields_set and not loaded.__module__.startswith("scrapy."):
+    needed += ["http2"] if "http2" in plan.options.given else []
+    if "verify_tls" in plan.options.given and not loaded.__module__.startswith("scrapy."):
         needed.append("verify_tls")
     if needed:
         raise OptionError(f"{needed[0]}: {loaded.__name__} cannot do this; leave it out, or DOWNLOAD_HANDLERS")

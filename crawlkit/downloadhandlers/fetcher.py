@@ -12,7 +12,7 @@ from crawlkit.downloadhandlers.folder import Folder
 from crawlkit.downloadhandlers.messages import FetchRequest, FetchResponse
 from crawlkit.inputs.kinds import input_of
 from crawlkit.options import Options
-from crawlkit.options.connections import fixed_addresses
+from crawlkit.options.addresses import fixed_addresses
 
 _STARTS_LOOKED_UP = 200
 

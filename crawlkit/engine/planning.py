@@ -11,7 +11,7 @@ from crawlkit.core.plan import Plan, plan_crawl
 from crawlkit.engine.stock_settings import only_for_site_spider, own_settings, require_asyncio, with_stock_settings
 from crawlkit.inputs.kinds import input_of
 from crawlkit.options import resolve
-from crawlkit.options.fields import DECLARED
+from crawlkit.options.fields import ACCEPTED
 from crawlkit.options.input_files import InputFiles
 
 
@@ -48,7 +48,7 @@ def plan_site_spider(crawler: Crawler, spider: Spider | None, arguments: dict[st
     else:
         options = resolve(arguments, settings, need_url=False)
         # Whoever types a URL means it, even a private one.
-        options = options.model_copy(update={"private_hosts": options.private_hosts is not False})
+        options = options.with_values(private_hosts=options.private_hosts is not False)
         plan = Plan(options, _name_of(crawler, spider), is_crawl=False)
         plan.starts, plan.spellings = input_of(options).starts()
     plan.options = with_stock_settings(plan.options, crawler.settings, site_spider=True)
@@ -58,7 +58,7 @@ def plan_site_spider(crawler: Crawler, spider: Spider | None, arguments: dict[st
 def _class_defaults(crawler: Crawler, spider: Spider | None) -> dict[str, Any]:
     """Return the spider's attributes that name options, as settings. In Scrapy, that is how `-a` gets a default."""
     defaults = {}
-    for name in DECLARED:
+    for name in ACCEPTED:
         if (of_the_class := getattr(crawler.spidercls, name, None)) is not None:
             value = getattr(spider, name, of_the_class)
             if not callable(value):

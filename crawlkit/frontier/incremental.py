@@ -11,8 +11,9 @@ from crawlkit.engine import meta
 from crawlkit.engine.reading import plain_headers
 from crawlkit.errors import CrawlkitError
 from crawlkit.history.previous import Previous
-from crawlkit.options import Options
+from crawlkit.options import Affects, Options, affecting
 from crawlkit.options.checks import facts_to_read
+from crawlkit.options.model import WITHHELD
 from crawlkit.parsing.document import Document
 from crawlkit.store.database import PREVIOUS_NAME, Database
 from crawlkit.store.queued_url import QueuedUrl
@@ -23,11 +24,7 @@ if TYPE_CHECKING:
 
 _VALIDATORS = ("If-None-Match", "If-Modified-Since")
 # What a stored page depends on. Scope, filters and limits are applied anew, so they may change freely.
-_READING_OPTIONS = (
-    *("tags", "base_tag", "base_choice", "base_headers", "ignore_query", "drop_params", "extract", "render"),
-    *("check_anchors", "check_html", "check_soft_404", "user_agent", "robots_agent", "max_bytes", "folder"),
-    *("link_extractors", "link_transformers", "_withheld", "check_external_anchors", "detect_traps"),
-)
+_READING_OPTIONS = (*affecting(Affects.STORED_PAGES), WITHHELD)
 
 
 class Incremental:

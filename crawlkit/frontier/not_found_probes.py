@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from crawlkit import urls
 from crawlkit.checks.probes import ProbeAnswers, is_home_page
 from crawlkit.core.crawl import Crawl
-from crawlkit.options.checks import chosen_checks
 from crawlkit.parsing.document import Document
 from crawlkit.parsing.not_found import claims_not_found as claims_not_found
 from crawlkit.urls.routes import is_route, route_beside
@@ -25,14 +24,14 @@ class NotFoundProbes:
         self._scope = crawl.scope
         self._options = crawl.options
         self._database = crawl.database
-        self._is_on = "soft_404" in chosen_checks(self._options, with_custom=False)
+        self._is_on = self._options.runs("soft_404")
         self._home_probes: dict[str, str] = {}  # by origin
 
     def for_page(self, url: str, document: Document) -> str | None:
         """Return the probe of the page's origin, if the page is to be compared with the answer."""
         if is_route(url):
             return None
-        if self._is_on and (self._options.check_soft_404 or (document.sketch and not is_home_page(url))):
+        if self._is_on and (self._options.compares_every_page or (document.sketch and not is_home_page(url))):
             return self._at_home(url)
         return None
 

@@ -29,9 +29,9 @@ class PlainRequests:
     def __init__(self, crawl: EngineCrawl) -> None:
         self._crawler, self._crawl = crawl.crawler, crawl
         plan = self._crawl.plan
-        reading = {"tags": plan.options.tags, "robots_agent": plan.options.robots_agent, "check_anchors": False}
-        self._reader = Reader.of(Options.assemble(reading, set()))
-        plan.options = plan.options.model_copy(update={"check_anchors": False})
+        plan.options = plan.options.with_values(skip_checks=(*plan.options.skip_checks, "missing_anchor"))
+        reading = Options(tags=plan.options.tags, robots_agent=plan.options.robots_agent, skip_checks=("all",))
+        self._reader = Reader.of(reading)
         self._first_start: str | None = None
         self._got: set[str] = set()  # URLs that have answered a GET
         self._made_from: dict[str, str] = {}  # URL -> the page whose callback first asked for it

@@ -23,7 +23,7 @@ from crawlkit.engine.stock_settings import require_scrapy
 from crawlkit.items import PageItem
 from crawlkit.linkextractors.rule import SiteLinks
 from crawlkit.options import Options
-from crawlkit.options.fields import DECLARED
+from crawlkit.options.fields import ACCEPTED
 from crawlkit.spiders import unused_parse
 from crawlkit.spiders.callbacks import Callbacks
 from crawlkit.store.queued_url import QueuedUrl
@@ -77,7 +77,7 @@ class SiteSpider(CrawlSpider):
     @classmethod
     def _takes(cls, name: str) -> bool:
         """Tell whether an argument is scrapyd's or a subclass's own, rather than an option."""
-        declared = hasattr(cls, name) and not hasattr(SiteSpider, name) and name not in DECLARED
+        declared = hasattr(cls, name) and not hasattr(SiteSpider, name) and name not in ACCEPTED
         return name.startswith("_") or declared or name in list(inspect.signature(cls.__init__).parameters)[1:]
 
     def _set_up(self, arguments: dict[str, Any]) -> None:
