@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawlkit.urls.suggest import Confidence, suggest
+from crawlkit.urls.suggest import Confidence, near_anchors, suggest
 
 SITE = "http://site.test"
 
@@ -90,3 +90,15 @@ def test_two_typos_are_found_wherever_they_are(length, typos):
 @given(st.lists(st.text(st.sampled_from("/ab.?%20)"))), st.lists(st.text(st.sampled_from("/ab.?%20)"))))
 def test_any_text_gets_an_answer(dead, live):
     assert all(key in dead and value.url in live for key, value in suggest(dead, live).items())
+
+
+def test_each_fragment_of_a_page_gets_its_own_anchor():
+    anchors = ["getting-started", "install", "installs", "step-1", "usage", "Usage_"]
+    found = near_anchors(["Getting_Started", "geting-startde", "instalk", "installz", "step-2", "USAGE"], anchors)
+    assert found == {
+        "Getting_Started": ("getting-started", Confidence.CERTAIN),
+        "geting-startde": ("getting-started", Confidence.GUESS),
+        "instalk": ("install", Confidence.GUESS),
+        "installz": ("install", Confidence.NONE),
+        "USAGE": ("Usage_", Confidence.NONE),
+    }
