@@ -1,7 +1,7 @@
 """What a check is: the declaration of one kind of finding, and the function that looks for it."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import KW_ONLY, dataclass, field, fields
 from typing import TYPE_CHECKING, Any, Literal, Self, get_args
 
 if TYPE_CHECKING:
@@ -19,15 +19,21 @@ _CHOICES = {"severity": Severity, "place": Place, "reads": Facts, "rests_on": Ba
 
 @dataclass(slots=True)
 class Problem:
-    """What a check yields for a URL at fault. Problems at one URL that name no links are joined into one finding."""
+    """What a check yields for a URL at fault.
+
+    Problems at one URL make one finding if they name no links, or if they differ only in `link_ids`.
+    """
 
     url: str
+    """The URL at fault."""
     message: str
-    internal: bool = True
+    """What is wrong with it."""
+    internal: bool | None = None
     """Whether the fault is the site's own. By default, whether the URL is in scope."""
+    _: KW_ONLY
     targets: Sequence[int] = ()
     """List the links to these URL ids, in place of those that lead to `url`."""
-    link_ids: Sequence[int] = ()
+    link_ids: list[int] = field(default_factory=list)
     """List these links. If no page has one of them, there is no finding."""
     page_id: int | None = None
     """List `link_ids` on this page only."""

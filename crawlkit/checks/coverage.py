@@ -1,12 +1,13 @@
-"""Notices about what a crawl left alone on purpose, or could not see."""
+"""What a crawl left alone on purpose, or could not see."""
 
 from collections import Counter
+from collections.abc import Iterator
 
 from crawlkit import urls
 from crawlkit.auth.action_signs import pattern_of
 from crawlkit.checks.context import CheckContext
-from crawlkit.checks.shells import shells_that_hide_a_site, why_empty
 from crawlkit.parsing.session_signs import is_for_signing_in
+from crawlkit.store.shells import shells
 from crawlkit.text import counted
 from crawlkit.urls.link import CLICKABLE, NO_TARGET
 from crawlkit.urls.outcomes import Reason
@@ -16,10 +17,12 @@ _LONGEST_PATTERN = 120
 _CLICKABLE_TARGETS = f"""
     SELECT url.url FROM link_list, json_each(link_ids) JOIN link ON link.id = value JOIN url ON url.id = target_id
     WHERE url_id = ? AND url.id != url_id AND flags & {CLICKABLE} AND NOT flags & {NO_TARGET}"""
+_PAGES = "SELECT url FROM answer JOIN url ON id = url_id WHERE is_html AND internal AND status = 200 AND NOT refreshes"
 
 
 def note_skipped_actions(context: CheckContext) -> None:
-    skipped = context.database.execute("SELECT url FROM url WHERE skipped = ? ORDER BY url", (Reason.ACTION,))
+    """Name the patterns of the links that were not followed because they may change something."""
+    skipped = context.query("SELECT url FROM url WHERE skipped = ? ORDER BY url", Reason.ACTION)
     patterns = Counter(pattern_of(url)[:_LONGEST_PATTERN] for (url,) in skipped)
     if patterns:
         shown = ", ".join(f"{pattern} ({count:,})" for pattern, count in patterns.most_common(_PATTERNS_SHOWN))
@@ -31,25 +34,59 @@ def note_skipped_actions(context: CheckContext) -> None:
 
 
 def note_blind_starts(context: CheckContext) -> None:
-    """Start URLs that show nothing of their site, so that a crawl with no findings is not called clean."""
-    topology, options = context.topology, context.options
-    starts = topology.starts if options.follow and not options.files else ()
-    reasons = (_why_blind(context, start) for start in starts if topology.url(start) in options.url)
-    empty_pages = (f"{url} {why_empty(context)}" for _, url in shells_that_hide_a_site(context))
-    notice = next(empty_pages, None) or next(filter(None, reasons), None)
+    """Name a start URL that shows nothing of its site, so that a crawl with no findings is not called clean."""
+    notice = next(_blind_starts(context), None)
     context.database.set(blind_start=bool(notice))
     if notice:
         context.notices.append(notice)
 
 
-def _why_blind(context: CheckContext, start: int) -> str | None:
-    database, topology, options = context.database, context.topology, context.options
-    end = topology.route(start)[0][-1]
-    first, url = topology.url(start), topology.url(end)
-    if is_for_signing_in(url) and not is_for_signing_in(first):
-        return f"{first} redirects to a sign-in page; give login or cookies_file to crawl what is behind it"
-    if not options.render and database.value("SELECT count(*) FROM answer WHERE url_id = ? AND has_scripts", end):
-        targets = database.execute(_CLICKABLE_TARGETS, (end,)).fetchall()
-        if not any(urls.site(target) == urls.site(url) for (target,) in targets):
-            return f"{url} has scripts and no links into its site; --render finds those they add"
-    return None
+def shells_that_hide_a_site(context: CheckContext) -> Iterator[str]:
+    """Yield each page that is empty without its scripts, if it is a start page or most of its site is so."""
+    if not _explores_a_site(context):
+        return
+    counts = Counter(urls.site(url) for _, url in shells(context.database))
+    if not counts:
+        return
+    pages = Counter(urls.site(url) for (url,) in context.query(_PAGES))
+    starts = {context.route(context.id_of(url))[-1] for url in context.options.url}
+    for url_id, url in shells(context.database):
+        site = urls.site(url)
+        if url_id in starts or 2 * counts[site] > pages[site]:
+            yield url
+
+
+def why_empty(context: CheckContext) -> str:
+    """Give what to say of such a page, after its URL."""
+    if context.options.render:
+        return "shows nothing even with --render; if its scripts or data are on another host, add --check-external"
+    return "shows nothing without scripts; --render runs them"
+
+
+def _explores_a_site(context: CheckContext) -> bool:
+    return context.options.follow and context.input.is_built
+
+
+def _blind_starts(context: CheckContext) -> Iterator[str]:
+    if not _explores_a_site(context):
+        return
+    for url in shells_that_hide_a_site(context):
+        yield f"{url} {why_empty(context)}"
+    typed = set(context.options.url)
+    for start in context.topology.starts:
+        first = context.url(start)
+        if first not in typed:
+            continue
+        end = context.route(start)[-1]
+        url = context.url(end)
+        if is_for_signing_in(url) and not is_for_signing_in(first):
+            yield f"{first} redirects to a sign-in page; give login or cookies_file to crawl what is behind it"
+        elif not context.options.render and _has_scripts_but_no_links(context, end, url):
+            yield f"{url} has scripts and no links into its site; --render finds those they add"
+
+
+def _has_scripts_but_no_links(context: CheckContext, url_id: int, url: str) -> bool:
+    if not context.database.value("SELECT has_scripts FROM answer WHERE url_id = ?", url_id):
+        return False
+    sites = {urls.site(target) for (target,) in context.query(_CLICKABLE_TARGETS, url_id)}
+    return urls.site(url) not in sites

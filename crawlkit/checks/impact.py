@@ -1,15 +1,16 @@
 """Which pages each finding touches, and how much those pages count."""
 
+from array import array
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from crawlkit.store.arrays import Array, zeros
 from crawlkit.store.database import Database
+from crawlkit.store.topology import zeros
 from crawlkit.urls.link import IN_ASIDE, IN_FOOTER, IN_HEADER, IN_NAV
 
 _LANDMARKS = IN_HEADER | IN_NAV | IN_FOOTER | IN_ASIDE
 # A template repeats a link whole, or gives it a target for each page, as with "Edit this page" or a canonical.
-_PLACES = f"""
+_OCCURRENCES = f"""
     WITH place AS MATERIALIZED (
              SELECT DISTINCT g.id AS finding_id, source_id, flags & {_LANDMARKS} AS marks,
                     tag, text, iif(target_id, target_id, written) AS target
@@ -34,7 +35,7 @@ class Subject(NamedTuple):
     is_page: bool
 
 
-class Place(NamedTuple):
+class Occurrence(NamedTuple):
     """A link to a finding, on one page."""
 
     finding_id: int
@@ -51,11 +52,12 @@ class TemplateSizes(NamedTuple):
     same: float
 
 
-class Pages:
+class WeightedPages:
     """A set of URL ids. Each weighs its link score plus 1, so that pages without a score are ranked by number."""
 
-    def __init__(self, scores: Array) -> None:
-        self._scores, self._members = scores, zeros(len(scores), "B")
+    def __init__(self, scores: "array[int]") -> None:
+        self._scores = scores
+        self._members = zeros(len(scores), "B")
         self.count = self.weight = 0
 
     def add(self, url_id: int) -> None:
@@ -66,6 +68,8 @@ class Pages:
 
 
 class FindingRow(NamedTuple):
+    """A finding as a task lists it."""
+
     url: str
     message: str
     suggestion: str | None
@@ -76,6 +80,8 @@ class FindingRow(NamedTuple):
 
 
 class Impact:
+    """Reads what the findings of a stored crawl touch."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
         self.page_count = int(database.value("SELECT total(is_html) FROM answer"))
@@ -91,12 +97,15 @@ class Impact:
                    LEFT JOIN url u ON u.url = g.url LEFT JOIN answer ON url_id = u.id WHERE kind = ? ORDER BY g.id"""
         return map(Subject._make, self._database.execute(query, (kind,)))
 
-    def places(self, kind: str, sizes: TemplateSizes) -> Iterator[Place]:
-        """By finding, those of its most widespread template first. A sitemap's entries are left out."""
-        return map(Place._make, self._database.execute(_PLACES, {"kind": kind, **sizes._asdict()}))
+    def occurrences(self, kind: str, sizes: TemplateSizes) -> Iterator[Occurrence]:
+        """Yield the links to a kind's findings by finding, those of its most widespread template first.
+
+        A sitemap's entries are left out.
+        """
+        return map(Occurrence._make, self._database.execute(_OCCURRENCES, {"kind": kind, **sizes._asdict()}))
 
     def has_referrers(self, kind: str, elsewhere: bool = False) -> bool:
-        """With `elsewhere`, those on the finding's own page do not count."""
+        """Whether a kind has referrers. With `elsewhere`, those on the finding's own page do not count."""
         query = """SELECT 1 FROM finding g CROSS JOIN referrer ON finding_id = g.id
                    LEFT JOIN url u ON u.id = source_id WHERE kind = ? AND (NOT ? OR u.url IS NOT g.url)"""
         return bool(self._database.value(query, kind, elsewhere))

@@ -1,22 +1,33 @@
-"""Renews the tables of kinds in the docs: `python -m crawlkit.checks.reference docs/findings.md`."""
+"""Renews the generated tables of docs/findings.md: `python -m crawlkit.checks.reference docs/findings.md`."""
 
+import ast
+import inspect
 import re
 import sys
+from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
-from crawlkit.checks.check import Check
+from crawlkit.checks import Check, CheckContext, Problem
 from crawlkit.checks.kinds import GROUPS, KINDS
 
-_HEADER = "| Kind | Severity | When | Why it matters, and what to do |\n|---|---|---|---|\n"
-_BY_DEFAULT, _BY_A_SWITCH = "On by default", "With a switch of their own"
+_KINDS_HEADER = "| Kind | Severity | When | Why it matters, and what to do |\n|---|---|---|---|\n"
+_API = {"Argument of `Check`": Check, "Argument of `Problem`": Problem, "Member of `context`": CheckContext}
+_BY_DEFAULT = "On by default"
+_BY_A_SWITCH = "With a switch of their own"
 
 
 def with_table(page: str) -> str:
+    """Give the page with its tables written anew."""
+    tables = iter([_tables_of_kinds(), _tables_of_the_api()])
+    return re.sub(r"(?s)(?<=instead\. -->\n\n).*?(?=<!-- End of the tables)", lambda _: next(tables), page)
+
+
+def _tables_of_kinds() -> str:
     rows: dict[str, str] = dict.fromkeys([_BY_DEFAULT, _BY_A_SWITCH, *map(_of_group, GROUPS)], "")
     for check in KINDS.values():
         rows[_heading(check)] += _row(check)
-    tables = "".join(f"### {heading}\n\n{_HEADER}{text}\n" for heading, text in rows.items())
-    return re.sub(r"(?s)(?<=instead\. -->\n\n).*(?=<!-- End of the tables)", lambda _: tables, page)
+    return "".join(f"### {heading}\n\n{_KINDS_HEADER}{text}\n" for heading, text in rows.items())
 
 
 def _of_group(group: str) -> str:
@@ -47,6 +58,39 @@ def _options(check: Check) -> str:
     else:
         switch = f" `{check.option}` {'also ' if check.group else ''}turns it on."
     return switch + (f" It needs `{check.requires}`." if check.requires else "")
+
+
+def _tables_of_the_api() -> str:
+    tables = ""
+    for heading, documented in _API.items():
+        (definition,) = ast.parse(inspect.getsource(documented)).body
+        assert isinstance(definition, ast.ClassDef)
+        members = list(_attributes(definition))
+        if documented is CheckContext:
+            members += _methods(definition)
+        rows = "".join(f"| `{name}` | {text.splitlines()[0].rstrip('.')} |\n" for name, text in members)
+        tables += f"| {heading} | Meaning |\n|---|---|\n{rows}\n"
+    return tables
+
+
+def _attributes(definition: ast.ClassDef) -> Iterator[tuple[str, str]]:
+    """Yield the name and docstring of each attribute that has one."""
+    for statements in pairwise(definition.body):
+        match statements:
+            case ast.AnnAssign(target=ast.Name(name)), ast.Expr(ast.Constant(str(text))):
+                yield name, text
+
+
+def _methods(definition: ast.ClassDef) -> Iterator[tuple[str, str]]:
+    """Yield the signature and docstring of each plain, public method."""
+    for method in definition.body:
+        if not isinstance(method, ast.FunctionDef) or method.decorator_list or method.name.startswith("_"):
+            continue
+        names = [argument.arg for argument in method.args.args[1:]]
+        if method.args.vararg:
+            names.append(f"*{method.args.vararg.arg}")
+        if text := ast.get_docstring(method):
+            yield f"{method.name}({', '.join(names)})", text
 
 
 if __name__ == "__main__":

@@ -7,32 +7,36 @@ from urllib.parse import quote, unquote
 import orjson
 
 from crawlkit import urls
-from crawlkit.checks.check import Problem
 from crawlkit.checks.context import CheckContext
-from crawlkit.urls.suggest import Confidence, Suggestion, near_anchor, suggest
+from crawlkit.urls.suggest import Confidence, Suggestion, near_anchors, suggest
 
 _MOST_SUGGESTIONS = 5000
+_LIVE_URLS = "SELECT id, url FROM answer JOIN url ON id = url_id WHERE status = 200 AND internal AND fault ISNULL"
 _FRAGMENT_SAFE = "!$&'()*+,/:;=?@[]^{|}#"
 
 
-def suggestions_for(context: CheckContext, problems: Iterable[Problem]) -> dict[str, Suggestion]:
-    """By URL, for the first problems that want one."""
-    dead, anchors = list[str](), list[str]()
-    for problem in problems:
-        if problem.url.partition("#")[2].startswith(("/", "!")):  # a route, which is neither a path nor an anchor
+def suggestions_for(context: CheckContext, faulty_urls: Iterable[str]) -> dict[str, Suggestion]:
+    """Give the suggestions for the first dead URLs and the first missing anchors, by URL."""
+    dead: list[str] = []
+    anchors: list[str] = []
+    for url in faulty_urls:
+        if url.partition("#")[2].startswith(("/", "!")):  # a route, which is neither a path nor an anchor
             continue
-        alike = anchors if "#" in problem.url else dead
-        if problem.wants_suggestion and not problem.suggestion and len(alike) < _MOST_SUGGESTIONS:
-            alike.append(problem.url)
+        alike = anchors if "#" in url else dead
+        if len(alike) < _MOST_SUGGESTIONS:
+            alike.append(url)
     return _for_urls(context, dead) | _for_anchors(context, anchors)
 
 
 def _for_urls(context: CheckContext, dead: list[str]) -> dict[str, Suggestion]:
     if not dead:
         return {}
-    host, soft = context.host, set(context.soft_404s.values())
-    live = chain((url for url in context.reader.live_urls() if url not in soft), host.other_urls() if host else ())
-    found = suggest(dead, live, host.base if host else urls.folder(context.home) if context.home else None)
+    live: Iterable[str] = (url for url_id, url in context.query(_LIVE_URLS) if url_id not in context.soft_404s)
+    base = urls.folder(context.home) if context.home else None
+    if context.host:
+        live = chain(live, context.host.other_urls())
+        base = context.host.base
+    found = suggest(dead, live, base)
     if context.complete:
         return found
     # A crawl that was cut short has not seen all the rivals.
@@ -40,16 +44,26 @@ def _for_urls(context: CheckContext, dead: list[str]) -> dict[str, Suggestion]:
 
 
 def _for_anchors(context: CheckContext, missing: list[str]) -> dict[str, Suggestion]:
-    """Another spelling in the same page, or else the page that the anchor moved to, or else a typo."""
-    found, lost = {}, {}
+    """Suggest another spelling in the same page, or else the page that the anchor moved to, or else a typo."""
+    fragments_of: dict[str, list[str]] = {}
     for url in missing:
         address, _, fragment = url.partition("#")
-        page = context.reader.answer(context.topology.chain(context.topology.id_of(address))[0][-1])
-        if near := near_anchor(fragment, context.reader.anchors(page.id)):
-            found[url] = Suggestion(f"{address}#{quote(near.url, _FRAGMENT_SAFE)}", near.confidence)
-        is_certain = near and near.confidence == Confidence.CERTAIN
-        if page.internal and not is_certain and unquote(fragment) in _anchors_in_baseline(context, page.url):
-            lost[url] = unquote(fragment)
+        fragments_of.setdefault(address, []).append(fragment)
+    found = {}
+    lost = {}  # URL -> the anchor that its page had in the baseline
+    for address, fragments in fragments_of.items():
+        if not (url_id := context.id_of(address)):
+            continue
+        page = context.response(context.route(url_id, refreshes=False)[-1])
+        nearest = near_anchors(fragments, context.anchors(page.id))
+        earlier_anchors = _anchors_in_baseline(context, page.url) if page.internal else set()
+        for fragment in fragments:
+            url = f"{address}#{fragment}"
+            if near := nearest.get(fragment):
+                found[url] = Suggestion(f"{address}#{quote(near.url, _FRAGMENT_SAFE)}", near.confidence)
+            is_certain = near and near.confidence == Confidence.CERTAIN
+            if not is_certain and unquote(fragment) in earlier_anchors:
+                lost[url] = unquote(fragment)
     gained_by = _pages_that_gained(context, set(lost.values()))
     confidence = Confidence.GUESS if context.complete else Confidence.NONE  # another section may have the name
     for url, name in lost.items():
@@ -66,7 +80,7 @@ def _anchors_in_baseline(context: CheckContext, url: str) -> set[str]:
 
 
 def _pages_that_gained(context: CheckContext, names: set[str]) -> dict[str, list[str]]:
-    """Up to two pages for each anchor that lacked it in the baseline. A page with several URLs counts once."""
+    """Give up to two pages for each anchor that lacked it in the baseline. A page with several URLs counts once."""
     if not names:
         return {}
     query = """SELECT url, names, title FROM anchor_list JOIN answer USING (url_id) JOIN url ON id = url_id
@@ -75,7 +89,8 @@ def _pages_that_gained(context: CheckContext, names: set[str]) -> dict[str, list
     for url, anchors, title in context.query(query):
         if present := names.intersection(orjson.loads(anchors)):
             for name in present - _anchors_in_baseline(context, url):
-                if len(having := pages.setdefault(name, {})) < 2:
+                having = pages.setdefault(name, {})
+                if len(having) < 2:
                     page = context.host.file_for(url) if context.host else (title, anchors)
                     having.setdefault(page, url)
     return {name: list(having.values()) for name, having in pages.items()}

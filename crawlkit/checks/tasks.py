@@ -1,5 +1,6 @@
 """Findings as a short list of tasks: one for each kind, and one more for each template that holds such a fault."""
 
+from array import array
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, groupby
@@ -7,10 +8,10 @@ from operator import attrgetter, itemgetter
 from typing import get_args
 
 from crawlkit.checks.check import Check, Severity
-from crawlkit.checks.impact import Impact, Pages, Place, Subject, TemplateSizes
+from crawlkit.checks.impact import Impact, Occurrence, Subject, TemplateSizes, WeightedPages
 from crawlkit.exporters.source import StoredCrawl
-from crawlkit.store.arrays import Array, array_of, zeros
-from crawlkit.store.sorting import in_order
+from crawlkit.store.scratch import in_order
+from crawlkit.store.topology import zeros
 from crawlkit.text import counted
 from crawlkit.urls.link import IN_ASIDE, IN_FOOTER, IN_HEADER, IN_NAV
 
@@ -27,23 +28,26 @@ _MOST_OF_THE_SITE = 0.8
 
 @dataclass(frozen=True)
 class Task:
+    """Findings of one kind that are mended together."""
+
     check: Check
     template: str | None  # the part of the pages that they share, if the fault is in one
     extent: str  # what it touches, in words
-    finding_ids: Array  # the new ones first, and then by the weight of the pages that they touch
+    finding_ids: "array[int]"  # the new ones first, and then by the weight of the pages that they touch
     new_count: int
     has_places: bool  # whether the referrers are where to edit, and not just links to a faulty page
     weight: float
 
     @property
     def key(self) -> str:
-        """The same from one crawl to the next."""
+        """A name that is the same from one crawl to the next."""
         return f"{self.check.kind}.{self.template}" if self.template else self.check.kind
 
 
 def tasks_of(source: StoredCrawl) -> list[Task]:
-    """Those with something new first, then by severity, then by the link score of the pages that they touch."""
-    impact, present = Impact(source.database), source.results.count_by_kind()
+    """Give the tasks: those with something new first, then by severity, then by the link score of their pages."""
+    impact = Impact(source.database)
+    present = source.results.count_by_kind()
     tasks: list[Task] = []
     for check in source.kinds.values():
         if check.kind in present:
@@ -56,13 +60,17 @@ class _Tally:
     """What the findings of one task touch."""
 
     def __init__(self, impact: Impact, template: str) -> None:
-        self.template, self._scores = template, impact.scores
+        self.template = template
+        self._scores = impact.scores
         self.count = self.new_count = self.not_pages = 0
-        self.own, self.linking, self.holding, self.touched = (Pages(impact.scores) for _ in range(4))
+        self.own = WeightedPages(impact.scores)  # the findings' URLs
+        self.linking = WeightedPages(impact.scores)  # the pages that link to them
+        self.holding = WeightedPages(impact.scores)  # those of them that have the link in the template
+        self.touched = WeightedPages(impact.scores)  # the linking pages, or a finding's own if it has none
         self._counted_for = zeros(len(impact.scores))  # page -> the last finding whose weight it is in, from 1
 
-    def add(self, subject: Subject, places: Iterable[Place]) -> int:
-        """Returns the weight of the pages that link to the finding, or else of its own."""
+    def add(self, subject: Subject, places: Iterable[Occurrence]) -> int:
+        """Count a finding, and give the weight of the pages that link to the finding, or else of its own."""
         self.count += 1
         self.new_count += subject.is_new
         self.not_pages += not subject.is_page
@@ -87,10 +95,10 @@ def _tasks_of_kind(check: Check, impact: Impact) -> Iterator[Task]:
     )
     most = max(_FEW_PAGES, _MOST_OF_THE_SITE * impact.page_count)
     sizes = TemplateSizes(_IN_A_LANDMARK, alike=most, same=min(_MANY_PAGES, most))
-    places = impact.places(check.kind, sizes) if has_places and check.place != "sitemap" else ()
+    places = impact.occurrences(check.kind, sizes) if has_places and check.place != "sitemap" else ()
     tallies: dict[str, _Tally] = {}
     ranked = in_order(_tallied(impact, impact.subjects(check.kind), places, tallies), keys=3)
-    ids = {template: array_of(map(itemgetter(3), rows)) for template, rows in groupby(ranked, itemgetter(0))}
+    ids = {template: array("i", map(itemgetter(3), rows)) for template, rows in groupby(ranked, itemgetter(0))}
     for template, tally in tallies.items():
         weight = impact.weight_of_site() if check.place == "host" else tally.touched.weight
         extent = _extent(check, tally, impact.page_count)
@@ -98,7 +106,7 @@ def _tasks_of_kind(check: Check, impact: Impact) -> Iterator[Task]:
 
 
 def _tallied(
-    impact: Impact, subjects: Iterable[Subject], places: Iterable[Place], tallies: dict[str, _Tally]
+    impact: Impact, subjects: Iterable[Subject], places: Iterable[Occurrence], tallies: dict[str, _Tally]
 ) -> Iterator[tuple[str, bool, int, int]]:
     """Count each finding in one task: that of the template that holds most of its links, if any does.
 
@@ -109,14 +117,15 @@ def _tallied(
     for subject in subjects:
         first = next(links) if subject.finding_id == linked_id else None
         template = _template(first) if first else ""
-        tally = tallies.get(template) or tallies.setdefault(template, _Tally(impact, template))
-        weight = tally.add(subject, chain([first], links) if first else ())
+        if template not in tallies:
+            tallies[template] = _Tally(impact, template)
+        weight = tallies[template].add(subject, chain([first], links) if first else ())
         yield template, not subject.is_new, -weight, subject.finding_id
         if first:
             linked_id, links = next(by_finding, (None, links))
 
 
-def _template(place: Place) -> str:
+def _template(place: Occurrence) -> str:
     if not place.template_pages:
         return ""
     return next((name for bit, name in _LANDMARKS.items() if place.landmarks & bit), _NO_LANDMARK)

@@ -2,8 +2,12 @@
 
 import re
 import sys
+from dataclasses import replace
 
-from crawlkit.checks import Problem
+import pytest
+
+from crawlkit.checks import Check, Problem
+from crawlkit.checks.kinds import KINDS
 from crawlkit.cli import main
 from tests.support import runs
 from tests.support.site import links
@@ -50,3 +54,51 @@ def test_a_class_a_limit_and_a_check_that_fails(serve, quick_crawl):
     assert (run.code, failure["url"]) == (1, site / "")
     assert "no_such_view" in failure["message"]
     assert (draft["kind"], draft["url"], draft["found_on_count"]) == ("links_to_drafts", site / "draft-2", 2)
+
+
+@pytest.mark.parametrize("kind", ["broken", "bad_url", "missing_anchor", "redirect", "missing_alt", "missing_title"])
+def test_a_built_in_check_finds_the_same_as_a_users(serve, quick_crawl, kind):
+    home = links("/abuot", "/about#Team", "/old", "htps://a.test/", "http://[") + '<img src="/about">'
+    site = serve({"/": home, "/about": '<h2 id="team">', "/old": {"status": 301, "headers": {"Location": "/about"}}})
+    run = quick_crawl(site, checks=[kind, replace(KINDS[kind], kind="mine")])
+    theirs = [finding | {"kind": "mine"} for finding in run.findings if finding["kind"] == kind]
+    assert theirs
+    assert [finding for finding in run.findings if finding["kind"] == "mine"] == theirs
+
+
+def test_problems_at_one_url_are_joined(serve, quick_crawl):
+    @Check(lists_links=True)
+    def picky(context):
+        yield Problem(site / "a", "too plain")
+        yield Problem("https://other.test/", "elsewhere")
+        yield Problem(site / "a", "too short")
+
+    site = serve({"/": links("/a"), "/a": ""})
+    found = [(f["message"], f["internal"], f["found_on_count"]) for f in quick_crawl(site, checks=[picky]).findings]
+    assert found == [("too plain; too short", True, 1), ("elsewhere", False, 0)]
+
+
+@pytest.mark.parametrize(
+    "wrong", [{"targets": [999]}, {"targets": ["/a"]}, {"link_ids": [-1]}, {"page_id": 999}, {"index_id": 999}]
+)
+def test_an_id_that_the_crawl_lacks_is_the_checks_failure(serve, quick_crawl, wrong):
+    def careless(context):
+        yield Problem(context.home, "a fault", **wrong)
+
+    run = quick_crawl(serve({"/": ""}), checks=[careless], fail_on="careless")
+    (finding,) = run.findings
+    assert run.code == 1
+    assert f"ValueError: {next(iter(wrong))} holds" in finding["message"]
+
+
+def test_a_class_keeps_its_other_attributes_to_itself(serve, quick_crawl):
+    class Tidy:
+        requires = ("a ladder",)
+
+        def fix(self):
+            return "untidy"
+
+        def find(self, context):
+            yield Problem(context.home, self.fix())
+
+    assert [finding["message"] for finding in quick_crawl(serve({"/": ""}), checks=[Tidy]).findings] == ["untidy"]

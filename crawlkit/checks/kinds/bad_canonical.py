@@ -1,7 +1,8 @@
+"""Finds pages that name no sound canonical URL."""
+
 from collections.abc import Iterator
 
-from crawlkit.checks.check import Check, Problem
-from crawlkit.checks.context import CheckContext
+from crawlkit.checks import Check, CheckContext, Problem
 
 
 @Check(
@@ -22,22 +23,24 @@ def bad_canonical(context: CheckContext) -> Iterator[Problem]:
     """The canonical URL is dead, redirects, is `noindex`, is forbidden by robots.txt, or names another canonical in
     turn. Or the page names two that differ, or one outside its head.
     """
-    query = """SELECT id, url, canonical, canonical_fault FROM answer CROSS JOIN url ON id = url_id
+    query = """SELECT url, canonical, canonical_fault FROM answer CROSS JOIN url ON id = url_id
                WHERE status = 200 AND NOT noindex AND (canonical != url OR canonical_fault NOTNULL)"""
-    for url_id, url, canonical, fault in context.query(query):
-        target_fault = canonical and canonical != url and _fault_of(context, canonical, url)
-        if faults := list(filter(None, [target_fault and f"its canonical URL is {canonical}: {target_fault}", fault])):
-            yield Problem(url, "; ".join(faults), targets=context.ways_to(url_id))
+    for url, canonical, own_fault in context.query(query):
+        if canonical and canonical != url and (fault := _fault_of(context, canonical, url)):
+            yield Problem(url, f"its canonical URL is {canonical}: {fault}")
+        if own_fault:
+            yield Problem(url, own_fault)
 
 
 def _fault_of(context: CheckContext, canonical: str, url: str) -> str | None:
-    if not (target_id := context.topology.id_of(canonical)):
+    target_id = context.id_of(canonical)
+    if not target_id:
         return None
-    if target_id in context.forbidden:
+    if context.is_forbidden(target_id):
         return "robots.txt forbids it"
-    if target_id in context.topology.forwards:
+    if len(context.route(target_id)) > 1:
         return "redirects"
-    target = context.reader.answer(target_id)
+    target = context.response(target_id)
     if target.canonical == url and not target.noindex:
         return "that names this page in turn, in a loop"
     return None if target.status is None else target.why_not_indexable()

@@ -1,11 +1,12 @@
+"""Finds language versions that are wrongly declared."""
+
 from collections.abc import Iterator
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
 from crawlkit import urls
-from crawlkit.checks.check import Check, Problem
-from crawlkit.checks.context import CheckContext
+from crawlkit.checks import Check, CheckContext, Problem
 from crawlkit.checks.language_codes import is_language_tag
 from crawlkit.store.reader import Answer
 from crawlkit.text import listed
@@ -41,7 +42,7 @@ def bad_hreflang(context: CheckContext) -> Iterator[Problem]:
     for statement in _GATHER:
         context.query(statement)
     for (url_id, url), rows in groupby(context.query(_PAIRS), itemgetter(0, 1)):
-        if context.indexable[url_id] and (faults := list(dict.fromkeys(_faults(context, url, rows)))):
+        if context.is_indexable(url_id) and (faults := list(dict.fromkeys(_faults(context, url, rows)))):
             yield Problem(url, listed(faults, "; "))
     context.query("DROP TABLE temp.alternate")
 
@@ -49,23 +50,24 @@ def bad_hreflang(context: CheckContext) -> Iterator[Problem]:
 def _faults(context: CheckContext, url: str, rows: Iterator[tuple[Any, ...]]) -> Iterator[str]:
     names_itself = False
     for _, _, code, target, target_id, names_back in rows:
-        names_itself |= target == url
+        if target == url:
+            names_itself = True
         if not (is_language_tag(code.strip()) or code.strip().lower() == "x-default"):
             yield f"{code!r} is not a valid hreflang code"
         if not target_id and not urls.identity(target):
             yield f"{target!r} is not a valid URL"
-        elif target_id and not (names_back and context.indexable[target_id]):
-            yield from _faults_of_target(context, context.reader.answer(target_id))
+        elif target_id and not (names_back and context.is_indexable(target_id)):
+            yield from _faults_of_target(context, context.response(target_id))
     if not names_itself:
         yield "it does not name itself"
 
 
 def _faults_of_target(context: CheckContext, target: Answer) -> Iterator[str]:
-    if target.id in context.forbidden and target.url in context.scope:
+    if context.is_forbidden(target.id) and target.url in context.scope:
         yield f"{target.url} is forbidden by robots.txt"
     elif target.status is None or target.is_unverified():
         return
-    elif not context.indexable[target.id]:
+    elif not context.is_indexable(target.id):
         yield f"{target.url} is not indexable: {target.why_not_indexable() or 'a soft 404'}"
     elif target.internal:
         yield f"{target.url} does not name it back"

@@ -1,7 +1,10 @@
+"""Finds unclosed and stray tags."""
+
 from collections.abc import Iterator
 
-from crawlkit.checks.check import Check, Problem
-from crawlkit.checks.context import CheckContext
+import orjson
+
+from crawlkit.checks import Check, CheckContext, Problem
 from crawlkit.text import listed
 
 
@@ -18,6 +21,6 @@ from crawlkit.text import listed
 )
 def bad_html(context: CheckContext) -> Iterator[Problem]:
     """Unclosed or stray tags. Optional end tags may be left out."""
-    for url_id, url, errors in context.reader.markup_errors():
-        message = listed([f"line {line}: {message}" for line, message in errors], "; ")
-        yield Problem(url, message, targets=context.ways_to(url_id))
+    query = "SELECT url, markup_errors FROM answer JOIN url ON id = url_id WHERE markup_errors NOTNULL"
+    for url, errors in context.query(query):
+        yield Problem(url, listed([f"line {line}: {message}" for line, message in orjson.loads(errors)], "; "))

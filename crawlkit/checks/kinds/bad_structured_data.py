@@ -1,9 +1,10 @@
+"""Finds JSON-LD that search engines cannot use."""
+
 from collections.abc import Iterator
 
 import orjson
 
-from crawlkit.checks.check import Check, Problem
-from crawlkit.checks.context import CheckContext
+from crawlkit.checks import Check, CheckContext, Problem
 from crawlkit.text import listed
 
 
@@ -20,5 +21,5 @@ from crawlkit.text import listed
 )
 def bad_structured_data(context: CheckContext) -> Iterator[Problem]:
     """A JSON-LD script does not parse, or holds an item with no `@type`."""
-    for _, url, faults in context.reader.pages("indexable AND json_ld_faults NOTNULL", "json_ld_faults"):
+    for _, url, faults in context.pages("indexable AND json_ld_faults NOTNULL", "json_ld_faults"):
         yield Problem(url, listed(orjson.loads(faults), "; "))

@@ -1,7 +1,9 @@
+"""Finds links that a browser cannot follow."""
+
 from collections.abc import Iterator
 
-from crawlkit.checks.check import Check, Problem
-from crawlkit.checks.context import CheckContext, by_text
+from crawlkit.checks import Check, CheckContext, Problem
+from crawlkit.urls.link import MALFORMED
 from crawlkit.urls.mistyped import names_a_local_file, with_scheme_corrected
 
 
@@ -20,9 +22,11 @@ def bad_url(context: CheckContext) -> Iterator[Problem]:
     """A link or a `Location` cannot be parsed, names a file on its author's disk, or has a misspelt `http` or `https`.
     `url` is the link as written.
     """
-    for written, link_ids in by_text(context.reader.malformed_links()).items():
+    for link_id, written in context.query("SELECT id, written FROM link WHERE flags & ?", MALFORMED):
         if meant := with_scheme_corrected(written):
-            yield Problem(written, "the scheme is misspelt", link_ids=link_ids, suggestion=meant, certain=True)
+            message = "the scheme is misspelt"
+        elif names_a_local_file(written):
+            message = "names a file on its author's disk"
         else:
-            message = "names a file on its author's disk" if names_a_local_file(written) else "not a valid URL"
-            yield Problem(written, message, link_ids=link_ids)
+            message = "not a valid URL"
+        yield Problem(written, message, internal=True, link_ids=[link_id], suggestion=meant, certain=True)

@@ -1,8 +1,9 @@
+"""Finds links to what robots.txt forbids."""
+
 from collections.abc import Iterator
 
 from crawlkit import urls
-from crawlkit.checks.check import Check, Problem
-from crawlkit.checks.context import CheckContext, by_text
+from crawlkit.checks import Check, CheckContext, Problem
 from crawlkit.urls.link import CLICKABLE, LOADED
 
 
@@ -19,15 +20,13 @@ from crawlkit.urls.link import CLICKABLE, LOADED
 )
 def blocked_by_robots(context: CheckContext) -> Iterator[Problem]:
     """robots.txt forbids a page, stylesheet or script in scope that a page links to. `url` is that URL."""
-    blocked = {url_id: url for url_id in context.forbidden if (url := context.topology.url(url_id)) in context.scope}
-    ends = {way: url_id for url_id in blocked for way in context.ways_to(url_id)}
-    links = (
-        (link_id, blocked[ends[target]])
-        for link_id, target, tag, flags in context.reader.links_to(ends)
-        if _matters(blocked[ends[target]], tag, flags)
-    )
-    for url, link_ids in by_text(links).items():
-        yield Problem(url, "robots.txt forbids it", link_ids=link_ids)
+    blocked = {}  # the id of each way to a forbidden URL -> that URL
+    for url_id, url in context.query("SELECT id, url FROM url WHERE skipped NOTNULL"):
+        if context.is_forbidden(url_id) and url in context.scope:
+            blocked.update(dict.fromkeys(context.ways_to(url_id), url))
+    for link_id, target, tag, flags in context.links_to(blocked):
+        if _matters(blocked[target], tag, flags):
+            yield Problem(blocked[target], "robots.txt forbids it", link_ids=[link_id])
 
 
 def _matters(url: str, tag: str, flags: int) -> bool:

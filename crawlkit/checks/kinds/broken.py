@@ -1,14 +1,24 @@
+"""Finds dead links."""
+
 import re
 from collections.abc import Iterator
 
 from crawlkit import urls
-from crawlkit.checks.check import Check, Problem
-from crawlkit.checks.context import CheckContext, by_text
-from crawlkit.checks.kinds.redirect import is_left_by_script
+from crawlkit.checks import Check, CheckContext, Problem
 from crawlkit.text import counted
-from crawlkit.urls.link import REDIRECT
+from crawlkit.urls.link import ASSET, NO_TARGET, REDIRECT
 from crawlkit.urls.outcomes import Meaning, Reason
 from crawlkit.urls.scope import is_outside_mount
+
+_FROM_THE_ROOT = re.compile(r"\s*/(?!/)")
+_SUSPECT_ASSETS = f"""SELECT link.id, target_id FROM link CROSS JOIN answer ON url_id = target_id
+                      WHERE flags & {ASSET | NO_TARGET} = {ASSET}
+                        AND (redirect_id NOTNULL OR content_type LIKE '%html%')"""
+# Browsers do run a script, and show an image, that is only labelled as HTML.
+# Another site's body is not read, so there any content counts.
+_IS_WEB_PAGE = """SELECT 1 FROM answer WHERE url_id = ? AND status = 200 AND fault ISNULL
+                  AND content_type IN ('text/html', 'application/xhtml+xml')
+                  AND iif(internal, is_markup, content_length IS NOT 0)"""
 
 
 @Check(
@@ -32,54 +42,54 @@ def broken(context: CheckContext) -> Iterator[Problem]:
     leaves the path where `folder` is published. For a loop, or more than `max_redirects` hops, `url` is the first URL.
     """
     escaped = _leaving_the_mount(context)
-    for answer, targets in context.failures():
-        has_no_location = answer.meaning is Meaning.GOOD and answer.error
-        if answer.meaning in (Meaning.DEAD, Meaning.TROUBLE) or has_no_location:
-            has_escaped = bool(escaped.pop(answer.url, None))
-            gone = has_escaped or (answer.internal and answer.status in (404, 410))
-            yield Problem(answer.url, answer.describe(), answer.internal or has_escaped, targets, wants_suggestion=gone)
+    for response, ways in context.failures():
+        has_no_location = response.meaning is Meaning.GOOD and response.error
+        if response.meaning in (Meaning.DEAD, Meaning.TROUBLE) or has_no_location:
+            has_escaped = bool(escaped.pop(response.url, None))
+            is_gone = has_escaped or (response.internal and response.status in (404, 410))
+            internal = response.internal or has_escaped
+            yield Problem(response.url, response.describe(), internal=internal, targets=ways, wants_suggestion=is_gone)
     for url, link_ids in escaped.items():
         message = f"outside {urls.path(context.scope.mount or url)}, where the folder is published"
-        yield Problem(url, message, link_ids=link_ids, wants_suggestion=True)
-    limit = context.options.max_redirects
-    for first, chain, loops in context.chains():
-        # A router changes the address without a request, and a script may remember that it has been here.
-        if loops and any(is_left_by_script(context, url_id) for url_id in chain):
-            continue
-        if loops:
-            message = "redirect loop: " + " -> ".join(map(context.topology.url, chain))
-            yield Problem(first.url, message, first.internal, [first.id])
-        elif len(context.topology.chain(first.id)[0]) - 1 > limit:
-            yield Problem(first.url, f"more than {counted(limit, 'redirect')}", first.internal, [first.id])
+        yield Problem(url, message, internal=True, link_ids=link_ids, wants_suggestion=True)
+    yield from _endless_redirects(context)
     yield from _pages_in_place_of_assets(context)
 
 
 def _leaving_the_mount(context: CheckContext) -> dict[str, list[int]]:
-    """A full URL on the folder's host may mean a neighbouring site, but a relative link was meant to stay inside."""
+    """Give the relative links that leave the path where a folder is published, by their target.
+
+    A full URL on the folder's host may mean a neighbouring site, but a relative link was meant to stay inside.
+    """
     mount = context.scope.mount
     if not mount or urls.path(mount) == "/":
         return {}
     query = """SELECT link.id, url, written FROM link JOIN url ON url.id = target_id
                WHERE NOT flags & ? AND coalesce(skipped, ?) = ?"""
-    links = context.query(query, REDIRECT, Reason.EXTERNAL, Reason.EXTERNAL)
-    return by_text(
-        (link_id, url)
-        for link_id, url, written in links
-        if is_outside_mount(url, mount) and (urls.is_path_relative(written) or re.match(r"\s*/(?!/)", written))
-    )
+    link_ids: dict[str, list[int]] = {}
+    for link_id, url, written in context.query(query, REDIRECT, Reason.EXTERNAL, Reason.EXTERNAL):
+        if is_outside_mount(url, mount) and (urls.is_path_relative(written) or _FROM_THE_ROOT.match(written)):
+            link_ids.setdefault(url, []).append(link_id)
+    return link_ids
+
+
+def _endless_redirects(context: CheckContext) -> Iterator[Problem]:
+    limit = context.options.max_redirects
+    for first, chain, loops in context.chains():
+        # A router changes the address without a request, and a script may remember that it has been here.
+        if loops and any(map(context.is_left_by_script, chain)):
+            continue
+        if loops:
+            yield Problem(first.url, "redirect loop: " + " -> ".join(map(context.url, chain)), targets=[first.id])
+        elif len(context.route(first.id, refreshes=False)) - 1 > limit:
+            yield Problem(first.url, f"more than {counted(limit, 'redirect')}", targets=[first.id])
 
 
 def _pages_in_place_of_assets(context: CheckContext) -> Iterator[Problem]:
-    """Only the links that load the URL are at fault. One that a visitor clicks may well mean the page."""
-    link_ids: dict[int, list[int]] = {}
-    for link_id, target_id in context.reader.asset_links():
-        link_ids.setdefault(target_id, []).append(link_id)
-    for target_id, loading in link_ids.items():
-        end = context.topology.chain(target_id)[0][-1]
-        if context.reader.is_web_page(end):
-            asset = context.reader.answer(target_id)
-            how = (
-                "answers with a web page" if end == target_id else f"redirects to the page {context.topology.url(end)}"
-            )
+    """Yield the links that load a web page as an asset. One that a visitor clicks may well mean the page."""
+    for link_id, target_id in context.query(_SUSPECT_ASSETS):
+        end = context.route(target_id, refreshes=False)[-1]
+        if any(context.query(_IS_WEB_PAGE, end)):
+            how = "answers with a web page" if end == target_id else f"redirects to the page {context.url(end)}"
             message = f"{how}, where an image, script or stylesheet is expected"
-            yield Problem(asset.url, message, asset.internal, link_ids=loading)
+            yield Problem(context.url(target_id), message, link_ids=[link_id])

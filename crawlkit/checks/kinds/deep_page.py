@@ -1,7 +1,8 @@
+"""Finds pages that are many clicks from the start."""
+
 from collections.abc import Iterator
 
-from crawlkit.checks.check import Check, Problem
-from crawlkit.checks.context import CheckContext
+from crawlkit.checks import Check, CheckContext, Problem
 from crawlkit.text import counted
 
 
@@ -20,5 +21,6 @@ from crawlkit.text import counted
 )
 def deep_page(context: CheckContext) -> Iterator[Problem]:
     """An indexable page is more than this far from a start URL."""
-    for _, url, depth in context.reader.pages("indexable AND depth > ?", "depth", context.limits["deep_page"]):
+    query = "SELECT url, depth FROM pages JOIN resources USING (url) WHERE indexable AND depth > ?"
+    for url, depth in context.query(query, context.limits["deep_page"]):
         yield Problem(url, f"it is {counted(depth, 'click')} from the start")

@@ -1,7 +1,8 @@
+"""Finds pages that share a description."""
+
 from collections.abc import Iterator
 
-from crawlkit.checks.check import Check, Problem
-from crawlkit.checks.context import CheckContext
+from crawlkit.checks import Check, CheckContext, Problem
 
 
 @Check(
@@ -17,5 +18,5 @@ from crawlkit.checks.context import CheckContext
 )
 def duplicate_description(context: CheckContext) -> Iterator[Problem]:
     """Another page has the same description."""
-    for description, _, url, others in context.sharing("description"):
+    for url, description, others in context.sharing("description"):
         yield Problem(url, f"{description!r} is also the description of {others}")

@@ -1,7 +1,8 @@
+"""Finds pages that share a title."""
+
 from collections.abc import Iterator
 
-from crawlkit.checks.check import Check, Problem
-from crawlkit.checks.context import CheckContext
+from crawlkit.checks import Check, CheckContext, Problem
 
 
 @Check(
@@ -18,5 +19,5 @@ from crawlkit.checks.context import CheckContext
 )
 def duplicate_title(context: CheckContext) -> Iterator[Problem]:
     """An indexable page has the title of another."""
-    for title, url_id, url, others in context.sharing("title"):
-        yield Problem(url, f"{title!r} is also the title of {others}", targets=context.ways_to(url_id))
+    for url, title, others in context.sharing("title"):
+        yield Problem(url, f"{title!r} is also the title of {others}")

@@ -1,7 +1,8 @@
+"""Finds links with no text or label."""
+
 from collections.abc import Iterator
 
-from crawlkit.checks.check import Check, Problem
-from crawlkit.checks.context import CheckContext
+from crawlkit.checks import Check, CheckContext, Problem
 from crawlkit.text import listed
 
 
@@ -20,7 +21,6 @@ def empty_link(context: CheckContext) -> Iterator[Problem]:
     """A link that is not hidden has no text, no `title` or ARIA label, and no image with `alt` text. `url` is the page,
     and `found_on` has the links.
     """
-    for url, links, page_id, link_ids in context.elements("empty_links", "a", "TRUE"):
-        yield Problem(
-            url, f"no text or label on the link to {listed(list(map(repr, links)))}", link_ids=link_ids, page_id=page_id
-        )
+    for page_id, url, links, link_ids in context.textless_links("empty_links", "a", "TRUE"):
+        message = f"no text or label on the link to {listed([repr(link) for link in links])}"
+        yield Problem(url, message, link_ids=link_ids, page_id=page_id)

@@ -1,9 +1,10 @@
+"""Finds certificates that are about to expire."""
+
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from crawlkit import urls
-from crawlkit.checks.check import Check, Problem
-from crawlkit.checks.context import CheckContext
+from crawlkit.checks import Check, CheckContext, Problem
 
 
 @Check(
@@ -24,6 +25,6 @@ def expiring_certificate(context: CheckContext) -> Iterator[Problem]:
     now = datetime.now(UTC)
     for url, seconds in context.first_of_each_host("certificate_expiry NOTNULL", "certificate_expiry"):
         expiry = datetime.fromtimestamp(seconds, UTC)
-        if (expiry - now).total_seconds() <= context.limits["expiring_certificate"] * 86400:
+        if (expiry - now) / timedelta(days=1) <= context.limits["expiring_certificate"]:
             verb = "expires" if expiry > now else "expired"
             yield Problem(url, f"the certificate of {urls.site(url)} {verb} on {expiry:%Y-%m-%d}")

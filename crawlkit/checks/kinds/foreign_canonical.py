@@ -1,8 +1,9 @@
+"""Finds canonical URLs on another site."""
+
 from collections.abc import Iterator
 
 from crawlkit import urls
-from crawlkit.checks.check import Check, Problem
-from crawlkit.checks.context import CheckContext
+from crawlkit.checks import Check, CheckContext, Problem
 
 
 @Check(
@@ -17,6 +18,6 @@ from crawlkit.checks.context import CheckContext
 )
 def foreign_canonical(context: CheckContext) -> Iterator[Problem]:
     """The canonical URL is on a host that is not in scope."""
-    for _, url, canonical in context.reader.pages("status = 200 AND NOT noindex AND canonical != url", "canonical"):
+    for _, url, canonical in context.pages("status = 200 AND NOT noindex AND canonical != url", "canonical"):
         if urls.site(canonical) != urls.site(url) and canonical not in context.scope:
             yield Problem(url, f"its canonical URL is {canonical}")

@@ -1,7 +1,8 @@
+"""Finds very large images that pages load."""
+
 from collections.abc import Iterator
 
-from crawlkit.checks.check import Check, Problem
-from crawlkit.checks.context import CheckContext
+from crawlkit.checks import Check, CheckContext, Problem
 from crawlkit.urls.link import LOADED
 
 
@@ -19,15 +20,13 @@ from crawlkit.urls.link import LOADED
 )
 def large_image(context: CheckContext) -> Iterator[Problem]:
     """A page loads an image whose `Content-Length` is over this. `url` is the image."""
-    query = """SELECT id, url, internal, max(coalesce(content_length, 0), size) AS bytes
+    query = """SELECT id, url, max(coalesce(content_length, 0), size) AS bytes
                FROM answer CROSS JOIN url ON id = url_id
                WHERE status = 200 AND content_type GLOB 'image/*' AND bytes > ?"""
-    large = {url_id: rest for url_id, *rest in context.query(query, context.limits["large_image"])}
-    ends = {way: url_id for url_id in large for way in context.ways_to(url_id)}
-    link_ids: dict[int, list[int]] = {}
-    for link_id, target, _, flags in context.reader.links_to(ends):
+    large = {}  # the id of each way to a large image -> its URL and size
+    for url_id, url, size in context.query(query, context.limits["large_image"]):
+        large.update(dict.fromkeys(context.ways_to(url_id), (url, size)))
+    for link_id, target, _, flags in context.links_to(large):
         if flags & LOADED:
-            link_ids.setdefault(ends[target], []).append(link_id)
-    for url_id, loading in link_ids.items():
-        url, internal, size = large[url_id]
-        yield Problem(url, f"the image has {size / 1000:,.0f} kB", internal, link_ids=loading)
+            url, size = large[target]
+            yield Problem(url, f"the image has {size / 1000:,.0f} kB", link_ids=[link_id])

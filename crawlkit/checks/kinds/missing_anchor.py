@@ -1,14 +1,19 @@
-from collections.abc import Iterator
+"""Finds fragments that match nothing in their page."""
+
+from collections.abc import Callable, Iterator
 from itertools import groupby
 from operator import itemgetter
 
-from crawlkit.checks.check import Check, Problem
-from crawlkit.checks.context import CheckContext, by_text
+from crawlkit.checks import Check, CheckContext, Problem
 from crawlkit.inputs.file_types import is_html
-from crawlkit.store.shells import is_shell
+from crawlkit.store.reader import Answer
 from crawlkit.text.masking import masked
 from crawlkit.urls.anchors import is_missing, is_missing_elsewhere, is_missing_in_markdown
+from crawlkit.urls.link import CLICKABLE, REDIRECT
 from crawlkit.urls.outcomes import Fault
+
+_LINKS_WITH_A_FRAGMENT = f"""SELECT target_id, id, fragment FROM link
+                             WHERE fragment != '' AND flags & {CLICKABLE | REDIRECT} ORDER BY target_id"""
 
 
 @Check(
@@ -28,23 +33,41 @@ def missing_anchor(context: CheckContext) -> Iterator[Problem]:
     """No `id` or `<a name>` in the page matches the link's fragment. `#`, `#top`, `#!…`, `#/…` and `#:~:text=…` need
     none. `url` has the fragment. Other sites need [`check_external_anchors`](gates.md#anchors-on-other-sites).
     """
-    overriding = context.reader.redirects_naming_a_fragment()
-    overriding |= {
-        page for page, link in context.topology.refresh_links.items() if context.reader.names_a_fragment(link)
-    }
-    for target_id, rows in groupby(context.reader.links_with_fragment(), itemgetter(0)):
-        chain, _ = context.topology.route(target_id)
-        page = context.reader.answer(chain[-1])
-        if (page.internal and not page.is_html) or not overriding.isdisjoint(chain):
+    redirects_to_a_fragment = _redirects_to_a_fragment(context)
+    for target_id, links in groupby(context.query(_LINKS_WITH_A_FRAGMENT), itemgetter(0)):
+        route = context.route(target_id)
+        page = context.response(route[-1])
+        if not redirects_to_a_fragment.isdisjoint(route) or not _shows_its_anchors(context, page):
             continue
-        if page.fault == Fault.UNFINISHED or (not context.options.files and is_shell(context.database, page.id)):
-            continue  # its scripts may add any id
-        anchors, lacks = context.reader.anchors(page.id), is_missing if page.internal else is_missing_elsewhere
-        if context.options.files and page.internal and not is_html(page.url):
-            lacks = is_missing_in_markdown
-        missing = ((link_id, fragment) for _, link_id, fragment in rows if lacks(fragment, anchors))
-        for fragment, link_ids in by_text(missing).items():
-            name = masked(f"#{fragment}").removeprefix("#")  # it may hold a token
-            message = f"no id or name {name!r} in {page.url if chain[1:] else 'the page'}"
-            url = f"{context.topology.url(target_id)}#{fragment}"
-            yield Problem(url, message, bool(page.internal), link_ids=link_ids, wants_suggestion=True)
+        target = context.url(target_id)
+        anchors = context.anchors(page.id)
+        lacks = _rule_for(context, page)
+        for _, link_id, fragment in links:
+            if lacks(fragment, anchors):
+                name = masked(f"#{fragment}").removeprefix("#")  # it may hold a token
+                message = f"no id or name {name!r} in {page.url if len(route) > 1 else 'the page'}"
+                internal = bool(page.internal)
+                yield Problem(f"{target}#{fragment}", message, internal, link_ids=[link_id], wants_suggestion=True)
+
+
+def _redirects_to_a_fragment(context: CheckContext) -> set[int]:
+    """Give the URLs that redirect or refresh to a fragment, which takes the place of the link's."""
+    found = context.reader.redirects_naming_a_fragment()
+    for page_id, link_id in context.topology.refresh_links.items():
+        if any(context.query("SELECT 1 FROM link WHERE id = ? AND fragment != ''", link_id)):
+            found.add(page_id)
+    return found
+
+
+def _shows_its_anchors(context: CheckContext, page: Answer) -> bool:
+    """Whether it is a page, and not one whose scripts may still add any id."""
+    if (page.internal and not page.is_html) or page.fault == Fault.UNFINISHED:
+        return False
+    is_shell = any(context.query("SELECT 1 FROM answer WHERE url_id = ? AND is_shell", page.id))
+    return not (is_shell and context.input.is_built)
+
+
+def _rule_for(context: CheckContext, page: Answer) -> Callable[[str, set[str]], bool]:
+    if not page.internal:
+        return is_missing_elsewhere
+    return is_missing if context.input.is_built or is_html(page.url) else is_missing_in_markdown

@@ -1,7 +1,8 @@
+"""Finds pages without a description."""
+
 from collections.abc import Iterator
 
-from crawlkit.checks.check import Check, Problem
-from crawlkit.checks.context import CheckContext
+from crawlkit.checks import Check, CheckContext, Problem
 
 
 @Check(
@@ -16,5 +17,5 @@ from crawlkit.checks.context import CheckContext
 )
 def missing_description(context: CheckContext) -> Iterator[Problem]:
     """There is no `<meta name="description">`, or it is empty."""
-    for _, url in context.reader.pages("indexable AND description ISNULL"):
+    for (url,) in context.query("SELECT url FROM pages WHERE indexable AND description ISNULL"):
         yield Problem(url, "the page has no description")

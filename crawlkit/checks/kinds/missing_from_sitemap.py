@@ -1,8 +1,9 @@
+"""Finds indexable pages that the site's sitemap lacks."""
+
 from collections.abc import Iterator
 
 from crawlkit import urls
-from crawlkit.checks.check import Check, Problem
-from crawlkit.checks.context import CheckContext
+from crawlkit.checks import Check, CheckContext, Problem
 from crawlkit.store.queued_url import Role
 from crawlkit.store.side_files import side_files
 
@@ -28,6 +29,6 @@ def missing_from_sitemap(context: CheckContext) -> Iterator[Problem]:
         context.notices.append("missing_from_sitemap is not checked, since a sitemap could not be read whole")
         return
     listed = {urls.site(url) for (url,) in context.query("SELECT url FROM reach JOIN url ON id = url_id WHERE listed")}
-    for _, url in context.reader.pages("publish AND NOT listed"):
+    for _, url in context.pages("publish AND NOT listed"):
         if urls.site(url) in listed:
             yield Problem(url, "it is indexable, but no sitemap lists it")

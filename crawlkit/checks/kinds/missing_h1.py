@@ -1,7 +1,8 @@
+"""Finds pages without a main heading."""
+
 from collections.abc import Iterator
 
-from crawlkit.checks.check import Check, Problem
-from crawlkit.checks.context import CheckContext
+from crawlkit.checks import Check, CheckContext, Problem
 
 
 @Check(
@@ -17,5 +18,5 @@ from crawlkit.checks.context import CheckContext
 )
 def missing_h1(context: CheckContext) -> Iterator[Problem]:
     """There is no `h1` with text or a labelled image in it."""
-    for _, url in context.reader.pages_without("h1"):
+    for url in context.pages_without("h1"):
         yield Problem(url, "the page has no h1")

@@ -1,7 +1,8 @@
+"""Finds pages that name no language."""
+
 from collections.abc import Iterator
 
-from crawlkit.checks.check import Check, Problem
-from crawlkit.checks.context import CheckContext
+from crawlkit.checks import Check, CheckContext, Problem
 
 
 @Check(
@@ -17,5 +18,5 @@ from crawlkit.checks.context import CheckContext
 )
 def missing_lang(context: CheckContext) -> Iterator[Problem]:
     """The `html` element has no `lang`."""
-    for _, url in context.reader.pages_without("lang"):
+    for url in context.pages_without("lang"):
         yield Problem(url, "the html element has no lang attribute")

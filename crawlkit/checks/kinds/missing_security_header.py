@@ -1,10 +1,11 @@
+"""Finds hosts that lack the usual security headers."""
+
 from collections.abc import Iterator
 
 import orjson
 
 from crawlkit import urls
-from crawlkit.checks.check import Check, Problem
-from crawlkit.checks.context import CheckContext
+from crawlkit.checks import Check, CheckContext, Problem
 
 
 @Check(
@@ -23,7 +24,7 @@ def missing_security_header(context: CheckContext) -> Iterator[Problem]:
     """A host's first page lacks `Strict-Transport-Security` (over https), `Content-Security-Policy` (a meta tag counts)
     or `X-Content-Type-Options: nosniff`. Not for `folder`.
     """
-    if context.options.folder:
+    if not context.input.is_live:
         return
     for url, missing, absent in context.first_of_each_host("is_html", "absent_headers, absent"):
         names = orjson.loads(missing or "[]")

@@ -1,7 +1,8 @@
+"""Finds pages without a title."""
+
 from collections.abc import Iterator
 
-from crawlkit.checks.check import Check, Problem
-from crawlkit.checks.context import CheckContext
+from crawlkit.checks import Check, CheckContext, Problem
 
 
 @Check(
@@ -17,5 +18,5 @@ from crawlkit.checks.context import CheckContext
 )
 def missing_title(context: CheckContext) -> Iterator[Problem]:
     """An indexable page has no title."""
-    for url_id, url in context.reader.pages("indexable AND title ISNULL"):
-        yield Problem(url, "the page has no title", targets=context.ways_to(url_id))
+    for (url,) in context.query("SELECT url FROM pages WHERE indexable AND title ISNULL"):
+        yield Problem(url, "the page has no title")

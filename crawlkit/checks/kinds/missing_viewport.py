@@ -1,7 +1,8 @@
+"""Finds pages without a viewport tag."""
+
 from collections.abc import Iterator
 
-from crawlkit.checks.check import Check, Problem
-from crawlkit.checks.context import CheckContext
+from crawlkit.checks import Check, CheckContext, Problem
 
 
 @Check(
@@ -17,5 +18,5 @@ from crawlkit.checks.context import CheckContext
 )
 def missing_viewport(context: CheckContext) -> Iterator[Problem]:
     """There is no `<meta name="viewport">`."""
-    for _, url in context.reader.pages_without("viewport"):
+    for url in context.pages_without("viewport"):
         yield Problem(url, "the page has no viewport meta tag")

@@ -1,10 +1,16 @@
+"""Finds pages that no link reaches."""
+
 from collections.abc import Iterator
 
-from crawlkit.checks.check import Check, Problem
-from crawlkit.checks.context import CheckContext
-from crawlkit.store.walk import UNREACHED
+from crawlkit.checks import Check, CheckContext, Problem
 from crawlkit.urls.link import CLICKABLE
 from crawlkit.urls.outcomes import Reason
+
+_UNREACHED = """SELECT id, url, listed, id IN (SELECT target_id FROM link WHERE tag = 'folder')
+                FROM reach JOIN answer USING (url_id) JOIN url ON id = url_id
+                WHERE depth ISNULL AND status = 200 AND internal AND NOT refreshes"""
+_REFRESHES_LATER = f"""SELECT 1 FROM link_list, json_each(link_ids) CROSS JOIN link ON link.id = value
+                       WHERE url_id = ? AND tag = 'meta' AND flags & {CLICKABLE}"""
 
 
 @Check(
@@ -24,24 +30,12 @@ def orphan(context: CheckContext) -> Iterator[Problem]:
     """
     if not context.complete:  # a page that was not fetched may hold the missing link, as may one beyond max_depth
         return
-    walk, files = context.walk, _pages_in_folder(context)
-    cut_short = any(walk.depth[url_id] != UNREACHED for url_id, _ in context.reader.skipped(Reason.MAX_DEPTH))
+    cut_short = any(context.query("SELECT 1 FROM urls WHERE reason = ? AND depth NOTNULL", Reason.MAX_DEPTH))
     unreached = f"no chain of links{' within max_depth' if cut_short else ''} reaches it"
-    for answer in context.answers_of(walk.listed_or_in_folder):
-        is_unreached = answer.status == 200 and answer.internal and walk.depth[answer.id] == UNREACHED
-        if not is_unreached or answer.refreshes or (context.host and context.host.needs_no_link(answer.url)):
+    for url_id, url, listed, in_folder in context.query(_UNREACHED):
+        if context.host and context.host.needs_no_link(url):
             continue
-        if walk.listed[answer.id] or answer.id in files:
-            where = "a sitemap lists it" if walk.listed[answer.id] else "it is in the folder"
-            yield Problem(answer.url, f"{where}, but {unreached}", targets=[answer.id])
-
-
-def _pages_in_folder(context: CheckContext) -> set[int]:
-    """Less the stubs that send a visitor on, at once or after a while."""
-    if not context.options.folder:
-        return set()
-    refreshes = {
-        link_id for (link_id,) in context.query("SELECT id FROM link WHERE tag = 'meta' AND flags & ?", CLICKABLE)
-    }
-    listed = (url_id for (url_id,) in context.query("SELECT target_id FROM link WHERE tag = 'folder'"))
-    return {url_id for url_id in listed if refreshes.isdisjoint(context.topology.link_ids_on(url_id))}
+        if listed:
+            yield Problem(url, f"a sitemap lists it, but {unreached}", targets=[url_id])
+        elif in_folder and not any(context.query(_REFRESHES_LATER, url_id)):
+            yield Problem(url, f"it is in the folder, but {unreached}", targets=[url_id])

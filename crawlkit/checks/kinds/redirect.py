@@ -1,9 +1,9 @@
+"""Finds links to redirects."""
+
 from collections.abc import Iterator
 
-from crawlkit.checks.check import Check, Problem
-from crawlkit.checks.context import CheckContext
+from crawlkit.checks import Check, CheckContext, Problem
 from crawlkit.store.reader import Answer
-from crawlkit.urls.routes import SCRIPT_REDIRECT
 
 
 @Check(
@@ -21,24 +21,17 @@ def redirect(context: CheckContext) -> Iterator[Problem]:
     the message names where it ends.
     """
     for first, chain, loops in context.chains():
-        if context.accepted.accepts(first.url, first.status):
+        is_too_long = len(context.route(first.id, refreshes=False)) - 1 > context.options.max_redirects
+        if loops or is_too_long or context.is_accepted(first.url, first.status) or not context.walk.linked[first.id]:
             continue
-        too_long = len(context.topology.chain(first.id)[0]) - 1 > context.options.max_redirects
-        if not loops and not too_long and context.walk.linked[first.id]:
-            last = context.reader.answer(chain[-1])
-            hops = f" in {len(chain) - 1} hops" if len(chain) > 2 else ""
-            end = "" if last.status in (200, None) and not last.fault else f" ({last.describe()})"
-            message = f"{_how(context, first)}{hops} to {last.url}{end}"
-            yield Problem(first.url, message, first.internal, [first.id], needs_referrer=True)
+        last = context.response(chain[-1])
+        hops = f" in {len(chain) - 1} hops" if len(chain) > 2 else ""
+        end = "" if last.status in (200, None) and not last.fault else f" ({last.describe()})"
+        message = f"{_how(context, first)}{hops} to {last.url}{end}"
+        yield Problem(first.url, message, targets=[first.id], needs_referrer=True)
 
 
-def is_left_by_script(context: CheckContext, url_id: int) -> bool:
-    """Whether the page's scripts send every visitor to another."""
-    link_id = context.topology.refresh_links.value(url_id)
-    return bool(context.database.value("SELECT tag = ? FROM link WHERE id = ?", SCRIPT_REDIRECT, link_id))
-
-
-def _how(context: CheckContext, answer: Answer) -> str:
-    if not answer.refreshes:
-        return f"{answer.status} redirect"
-    return "redirect by a script" if is_left_by_script(context, answer.id) else "instant refresh"
+def _how(context: CheckContext, response: Answer) -> str:
+    if not response.refreshes:
+        return f"{response.status} redirect"
+    return "redirect by a script" if context.is_left_by_script(response.id) else "instant refresh"

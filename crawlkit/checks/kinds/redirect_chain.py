@@ -1,7 +1,8 @@
+"""Finds URLs that go through several redirects."""
+
 from collections.abc import Iterator
 
-from crawlkit.checks.check import Check, Problem
-from crawlkit.checks.context import CheckContext
+from crawlkit.checks import Check, CheckContext, Problem
 from crawlkit.text import counted
 
 
@@ -21,5 +22,5 @@ def redirect_chain(context: CheckContext) -> Iterator[Problem]:
     """A URL takes this many redirects or more. `url` is the chain's first URL."""
     for first, chain, loops in context.chains():
         if not loops and context.limits["redirect_chain"] <= len(chain) - 1 <= context.options.max_redirects:
-            message = f"{counted(len(chain) - 1, 'hop')}: " + " -> ".join(map(context.topology.url, chain))
-            yield Problem(first.url, message, first.internal, [first.id])
+            message = f"{counted(len(chain) - 1, 'hop')}: " + " -> ".join(map(context.url, chain))
+            yield Problem(first.url, message, targets=[first.id])

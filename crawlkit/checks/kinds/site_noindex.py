@@ -1,7 +1,8 @@
+"""Finds a site that is nearly all noindex."""
+
 from collections.abc import Iterator
 
-from crawlkit.checks.check import Check, Problem
-from crawlkit.checks.context import CheckContext
+from crawlkit.checks import Check, CheckContext, Problem
 
 _FEWEST_PAGES = 10
 

@@ -1,7 +1,8 @@
+"""Finds sitemaps that cannot be read."""
+
 from collections.abc import Iterator
 
-from crawlkit.checks.check import Check, Problem
-from crawlkit.checks.context import CheckContext
+from crawlkit.checks import Check, CheckContext, Problem
 from crawlkit.store.queued_url import Role
 from crawlkit.store.side_files import SideFile, side_files
 
@@ -23,10 +24,11 @@ def sitemap_error(context: CheckContext) -> Iterator[Problem]:
     for file in files.values():
         error = _error_behind(file, files) if file.named else file.has_entries and file.error
         if error:
-            yield Problem(file.url, error, file.url in context.scope, index_id=file.parent_id)
+            yield Problem(file.url, error, internal=file.url in context.scope, index_id=file.parent_id)
 
 
 def _error_behind(file: SideFile, files: dict[str, SideFile]) -> str | None:
+    """Give the error of the file that the sitemap's redirects end at."""
     seen = {file.url}
     while file.redirect in files:
         file = files[file.redirect]

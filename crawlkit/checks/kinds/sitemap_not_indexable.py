@@ -1,7 +1,8 @@
+"""Finds sitemap entries that cannot be indexed."""
+
 from collections.abc import Iterator
 
-from crawlkit.checks.check import Check, Problem
-from crawlkit.checks.context import CheckContext
+from crawlkit.checks import Check, CheckContext, Problem
 from crawlkit.urls.outcomes import Reason
 
 
@@ -17,8 +18,9 @@ from crawlkit.urls.outcomes import Reason
 )
 def sitemap_not_indexable(context: CheckContext) -> Iterator[Problem]:
     """A sitemap from `sitemap_sources` lists a URL that is not an indexable 200."""
-    for answer in context.answers_of(context.walk.listed):
-        why = "a soft 404" if answer.id in context.soft_404s else answer.why_not_indexable()
-        if why and (answer.status or answer.skipped == Reason.ROBOTS):
+    for (url_id,) in context.query("SELECT url_id FROM reach WHERE listed"):
+        response = context.response(url_id)
+        why = "a soft 404" if url_id in context.soft_404s else response.why_not_indexable()
+        if why and (response.status or response.skipped == Reason.ROBOTS):
             message = f"a sitemap lists it, but it is not indexable: {why}"
-            yield Problem(answer.url, message, answer.url in context.scope, [answer.id])
+            yield Problem(response.url, message, internal=response.url in context.scope, targets=[url_id])

@@ -1,7 +1,8 @@
+"""Finds pages that were slow to arrive."""
+
 from collections.abc import Iterator
 
-from crawlkit.checks.check import Check, Problem
-from crawlkit.checks.context import CheckContext
+from crawlkit.checks import Check, CheckContext, Problem
 
 
 @Check(
@@ -18,5 +19,6 @@ from crawlkit.checks.context import CheckContext
 )
 def slow_page(context: CheckContext) -> Iterator[Problem]:
     """A page took longer than this to arrive. The crawl's own load counts, so lower `concurrency` to be sure."""
-    for _, url, seconds in context.reader.pages("seconds > ?", "seconds", context.limits["slow_page"] / 1000):
+    query = "SELECT url, seconds FROM pages JOIN resources USING (url) WHERE seconds > ?"
+    for url, seconds in context.query(query, context.limits["slow_page"] / 1000):
         yield Problem(url, f"it took {seconds * 1000:,.0f} ms")

@@ -1,7 +1,9 @@
-from collections.abc import Iterator
+"""Finds temporary redirects in scope."""
 
-from crawlkit.checks.check import Check, Problem
-from crawlkit.checks.context import CheckContext
+from collections.abc import Iterator
+from itertools import pairwise
+
+from crawlkit.checks import Check, CheckContext, Problem
 
 
 @Check(
@@ -17,9 +19,12 @@ from crawlkit.checks.context import CheckContext
 def temporary_redirect(context: CheckContext) -> Iterator[Problem]:
     """A chain has a 302 or 307 in scope. `url` is the chain's first URL."""
     for first, chain, loops in context.chains():
-        for hop, target in zip(map(context.reader.answer, chain), () if loops else chain[1:], strict=False):
+        if loops:
+            continue
+        for hop_id, target in pairwise(chain):
+            hop = context.response(hop_id)
             if hop.internal and hop.status in (302, 307):
                 source = "" if hop.id == first.id else f" from {hop.url}"
-                message = f"{hop.status} redirect{source} to {context.topology.url(target)}"
-                yield Problem(first.url, message, first.internal, [first.id])
+                message = f"{hop.status} redirect{source} to {context.url(target)}"
+                yield Problem(first.url, message, targets=[first.id])
                 break

@@ -1,7 +1,8 @@
+"""Finds pages with little text."""
+
 from collections.abc import Iterator
 
-from crawlkit.checks.check import Check, Problem
-from crawlkit.checks.context import CheckContext
+from crawlkit.checks import Check, CheckContext, Problem
 from crawlkit.text import counted
 
 
@@ -19,5 +20,6 @@ from crawlkit.text import counted
 )
 def thin_content(context: CheckContext) -> Iterator[Problem]:
     """The [main text](#facts-about-pages) has fewer words than this."""
-    for _, url, words in context.reader.pages("indexable AND words < ?", "words", context.limits["thin_content"]):
+    query = "SELECT url, words FROM pages WHERE indexable AND words < ?"
+    for url, words in context.query(query, context.limits["thin_content"]):
         yield Problem(url, f"the main text has {counted(words, 'word')}")

@@ -1,7 +1,8 @@
+"""Finds titles that are too long or too short."""
+
 from collections.abc import Iterator
 
-from crawlkit.checks.check import Check, Problem
-from crawlkit.checks.context import CheckContext
+from crawlkit.checks import Check, CheckContext, Problem
 from crawlkit.text import counted
 
 
@@ -20,7 +21,7 @@ from crawlkit.text import counted
 def title_length(context: CheckContext) -> Iterator[Problem]:
     """The title is shorter or longer than this."""
     fewest, most = context.limits["title_length"]
-    for _, url, title in context.reader.pages("indexable AND title NOTNULL", "title"):
+    for url, title in context.query("SELECT url, title FROM pages WHERE indexable AND title NOTNULL"):
         if not fewest <= len(title) <= most:
             fault = f"over {most:g}" if len(title) > most else f"under {fewest:g}"
             yield Problem(url, f"the title has {counted(len(title), 'character')}, {fault}: {title!r}")

@@ -1,7 +1,8 @@
+"""Finds bodies that are over max_bytes."""
+
 from collections.abc import Iterator
 
-from crawlkit.checks.check import Check, Problem
-from crawlkit.checks.context import CheckContext
+from crawlkit.checks import Check, CheckContext, Problem
 from crawlkit.urls.outcomes import Fault
 
 
@@ -19,6 +20,7 @@ from crawlkit.urls.outcomes import Fault
 )
 def too_large(context: CheckContext) -> Iterator[Problem]:
     """A body that had to be read is over `max_bytes`."""
-    for answer in context.reader.unsuccessful():
-        if answer.fault == Fault.TOO_LARGE:
-            yield Problem(answer.url, answer.describe(), answer.internal, context.ways_to(answer.id))
+    query = "SELECT url_id FROM answer WHERE fault = ? AND redirect_id ISNULL"
+    for (url_id,) in context.query(query, Fault.TOO_LARGE):
+        response = context.response(url_id)
+        yield Problem(response.url, response.describe())

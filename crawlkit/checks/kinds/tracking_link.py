@@ -1,10 +1,11 @@
+"""Finds tracking parameters in internal links."""
+
 import re
 from collections.abc import Iterator
 from itertools import groupby
 from operator import itemgetter
 
-from crawlkit.checks.check import Check, Problem
-from crawlkit.checks.context import CheckContext
+from crawlkit.checks import Check, CheckContext, Problem
 from crawlkit.urls.link import CLICKABLE, NO_TARGET
 from crawlkit.urls.parameters import TRACKING_NAME
 
@@ -26,8 +27,12 @@ def tracking_link(context: CheckContext) -> Iterator[Problem]:
     # As written, since `drop_params` may have taken them out of the target.
     query = """SELECT url, link.id, written FROM link CROSS JOIN url ON url.id = target_id
                WHERE instr(written, '?') AND flags & ? = ? AND tag IN ('a', 'area') ORDER BY url"""
-    for url, rows in groupby(context.query(query, CLICKABLE | NO_TARGET, CLICKABLE), itemgetter(0)):
-        tracked = {link_id: names for _, link_id, link in rows if (names := _TRACKING.findall(link.partition("#")[0]))}
-        if tracked and url in context.scope:
-            names = sorted(set().union(*tracked.values()))
-            yield Problem(url, f"an internal link carries {', '.join(names)}", link_ids=list(tracked))
+    for url, links in groupby(context.query(query, CLICKABLE | NO_TARGET, CLICKABLE), itemgetter(0)):
+        link_ids = []
+        names: set[str] = set()
+        for _, link_id, written in links:
+            if found := _TRACKING.findall(written.partition("#")[0]):
+                link_ids.append(link_id)
+                names.update(found)
+        if link_ids and url in context.scope:
+            yield Problem(url, f"an internal link carries {', '.join(sorted(names))}", link_ids=link_ids)

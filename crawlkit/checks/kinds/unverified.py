@@ -1,8 +1,9 @@
+"""Finds links that could be called neither live nor dead."""
+
 from collections.abc import Iterator
 
-from crawlkit.checks.check import Check, Problem
-from crawlkit.checks.context import CheckContext
-from crawlkit.checks.shells import shells_that_hide_a_site, why_empty
+from crawlkit.checks import Check, CheckContext, Problem
+from crawlkit.checks.coverage import shells_that_hide_a_site, why_empty
 
 
 @Check(
@@ -25,8 +26,8 @@ def unverified(context: CheckContext) -> Iterator[Problem]:
     parsed, or a robots.txt that fails. Also a page whose [scripts](render.md#what-is-not-checked) were still at work,
     and a site that shows nothing without them.
     """
-    for answer, targets in context.failures():
-        if answer.is_unverified():
-            yield Problem(answer.url, answer.describe(), answer.internal, targets)
-    for url_id, url in shells_that_hide_a_site(context):
-        yield Problem(url, f"the page {why_empty(context)}", targets=context.ways_to(url_id))
+    for response, ways in context.failures():
+        if response.is_unverified():
+            yield Problem(response.url, response.describe(), targets=ways)
+    for url in shells_that_hide_a_site(context):
+        yield Problem(url, f"the page {why_empty(context)}")

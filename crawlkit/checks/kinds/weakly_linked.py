@@ -1,7 +1,8 @@
+"""Finds pages that search engines have no good link to."""
+
 from collections.abc import Iterator
 
-from crawlkit.checks.check import Check, Problem
-from crawlkit.checks.context import CheckContext
+from crawlkit.checks import Check, CheckContext, Problem
 
 
 @Check(
@@ -20,9 +21,9 @@ def weakly_linked(context: CheckContext) -> Iterator[Problem]:
     """Every link to an indexable page is `nofollow`, or on a page that is not indexable."""
     if not context.complete:  # a page that was not fetched may hold the link
         return
-    starts = {context.topology.route(url_id)[0][-1] for url_id in context.topology.starts}
-    good_links = context.link_graph.sums(indexable for _, _, indexable in context.reader.pages("TRUE", "indexable"))
-    pages = context.reader.pages("TRUE", "indexable AND linking_pages")
+    starts = {context.route(url_id)[-1] for url_id in context.starts}
+    good_links = context.link_graph.sums(indexable for _, _, indexable in context.pages(columns="indexable"))
+    pages = context.pages(columns="indexable AND linking_pages")
     for (url_id, url, is_judged), count in zip(pages, good_links, strict=True):
         if is_judged and not count and url_id not in starts:
-            yield Problem(url, "only nofollow links or unindexable pages lead to it", targets=context.ways_to(url_id))
+            yield Problem(url, "only nofollow links or unindexable pages lead to it")
