@@ -32,7 +32,7 @@ def analyse(context: CheckContext, checks: Mapping[str, Check], is_ignored: Call
         for notice in context.notices:
             database.add_notice(without_surrogates(str(notice)))
         custom = [check.declaration() for kind, check in checks.items() if kind not in KINDS]
-        database.set(checked=sorted(checks), custom_checks=custom)
+        database.set(checked=sorted(checks.keys() - context.unchecked), custom_checks=custom)
     failure = start_failure(context.topology)
     return context.input.explain_failure(failure) if failure else None
 

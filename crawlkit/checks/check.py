@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 Severity = Literal["error", "warning", "info"]
 Place = Literal["link", "page", "sitemap", "host"]
-Facts = Literal["markup", "text", "removed", None]
+Facts = Literal["anchors", "markup_errors", "markup", "text", "removed", None]
 Basis = Literal["page", "response", "site"]
 Failing = Literal["always", "internal", None]
 Remedy = Literal["spelling", "target", "fragment", "final_url", None]
@@ -84,7 +84,7 @@ class Check:
     requires: str | None = None
     """An option without which the check stays off."""
     reads: Facts = None
-    """What the crawl must gather for it: `markup`, `text` or `removed`."""
+    """What the crawl must gather for it: `anchors`, `markup_errors`, `markup`, `text` or `removed`."""
     rests_on: Basis = "page"
     """What a later crawl must see again to call it fixed: the `page` (the default), the `response` or the `site`."""
     judged_by: Sequence[str] = ()
@@ -100,8 +100,8 @@ class Check:
 
     # When a built-in check is on. A user's is on when `checks` names it.
     group: str | None = None  # a check in a group is off until it is asked for
-    option: str | None = None  # a switch that turns it on too
-    by_default: bool = False  # it is on unless that switch is given as false
+    opt_in: bool = False  # so is this one, though it is in no group
+    option: None = None  # UNTIL-PATCHED
     notice: str | None = None  # what to say if the check is off and would have found something
 
     kind: str = ""

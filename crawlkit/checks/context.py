@@ -58,6 +58,8 @@ class CheckContext:
     """The URL of each soft 404, by its id."""
     notices: list[str]
     """Append a sentence to tell the user something that is no finding."""
+    unchecked: set[str]
+    """Add the kind if it turns out that it cannot be checked, so that no report shows it as passed."""
 
     def __init__(self, topology: Topology, options: "Options", complete: bool) -> None:
         self.database = topology.database
@@ -78,6 +80,7 @@ class CheckContext:
         self.complete = complete
         self.soft_404s = {}
         self.notices = []
+        self.unchecked = set()
 
     # Queries
 

@@ -14,17 +14,17 @@ from crawlkit.checks.kinds import GROUPS, KINDS
 _KINDS_HEADER = "| Kind | Severity | When | Why it matters, and what to do |\n|---|---|---|---|\n"
 _API = {"Argument of `Check`": Check, "Argument of `Problem`": Problem, "Member of `context`": CheckContext}
 _BY_DEFAULT = "On by default"
-_BY_A_SWITCH = "With a switch of their own"
+_BY_NAME = "On when `checks` names them"
 
 
 def with_table(page: str) -> str:
     """Give the page with its tables written anew."""
     tables = iter([_tables_of_kinds(), _tables_of_the_api()])
-    return re.sub(r"(?s)(?<=instead\. -->\n\n).*?(?=<!-- End of the tables)", lambda _: next(tables), page)
+    return re.sub(r"(?s)(?<=instead\. -->\n\n).*?(<!-- End of the tables)", lambda end: next(tables) + end[1], page)
 
 
 def _tables_of_kinds() -> str:
-    rows: dict[str, str] = dict.fromkeys([_BY_DEFAULT, _BY_A_SWITCH, *map(_of_group, GROUPS)], "")
+    rows: dict[str, str] = dict.fromkeys([_BY_DEFAULT, _BY_NAME, *map(_of_group, GROUPS)], "")
     for check in KINDS.values():
         rows[_heading(check)] += _row(check)
     return "".join(f"### {heading}\n\n{_KINDS_HEADER}{text}\n" for heading, text in rows.items())
@@ -37,27 +37,19 @@ def _of_group(group: str) -> str:
 def _heading(check: Check) -> str:
     if check.group:
         return _of_group(check.group)
-    return _BY_DEFAULT if check.by_default or check.option in (None, "check_anchors") else _BY_A_SWITCH
+    return _BY_NAME if check.opt_in else _BY_DEFAULT
 
 
 def _row(check: Check) -> str:
-    when = " ".join((check.find.__doc__ or check.meaning).split()) + _limit(check) + _options(check)
+    when = " ".join((check.find.__doc__ or check.meaning).split()) + _limit(check)
+    if check.requires:
+        when += f" It needs `{check.requires}`."
     return f"| `{check.kind}` | {check.severity} | {when} | {check.reason}. {check.advice}. |\n"
 
 
 def _limit(check: Check) -> str:
     limit = "-".join(map(str, check.limit)) if isinstance(check.limit, tuple) else f"{check.limit or 0:,}"
     return f" Limit: {limit}{' ' * check.unit.isalpha()}{check.unit}." if check.limit else ""
-
-
-def _options(check: Check) -> str:
-    if not check.option:
-        switch = ""
-    elif _heading(check) == _BY_DEFAULT:
-        switch = f" `{check.option}=false` turns it off."
-    else:
-        switch = f" `{check.option}` {'also ' if check.group else ''}turns it on."
-    return switch + (f" It needs `{check.requires}`." if check.requires else "")
 
 
 def _tables_of_the_api() -> str:

@@ -20,7 +20,7 @@ DELIVERY = {"large_image", "slow_page", "missing_security_header", "expiring_cer
         ({"checks": "Delivery, deep_page"}, DELIVERY | {"deep_page"}),
         ({"checks": "delivery", "skip_checks": "slow_page"}, DELIVERY - {"slow_page"}),
         ({"checks": "missing_title,soft_404"}, {"missing_title"}),
-        ({"fail_on": "thin_content:internal,missing_title,bad_canonical,bad_html"}, {"thin_content"}),
+        ({"fail_on": "thin_content:internal,missing_title,bad_html"}, {"thin_content", "missing_title", "bad_html"}),
         ({"fail_on": "delivery"}, DELIVERY),
         ({"profile": "audit", "baseline": "previous"}, KINDS.keys() - USUAL),
         ({"profile": "audit", "baseline": "previous", "check_seo": False}, KINDS.keys() - USUAL - SEO),
@@ -32,12 +32,12 @@ def test_what_is_turned_on(given, added):
 
 def test_a_plain_crawl_has_none_of_the_audit_and_reads_nothing_for_it():
     assert not any(KINDS[kind].group for kind in USUAL)
-    assert facts_to_read(resolve(URL)) == set()
+    assert facts_to_read(resolve(URL)) == {"anchors"}
 
 
-def test_a_chosen_kind_sets_the_switch_that_makes_the_crawl_look():
+def test_a_chosen_kind_makes_the_crawl_look():
     options = resolve(URL | {"checks": "all", "skip_checks": "bad_html"})
-    assert (options.check_soft_404, options.check_html) == (True, False)
+    assert facts_to_read(options) & {"sketch", "markup_errors"} == {"sketch"}
 
 
 @pytest.mark.parametrize(
@@ -93,8 +93,8 @@ def test_resuming_cannot_add_a_check_whose_facts_were_not_read():
 
 
 def test_an_audit_of_format_1_resumes_with_the_checks_that_it_had():
-    stored = resolve(URL | {"profile": "audit", "checks": "none"}).stored()
-    del stored["checks"]
+    switches = dict.fromkeys(["check_anchors", "check_html", "check_soft_404", "check_seo"], True)
+    stored = resolve(URL | {"profile": "audit"}).stored() | switches | {"checks": []}
     options = resolve({"profile": "audit"}, stored=stored)
     assert chosen_checks(options).keys() == USUAL | SEO | {"bad_html"}
     assert any("need a new crawl" in notice for notice in options.notices)

@@ -10,7 +10,7 @@ from crawlkit.checks import Check, Problem
 from crawlkit.checks.kinds import KINDS
 from crawlkit.cli import main
 from tests.support import runs
-from tests.support.site import links
+from tests.support.site import links, redirect
 
 
 def test_the_example_in_the_docs_reaches_every_output(serve, quick_crawl, tmp_path, monkeypatch):
@@ -59,7 +59,7 @@ def test_a_class_a_limit_and_a_check_that_fails(serve, quick_crawl):
 @pytest.mark.parametrize("kind", ["broken", "bad_url", "missing_anchor", "redirect", "missing_alt", "missing_title"])
 def test_a_built_in_check_finds_the_same_as_a_users(serve, quick_crawl, kind):
     home = links("/abuot", "/about#Team", "/old", "htps://a.test/", "http://[") + '<img src="/about">'
-    site = serve({"/": home, "/about": '<h2 id="team">', "/old": {"status": 301, "headers": {"Location": "/about"}}})
+    site = serve({"/": home, "/about": '<h2 id="team">', "/old": redirect("/about")})
     run = quick_crawl(site, checks=[kind, replace(KINDS[kind], kind="mine")])
     theirs = [finding | {"kind": "mine"} for finding in run.findings if finding["kind"] == kind]
     assert theirs

@@ -15,7 +15,6 @@ from crawlkit.checks import Check, CheckContext, Problem
     rank=11,
     group="indexing",
     reads="markup",
-    option="check_seo",
     lists_links=True,
     rests_on="site",
 )

@@ -16,7 +16,8 @@ from crawlkit.text import listed
     reason="Browsers have to guess, and may show the page otherwise than was meant",
     advice="Close or remove the tags on the lines named",
     rank=16,
-    option="check_html",
+    opt_in=True,
+    reads="markup_errors",
     lists_links=True,
 )
 def bad_html(context: CheckContext) -> Iterator[Problem]:

@@ -13,7 +13,7 @@ from crawlkit.checks import Check, CheckContext, Problem
     reason="The pages look alike in search results and compete with each other",
     advice="Give each page its own title, or make one the canonical of the others",
     rank=15,
-    option="check_seo",
+    opt_in=True,
     lists_links=True,
     rests_on="site",
 )

@@ -13,7 +13,7 @@ from crawlkit.checks import Check, CheckContext, Problem
     reason="Search results, tabs and screen readers have no name for the page",
     advice="Add a title that says what the page is about",
     rank=14,
-    option="check_seo",
+    opt_in=True,
     lists_links=True,
 )
 def missing_title(context: CheckContext) -> Iterator[Problem]:

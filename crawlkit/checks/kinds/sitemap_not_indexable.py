@@ -14,7 +14,7 @@ from crawlkit.urls.outcomes import Reason
     reason="Search engines trust a sitemap less when its entries cannot be indexed",
     advice="Take the URL out of the sitemap, or make it indexable",
     rank=12,
-    option="check_seo",
+    opt_in=True,
 )
 def sitemap_not_indexable(context: CheckContext) -> Iterator[Problem]:
     """A sitemap from `sitemap_sources` lists a URL that is not an indexable 200."""

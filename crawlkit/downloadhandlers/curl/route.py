@@ -12,7 +12,7 @@ import pycurl
 
 from crawlkit.downloadhandlers.curl.resolver import Addresses
 from crawlkit.downloadhandlers.curl.tls import CurlOptions
-from crawlkit.options.connections import PROXY_SCHEMES
+from crawlkit.options.credentials import PROXY_SCHEMES
 from crawlkit.urls.addresses import is_private_address, is_private_host
 from crawlkit.urls.outcomes import Fault, FetchError
 
