@@ -2,8 +2,7 @@
 
 import argparse
 import sys
-from contextlib import ExitStack, closing
-from itertools import chain
+from contextlib import ExitStack
 from pathlib import Path
 
 from crawlkit.errors import CrawlkitError, OptionError
@@ -29,35 +28,36 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from crawlkit.core.ending import fails, open_source
+    """Print the differences, and return the exit code."""
+    from crawlkit.core.ending import open_source
     from crawlkit.exporters.diff import WRITERS, Diff
-    from crawlkit.gate.gate import why_unfinished
+    from crawlkit.gate.gate import HAS_FAILING_FINDINGS, PASSED, why_unfinished
     from crawlkit.options.checks import known_name, read_fail_on
 
     try:
-        kinds = tuple(kind for value in args.fail_on for kind in read_fail_on(value))
+        fail_on = [name for value in args.fail_on for name in read_fail_on(value)]
     except ValueError as error:
         raise OptionError(f"--fail-on: {error}") from None
+    old_path, new_path = (args.old, args.new) if args.new else _kept_in(args.old)
     with ExitStack() as stack:
-        sources = []
-        for path in (args.old, args.new) if args.new else _kept_in(args.old):
-            sources.append(open_source(path))
-            stack.enter_context(sources[-1].database)
-        for kind in kinds:
-            known_name("--fail-on", kind.removesuffix(":internal"), sources[-1].kinds)
-        diff = stack.enter_context(closing(Diff(sources[0].masked, sources[1].masked, kinds)))
+        old = open_source(old_path)
+        stack.enter_context(old.database)
+        new = open_source(new_path)
+        stack.enter_context(new.database)
+        for name in fail_on:
+            known_name("--fail-on", name.removesuffix(":internal"), new.kinds)
+        diff = Diff(old.masked, new.masked, fail_on)
         WRITERS[args.format](diff, sys.stdout.buffer)
         sys.stdout.buffer.flush()
-        if not kinds:
-            return 0
+        if not fail_on:
+            return PASSED
         if unfinished := why_unfinished(diff.new):
             raise CrawlkitError(f"--fail-on: the new crawl did not finish ({unfinished}), so it cannot pass")
-        options = diff.new.options.model_copy(update={"fail_on": kinds})
-        unknown = chain(diff.new_findings(), diff.uncompared_findings())
-        return int(any(fails(options, finding.kind, finding.internal) for finding in unknown))
+        return HAS_FAILING_FINDINGS if diff.fails() else PASSED
 
 
 def _kept_in(folder: Path) -> tuple[Path, Path]:
+    """Return the previous and the last crawl of an output folder."""
     from crawlkit.store.database import NAME, PREVIOUS_NAME
 
     if folder.is_file():

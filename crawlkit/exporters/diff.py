@@ -7,16 +7,15 @@ from itertools import chain, islice
 from typing import BinaryIO, NamedTuple
 
 from crawlkit.checks import CheckContext
+from crawlkit.core.finish_reasons import FINISHED
 from crawlkit.errors import OptionError
 from crawlkit.exporters.digest import ITEMS_SHOWN, Digest, code, finding_item
 from crawlkit.exporters.escaping import json_without_commands
 from crawlkit.exporters.places import link_place, link_words
 from crawlkit.exporters.source import StoredCrawl
-from crawlkit.gate.gate import why_unfinished
-from crawlkit.history.comparison import Comparison, PageChange
-from crawlkit.history.earlier import EarlierCrawl, FactChange
-from crawlkit.history.fixed import Gone, LaterCrawl, is_complete
-from crawlkit.history.setup import Setup
+from crawlkit.gate.gate import Gate, why_unfinished
+from crawlkit.history.comparison import CrawlComparison, FactChange, PageChange
+from crawlkit.history.earlier import EarlierCrawl
 from crawlkit.options.checks import is_named
 from crawlkit.store.results import Finding
 from crawlkit.text import counted, printable
@@ -24,11 +23,12 @@ from crawlkit.urls.outcomes import NO_ANSWER
 
 REFERRERS_SHOWN = 5
 
-
 Row = Finding | PageChange | FactChange
 
 
 class Section(NamedTuple):
+    """The differences of one sort, under their key in the JSON."""
+
     key: str
     rows: Iterator[Row]
 
@@ -41,33 +41,48 @@ class Diff:
     """The differences between two crawls, section by section."""
 
     def __init__(self, old: StoredCrawl, new: StoredCrawl, fail_on: Collection[str] = ()) -> None:
-        self.old, self.new = old, new
-        self._earlier = EarlierCrawl(old.database, new.database)
-        self._changes = list(self._check_changes({name.removesuffix(":internal") for name in fail_on} - {"all"}))
-        self.comparison = Comparison(old.database, new.database)
-        self._before, self._now = Setup.of(old.database), Setup.of(new.database)
-        self._uncompared = self._now.kinds - self._before.kinds
+        """Raises `OptionError` if `fail_on` names a kind that was not checked, and cannot be checked now."""
+        self.old = old
+        self.new = new
+        self._fail_on = fail_on
+        self._comparison = CrawlComparison(EarlierCrawl(old.database, new.database), new.database)
+        self._late_findings = list(self._run_missing_checks())
 
-    def close(self) -> None:
-        self.comparison.close()
+    def sections(self) -> Iterator[Section]:
+        """Yield the sections, in the order in which they are shown."""
+        comparison = self._comparison
+        complete = not why_unfinished(self.new) and self.new.database.get("finish_reason") == FINISHED
+        yield Section("new_findings", chain(comparison.new(), self._late_findings))
+        yield Section("uncompared_findings", comparison.uncompared())
+        yield Section("fixed_findings", comparison.fixed(complete))
+        yield Section("pages_changed", comparison.pages_changed())
+        yield Section("facts_changed", comparison.facts_changed())
+        yield Section("pages_added", comparison.pages_added())
+        yield Section("pages_removed", comparison.pages_removed())
 
-    def new_findings(self) -> Iterator[Finding]:
-        compared = (finding for finding in self.comparison.new_findings() if finding.kind not in self._uncompared)
-        return chain(compared, self._changes)
+    def notices(self) -> Iterator[str]:
+        """Say what limits the comparison."""
+        for before, after in self._comparison.earlier.origins.pairs:
+            yield f"URLs on {before} and {after} are compared by path"
+        yield from self._comparison.differences("the old crawl", "the new crawl")
+        for name, source, seeming in (("old", self.old, "added or new"), ("new", self.new, "removed")):
+            if unfinished := why_unfinished(source):
+                yield f"the {name} crawl did not finish ({unfinished}), so what it missed shows as {seeming}"
+            elif pending := source.results.pending_count():
+                yield f"the {name} crawl left {counted(pending, 'URL')}, so what it missed shows as {seeming}"
 
-    def uncompared_findings(self) -> Iterator[Finding]:
-        """The findings of the kinds that the old crawl did not check."""
-        for kind in sorted(self._uncompared):
-            yield from self.new.results.findings(kind)
+    def fails(self) -> bool:
+        """Tell whether `fail_on` names a finding that is new or not compared."""
+        gate = Gate(self.new, self._fail_on)
+        unknown = chain(self._comparison.new(), self._late_findings, self._comparison.uncompared())
+        return any(gate.fails(finding.kind, finding.internal) for finding in unknown)
 
-    def fixed_findings(self) -> Iterator[Finding]:
-        later = LaterCrawl(self.new.database, self._before, is_complete(self.new.database))
-        for finding in self.comparison.fixed_findings():
-            if later.looked_for(Gone.of(finding, self.comparison.origins)):
-                yield finding
+    def _run_missing_checks(self) -> Iterator[Finding]:
+        """Run the checks of changes that `fail_on` names and the new crawl did not run.
 
-    def _check_changes(self, wanted: set[str]) -> Iterator[Finding]:
-        """Run the checks of changes that are wanted, unless the new crawl has. Other checks cannot be made up for."""
+        They need only the two databases. Any other check needs what the crawl would have had to gather.
+        """
+        wanted = {name.removesuffix(":internal") for name in self._fail_on} - {"all"}
         for kind, check in self.new.kinds.items():
             if kind in self.new.checked or not is_named(check, wanted):
                 continue
@@ -75,36 +90,15 @@ class Diff:
                 flag = "--checks" if check.option else "--fail-on"
                 raise OptionError(f"--fail-on: the new crawl did not check {kind}; crawl with {flag} {kind}")
             context = CheckContext(self.new.results.topology, self.new.options, complete=True)
-            context.earlier = self._earlier
+            context.earlier = self._comparison.earlier
             for found in check.find(context):
-                yield Finding(kind, found.url, found.message, [], 0, found.suggestion, found.internal, True)
+                yield Finding(kind, found.url, found.message, [], 0, found.suggestion, found.internal, is_new=True)
             if context.notices:
                 raise OptionError(f"--fail-on: {context.notices[0]}")
 
-    def sections(self) -> Iterator[Section]:
-        yield Section("new_findings", self.new_findings())
-        yield Section("uncompared_findings", self.uncompared_findings())
-        yield Section("fixed_findings", self.fixed_findings())
-        yield Section("pages_changed", self.comparison.pages_changed())
-        yield Section("facts_changed", self._earlier.changed_facts())
-        yield Section("pages_added", self.comparison.pages_added())
-        yield Section("pages_removed", self.comparison.pages_removed())
-
-    def notices(self) -> Iterator[str]:
-        for before, after in self.comparison.origins.items():
-            yield f"URLs on {before} and {after} are compared by path"
-        yield from self._now.differences(self._before, "the old crawl", "the new crawl")
-        for name, source, seeming in (
-            ("old", self.old, "added or new"),
-            ("new", self.new, "removed"),
-        ):
-            if unfinished := why_unfinished(source):
-                yield f"the {name} crawl did not finish ({unfinished}), so what it missed shows as {seeming}"
-            elif pending := source.results.pending_count():
-                yield f"the {name} crawl left {counted(pending, 'URL')}, so what it missed shows as {seeming}"
-
 
 def write_text(diff: Diff, file: BinaryIO) -> None:
+    """Write every difference, for a terminal."""
     file.writelines(f"{printable(line)}\n".encode() for line in _text_lines(diff))
 
 
@@ -139,7 +133,7 @@ def _row_lines(row: Row, with_referrers: bool) -> Iterator[str]:
 
 
 def write_json(diff: Diff, file: BinaryIO) -> None:
-    """In ASCII, so that no control character reaches a terminal."""
+    """Write every difference as JSON. It is ASCII, so that no control character reaches a terminal."""
     head = {"old": diff.old.base_url, "new": diff.new.base_url, "notices": list(diff.notices())}
     file.write(json.dumps(head).removesuffix("}").encode())
     for section in diff.sections():
@@ -155,7 +149,10 @@ def write_json(diff: Diff, file: BinaryIO) -> None:
 
 
 def write_markdown(diff: Diff, file: BinaryIO) -> None:
-    digest, items, counts = Digest(), {}, {}
+    """Write the first differences of each section, to fit a pull request comment."""
+    digest = Digest()
+    items = {}
+    counts = {}
     for section in diff.sections():
         if first := [_item(row) for row in islice(section.rows, ITEMS_SHOWN)]:
             items[section.title] = first

@@ -1,119 +1,164 @@
-"""Marking the findings that the baseline has, be it a crawl or a text file."""
+"""Applying the `baseline`, be it a crawl or a text file: which findings are known, fixed or not compared."""
 
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from crawlkit.checks.kinds import KINDS
 from crawlkit.gate.baseline_file import BaselineFile, is_baseline_file, read_baseline_file, spelling
-from crawlkit.gate.stale import note_stale_lines, unchecked_urls
-from crawlkit.history.comparison import (
-    Comparison,
-    mark_known,
-    mark_uncompared,
-    moved_origins,
-    on_new_origin,
-    start_origins,
-)
-from crawlkit.history.earlier import EarlierCrawl
-from crawlkit.history.fixed import READING_OPTIONS, Gone, record_fixed
+from crawlkit.gate.ignore import IgnoreRules, note_stale_lines, unrequested_urls
+from crawlkit.history.comparison import Comparison, CrawlComparison
+from crawlkit.history.earlier import EarlierCrawl, MovedOrigins, previous_path, start_origins
+from crawlkit.history.fixed import Recheck
 from crawlkit.history.setup import Setup, needs_baseline
 from crawlkit.options import Options
 from crawlkit.options.model import PREVIOUS
-from crawlkit.store.database import PREVIOUS_NAME, Database
-from crawlkit.store.results import Results
+from crawlkit.store.database import Database, dumps
+from crawlkit.store.results import Finding
 from crawlkit.text.masking import comparable
 
 
-def apply_baseline(database: Database, options: Options, complete: bool, is_ignored: Callable[[str], bool]) -> None:
+def baseline_crawl(database: Database, options: Options) -> AbstractContextManager[EarlierCrawl | None]:
+    """Open the crawl that is the baseline. It is None without one, or if the baseline is a text file."""
+    if options.baseline:
+        path = _baseline_path(database, options.baseline)
+        if path.exists() and not is_baseline_file(path):
+            return EarlierCrawl.open(path, database)
+    return nullcontext()
+
+
+def apply_baseline(
+    database: Database, baseline: str, earlier: EarlierCrawl | None, ignored: IgnoreRules, complete: bool
+) -> None:
+    """Mark the findings that are not new, and store those that a `complete` crawl has fixed.
+
+    `earlier` is what `baseline_crawl` gave for the option's value, `baseline`.
+    """
     database.execute("DELETE FROM fixed_finding")
-    path = baseline_path(database, options)
+    path = _baseline_path(database, baseline)
+    comparison: Comparison
+    if earlier:
+        comparison = CrawlComparison(earlier, database)
+    elif file := _read_file(database, path):
+        comparison = FileComparison(file, database)
+        if complete:
+            note_stale_lines(database, path, comparison.stale_lines())
+    else:
+        return
+    with database.transaction():
+        _mark_known(comparison)
+        _mark_uncompared(comparison)
+        if complete:
+            _store_fixed(comparison, ignored)
+
+
+class FileComparison(Comparison):
+    """A crawl against a baseline file, which has only each finding's kind and URL."""
+
+    def __init__(self, file: BaselineFile, database: Database) -> None:
+        super().__init__(database, _setup_of(file, database))
+        self._has_setup = file.setup is not None
+        self._origins = MovedOrigins(file.origins, start_origins(database))
+        lines = {(kind, self._origins.url_now(url)): number for (kind, url), number in file.lines.items()}
+        self._known_ids = []
+        self._unmatched_lines = dict(lines)
+        for finding_id, kind, url in database.execute("SELECT id, kind, url FROM finding"):
+            key = (kind, spelling(url))
+            if key in lines:
+                self._known_ids.append(finding_id)
+                self._unmatched_lines.pop(key, None)
+
+    def url_now(self, url: str) -> str:
+        return self._origins.url_now(url)
+
+    def known(self) -> Iterator[tuple[int, list[int]]]:
+        return ((finding_id, []) for finding_id in self._known_ids)
+
+    def fixed(self, complete: bool) -> Iterator[Finding]:
+        # The crawl of a file that does not name its options may well have read what this one leaves out.
+        before = self.before if self._has_setup else self.now.reading_as_usual()
+        recheck = Recheck(self.database, before, complete)
+        for kind, url in self._unmatched_lines:
+            if recheck.looked_for(kind, url):
+                yield Finding(kind, url, "", [], 0, suggestion=None, internal=True, is_new=False)
+
+    def stale_lines(self) -> dict[int, str]:
+        """Return the lines that match no finding although their kind and URL were checked, by number."""
+        if not self._unmatched_lines:
+            return {}
+        pages = {url.partition("#")[0] for _, url in self._unmatched_lines}
+        unrequested = pages.intersection(map(comparable, unrequested_urls(self.database)))
+        kinds_off = KINDS.keys() - self.database.get("checked")
+        return {
+            number: f"{kind} {url}"
+            for (kind, url), number in self._unmatched_lines.items()
+            if kind not in kinds_off and url.partition("#")[0] not in unrequested
+        }
+
+
+def _baseline_path(database: Database, baseline: str) -> Path:
+    """Find the baseline. A crawl's own folder or database stands for the crawl that was there before it."""
+    own = database.path.resolve()
+    if baseline == PREVIOUS or Path(baseline).resolve() in (own, own.parent):
+        return previous_path(database)
+    return Path(baseline)
+
+
+def _read_file(database: Database, path: Path) -> BaselineFile | None:
+    """Read a baseline file, or add a notice that says why every finding is new."""
     if not path.exists():
         database.add_notice("there is no earlier crawl to serve as the baseline, so every finding is new")
-    elif is_baseline_file(path):
-        _apply_file(database, path, complete, is_ignored)
-    else:
-        with Database.open(path) as baseline:
-            mark_known(database, baseline)
-            before = Setup.of(baseline)
-            _note_differences(database, before)
-            if complete:
-                record_fixed(database, before, _gone_since(baseline, database), is_ignored)
+        return None
+    try:
+        return read_baseline_file(path)
+    except ValueError as error:  # it has changed since the crawl began
+        database.add_notice(f"baseline: {error}; so every finding is new")
+        return None
 
 
-def _note_differences(database: Database, before: Setup) -> None:
+def _setup_of(file: BaselineFile, database: Database) -> Setup:
+    """Tell what the file's crawl looked for. A kind that has a line was checked."""
+    listed = {kind for kind, _ in file.lines if not needs_baseline(kind)}
+    if file.setup:
+        return file.setup._replace(kinds=file.setup.kinds | listed)
+    # The file is handwritten, or from a release in which soft_404 was off unless it was asked for.
     now = Setup.of(database)
-    mark_uncompared(database, now.kinds - before.kinds)
-    differences = list(now.differences(before, "the baseline", "this crawl"))
-    database.set(baseline_differences=differences)
+    if "soft_404" not in listed and database.value("SELECT 1 FROM finding WHERE kind = 'soft_404'"):
+        return now._replace(kinds=now.kinds - {"soft_404"})
+    return now
+
+
+def _mark_known(comparison: Comparison) -> None:
+    """Clear `is_new` on the referrers that the baseline has, and on each finding that has no others."""
+    database = comparison.database
+    for finding_id, new_positions in comparison.known():
+        database.execute("UPDATE finding SET is_new = ? WHERE id = ?", (bool(new_positions), finding_id))
+        database.execute("UPDATE referrer SET is_new = 0 WHERE finding_id = ?", (finding_id,))
+        still_new = ((finding_id, position) for position in new_positions)
+        database.write("UPDATE referrer SET is_new = 1 WHERE finding_id = ? AND position = ?", still_new)
+
+
+def _mark_uncompared(comparison: Comparison) -> None:
+    """Record the kinds that the baseline did not check, and how else it differs.
+
+    Their findings are not new, and not known either, so they still fail the run.
+    """
+    database = comparison.database
+    kinds = sorted(comparison.uncompared_kinds)
+    their_ids = "SELECT id FROM finding WHERE kind IN (SELECT value FROM json_each(?))"
+    database.execute(f"UPDATE finding SET is_new = 0 WHERE id IN ({their_ids})", (dumps(kinds),))
+    database.execute(f"UPDATE referrer SET is_new = 0 WHERE finding_id IN ({their_ids})", (dumps(kinds),))
+    differences = comparison.differences("the baseline", "this crawl")
+    database.set(uncompared_kinds=kinds, baseline_differences=differences)
     for difference in differences:
         database.add_notice(difference)
 
 
-def _gone_since(baseline: Database, database: Database) -> Iterator[Gone]:
-    with closing(Comparison(baseline, database)) as comparison:
-        for finding in comparison.fixed_findings():
-            yield Gone.of(finding, comparison.origins)
-
-
-@contextmanager
-def baseline_crawl(database: Database, options: Options) -> Iterator[EarlierCrawl | None]:
-    """None if the baseline is a text file, or does not exist yet."""
-    path = baseline_path(database, options)
-    if path.exists() and not is_baseline_file(path):
-        with Database.open(path) as baseline:
-            yield EarlierCrawl(baseline, database)
-    else:
-        yield None
-
-
-def baseline_path(database: Database, options: Options) -> Path:
-    """A crawl's own folder or database stands for the crawl that was there before it."""
-    path, own = Path(options.baseline or PREVIOUS), database.path.resolve()
-    is_previous = options.baseline == PREVIOUS or path.resolve() in (own, own.parent)
-    return database.path.with_name(PREVIOUS_NAME) if is_previous else path
-
-
-def _apply_file(database: Database, path: Path, complete: bool, is_ignored: Callable[[str], bool]) -> None:
-    try:
-        file = read_baseline_file(path)
-    except ValueError as error:  # it has changed since the crawl began
-        database.add_notice(f"baseline: {error}; so every finding is new")
-        return
-    moved = moved_origins(file.origins, start_origins(database))
-    lines = {(kind, on_new_origin(url, moved)): number for (kind, url), number in file.lines.items()}
-    findings = ((id, (kind, spelling(url))) for id, kind, url in database.execute("SELECT id, kind, url FROM finding"))
-    before = _setup_of_file(database, file)
-    matched = {id: key for id, key in findings if key in lines}
-    known = [(id,) for id in matched]
-    with database.transaction():
-        database.write("UPDATE finding SET is_new = 0 WHERE id = ?", known)
-        database.write("UPDATE referrer SET is_new = 0 WHERE finding_id = ?", known)
-    if complete and (unmatched := lines.keys() - matched.values()):
-        unchecked = {url.partition("#")[0] for _, url in unmatched}.intersection(
-            map(comparable, unchecked_urls(database))
-        )
-        off = KINDS.keys() - database.get("checked")
-        stale = {
-            lines[kind, url]: f"{kind} {url}"
-            for kind, url in unmatched
-            if url.partition("#")[0] not in unchecked and kind not in off
-        }
-        note_stale_lines(database, path, stale)
-        record_fixed(database, before, (Gone(kind, url, "", ()) for kind, url in unmatched), is_ignored)
-
-
-def _setup_of_file(database: Database, file: BaselineFile) -> Setup:
-    """Say how the file's crawl differed, and return its setup. A kind that has a line was checked."""
-    listed = {kind for kind, _ in file.lines if not needs_baseline(kind)}
-    if file.setup:
-        before = file.setup._replace(kinds=file.setup.kinds | listed)
-        _note_differences(database, before)
-        return before
-    # The file is handwritten, or from a version in which soft_404 was off unless it was asked for.
-    now = Setup.of(database)
-    unchecked = {"soft_404"}.intersection(Results(database).count_by_kind()) - listed
-    _note_differences(database, now._replace(kinds=now.kinds - unchecked))
-    # It may well have read links and files that this crawl leaves out.
-    usual = {name: value for name, value in now.options.items() if name not in (*READING_OPTIONS, "files", "urls_file")}
-    return Setup(now.kinds, usual)
+def _store_fixed(comparison: Comparison, ignored: IgnoreRules) -> None:
+    """Store the fixed findings under this crawl's URLs. An ignored URL stays out of every output, so also of this."""
+    for finding in comparison.fixed(complete=True):
+        url = comparison.url_now(finding.url)
+        if not ignored.matches(url):
+            comparison.database.execute(
+                "INSERT INTO fixed_finding VALUES (?, ?, ?)", (finding.kind, url, finding.message)
+            )

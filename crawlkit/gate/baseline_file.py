@@ -17,17 +17,20 @@ from crawlkit.text.masking import comparable
 _HEADING = "# Known findings, by kind and URL, for crawlkit's baseline option"
 _SITE = re.compile(r"(?im)^\s*#\s*site:(.*)")
 _ENTRY = re.compile(r"([\w-]+)(?:\s*[,;]\s*|\s+)(\S+)")
+_ENDS_A_WORD = re.compile(r"^#|[\s\ufeff]")
 _SQLITE = b"SQLite format 3\0"
 
 
 class BaselineFile(NamedTuple):
+    """What a baseline file holds."""
+
     origins: list[str]  # of the crawl that it was written from
     lines: dict[tuple[str, str], int]  # kind and `spelling` of the URL -> line number
     setup: Setup | None  # None if the file does not say what its crawl looked for
 
 
 def is_baseline_file(path: Path) -> bool:
-    """False for a crawl, as a folder or a database, and for what cannot be read."""
+    """Tell whether a path is a file of text. A crawl's folder or database is not, nor is what cannot be read."""
     try:
         with path.open("rb") as file:
             return file.read(len(_SQLITE)) != _SQLITE
@@ -36,8 +39,9 @@ def is_baseline_file(path: Path) -> bool:
 
 
 def read_baseline_file(path: Path) -> BaselineFile:
-    """Raises `ValueError` with the reason."""
-    text, lines = read_text(path), {}
+    """Read a baseline file. Raises `ValueError` with the reason."""
+    text = read_text(path)
+    lines = {}
     for number, line in lines_without_comments(text):
         if not (entry := _ENTRY.fullmatch(line)):
             raise ValueError(
@@ -54,7 +58,7 @@ def read_baseline_file(path: Path) -> BaselineFile:
 
 
 def baseline_lines(origins: list[str], setup: Setup, findings: Iterable[tuple[str, str]]) -> Iterator[str]:
-    """No dates or counts, so that the file changes only when the findings or the options do."""
+    """Yield a baseline file's lines. They have no dates or counts, so they change only with the findings or options."""
     yield _HEADING
     yield from setup.comments()
     yield f"# Site: {' '.join(origins)}"
@@ -62,10 +66,10 @@ def baseline_lines(origins: list[str], setup: Setup, findings: Iterable[tuple[st
 
 
 def spelling(url: str) -> str:
-    """One word that all spellings of a URL share, whatever its secrets. A malformed link may hold anything."""
+    """Return one word that all spellings of a URL share, whatever its secrets."""
     url = normalize("NFC", url)  # an editor may save a typed accent as two characters
     try:
         url, fragment = urls.resolve(url)
-    except ValueError:
-        return re.sub(r"^#|[\s\ufeff]", lambda match: quote(match[0]), printable(comparable(url))) or '""'
+    except ValueError:  # a malformed link may hold anything
+        return _ENDS_A_WORD.sub(lambda match: quote(match[0]), printable(comparable(url))) or '""'
     return comparable(f"{url}#{fragment}" if fragment else url)

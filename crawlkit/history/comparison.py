@@ -1,166 +1,218 @@
-"""What differs between two crawls. Both are only read, and what is looked up waits in a temporary file."""
+"""Comparing a crawl with an earlier one: what is known, new, fixed or not compared, and which pages differ.
 
-import sqlite3
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import closing
+A baseline and `crawlkit diff` both get their answers here. Both crawls are only read, and what is looked up waits in
+temporary tables.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice
-from pathlib import Path
-from tempfile import gettempdir
+from itertools import groupby, islice
+from operator import itemgetter
 from typing import NamedTuple
 
-from crawlkit import urls
-from crawlkit.store.database import Database, as_storage_error, dumps
-from crawlkit.store.listings import Listings
-from crawlkit.store.results import FOUND_ON_LIMIT, Finding, Referrer
+from crawlkit.history.earlier import EarlierCrawl
+from crawlkit.history.fixed import Recheck
+from crawlkit.history.setup import Setup
+from crawlkit.store.database import Database
+from crawlkit.store.results import FOUND_ON_LIMIT, Finding, Referrer, Results
+from crawlkit.store.scratch import ScratchTable, in_order
 from crawlkit.text.masking import comparable
 
-_SCRATCH = """
-PRAGMA journal_mode = OFF;
-CREATE TABLE old_finding (kind, url, id, PRIMARY KEY (kind, url, id)) WITHOUT ROWID;
-CREATE TABLE old_referrer (id, url, PRIMARY KEY (id, url)) WITHOUT ROWID;
-CREATE TABLE new_finding (kind, url, PRIMARY KEY (kind, url)) WITHOUT ROWID;
-CREATE TABLE old_page (key PRIMARY KEY, url, status) WITHOUT ROWID;
-CREATE TABLE new_page (key PRIMARY KEY, status) WITHOUT ROWID;
-"""
-_PAGES = "SELECT url, status FROM url CROSS JOIN answer ON url_id = id WHERE internal ORDER BY url"
+_PAGE_FACTS = "SELECT url, title, description, canonical, indexable, why_not_indexable FROM pages"
+_STATUSES = "SELECT url, status FROM url CROSS JOIN answer ON url_id = id WHERE internal ORDER BY url"
 
 
 class PageChange(NamedTuple):
+    """A URL in scope, with its status in each crawl. None: that crawl did not request it."""
+
     url: str
-    old_status: int | None  # None: the crawl did not request it
+    old_status: int | None
     new_status: int | None
 
 
-def mark_known(database: Database, baseline: Database) -> None:
-    """Clear `is_new` on the referrers that the baseline has, and on each finding that has no others."""
-    with closing(Comparison(baseline, database)) as comparison, database.transaction():
-        for id, new_positions in comparison.known():
-            database.execute("UPDATE finding SET is_new = ? WHERE id = ?", (bool(new_positions), id))
-            database.execute("UPDATE referrer SET is_new = 0 WHERE finding_id = ?", (id,))
-            still_new = ((id, position) for position in new_positions)
-            database.write("UPDATE referrer SET is_new = 1 WHERE finding_id = ? AND position = ?", still_new)
+class FactChange(NamedTuple):
+    """A fact of a page that differs between the crawls."""
+
+    url: str
+    fact: str
+    old: str | None
+    new: str | None
 
 
-def mark_uncompared(database: Database, kinds: Collection[str]) -> None:
-    """Record the kinds that the baseline did not check. Their findings are neither new nor known."""
-    of_these_kinds = "SELECT id FROM finding WHERE kind IN (SELECT value FROM json_each(?))"
-    with database.transaction():
-        database.execute(f"UPDATE finding SET is_new = 0 WHERE id IN ({of_these_kinds})", (dumps(kinds),))
-        database.execute(f"UPDATE referrer SET is_new = 0 WHERE finding_id IN ({of_these_kinds})", (dumps(kinds),))
-        database.set(uncompared_kinds=sorted(kinds))
+class _PageFacts(NamedTuple):
+    """A row of `_PAGE_FACTS`."""
+
+    url: str
+    title: str | None
+    description: str | None
+    canonical: str | None
+    indexable: bool
+    why_not_indexable: str | None
 
 
-class Comparison:
-    """URLs on a start origin that only the old crawl has are read as if on the new crawl's."""
+class Comparison(ABC):
+    """A crawl's findings against earlier ones, which come from a crawl or from a baseline file."""
 
-    def __init__(self, old: Database, new: Database) -> None:
-        self._old, self._new = old, new
-        self._old_rows, self._new_rows = Listings(old), Listings(new)
-        self.origins = moved_origins(start_origins(old), start_origins(new))
-        self._prefixes = tuple(origin + "/" for origin in self.origins)
-        self._scratch = sqlite3.connect("")  # on disk once it outgrows the cache, and deleted on closing
-        self._scratch.executescript(_SCRATCH)
+    def __init__(self, database: Database, before: Setup) -> None:
+        self.database = database
+        self.before = before
+        self.now = Setup.of(database)
 
-    def close(self) -> None:
-        self._scratch.close()
+    @property
+    def uncompared_kinds(self) -> frozenset[str]:
+        """The kinds that only the current crawl checked. Their findings are neither new nor known."""
+        return self.now.kinds - self.before.kinds
+
+    def differences(self, old_name: str, new_name: str) -> list[str]:
+        """Say how the checks and options differ, calling the two crawls by these names."""
+        return list(self.now.differences(self.before, old_name, new_name))
+
+    @abstractmethod
+    def known(self) -> Iterator[tuple[int, list[int]]]:
+        """Yield the id of each finding that was there before, and the positions of its referrers that were not."""
+
+    @abstractmethod
+    def fixed(self, complete: bool) -> Iterator[Finding]:
+        """Yield the earlier findings that were looked for again and not found. `url_now` translates their URLs.
+
+        `complete` says whether the current crawl reached every URL that it meant to.
+        """
+
+    @abstractmethod
+    def url_now(self, url: str) -> str:
+        """Return the URL that the current crawl has for an earlier one."""
+
+
+class CrawlComparison(Comparison):
+    """A crawl against an earlier crawl, which has each finding's referrers and the pages too."""
+
+    def __init__(self, earlier: EarlierCrawl, database: Database) -> None:
+        super().__init__(database, Setup.of(earlier.database))
+        self.earlier = earlier
+        self._old = Results(earlier.database)
+        self._new = Results(database)
+
+    def url_now(self, url: str) -> str:
+        return self.earlier.origins.url_now(url)
+
+    # Findings
 
     def known(self) -> Iterator[tuple[int, list[int]]]:
-        """Ids of the findings whose kind and URL the old crawl has too, and the positions of their new referrers."""
-        for id, finding in self._new_rows.findings():
+        for finding_id, finding in self._new.numbered_findings():
             if old_ids := self._old_ids(finding):
-                yield id, [position for position, _ in self._new_referrers(id, old_ids)]
+                yield finding_id, [position for position, _ in self._new_referrers(finding_id, old_ids)]
 
-    def new_findings(self) -> Iterator[Finding]:
-        """The findings that are not known, each with only the referrers that are new."""
-        for id, finding in self._new_rows.findings():
+    def new(self) -> Iterator[Finding]:
+        """Yield the findings that are new or have new referrers, each with only those referrers."""
+        for finding_id, finding in self._new.numbered_findings():
+            if finding.kind in self.uncompared_kinds:
+                continue
             old_ids = self._old_ids(finding)
-            referrers = (referrer for _, referrer in self._new_referrers(id, old_ids))
+            referrers = (referrer for _, referrer in self._new_referrers(finding_id, old_ids))
             first = list(islice(referrers, FOUND_ON_LIMIT))
             if first or not old_ids:
                 count = len(first) + sum(1 for _ in referrers)
                 yield replace(finding, found_on=first, found_on_count=count, is_new=True)
 
-    def fixed_findings(self) -> Iterator[Finding]:
-        """The old crawl's findings whose kind and URL the new one does not have."""
-        findings = self._new.execute("SELECT kind, url FROM finding")
-        self._fill("new_finding VALUES (?, ?)", ((kind, self._key(url)) for kind, url in findings))
-        query = "SELECT 1 FROM new_finding WHERE kind = ? AND url = ?"
-        for id, finding in self._old_rows.findings():
-            if not self._scratch.execute(query, (finding.kind, self._key(finding.url))).fetchone():
-                yield replace(finding, found_on=list(islice(self._old_rows.referrers(id), FOUND_ON_LIMIT)))
+    def uncompared(self) -> Iterator[Finding]:
+        """Yield the findings of the kinds that the earlier crawl did not check."""
+        for kind in sorted(self.uncompared_kinds):
+            yield from self._new.findings(kind)
 
-    def pages_added(self) -> Iterator[PageChange]:
-        query = "SELECT key, NULL, status FROM new_page WHERE key NOT IN (SELECT key FROM old_page) ORDER BY 1"
-        return map(PageChange._make, self._with_pages.execute(query))
+    def fixed(self, complete: bool) -> Iterator[Finding]:
+        recheck = Recheck(self.database, self.before, complete)
+        findings = self.database.execute("SELECT kind, url FROM finding")
+        still_there = ScratchTable((self._key(kind, url), True) for kind, url in findings)
+        for finding_id, finding in self._old.numbered_findings():
+            if still_there.get(self._key(finding.kind, finding.url)):
+                continue
+            referrers = list(islice(self._old.referrers(finding_id), FOUND_ON_LIMIT))
+            pages = {self.url_now(referrer.url) for referrer in referrers}
+            if recheck.looked_for(finding.kind, self.url_now(finding.url), pages):
+                yield replace(finding, found_on=referrers)
 
-    def pages_removed(self) -> Iterator[PageChange]:
-        query = "SELECT url, status, NULL FROM old_page WHERE key NOT IN (SELECT key FROM new_page) ORDER BY 1"
-        return map(PageChange._make, self._with_pages.execute(query))
-
-    def pages_changed(self) -> Iterator[PageChange]:
-        query = """SELECT key, o.status, n.status FROM new_page n JOIN old_page o USING (key)
-                   WHERE o.status != n.status ORDER BY 1"""
-        return map(PageChange._make, self._with_pages.execute(query))
-
-    def _key(self, url: str) -> str:
-        url = comparable(url)
-        if not url.startswith(self._prefixes):
-            return url
-        origin = urls.origin(url)
-        return self.origins[origin] + url[len(origin) :]
+    def _key(self, owner: str | int, url: str) -> str:
+        """Make the key of a URL under a kind or a finding's id. It is the same in both crawls, whatever the secrets."""
+        return f"{owner} {self.url_now(comparable(url))}"
 
     def _old_ids(self, finding: Finding) -> list[int]:
-        """More than one only if the old crawl has the URL on both origins."""
-        query = "SELECT id FROM old_finding WHERE kind = ? AND url = ?"
-        return [id for (id,) in self._with_findings.execute(query, (finding.kind, self._key(finding.url)))]
+        """Find a finding in the earlier crawl. That may have its URL on both origins."""
+        return self._old_findings.all(self._key(finding.kind, finding.url))
 
     def _new_referrers(self, finding_id: int, old_ids: list[int]) -> Iterator[tuple[int, Referrer]]:
-        execute, query = self._with_findings.execute, "SELECT 1 FROM old_referrer WHERE id = ? AND url = ?"
-        for position, referrer in enumerate(self._new_rows.referrers(finding_id)):
-            key = self._key(referrer.url)
-            if not any(execute(query, (old_id, key)).fetchone() for old_id in old_ids):
+        for position, referrer in enumerate(self._new.referrers(finding_id)):
+            if not any(self._old_referrers.get(self._key(old_id, referrer.url)) for old_id in old_ids):
                 yield position, referrer
 
     @cached_property
-    def _with_findings(self) -> sqlite3.Connection:
+    def _old_findings(self) -> ScratchTable:
         # What was in grace has not failed a crawl yet, and would never do so if it became known.
-        findings = self._old.execute("SELECT kind, url, id FROM finding WHERE NOT in_grace")
-        self._fill("old_finding VALUES (?, ?, ?)", ((kind, self._key(url), id) for kind, url, id in findings))
-        referrers = self._old.execute(
-            """SELECT finding_id, coalesce(u.url, s.url) FROM referrer
-               LEFT JOIN url u ON u.id = source_id LEFT JOIN side_file s ON s.id = -source_id"""
-        )
-        self._fill("old_referrer VALUES (?, ?)", ((id, self._key(url)) for id, url in referrers))
-        return self._scratch
+        rows = self.earlier.database.execute("SELECT kind, url, id FROM finding WHERE NOT in_grace")
+        return ScratchTable((self._key(kind, url), finding_id) for kind, url, finding_id in rows)
 
     @cached_property
-    def _with_pages(self) -> sqlite3.Connection:
-        # Where the old crawl has a path on both origins, the one on its own origin goes in first and stays.
-        for own in (True, False) if self.origins else (False,):
-            pages = (row for row in self._old.execute(_PAGES) if row[0].startswith(self._prefixes) == own)
-            self._fill("old_page VALUES (?, ?, ?)", ((self._key(url), url, status) for url, status in pages))
-        self._fill("new_page VALUES (?, ?)", ((comparable(url), status) for url, status in self._new.execute(_PAGES)))
-        return self._scratch
+    def _old_referrers(self) -> ScratchTable:
+        query = """SELECT finding_id, coalesce(u.url, s.url) FROM referrer
+                   LEFT JOIN url u ON u.id = source_id LEFT JOIN side_file s ON s.id = -source_id"""
+        rows = self.earlier.database.execute(query)
+        return ScratchTable((self._key(finding_id, url), True) for finding_id, url in rows)
 
-    def _fill(self, table: str, rows: Iterator[tuple[object, ...]]) -> None:
-        with as_storage_error(Path(gettempdir())):
-            self._scratch.executemany(f"INSERT OR IGNORE INTO {table}", rows)
+    # Pages
 
+    def pages_added(self) -> Iterator[PageChange]:
+        """Yield the URLs that only the current crawl requested."""
+        return (page for page in self._paired_pages() if page.old_status is None)
 
-def moved_origins(before: list[str], after: list[str]) -> dict[str, str]:
-    """Each start origin that only the old crawl has, with the one that stands in its place."""
-    gone, come = [o for o in before if o not in after], [o for o in after if o not in before]
-    return dict(zip(gone, come, strict=False))
+    def pages_removed(self) -> Iterator[PageChange]:
+        """Yield the URLs that only the earlier crawl requested, as it had them."""
+        removed = (page for page in self._paired_pages() if page.new_status is None)
+        return map(PageChange._make, in_order(removed))
 
+    def pages_changed(self) -> Iterator[PageChange]:
+        """Yield the URLs whose status has changed."""
+        for page in self._paired_pages():
+            if page.old_status is not None and page.new_status is not None and page.old_status != page.new_status:
+                yield page
 
-def on_new_origin(url: str, moved: Mapping[str, str]) -> str:
-    return next((new + url.removeprefix(old) for old, new in moved.items() if url.startswith(old + "/")), url)
+    def facts_changed(self) -> Iterator[FactChange]:
+        """Yield the facts that differ, of the pages that both crawls have."""
+        for new in map(_PageFacts._make, self.database.execute(f"{_PAGE_FACTS} ORDER BY url")):
+            partner = self.earlier.url_then(new.url)
+            if row := self.earlier.database.execute(f"{_PAGE_FACTS} WHERE url = ?", (partner,)).fetchone():
+                yield from self._differing_facts(_PageFacts._make(row), new)
 
+    def _differing_facts(self, old: _PageFacts, new: _PageFacts) -> Iterator[FactChange]:
+        if old.title != new.title:
+            yield FactChange(new.url, "title", old.title, new.title)
+        if old.description != new.description:
+            yield FactChange(new.url, "description", old.description, new.description)
+        moved_with_the_site = new.canonical and old.canonical == self.earlier.url_then(new.canonical)
+        if old.canonical != new.canonical and not moved_with_the_site:
+            yield FactChange(new.url, "canonical", old.canonical, new.canonical)
+        if old.indexable != new.indexable:
+            before = old.why_not_indexable or "indexable"
+            yield FactChange(new.url, "indexability", before, new.why_not_indexable or "indexable")
 
-def start_origins(database: Database) -> list[str]:
-    """Where the start URLs' redirects end, in the order in which they were given."""
-    moved = database.get("moved") or {}
-    starts = [database.get("base_url"), *(database.get("options", {}).get("url") or ())]
-    return list(dict.fromkeys(urls.origin(moved.get(url, url)) for url in starts if url))
+    def _paired_pages(self) -> Iterator[PageChange]:
+        """Pair the URLs of both crawls by path, and yield each pair and each URL that has no partner."""
+        for key, rows in groupby(in_order(self._page_rows(), keys=2), itemgetter(0)):
+            first: dict[str, tuple[str, int]] = {}
+            for _, _, crawl, url, status in rows:
+                first.setdefault(crawl, (url, status))
+            old_url, old_status = first.get("old", (key, None))
+            if "new" in first:
+                _, new_status = first["new"]
+                yield PageChange(key, old_status, new_status)
+            else:
+                yield PageChange(old_url, old_status, None)
+
+    def _page_rows(self) -> Iterator[tuple[str, int, str, str, int]]:
+        """Yield each requested URL of both crawls: the key that pairs it, a rank, its crawl, itself and its status."""
+        for url, status in self.earlier.database.execute(_STATUSES):
+            key = self.url_now(comparable(url))
+            rank = 0 if key != comparable(url) else 1  # of a path on both origins, the one on its own origin counts
+            yield key, rank, "old", url, status
+        for url, status in self.database.execute(_STATUSES):
+            yield comparable(url), 0, "new", url, status

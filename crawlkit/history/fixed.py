@@ -1,149 +1,100 @@
-"""Which findings of an earlier crawl are fixed: those that a later crawl looked for again, and did not find."""
+"""Telling whether an earlier finding that is gone was fixed, or is only out of sight."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Collection
 from functools import cached_property
-from typing import NamedTuple, Self
 
-from crawlkit.checks.kinds import KINDS
-from crawlkit.history.comparison import on_new_origin
+from crawlkit.checks.check import Check
+from crawlkit.checks.kinds import kinds_of
 from crawlkit.history.setup import Setup
-from crawlkit.store.database import Database, State
+from crawlkit.store.database import Database, dumps
 from crawlkit.store.queued_url import Role
 from crawlkit.store.reader import CrawlReader
-from crawlkit.store.results import Finding
 from crawlkit.store.scratch import ScratchTable
 from crawlkit.text.masking import MASK, comparable, masked
 from crawlkit.urls.accept import AcceptRules
 from crawlkit.urls.outcomes import Reason
 
-# A URL with one of these was not examined any further, so its other findings are hidden and not fixed.
-_HIDING_KINDS = ("broken", "unverified", "too_large", "soft_404", "lost_indexability")
-# A good answer from the URL settles these, whichever links were read.
-_SETTLED_BY_ITS_ANSWER = ("broken", "unverified", "too_large", "soft_404")
-_ABOUT_ITS_ANSWER = (*_SETTLED_BY_ITS_ANSWER, "removed_page")
-# These rest on the site as a whole, so they also vanish when a crawl reaches less of the site.
-_ABOUT_THE_SITE = (
-    *("bad_canonical", "bad_hreflang", "blocked_by_robots", "deep_page", "duplicate_content", "duplicate_description"),
-    *("duplicate_title", "expiring_certificate", "missing_from_sitemap", "missing_security_header", "orphan"),
-    *("site_noindex", "trap", "weakly_linked"),
-)
-# The options that hide links without a trace.
-READING_OPTIONS = frozenset(
-    {"tags", "render", "ignore_query", "drop_params", "base_tag", "base_choice", "base_headers"}
-    | {"link_extractors", "link_transformers"}
-)
-# The options that change how an answer is judged, and not which pages are reached, with the kinds that they sway.
-_JUDGING_OPTIONS: dict[str, tuple[str, ...]] = {
-    "verify_tls": ("broken", "unverified"),
-    "max_bytes": ("too_large",),
-    "check_soft_404": ("soft_404",),
-    **dict.fromkeys(
-        ("accept", "check_external", "check_external_anchors", "check_limits", "ignore", "ignore_file"), ()
-    ),
-}
 
-
-class Gone(NamedTuple):
-    """A finding that only the earlier crawl has. Its URLs are those that the later crawl would have."""
-
-    kind: str
-    url: str
-    message: str
-    found_on: Collection[str]
-
-    @classmethod
-    def of(cls, finding: Finding, moved: Mapping[str, str]) -> Self:
-        pages = {on_new_origin(link.url, moved) for link in finding.found_on}
-        return cls(finding.kind, on_new_origin(finding.url, moved), finding.message, pages)
-
-
-def record_fixed(database: Database, before: Setup, gone: Iterable[Gone], is_ignored: Callable[[str], bool]) -> None:
-    """Store what a complete crawl has fixed since its baseline."""
-    later = LaterCrawl(database, before, complete=True)
-    fixed = (finding for finding in gone if not is_ignored(finding.url) and later.looked_for(finding))
-    with database.transaction():
-        database.replace_rows("fixed_finding", ((finding.kind, finding.url, finding.message) for finding in fixed))
-
-
-def is_complete(database: Database) -> bool:
-    """Whether a crawl that has ended reached every URL that it meant to."""
-    return bool(database.get("state") == State.FINISHED and database.get("finish_reason") == "finished")
-
-
-class LaterCrawl:
+class Recheck:
     """Tells whether a crawl would have found an earlier crawl's finding, had it still been there."""
 
     def __init__(self, database: Database, before: Setup, complete: bool) -> None:
-        self._database, self._reader = database, CrawlReader(database)
+        """`complete` says whether the crawl reached every URL that it meant to."""
+        self._database = database
+        self._reader = CrawlReader(database)
         self._now = now = Setup.of(database)
         self._accepted = AcceptRules(now.value("accept"))
-        self._kinds = now.kinds - _judged_otherwise(before, now)
-        differing = now.differing(before) - _JUDGING_OPTIONS.keys()
-        self._reads_less = {name for name in differing & READING_OPTIONS if not _reads_more(name, before, now)}
-        self._same_reach = complete and not differing and not self._has_holes()
+        kinds = kinds_of(database)
+        self._checks = {kind: check for kind, check in kinds.items() if now.judges_alike(check, before)}
+        self._reads_less = now.reads_less(before)
+        self._same_reach = complete and now.reaches_alike(before) and not self._has_holes()
         self._saw_all = self._same_reach and not database.value("SELECT 1 FROM url WHERE skipped != ?", Reason.EXTERNAL)
-        query = f"SELECT url, kind FROM finding WHERE kind IN ({', '.join('?' * len(_HIDING_KINDS))})"
-        self._hidden = ScratchTable(database.execute(query, _HIDING_KINDS))
-        # Format 2 only counted what it ignored.
+        hiding = [kind for kind, check in kinds.items() if check.hides_others]
+        query = "SELECT url, kind FROM finding WHERE kind IN (SELECT value FROM json_each(?))"
+        self._hidden = ScratchTable(database.execute(query, (dumps(hiding),)))
         named = {kind for (kind,) in database.execute("SELECT DISTINCT kind FROM ignored_finding")}
-        self._ignored_unnamed = database.get("ignored_counts", {}).keys() - named
+        self._ignored_unnamed = database.get("ignored_counts", {}).keys() - named  # any URL may be among these
 
-    def looked_for(self, finding: Gone) -> bool:
-        finding = finding._replace(url=self._as_met(finding.url), found_on=set(map(self._as_met, finding.found_on)))
-        url = finding.url.partition("#")[0]
-        if not self._ran_the_check(finding.kind, url) or self._was_ignored(finding):
+    def looked_for(self, kind: str, url: str, found_on: Collection[str] = ()) -> bool:
+        """Tell whether the crawl looked for a finding. Its URL and pages are given as this crawl would have them."""
+        check = self._checks.get(kind)
+        url = self._with_secrets(url)
+        page = url.partition("#")[0]
+        if check is None or self._passed_over(kind, page) or self._was_ignored(check, url):
             return False
-        own = self._was_examined(url) if finding.kind in _ABOUT_ITS_ANSWER else self._was_read(url)
-        pages = list(map(self._was_read, finding.found_on))
-        if False in (own, *pages):
+
+        # Of each URL: True if it was seen again, False if it was skipped or failed, and None if it was never met.
+        own = self._answered_well(page) if check.rests_on == "response" else self._was_read(page)
+        referrers = [self._was_read(self._with_secrets(referrer)) for referrer in found_on]
+        if own is False or False in referrers:
             return False
-        if own and finding.kind in _SETTLED_BY_ITS_ANSWER:
+        if own and _is_settled_by_response(check):
             return True
-        is_in_a_page = finding.kind in KINDS and KINDS[finding.kind].place == "page"
-        if self._reads_less and not (own and is_in_a_page and "render" not in self._reads_less):
+
+        page_shows_it = own and check.place == "page" and "render" not in self._reads_less
+        if self._reads_less and not page_shows_it:
             return False
-        if finding.kind in _ABOUT_THE_SITE and not self._same_reach:
+        if check.rests_on == "site" and not self._same_reach:
             return False
         if self._saw_all:
-            return True  # then a page or a URL that was never met is no longer part of the site
-        if pages:
-            return all(pages)
-        is_in_a_link = finding.kind in KINDS and KINDS[finding.kind].place == "link"
-        return bool(own) and (self._same_reach or not is_in_a_link)
+            return True  # then a URL that was never met is no longer part of the site
+        if referrers:
+            return all(referrers)
+        return bool(own) and (self._same_reach or check.place != "link")
 
-    def _as_met(self, url: str) -> str:
-        """The URL with the secrets that it has in this crawl."""
-        bare, sign, fragment = url.partition("#")
-        key = comparable(bare)
-        return self._urls_with_secrets.get(key, bare) + sign + fragment if MASK in key else url
+    def _with_secrets(self, url: str) -> str:
+        """Return the URL with the secrets that it has in this crawl."""
+        page, sign, fragment = url.partition("#")
+        key = comparable(page)
+        if MASK not in key:
+            return url
+        return self._urls_with_secrets.get(key, page) + sign + fragment
 
     @cached_property
     def _urls_with_secrets(self) -> dict[str, str]:
         rows = self._database.execute("SELECT url FROM url WHERE url GLOB '*=*'")
         return {comparable(url): url for (url,) in rows if MASK in masked(url)}
 
-    def _ran_the_check(self, kind: str, url: str) -> bool:
-        """Some checks pass over a URL although they are on."""
-        if kind not in self._kinds:
-            return False
+    def _passed_over(self, kind: str, url: str) -> bool:
+        """Tell whether a check that was on did not apply to the URL."""
         if kind == "wrong_redirect":
-            return bool(self._database.value("SELECT expected FROM url JOIN start ON url_id = id WHERE url = ?", url))
+            return not self._database.value("SELECT expected FROM url JOIN start ON url_id = id WHERE url = ?", url)
         if kind == "missing_anchor" and not self._now.value("check_external_anchors"):
-            return bool(self._database.value("SELECT internal FROM resources WHERE url = ?", url) != 0)
-        return True
+            return bool(self._database.value("SELECT 1 FROM resources WHERE url = ? AND NOT internal", url))
+        return False
 
-    def _was_ignored(self, finding: Gone) -> bool:
-        query = "SELECT 1 FROM ignored_finding WHERE kind = ? AND url = ?"
-        may_be = finding.kind in self._ignored_unnamed and finding.kind not in _SETTLED_BY_ITS_ANSWER
-        return may_be or bool(self._database.value(query, finding.kind, finding.url))
+    def _was_ignored(self, check: Check, url: str) -> bool:
+        if check.kind in self._ignored_unnamed and not _is_settled_by_response(check):
+            return True
+        return bool(self._database.value("SELECT 1 FROM ignored_finding WHERE kind = ? AND url = ?", check.kind, url))
 
-    def _was_examined(self, url: str) -> bool | None:
-        """Whether a URL, or where it redirects to, gave a good answer. None if the crawl never met it."""
+    def _answered_well(self, url: str) -> bool | None:
+        """Tell whether a URL, or where it redirects to, gave a good response. None if the crawl never met it."""
         url_id = self._database.value("SELECT id FROM url WHERE url = ?", url)
         if not url_id:
             query = "SELECT coalesce(status BETWEEN 200 AND 399, 0) AND error ISNULL FROM side_file WHERE url = ?"
-            was_read = self._database.value(query, url)
-            return None if was_read is None else bool(was_read)
+            is_good = self._database.value(query, url)
+            return None if is_good is None else bool(is_good)
         *hops, end = map(self._reader.answer, [url_id, *self._reader.reached_by_redirects(url_id)])
         if any(self._accepted.accepts(hop.url, hop.status) for hop in hops):
             return False
@@ -151,34 +102,22 @@ class LaterCrawl:
         return is_good and url not in self._hidden and end.url not in self._hidden
 
     def _was_read(self, url: str) -> bool | None:
-        """`_was_examined`, for a page's links. Those of a shell, or of a page that no link led to, were not checked."""
+        """Tell whether a page's links were checked. None if no link led to it."""
         is_former = self._database.value("SELECT 1 FROM side_file WHERE url = ? AND role = ?", url, Role.FORMER)
         if is_former and not self._database.value("SELECT 1 FROM resources WHERE url = ?", url):
             return None
         if self._database.value("SELECT is_shell FROM url JOIN answer ON url_id = id WHERE url = ?", url):
             return False
-        return self._was_examined(url)
+        return self._answered_well(url)
 
     def _has_holes(self) -> bool:
-        """Whether a page or a sitemap failed in a way that may hide the pages behind it."""
-        failed_pages = (
-            "SELECT 1 FROM answer WHERE internal AND (fault NOTNULL OR is_shell OR status > 399) "
-            "AND status NOT IN (404, 410)"
-        )
+        """Tell whether a page or a sitemap failed in a way that may hide the pages behind it."""
+        failed_pages = """SELECT 1 FROM answer WHERE internal AND (fault NOTNULL OR is_shell OR status > 399)
+                          AND status NOT IN (404, 410)"""
         failed_sitemaps = "SELECT 1 FROM finding WHERE kind = 'sitemap_error'"
         return bool(self._database.value(failed_pages) or self._database.value(failed_sitemaps))
 
 
-def _judged_otherwise(before: Setup, now: Setup) -> set[str]:
-    """The kinds whose limit has changed, or an option that sways them."""
-    kinds = {kind for name in now.differing(before) for kind in _JUDGING_OPTIONS.get(name, ())}
-    old, new = before.value("check_limits"), now.value("check_limits")
-    return kinds | {kind for kind in {*old, *new} if old.get(kind) != new.get(kind)}
-
-
-def _reads_more(name: str, before: Setup, now: Setup) -> bool:
-    """Whether an option that has changed still finds every link that it found."""
-    if name == "tags":
-        tags = set(now.value(name))
-        return set(before.value(name)) <= tags | ({"links"} if "all" in tags else set())
-    return name == "render" and bool(now.value(name))
+def _is_settled_by_response(check: Check) -> bool:
+    """Tell whether a good response from its URL fixes such a finding, whichever links were read."""
+    return check.rests_on == "response" and check.place == "link"

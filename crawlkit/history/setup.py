@@ -2,13 +2,13 @@
 
 import json
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from crawlkit import urls
+from crawlkit.checks.check import Check
 from crawlkit.checks.kinds import KINDS
-from crawlkit.options.checks import chosen_checks
 from crawlkit.options.fields import CHECKS, DECLARED
 from crawlkit.options.model import WITHHELD, Options
 from crawlkit.store.database import Database
@@ -30,6 +30,16 @@ _COMPARED = [
     for name, option in DECLARED.items()
     if name in _ALSO_COMPARED or (option.on_resume == "fixed" and option.group != CHECKS and name not in _NOT_COMPARED)
 ]
+# Of those, the ones that hide links without a trace.
+_READING_OPTIONS = frozenset(
+    {"tags", "render", "ignore_query", "drop_params", "base_tag", "base_choice", "base_headers"}
+    | {"link_extractors", "link_transformers"}
+)
+# And the ones that change how a response is judged, and not which pages are reached.
+_JUDGING_OPTIONS = frozenset(
+    {"accept", "check_external", "check_external_anchors", "check_limits", "check_soft_404", "ignore", "ignore_file"}
+    | {"max_bytes", "verify_tls"}
+)
 _DEFAULTS = {name: Options.model_fields[name].default for name in _COMPARED} | {"url": ["/"]}
 _LONGEST_VALUE = 100
 _KINDS_COMMENT = re.compile(r"(?im)^\s*#\s*looked for:(.*)")
@@ -44,12 +54,13 @@ class Setup(NamedTuple):
 
     @classmethod
     def of(cls, database: Database) -> Self:
+        """Read the setup of a crawl that has been analysed."""
         stored = database.get("options")
         options = Options.from_stored(stored)
         values = {name: _portable(name, options) for name in _COMPARED}
         given = {name: value for name, value in values.items() if not _is_default(name, value)}
         given |= {name: "given" for name in stored.get(WITHHELD, ()) if name in DECLARED and DECLARED[name].secret}
-        kinds = database.get("checked") or _kinds_of_format_1(options, stored)
+        kinds = database.get("checked", ())
         return cls(frozenset(kind for kind in kinds if not needs_baseline(kind)), given)
 
     @classmethod
@@ -67,16 +78,44 @@ class Setup(NamedTuple):
         return cls(frozenset(re.findall(r"[\w-]+", " ".join(lists).lower())), options)
 
     def comments(self) -> Iterator[str]:
+        """Yield the comment lines that keep it in a baseline file."""
         yield f"# Looked for: {' '.join(sorted(self.kinds))}"
         if self.options:
             yield f"# Options: {json.dumps(self.options, sort_keys=True)}"
 
     def value(self, name: str) -> Any:
+        """Return an option's value, or its default."""
         return self.options.get(name, _DEFAULTS.get(name))
 
     def differing(self, other: "Setup") -> set[str]:
-        """The names of the options that have another value."""
+        """Name the options that have another value."""
         return {name for name in {*self.options, *other.options} if self.options.get(name) != other.options.get(name)}
+
+    def judges_alike(self, check: Check, before: "Setup") -> bool:
+        """Tell whether a check ran, with the limit and the options that an earlier crawl gave it."""
+        same_limit = self.value("check_limits").get(check.kind) == before.value("check_limits").get(check.kind)
+        return check.kind in self.kinds and same_limit and self.differing(before).isdisjoint(check.judged_by)
+
+    def reaches_alike(self, before: "Setup") -> bool:
+        """Tell whether the options let it reach the same pages as an earlier crawl."""
+        return self.differing(before) <= _JUDGING_OPTIONS
+
+    def reads_less(self, before: "Setup") -> set[str]:
+        """Name the options through which it may have missed links that an earlier crawl read."""
+        names = self.differing(before) & _READING_OPTIONS
+        tags = set(self.value("tags"))
+        if "all" in tags:
+            tags.add("links")
+        if tags.issuperset(before.value("tags")):
+            names.discard("tags")
+        if self.value("render"):
+            names.discard("render")
+        return names
+
+    def reading_as_usual(self) -> "Setup":
+        """Return the setup without the options that narrow which links and files are read."""
+        narrowing = {*_READING_OPTIONS, "files", "urls_file"}
+        return self._replace(options={name: value for name, value in self.options.items() if name not in narrowing})
 
     def differences(self, before: "Setup", old: str, new: str) -> Iterator[str]:
         """Say how this crawl differs from an earlier one. `old` and `new` are what to call the two."""
@@ -90,16 +129,12 @@ class Setup(NamedTuple):
 
 
 def needs_baseline(kind: str) -> bool:
+    """Tell whether a kind itself compares a crawl with its baseline."""
     return kind in KINDS and KINDS[kind].requires == "baseline"
 
 
-def _kinds_of_format_1(options: Options, stored: dict[str, Any]) -> Collection[str]:
-    """Such a crawl has no list of its checks. It ran the basic ones, and those that its switches turned on."""
-    checks = chosen_checks(options, with_custom=False).values()
-    return [check.kind for check in checks if (stored.get(check.option) if check.option else not check.group)]
-
-
 def _portable(name: str, options: Options) -> Any:
+    """Return an option's value without what depends on the machine or the origin."""
     value = getattr(options, name)
     if name == "folder":
         return "given" if value else None
@@ -124,6 +159,7 @@ def _is_default(name: str, value: Any) -> bool:
 
 
 def _has_its_shape(name: str, value: Any) -> bool:
+    """Tell whether a value from a file is a list of texts, a table or neither, as the option's default is."""
     default = _DEFAULTS.get(name)
     if isinstance(default, tuple | list):
         return isinstance(value, list) and all(isinstance(member, str) for member in value)

@@ -1,3 +1,5 @@
+"""Finds the pages of the baseline that search engines will now drop."""
+
 from collections.abc import Iterator
 
 from crawlkit.checks.check import Check, Problem
@@ -13,6 +15,7 @@ from crawlkit.checks.context import CheckContext
     advice="If that was not meant, take back the noindex, the canonical or the robots.txt rule",
     group="changes",
     rank=9,
+    hides_others=True,
     requires="baseline",
 )
 def lost_indexability(context: CheckContext) -> Iterator[Problem]:

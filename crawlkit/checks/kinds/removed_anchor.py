@@ -1,3 +1,5 @@
+"""Finds the anchors that the pages of the baseline have lost."""
+
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -5,9 +7,10 @@ from difflib import get_close_matches
 
 from crawlkit.checks.check import Check, Problem
 from crawlkit.checks.context import CheckContext
+from crawlkit.history.earlier import EarlierCrawl
 
-_FEWEST_FOR_A_TEMPLATE = 10
-_MOST_PAIRS = 10_000
+_FEWEST_FOR_A_TEMPLATE = 10  # pages that lost the same name
+_MOST_PAIRS = 10_000  # of a lost and a gained name on one page, to compare for a suggestion
 # Counters of footnotes, index entries and code lines; names that frameworks keep to themselves; hashes.
 _GENERATED = re.compile(
     r"(?i)^(?:id|index|fn|fnref|footnote(?:-reference)?|ftn|cb|l|line|ember|menu-item|post|block)[-_:.]?\d[\d.:-]*$"
@@ -34,31 +37,45 @@ def removed_anchor(context: CheckContext) -> Iterator[Problem]:
     if not all(each.get("options")["check_anchors"] for each in (context.database, context.earlier.database)):
         context.notices.append("removed_anchor is not checked: it needs check_anchors in both crawls")
         return
-    lost: dict[str, tuple[list[str], set[str]]] = {}  # URL -> the anchors that it lost, and those that it gained
-    gained_by: dict[str, list[str]] = {}
-    pages, kept = 0, set()
-    for page in context.earlier.published():
-        url_id = page.is_html and context.topology.id_of(page.url)
-        if url_id and (now := context.reader.answer(url_id)).is_html and url_id not in context.soft_404s:
-            then, anchors = context.earlier.reader.anchors(page.id), context.reader.anchors(now.id)
-            pages += 1
-            kept.add(url_id)
-            if gone := sorted(name for name in then - anchors if not _GENERATED.search(name)):
-                lost[page.url] = gone, anchors - then
-            for name in anchors - then:
-                gained_by.setdefault(name, []).append(page.url)
-    losses = Counter(name for gone, _ in lost.values() for name in gone)
-    for url_id, url in context.reader.pages("indexable") if losses else ():
-        for name in losses.keys() & context.reader.anchors(url_id) if url_id not in kept else ():
+    lost_on: dict[str, list[str]] = {}  # by URL
+    gained_on: dict[str, set[str]] = {}
+    gained_by: dict[str, list[str]] = {}  # by name
+    compared_ids = set()
+    for url_id, url in _pages_of_both(context, context.earlier):
+        then = context.earlier.anchors(url)
+        now = context.reader.anchors(url_id)
+        compared_ids.add(url_id)
+        if lost := sorted(name for name in then - now if not _GENERATED.search(name)):
+            lost_on[url] = lost
+            gained_on[url] = now - then
+        for name in now - then:
             gained_by.setdefault(name, []).append(url)
-    for url, (gone, gained) in lost.items():
-        for name in gone:
-            if losses[name] < _FEWEST_FOR_A_TEMPLATE or losses[name] <= pages / 2:
-                homes = [f"{other}#{name}" for other in gained_by.get(name, ())]
-                if len(homes) != 1:
-                    renamed = (
-                        get_close_matches(name, sorted(gained), 1) if len(gone) * len(gained) < _MOST_PAIRS else []
-                    )
-                    homes = [f"{url}#{other}" for other in renamed]
-                message = f"the page had the id or name {name!r}, and has lost it"
-                yield Problem(f"{url}#{name}", message, suggestion=next(iter(homes), None))
+    if not lost_on:
+        return
+
+    losses = Counter(name for lost in lost_on.values() for name in lost)
+    for url_id, url in context.reader.pages("indexable"):
+        if url_id not in compared_ids:
+            for name in losses.keys() & context.reader.anchors(url_id):
+                gained_by.setdefault(name, []).append(url)
+
+    for url, lost in lost_on.items():
+        for name in lost:
+            if losses[name] >= _FEWEST_FOR_A_TEMPLATE and losses[name] > len(compared_ids) / 2:
+                continue  # the template has changed
+            suggestion = None
+            if len(gained_by.get(name, ())) == 1:
+                suggestion = f"{gained_by[name][0]}#{name}"
+            elif len(lost) * len(gained_on[url]) < _MOST_PAIRS:
+                alike = get_close_matches(name, sorted(gained_on[url]), n=1)
+                suggestion = f"{url}#{alike[0]}" if alike else None
+            message = f"the page had the id or name {name!r}, and has lost it"
+            yield Problem(f"{url}#{name}", message, suggestion=suggestion)
+
+
+def _pages_of_both(context: CheckContext, earlier: EarlierCrawl) -> Iterator[tuple[int, str]]:
+    """Yield the id and URL of each published page that is still a page."""
+    for page in earlier.published():
+        url_id = context.topology.id_of(page.url)
+        if page.is_html and url_id and context.reader.answer(url_id).is_html and url_id not in context.soft_404s:
+            yield url_id, page.url

@@ -1,3 +1,5 @@
+"""Finds the pages of the baseline that are gone."""
+
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -21,6 +23,7 @@ from crawlkit.text import counted, status_text
     advice="Redirect the URL to where its content went",
     group="changes",
     rank=9,
+    rests_on="response",
     requires="baseline",
     reads="removed",
 )
@@ -29,43 +32,50 @@ def removed_page(context: CheckContext) -> Iterator[Problem]:
     to it.
     """
     assert context.earlier
-    asked = {file.url: file for file in side_files(context.database, Role.FORMER)}
+    former_pages = {file.url: file for file in side_files(context.database, Role.FORMER)}
     probes = ProbeAnswers(context.database)
-    gone, unknown = {}, 0
+    gone: dict[EarlierPage, int] = {}  # with the status that each has now
+    unchecked = 0
     for page in context.earlier.published():
         url_id = context.topology.id_of(page.url)
-        file = asked.get(page.url)
-        status = context.reader.answer(url_id).status if url_id else file.status if file else None
-        if status in (404, 410) or url_id in context.soft_404s or (file and probes.confirm(file.url, file.sketch)):
-            gone[page] = "the not-found page" if status == 200 else status_text(status or 0)
-        elif not url_id:
-            unknown += status is None or not 200 <= status < 400
-    if unknown:
-        pages = counted(unknown, "page")
+        former = former_pages.get(page.url)
+        status = None
+        if url_id:
+            status = context.reader.answer(url_id).status
+        elif former:
+            status = former.status
+        is_soft_404 = url_id in context.soft_404s or (former and probes.confirm(former.url, former.sketch))
+        if status in (404, 410) or is_soft_404:
+            gone[page] = status or 0
+        elif not url_id and (status is None or not 200 <= status < 400):
+            unchecked += 1
+    if unchecked:
+        pages = counted(unchecked, "page")
         context.notices.append(f"removed_page could not check {pages} of the baseline that this crawl did not meet")
-    moved = _new_homes(context, context.earlier, list(gone)) if gone else {}
-    for page, answer in gone.items():
-        message = f"it was published, and now answers with {answer}"
-        yield Problem(page.url, message, suggestion=moved.get(page.url), wants_suggestion=True)
+    new_urls = _new_urls(context, context.earlier, list(gone)) if gone else {}
+    for page, status in gone.items():
+        response = "the not-found page" if status == 200 else status_text(status)
+        message = f"it was published, and now answers with {response}"
+        yield Problem(page.url, message, suggestion=new_urls.get(page.url), wants_suggestion=True)
 
 
-def _new_homes(context: CheckContext, earlier: EarlierCrawl, gone: list[EarlierPage]) -> dict[str, str]:
-    """The one new page that has a removed page's title, or else the last part of its path."""
-    wanted = {clue for page in gone for clue in _clues(page.url, page.title)}
-    having: dict[tuple[str, str], list[str]] = {}
+def _new_urls(context: CheckContext, earlier: EarlierCrawl, gone: list[EarlierPage]) -> dict[str, str]:
+    """Suggest for each removed page the one new page that has its title, or else the last part of its path."""
+    removed_with = Counter(clue for page in gone for clue in _clues(page.url, page.title))
+    added_with: dict[tuple[str, str], list[str]] = {}
     for _, url, title in context.reader.pages("indexable", "title"):
-        for clue in wanted.intersection(_clues(url, title)):
-            if not earlier.had(url):
-                having.setdefault(clue, []).append(url)
-    sharing = Counter(clue for page in gone for clue in _clues(page.url, page.title))
-    return {
-        page.url: having[clue][0]
-        for page in gone
-        for clue in reversed(_clues(page.url, page.title))
-        if len(having.get(clue, ())) == sharing[clue] == 1
-    }
+        for clue in _clues(url, title):
+            if clue in removed_with and not earlier.had(url):
+                added_with.setdefault(clue, []).append(url)
+    new_urls: dict[str, str] = {}
+    for page in gone:
+        for clue in _clues(page.url, page.title):
+            if removed_with[clue] == 1 and len(added_with.get(clue, ())) == 1:
+                new_urls.setdefault(page.url, added_with[clue][0])
+    return new_urls
 
 
 def _clues(url: str, title: str | None) -> list[tuple[str, str]]:
+    """Return what a page may be known by after a move, the better clue first."""
     name = re.sub(r"(/index)?(\.html?)?/?$", "", urls.path(url)).rpartition("/")[2]
-    return [(kind, text) for kind, text in (("title", title), ("name", name)) if text]
+    return [(sort, text) for sort, text in (("title", title), ("name", name)) if text]
