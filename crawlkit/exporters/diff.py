@@ -87,8 +87,7 @@ class Diff:
             if kind in self.new.checked or not is_named(check, wanted):
                 continue
             if check.group != "changes" or check.reads:
-                flag = "--checks" if check.option else "--fail-on"
-                raise OptionError(f"--fail-on: the new crawl did not check {kind}; crawl with {flag} {kind}")
+                raise OptionError(f"--fail-on: the new crawl did not check {kind}; crawl with --fail-on {kind}")
             context = CheckContext(self.new.results.topology, self.new.options, complete=True)
             context.earlier = self._comparison.earlier
             for found in check.find(context):

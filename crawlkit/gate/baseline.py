@@ -12,7 +12,7 @@ from crawlkit.history.earlier import EarlierCrawl, MovedOrigins, previous_path, 
 from crawlkit.history.fixed import Recheck
 from crawlkit.history.setup import Setup, needs_baseline
 from crawlkit.options import Options
-from crawlkit.options.model import PREVIOUS
+from crawlkit.options.fields import PREVIOUS
 from crawlkit.store.database import Database, dumps
 from crawlkit.store.results import Finding
 from crawlkit.text.masking import comparable

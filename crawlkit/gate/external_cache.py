@@ -6,10 +6,8 @@ It is JSON, an entry a line, so that a copy which was cut short loses only its e
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import orjson
-from pydantic import TypeAdapter
 
 DAY = 24 * 60 * 60
 _FIRST_LINE = b'{"crawlkit_external_cache":1}'
@@ -55,17 +53,14 @@ class ExternalCache:
     def read(cls, path: Path) -> "ExternalCache":
         """Read the file, if there is one. Raises `ValueError` if it is something else, or cannot be read."""
         cache = cls()
-        adapter = TypeAdapter[Any](GoodAnswer | FailingLink)
         for line in _entry_lines(path):
-            try:
-                entry = adapter.validate_json(line)
-            except ValueError:
-                cache.damaged_lines += 1
-                continue
+            entry = _entry(line)
             if isinstance(entry, GoodAnswer):
                 cache.good[entry.url] = entry
-            else:
+            elif isinstance(entry, FailingLink):
                 cache.failing[entry.url] = entry
+            else:
+                cache.damaged_lines += 1
         return cache
 
     def lines(self) -> Iterator[bytes]:
@@ -75,7 +70,36 @@ class ExternalCache:
             yield from (orjson.dumps(entries[url], option=orjson.OPT_APPEND_NEWLINE) for url in sorted(entries))
 
 
+def _entry(line: bytes) -> GoodAnswer | FailingLink | None:
+    """Read a line, or return None if it is damaged."""
+    try:
+        values = orjson.loads(line)
+    except ValueError:
+        return None
+    match values:
+        case {
+            "url": str(url),
+            "checked_at": float(checked_at) | int(checked_at),
+            "status": int(status),
+            "content_type": str() | None as content_type,
+            "location": str() | None as location,
+            "tls_verified": bool(tls_verified),
+            "fragments": list(fragments),
+        } if all(isinstance(fragment, str) for fragment in fragments):
+            return GoodAnswer(url, checked_at, status, content_type, location, tls_verified, fragments)
+        case {
+            "url": str(url),
+            "since": float(since) | int(since),
+            "checked_at": float(checked_at) | int(checked_at),
+            "runs": int(runs),
+            "last_run": str(last_run),
+        }:
+            return FailingLink(url, since, checked_at, runs, last_run)
+    return None
+
+
 def _entry_lines(path: Path) -> list[bytes]:
+    """Return the lines after the first, which must be ours or the start of it."""
     try:
         if path.exists() and not path.is_file():
             raise ValueError(f"{path} is not a file")

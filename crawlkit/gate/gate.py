@@ -21,6 +21,7 @@ from crawlkit.gate.grace import apply_grace
 from crawlkit.gate.ignore import IgnoreRules
 from crawlkit.history.earlier import EarlierCrawl
 from crawlkit.store.database import State
+from crawlkit.store.listings import Listings
 from crawlkit.store.results import Finding
 from crawlkit.text import counted
 
@@ -90,7 +91,7 @@ class Gate:
         """
         self.kinds = crawl.kinds
         self.uncompared = crawl.results.uncompared_kinds()
-        self.listings = crawl.results  # UNTIL-PATCHED
+        self.listings = Listings(crawl.database)  # UNTIL-PATCHED
         self._results = crawl.results
         self._checked = set(filter(crawl.selection.includes, crawl.checked))
         self._fail_on = (crawl.options.fail_on or self._usual_failures()) if fail_on is None else fail_on

@@ -69,7 +69,11 @@ class EarlierCrawl:
     def __exit__(self, *error: object) -> None:
         self.database.close()
 
-    # What it published. These take and give the current crawl's URLs.
+    # What it found. These take and give the current crawl's URLs.
+
+    def checked(self, kind: str) -> bool:
+        """Tell whether it looked for this kind of finding."""
+        return kind in self.database.get("checked", ())
 
     def published(self) -> Iterator[EarlierPage]:
         """Yield the pages of its sitemap, by URL."""

@@ -9,38 +9,12 @@ from typing import Any, NamedTuple, Self
 from crawlkit import urls
 from crawlkit.checks.check import Check
 from crawlkit.checks.kinds import KINDS
-from crawlkit.options.fields import CHECKS, DECLARED
+from crawlkit.options import DECLARED, Affects, affecting
 from crawlkit.options.model import WITHHELD, Options
 from crawlkit.store.database import Database
 
-# The options that shape a crawl's findings are those that `resume` cannot change, with these exceptions.
-_ALSO_COMPARED = (
-    "accept",
-    "check_limits",
-    "check_soft_404",
-    "ignore",
-    "ignore_file",
-    "read_only",
-    "verify_tls",
-    "visit",
-)
-_NOT_COMPARED = ("extract", "resolve")
-_COMPARED = [
-    name
-    for name, option in DECLARED.items()
-    if name in _ALSO_COMPARED or (option.on_resume == "fixed" and option.group != CHECKS and name not in _NOT_COMPARED)
-]
-# Of those, the ones that hide links without a trace.
-_READING_OPTIONS = frozenset(
-    {"tags", "render", "ignore_query", "drop_params", "base_tag", "base_choice", "base_headers"}
-    | {"link_extractors", "link_transformers"}
-)
-# And the ones that change how a response is judged, and not which pages are reached.
-_JUDGING_OPTIONS = frozenset(
-    {"accept", "check_external", "check_external_anchors", "check_limits", "check_soft_404", "ignore", "ignore_file"}
-    | {"max_bytes", "verify_tls"}
-)
-_DEFAULTS = {name: Options.model_fields[name].default for name in _COMPARED} | {"url": ["/"]}
+_COMPARED = affecting(Affects.FINDINGS)
+_DEFAULTS = {name: DECLARED[name].default for name in _COMPARED} | {"url": ["/"], "check_soft_404": False}
 _LONGEST_VALUE = 100
 _KINDS_COMMENT = re.compile(r"(?im)^\s*#\s*looked for:(.*)")
 _OPTIONS_COMMENT = re.compile(r"(?im)^\s*#\s*options:\s*(\{.*)")
@@ -58,6 +32,7 @@ class Setup(NamedTuple):
         stored = database.get("options")
         options = Options.from_stored(stored)
         values = {name: _portable(name, options) for name in _COMPARED}
+        values["check_soft_404"] = options.compares_every_page  # under the name that baseline files have for it
         given = {name: value for name, value in values.items() if not _is_default(name, value)}
         given |= {name: "given" for name in stored.get(WITHHELD, ()) if name in DECLARED and DECLARED[name].secret}
         kinds = database.get("checked", ())
@@ -98,11 +73,11 @@ class Setup(NamedTuple):
 
     def reaches_alike(self, before: "Setup") -> bool:
         """Tell whether the options let it reach the same pages as an earlier crawl."""
-        return self.differing(before) <= _JUDGING_OPTIONS
+        return self.differing(before) <= {*affecting(Affects.VERDICTS), "check_soft_404"}
 
     def reads_less(self, before: "Setup") -> set[str]:
         """Name the options through which it may have missed links that an earlier crawl read."""
-        names = self.differing(before) & _READING_OPTIONS
+        names = self.differing(before).intersection(affecting(Affects.LINKS))
         tags = set(self.value("tags"))
         if "all" in tags:
             tags.add("links")
@@ -114,7 +89,7 @@ class Setup(NamedTuple):
 
     def reading_as_usual(self) -> "Setup":
         """Return the setup without the options that narrow which links and files are read."""
-        narrowing = {*_READING_OPTIONS, "files", "urls_file"}
+        narrowing = {*affecting(Affects.LINKS), "files", "urls_file"}
         return self._replace(options={name: value for name, value in self.options.items() if name not in narrowing})
 
     def differences(self, before: "Setup", old: str, new: str) -> Iterator[str]:

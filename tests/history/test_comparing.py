@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 
 from crawlkit.store.database import Database
-from crawlkit.store.listings import Listings
 from tests.support.site import Reply, links
 
 
@@ -24,7 +23,7 @@ def compare(quick_crawl, cli):
         found = []
         for baseline in ("known.txt", "old"):
             with Database.open(quick_crawl(site, baseline=baseline, retries=0, **options).out) as database:
-                found.append([(kind, url) for kind, url, _ in Listings(database).fixed()])
+                found.append(database.execute("SELECT kind, url FROM fixed_finding ORDER BY 1, 2").fetchall())
         diff = json.loads(cli("diff", "old", "out", "--format", "json").out)
         found.append([(finding["kind"], finding["url"]) for finding in diff["fixed_findings"]])
         return [[f"{kind} {url.removeprefix(site.url)}" for kind, url in each] for each in found]

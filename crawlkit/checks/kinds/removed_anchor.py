@@ -34,7 +34,7 @@ def removed_anchor(context: CheckContext) -> Iterator[Problem]:
     most pages lost together. Both crawls need `check_anchors`. `url` has the fragment.
     """
     assert context.earlier
-    if not all(each.get("options")["check_anchors"] for each in (context.database, context.earlier.database)):
+    if not (context.options.runs("missing_anchor") and context.earlier.checked("missing_anchor")):
         context.notices.append("removed_anchor is not checked: it needs check_anchors in both crawls")
         return
     lost_on: dict[str, list[str]] = {}  # by URL
