@@ -31,7 +31,7 @@ class Cut:
     @property
     def frontier(self) -> dict[int, str]:
         """What a filter must match to end the series."""
-        return self.held | self.too_long or self.leaves
+        return (self.held | self.too_long) or self.leaves
 
     def absorb(self, other: "Cut") -> None:
         self.pages |= other.pages
@@ -41,26 +41,31 @@ class Cut:
 
 
 class Cuts:
-    """A series whose every link was requested after all is none of them."""
+    """The series that were cut. One whose every link was requested after all is not among them."""
 
     def __init__(self, topology: Topology, walk: Walk) -> None:
-        self._topology, self._walk = topology, walk
-        self.strays: dict[int, str] = {}  # URLs that met a limit, and that no series explains
+        self._topology = topology
+        self._walk = walk
+        self.lone_urls: dict[int, str] = {}  # those that met a limit, and that no series explains
+        self.strays = self.lone_urls  # UNTIL-PATCHED
         database = topology.database
         cuts = {name: Cut() for name in database.get("cut_series", {})}
-        names, series_of = dumps(list(cuts)), {}
+        cut_of_page: dict[int, Cut] = {}
         query = f"SELECT id, url, series FROM empty_page CROSS JOIN url ON id = url_id WHERE {_IS_CUT}"
-        for url_id, url, series in database.execute(query, (names,)):
-            cuts[series].pages[url_id], series_of[url_id] = url, series
-        query = """SELECT id, url, min(series), is_kin FROM url LEFT JOIN held_link ON url_id = id
+        for url_id, url, series in database.execute(query, (dumps(list(cuts)),)):
+            cuts[series].pages[url_id] = url
+            cut_of_page[url_id] = cuts[series]
+        query = """SELECT id, url, min(series), is_same_kind FROM url LEFT JOIN held_link ON url_id = id
                    WHERE skipped = ? GROUP BY id"""
-        for url_id, url, series, is_kin in database.execute(query, (Reason.TRAP,)):
-            if series in cuts:
-                (cuts[series].held if is_kin else cuts[series].leaves)[url_id] = url
-            elif series is None and walk.parent[url_id] in series_of:
-                cuts[series_of[walk.parent[url_id]]].too_long[url_id] = url
+        for url_id, url, series, is_same_kind in database.execute(query, (Reason.TRAP,)):
+            if series in cuts and is_same_kind:
+                cuts[series].held[url_id] = url
+            elif series in cuts:
+                cuts[series].leaves[url_id] = url
+            elif series is None and walk.parent[url_id] in cut_of_page:
+                cut_of_page[walk.parent[url_id]].too_long[url_id] = url
             elif series is None:
-                self.strays[url_id] = url
+                self.lone_urls[url_id] = url
         self._cuts = [cut for cut in cuts.values() if cut.skipped]
         if not database.get("has_items"):  # the first page may have given one
             for cut in self._cuts:
@@ -70,7 +75,7 @@ class Cuts:
         return iter(self._cuts)
 
     def pages_to_leave_out(self) -> Iterator[int]:
-        """For the sitemap: the pages of each series, and the empty pages that only they lead to."""
+        """Yield what the sitemap leaves out: the pages of each series, and the empty pages that only they lead to."""
         if not self._cuts:
             return
         in_series = {url_id for cut in self._cuts for url_id in cut.pages}
@@ -82,7 +87,7 @@ class Cuts:
         yield from (url_id for url_id in compress(count(), is_empty) if not reached[url_id])
 
     def _reached_without(self, in_series: set[int], is_empty: "array[int]") -> "array[int]":
-        """By URL id: whether links lead to it from a page that shows something, through no page of a series."""
+        """Mark the URLs that links lead to from a page that shows something, through no page of a series."""
         topology = self._topology
         pages = topology.database.execute("SELECT url_id FROM answer WHERE is_html")
         shown = (url_id for (url_id,) in pages if not is_empty[url_id])
@@ -96,7 +101,8 @@ class Cuts:
                 if source in in_series:
                     continue
                 for link_id in topology.link_ids_on(source):
-                    if not reached[target := topology.link_target[link_id]]:
+                    target = topology.link_target[link_id]
+                    if not reached[target]:
                         reached[target] = 1
                         yield target
 
@@ -109,20 +115,21 @@ class Cuts:
         database = self._topology.database
         query = "SELECT signature FROM answer WHERE url_id = ?"
 
-        def looks(url_id: int, url: str) -> tuple[str, int] | None:
+        def appearance(url_id: int, url: str) -> tuple[str, int] | None:
             signature = database.value(query, url_id) if patterns.is_dated(url) else None
             return (patterns.pattern_of(url), Signature.decode(signature).text) if signature else None
 
-        empty = {looks(url_id, url) for url_id, url in cut.pages.items()} - {None}
+        empty = {appearance(url_id, url) for url_id, url in cut.pages.items()} - {None}
         if not empty:
             return
         for url_id in {self._walk.parent[url_id] for url_id in cut.pages} - cut.pages.keys() - {0}:
-            if looks(url_id, url := self._topology.url(url_id)) in empty:
+            url = self._topology.url(url_id)
+            if appearance(url_id, url) in empty:
                 cut.pages[url_id] = url
 
 
 def is_needless(database: Database, url: str) -> bool:
-    """For a URL that the sitemap lacks: whether that is because it is in a trap, or a copy of a sound page."""
+    """Tell whether the sitemap lacks a URL because it is in a trap, or is a copy of a sound page."""
     query = """SELECT skipped = ? OR (indexable AND signature NOTNULL)
                FROM url JOIN reach ON reach.url_id = id LEFT JOIN answer ON answer.url_id = id WHERE url = ?"""
     return bool(database.value(query, Reason.TRAP, url))

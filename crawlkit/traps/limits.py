@@ -14,10 +14,10 @@ _REPEATED = re.compile(rf"/([^/]*)(?:/\1){{{MAX_REPEATS}}}(?=/|$)")
 
 
 def trap_in(url: str) -> str | None:
-    """What makes the URL a trap by itself, if anything does."""
+    """Say what makes the URL a trap by itself, if anything does."""
     if len(url) > MAX_LENGTH:
         return f"the URL is over {MAX_LENGTH:,} characters long"
-    if url.count("/") <= MAX_REPEATS + 2:
+    if url.count("/") <= MAX_REPEATS + 2:  # two are the scheme's
         return None
     path = urls.path(url).removesuffix("/")
     if path.count("/") > MAX_SEGMENTS:
@@ -28,12 +28,12 @@ def trap_in(url: str) -> str | None:
 
 
 def digest(links: list[Link]) -> int:
-    """Equal for pages that hold the same links, as written. Never 0."""
+    """Hash a page's links as they are written. The result is never 0, which stands for no digest."""
     return zlib.crc32("\n".join([link.written for link in links]).encode(errors="replace")) + 1
 
 
 def may_echo(source: str, link: Link) -> bool:
-    """Whether the link is path-relative and leads further down the path of the page that holds it."""
+    """Tell whether the link is path-relative and leads further down the path of the page that holds it."""
     if not urls.is_path_relative(link.written):
         return False
     folder = urls.folder(source)

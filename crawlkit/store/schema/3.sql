@@ -56,14 +56,14 @@ CREATE TABLE empty_page (url_id INTEGER PRIMARY KEY, series TEXT);
 CREATE TABLE held_link (
     url_id INTEGER NOT NULL,
     series TEXT NOT NULL,
-    is_kin INTEGER NOT NULL,  -- of the series' own kind
+    is_same_kind INTEGER NOT NULL,  -- as the series
     links INTEGER NOT NULL,  -- from the last page that showed something new
     depth INTEGER NOT NULL,
     details TEXT,  -- as in `queue`
     is_taken INTEGER NOT NULL DEFAULT 0,  -- it is on its way to the queue
     UNIQUE (url_id, series)
 );
-CREATE INDEX held_link_in_turn ON held_link (is_taken, series, is_kin, links);
+CREATE INDEX held_link_in_turn ON held_link (is_taken, series, is_same_kind, links);
 CREATE TABLE waiting_series (name TEXT NOT NULL UNIQUE, turns INTEGER NOT NULL DEFAULT 0);
 
 -- What format 2 had cut, or queued as doubtful, is held and judged anew. Its series is its path if it has a query,
@@ -71,7 +71,7 @@ CREATE TABLE waiting_series (name TEXT NOT NULL UNIQUE, turns INTEGER NOT NULL D
 UPDATE url SET skipped = 'trap', queued = (SELECT details FROM queue WHERE row_id = url.id AND site LIKE '% doubtful')
     WHERE id IN (SELECT row_id FROM queue WHERE site LIKE '% doubtful') AND id NOT IN (SELECT url_id FROM answer);
 DELETE FROM queue WHERE site LIKE '% doubtful' AND row_id NOT IN (SELECT url_id FROM answer);
-INSERT INTO held_link (url_id, series, is_kin, links, depth, details)
+INSERT INTO held_link (url_id, series, is_same_kind, links, depth, details)
     SELECT id, iif(instr(url, '?'), 'views of ' || substr(url, 1, instr(url, '?')), 'text ' || json_extract(queued, '$.trail[3]')),
            1, json_extract(queued, '$.trail[1]'), json_extract(queued, '$.trail[0]'), json_remove(queued, '$.doubtful')
     FROM url WHERE skipped = 'trap' AND queued NOTNULL;
@@ -84,7 +84,7 @@ UPDATE queue SET site = replace(site, ' doubtful', ''), details = json_remove(de
 UPDATE url SET queued = iif(skipped = 'trap', NULL, json_remove(queued, '$.trail', '$.doubtful')) WHERE queued NOTNULL;
 
 -- The URLs that were skipped as echoes of a page above them are one series, which is cut and has no sample left.
-INSERT INTO held_link (url_id, series, is_kin, links, depth) SELECT id, 'echoes', 1, 0, 0 FROM url WHERE skipped = 'echo';
+INSERT INTO held_link (url_id, series, is_same_kind, links, depth) SELECT id, 'echoes', 1, 0, 0 FROM url WHERE skipped = 'echo';
 INSERT INTO meta SELECT 'cut_series', '{"echoes":[0,0]}' WHERE EXISTS (SELECT 1 FROM url WHERE skipped = 'echo');
 UPDATE url SET skipped = 'trap' WHERE skipped = 'echo';
 DELETE FROM meta WHERE key = 'echoes';
