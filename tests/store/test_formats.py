@@ -16,6 +16,12 @@ HERE = Path(__file__).parent
 HOME = "http://old.test/"
 FORMATS = range(1, FORMAT)  # the released ones
 FINDINGS = {"bad_url": 1, "broken": 1, "missing_anchor": 1, "orphan": 1, "redirect": 1}
+SITE = {
+    HOME + "moved": redirect("/page"),
+    HOME + "page": links("/"),
+    HOME + "island": "",
+    HOME + "robots.txt": "User-agent: *\nDisallow: /c",
+}
 
 
 def restore(folder, version, name, then=""):
@@ -62,8 +68,7 @@ def test_a_stored_crawl_gives_all_its_outputs(tmp_path, version):
 
 @pytest.mark.parametrize("version", FORMATS)
 def test_a_stored_frontier_is_carried_on(tmp_path, serve, quick_crawl, version):
-    pages = {"moved": redirect("/page"), "page": links("/"), "island": "", "robots.txt": "User-agent: *\nDisallow: /c"}
-    site = serve({HOME + path: page for path, page in pages.items()})
+    site = serve(SITE)
     killed = """UPDATE meta SET value = '"running"' WHERE key = 'state';
                 UPDATE meta SET value = json_set(value, '$.max_pages', 0) WHERE key = 'options';"""
     run = quick_crawl(out=restore(tmp_path, version, "stopped", killed), resume=True, env=site.proxy)
@@ -118,7 +123,7 @@ def test_the_switches_of_format_1_decide_what_it_checked(tmp_path):
 
 @pytest.mark.parametrize("version", FORMATS)
 def test_echoes_stay_skipped_as_one_trap(tmp_path, serve, quick_crawl, version):
-    site = serve({HOME + "moved": redirect("/page"), HOME + "page": "", HOME + "island": ""})
+    site = serve(SITE)
     echoes = """INSERT INTO url (url, skipped)
                 VALUES ('http://old.test/x/x/a', 'echo'), ('http://old.test/x/x/b', 'echo');
                 UPDATE meta SET value = '"running"' WHERE key = 'state';
