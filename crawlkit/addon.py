@@ -13,7 +13,9 @@ from crawlkit.engine.stock_settings import require_asyncio, without_effect
 from crawlkit.errors import OptionError
 from crawlkit.spidermiddlewares.relativity import BY_ADDON
 
-_DOWNLOADER, _SPIDER, _PIPELINES = "DOWNLOADER_MIDDLEWARES", "SPIDER_MIDDLEWARES", "ITEM_PIPELINES"
+_DOWNLOADER = "DOWNLOADER_MIDDLEWARES"
+_SPIDER = "SPIDER_MIDDLEWARES"
+_PIPELINES = "ITEM_PIPELINES"
 _COOKIES = "crawlkit.downloadermiddlewares.cookies.CookiesMiddleware"
 _PLENTY = 2000  # more requests than the scheduler ever lets go. Some download handlers take 0 for none
 _ALWAYS = 100  # a priority above the command line's, for a setting that has been read into an option
@@ -38,7 +40,10 @@ class Addon:
         if self._crawler:
             require_asyncio(settings)
         settings.set(BY_ADDON, True, "addon")
-        for name in (_DOWNLOADER, _SPIDER, _PIPELINES) if settings.get("CRAWLKIT_OUT") else (_DOWNLOADER, _SPIDER):
+        names = [_DOWNLOADER, _SPIDER]
+        if settings.get("CRAWLKIT_OUT"):
+            names.append(_PIPELINES)
+        for name in names:
             for path, priority in getattr(project, name).items():
                 short = path.rpartition(".")[2]
                 if priority is not None and short in _SUPERSEDED:
@@ -97,7 +102,8 @@ class SiteAddon(SiteComponent):
         unused |= {"DepthMiddleware", "StartSpiderMiddleware", "MetaCopyDetectionMiddleware"}
         if self._own_handler:
             unused |= {"DownloadTimeoutMiddleware", "HttpCompressionMiddleware", "HttpProxyMiddleware"}
-        unused |= set() if settings.getpriority("URLLENGTH_LIMIT") else {"UrlLengthMiddleware"}
+        if not settings.getpriority("URLLENGTH_LIMIT"):
+            unused.add("UrlLengthMiddleware")
         if not settings.getpriority("REFERRER_POLICY"):
             _supersede(settings, _SPIDER, "RefererMiddleware", "crawlkit.spidermiddlewares.referer.RefererMiddleware")
         for name in (_DOWNLOADER, _SPIDER, "EXTENSIONS"):
@@ -139,14 +145,15 @@ def _offer(settings: BaseSettings, name: str, components: dict[str, Any]) -> Non
 
 
 def _stock(settings: BaseSettings, name: str) -> dict[str, str]:
-    """Class name -> import path, of the components that this version of Scrapy has on."""
+    """Return the import path of each component that this version of Scrapy has on, by its class name."""
     return {path.rpartition(".")[2]: path for path in settings[f"{name}_BASE"]}
 
 
 def _supersede(settings: BaseSettings, name: str, stock_name: str, path: str) -> None:
     """Take the stock middleware's place. If the project has switched that off, it has its own plans."""
     own: dict[Any, int | None] = {load_object(key): place for key, place in settings.getdict(name).items()}
-    stock_path, ours = _stock(settings, name)[stock_name], load_object(path)
+    stock_path = _stock(settings, name)[stock_name]
+    ours = load_object(path)
     place = own.get(stock := load_object(stock_path), settings[f"{name}_BASE"][stock_path])
     if place is not None and own.get(ours, place) is not None:
         # By its path, since Scrapy 2.13 and 2.14 take a class for another component than the one that is on.

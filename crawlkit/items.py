@@ -110,7 +110,7 @@ class PageItem(dict[str, Any]):
         return self.second_try is not None and self.second_try.url == self.queued.url
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A copy or a pickle is the row alone."""
+        """Make a copy or a pickle the row alone."""
         return dict, (dict(self),)
 
     @property

@@ -4,6 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 
 class _Record(dict[str, Any]):
+    """A dict whose keys can be read as attributes too."""
+
     if not TYPE_CHECKING:  # so that a type checker still catches a misspelt attribute
 
         def __getattr__(self, name: str) -> Any:

@@ -30,12 +30,13 @@ Observer = Callable[[Page], Awaitable[Any]]
 _CANCELLED = "cancelled"
 
 
-class Job:
+class EmbeddedCrawl:
     """Runs one crawl, and hands its pages to an observer."""
 
     def __init__(self, options: dict[str, Any], observer: Observer | None) -> None:
         require_scrapy()
-        spider, given = options.pop("spider", None) or SiteSpider, options.pop("settings", None) or {}
+        spider = options.pop("spider", None) or SiteSpider
+        given = options.pop("settings", None) or {}
         if not (isinstance(spider, type) and issubclass(spider, SiteSpider)):
             raise OptionError(f"spider: {spider!r} is not a subclass of crawlkit.spiders.SiteSpider")
         if not isinstance(given, Mapping):
@@ -54,10 +55,14 @@ class Job:
         self._crawl: SiteCrawl | None = None
         self._result: Result | None = None
         self._exit: BaseException | None = None
-        self._failure_count, self._first_failure = 0, ""  # of the observer
+        self._failure_count = 0  # of the observer
+        self._first_failure = ""
 
     async def run(self) -> Result:
-        """If cancelled, stop the crawl and write its outputs before passing the cancellation on."""
+        """Run the crawl, and return its result.
+
+        If cancelled, stop the crawl and write its outputs before passing the cancellation on.
+        """
         crawling = asyncio.create_task(self._crawler.crawl_async(**self._arguments))
         try:
             with _logging_kept():
@@ -96,7 +101,10 @@ class Job:
             self._crawl.stopper.stop(_CANCELLED)
 
     async def _observe(self, item: PageItem) -> None:
-        """Raises `StoppedError` if the caller takes no more pages, so that the page is left for a resume."""
+        """Give a page to the observer.
+
+        Raises `StoppedError` if the caller takes no more pages, so that the page is left for a resume.
+        """
         if self._exit is not None:
             raise StoppedError
         is_refused = False
@@ -111,7 +119,7 @@ class Job:
             raise StoppedError
 
     async def _hand_over(self, item: PageItem) -> bool:
-        """Returns whether the observer took the page."""
+        """Give a page to the observer, and return whether it was taken."""
         assert self._observer
         try:
             await self._observer(Page(item))
@@ -129,7 +137,10 @@ class Job:
             self._crawl.notices.add(f"on_page raised on {pages}, first on {self._first_failure}")
 
     async def _close_without_the_engine(self, crawl: SiteCrawl) -> None:
-        """A loop that shuts down cancels all its tasks, and the engine would wait for ever for their pages."""
+        """Write the outputs while the engine is still open.
+
+        A loop that shuts down cancels all its tasks, and the engine would wait for ever for their pages.
+        """
         self._crawler.engine.pause()
         await asyncio.sleep(0.05)  # for the pages that are still being read
         await crawl.close(_CANCELLED)
@@ -139,6 +150,8 @@ def _addon_that_calls(attach: Callable[[SiteCrawl], None]) -> type:
     """Return an add-on that hands over the crawl. Add-ons come after the spider is made, and before the components."""
 
     class Embedding(SiteComponent):
+        """Calls `attach`."""
+
         def update_settings(self, settings: BaseSettings) -> None:
             attach(self._crawl)
 
@@ -147,8 +160,10 @@ def _addon_that_calls(attach: Callable[[SiteCrawl], None]) -> type:
 
 @contextmanager
 def _logging_kept() -> Iterator[None]:
-    """A crawler replaces the handler that the caller's `configure_logging` has installed. Put that back."""
-    own, handlers, level = get_scrapy_root_handler(), logging.root.handlers[:], logging.root.level
+    """Put back the handler that the caller's `configure_logging` has installed, which a crawler replaces."""
+    own = get_scrapy_root_handler()
+    handlers = logging.root.handlers[:]
+    level = logging.root.level
     try:
         yield
     finally:

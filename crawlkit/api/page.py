@@ -19,7 +19,9 @@ class Page:
     """One requested URL. That includes redirects, errors and assets, whose `document` is empty."""
 
     def __init__(self, item: PageItem) -> None:
-        outcome, document, self._response = item.outcome, item.document, item.response
+        outcome = item.outcome
+        document = item.document
+        self._response = item.response
         self.url: str = item.queued.url
         self.status: int = outcome.status  # -1 if no complete answer came
         self.error: str | None = outcome.error

@@ -78,7 +78,7 @@ class Result:
         return {**graph.counts(self._source), "resources": list(graph.resources(self._source))}
 
     def was_indexed(self, url: str) -> bool:
-        """Whether the URL, in any of its spellings, is among `unique_urls`. A path is taken from `base_url`."""
+        """Tell whether the URL, in any of its spellings, is among `unique_urls`. A path is taken from `base_url`."""
         normal = urls.identity(str(url), self.base_url or None)
         return normal is not None and self._source.results.status_of(normal) is not None
 
@@ -88,7 +88,7 @@ class Result:
 
 
 def load(out: str | PathLike[str]) -> Result:
-    """The result of the crawl in an output folder, or in a `crawl.db` or `previous.db` file."""
+    """Return the result of the crawl in an output folder, or in a `crawl.db` or `previous.db` file."""
     source = open_source(Path(out))
     with source.database:
         return Result(source)

@@ -7,10 +7,10 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from crawlkit.api.job import Job, Observer
+from crawlkit.api.job import EmbeddedCrawl, Observer
 from crawlkit.api.page import Page
 from crawlkit.api.result import Result
-from crawlkit.api.stream import Pages, Stream, left_crawls_ended
+from crawlkit.api.stream import PageIterator, Stream, left_crawls_ended
 from crawlkit.errors import OptionError
 from crawlkit.hooks import call, flattened, why_not_callable
 from crawlkit.linkhandlers import Handler
@@ -40,15 +40,15 @@ def crawl(url: Urls = None, *, on_page: OnPage = None, on_link: Handlers = None,
 
 
 async def acrawl(url: Urls = None, *, on_page: OnPage = None, on_link: Handlers = None, **options: Any) -> Result:
-    """`crawl` on the running event loop. Cancelling it stops the crawl, and leaves what was found in `out`."""
+    """Crawl on the running event loop. Cancelling it stops the crawl, and leaves what was found in `out`."""
     if on_page is not None and (problem := why_not_callable(on_page, 1)):
         raise OptionError(f"on_page: {problem}")
     return await _run(url, on_link, options, partial(call, on_page) if on_page is not None else None)
 
 
-def pages(url: Urls = None, *, on_link: Handlers = None, **options: Any) -> Pages:
-    """Each page as it is crawled, for `async for`. The crawl waits for a slow loop, and stops when it is left."""
-    return Pages(Stream(partial(_run, url, on_link, options)))
+def pages(url: Urls = None, *, on_link: Handlers = None, **options: Any) -> PageIterator:
+    """Give each page as it is crawled, for `async for`. The crawl waits for a slow loop, and stops when it is left."""
+    return PageIterator(Stream(partial(_run, url, on_link, options)))
 
 
 async def _run(url: Urls, on_link: Handlers, options: dict[str, Any], observer: Observer | None) -> Result:
@@ -59,7 +59,7 @@ async def _run(url: Urls, on_link: Handlers, options: dict[str, Any], observer: 
                 raise OptionError(f"on_link: {problem}")
         options["link_handlers"] = flattened([options.get("link_handlers") or (), handlers])
     await left_crawls_ended()
-    return await Job({"url": url, **options}, observer).run()
+    return await EmbeddedCrawl({"url": url, **options}, observer).run()
 
 
 def _new_loop() -> asyncio.AbstractEventLoop:
@@ -71,7 +71,7 @@ def _new_loop() -> asyncio.AbstractEventLoop:
 
 
 def _run_in_a_thread(start: Callable[[], Coroutine[Any, Any, Result]]) -> Result:
-    """For a caller that is itself on an event loop, as in a notebook."""
+    """Run a crawl in a thread, for a caller that is itself on an event loop, as in a notebook."""
     loop = _new_loop()
     task = loop.create_task(start())
 

@@ -19,7 +19,10 @@ _left: set[asyncio.Task[Result]] = set()  # crawls whose loop was left, while th
 
 
 async def left_crawls_ended() -> None:
-    """`break` cannot wait for its crawl, so the next one does: it may want the same folder."""
+    """Wait for the crawls whose loop was left.
+
+    `break` cannot wait for its crawl, so the next one does: it may want the same folder.
+    """
     loop = asyncio.get_running_loop()
     if tasks := [task for task in _left.copy() if task.get_loop() is loop and task is not asyncio.current_task()]:
         await asyncio.wait(tasks)
@@ -60,8 +63,10 @@ class Stream:
         raise StopAsyncIteration
 
     def stop(self) -> None:
-        """Called by the garbage collector too, so from any thread."""
-        running, was_stopped, self._stopped = self._running, self._stopped, True
+        """Stop the crawl. The garbage collector calls this too, so it may run in any thread."""
+        running = self._running
+        was_stopped = self._stopped
+        self._stopped = True
         if running and not was_stopped and not running.done():
             _left.add(running)
             with suppress(RuntimeError):  # the loop is closed
@@ -73,7 +78,10 @@ class Stream:
             await asyncio.wait([self._running])
 
     async def _offer(self, page: Page) -> None:
-        """A page holds its host's place in the crawl until it is taken. Raises `StoppedError` if it never is."""
+        """Wait until the caller's loop takes a page.
+
+        A page holds its host's place in the crawl until it is taken. Raises `StoppedError` if it never is.
+        """
         if self._stopped:
             raise StoppedError
         self._offers.append((page, taken := asyncio.get_running_loop().create_future()))
@@ -92,18 +100,19 @@ def _settle(taken: asyncio.Future[bool], outcome: bool) -> None:
         taken.set_result(outcome)
 
 
-class Pages:
+class PageIterator:
     """An async iterator that stops its crawl when it is dropped.
 
     Each `async for` gets a handle of its own, so `break` drops one even if a variable holds the first.
     """
 
-    def __init__(self, stream: Stream, parent: "Pages | None" = None) -> None:
-        self._stream, self._parent = stream, parent
+    def __init__(self, stream: Stream, parent: "PageIterator | None" = None) -> None:
+        self._stream = stream
+        self._parent = parent
         weakref.finalize(self, stream.stop).atexit = False
 
-    def __aiter__(self) -> "Pages":
-        return Pages(self._stream, self)
+    def __aiter__(self) -> "PageIterator":
+        return PageIterator(self._stream, self)
 
     async def __anext__(self) -> Page:
         return await self._stream.next()

@@ -25,9 +25,11 @@ _CHANGE = (
 )
 # In older applications, merely opening an editor locks the record or saves a draft. `/posts/3/edit` is left alone.
 _EDITING, _EDITORS = ("edit", "new", "create"), ("editor", "new", "create")  # as the action, and in a script's name
-_ALWAYS, _ANY = re.compile(f"{_SIGN_OUT}|{_DESTROY}"), re.compile(f"{_SIGN_OUT}|{_DESTROY}|{_CHANGE}")
+_ALWAYS = re.compile(f"{_SIGN_OUT}|{_DESTROY}")
+_ANY = re.compile(f"{_SIGN_OUT}|{_DESTROY}|{_CHANGE}")
 _RUN_TOGETHER = re.compile(f"{_ALWAYS.pattern}|approve|clear|mark(?!et|up|down|er)|reset|spam")  # `approvecomment`
-_SIGNS_OUT, _DESTROYS = re.compile(_SIGN_OUT), re.compile(_DESTROY)
+_SIGNS_OUT = re.compile(_SIGN_OUT)
+_DESTROYS = re.compile(_DESTROY)
 _ACTION_NAME = re.compile("(?:.*action|act|do|op|operation|cmd|command|task|mode|method|func|function)[0-9]?")
 _TOKEN_NAME = re.compile(
     ".*(?:[cx]srf.*|nonce|token|sesskey|sectok|(?:form|post|logout)key|formhash)|crumb|otp|auth|sesc"
@@ -44,12 +46,18 @@ _MOST_WORDS = 3  # in the name of an action. More make a title
 
 @lru_cache(maxsize=4096)  # a menu comes again on every page
 def acts(url: str) -> bool:
-    """`url` is in normal form. A route after `#` is judged like a path and a query."""
+    """Tell whether a URL looks as if it changes something.
+
+    `url` is in normal form. A route after `#` is judged like a path and a query.
+    """
     return any(_path_acts(segments, pairs) or _query_acts(pairs) for segments, pairs in _parts(url))
 
 
 def text_acts(text: str, url: str) -> bool:
-    """A link's text can say what its URL does not. "Delete" alone may be a chapter, so that needs a record too."""
+    """Tell whether a link's text shows an action.
+
+    A link's text can say what its URL does not. "Delete" alone may be a chapter, so that needs a record too.
+    """
     name = "".join(words(text))
     if _DESTROYS.fullmatch(name):
         return any(_names_a_record(segments, pairs) for segments, pairs in _parts(url))
@@ -57,14 +65,14 @@ def text_acts(text: str, url: str) -> bool:
 
 
 def signs_out(text: str) -> bool:
-    """Whether a link's text, or a piece of its URL, is a name for signing out, as `UserLogout` is."""
+    """Tell whether a link's text, or a piece of its URL, is a name for signing out, as `UserLogout` is."""
     found = words(_DOCUMENT.sub("", _PROGRAM.sub("", text.rpartition(":")[2])))
     whole = [found, found[1:], found[:-1] if found[-1:] == ["all"] else []]
     return any(_SIGNS_OUT.fullmatch("".join(each)) for each in whole)
 
 
 def pattern_of(url: str) -> str:
-    """The URL from its path on, with `*` for record numbers and for the values that do not name an action."""
+    """Return the URL from its path on, with `*` for record numbers and for the values that do not name an action."""
     shown = []
     for segments, pairs in _parts(url):
         path = "/".join("*" if _RECORD.fullmatch(segment) else segment for segment in segments)
@@ -77,12 +85,12 @@ def pattern_of(url: str) -> str:
 
 
 def is_record_id(segment: str) -> bool:
-    """Whether a path segment is a number or a long hexadecimal key."""
+    """Tell whether a path segment is a number or a long hexadecimal key."""
     return bool(_RECORD.fullmatch(segment))
 
 
 def words(name: str) -> list[str]:
-    """Those of `delete_user`, `deleteUser` or `Delete user`, in lower case."""
+    """Return the words of `delete_user`, `deleteUser` or `Delete user`, in lower case."""
     return [word.lower() for word in _WORD.findall(name)]
 
 
@@ -96,7 +104,8 @@ def _parts(url: str) -> Iterator[tuple[list[str], list[tuple[str, str]]]]:
 def _path_acts(segments: list[str], pairs: list[tuple[str, str]]) -> bool:
     for at, segment in enumerate(segments):
         found = words(_DOCUMENT.sub("", _PROGRAM.sub("", segment)))
-        name, is_last = "".join(found), not any(segments[at + 1 :])
+        name = "".join(found)
+        is_last = not any(segments[at + 1 :])
         has_record = _names_a_record(segments[at + 1 : at + 2], pairs if is_last else [])
         if signs_out(segment) or (_ALWAYS.fullmatch(name) and (pairs or not _DOCUMENT.search(segment))):
             return True
@@ -135,7 +144,7 @@ def _name_acts(name: str, value: str) -> bool:
 
 
 def _is_named_by(verbs: re.Pattern[str], found: list[str]) -> bool:
-    """Whether the words are a short name that begins or ends with one of the verbs."""
+    """Tell whether the words are a short name that begins or ends with one of the verbs."""
     return 0 < len(found) <= _MOST_WORDS and any(verbs.fullmatch(word) for word in (found[0], found[-1]))
 
 

@@ -11,7 +11,7 @@ from crawlkit.urls.outcomes import Reason
 
 
 class Actions:
-    """The frontier asks before it queues a URL, and `CredentialsMiddleware` before any request is sent."""
+    """Knows the URLs that look as if they act. The frontier asks, and so does `CredentialsMiddleware`."""
 
     def __init__(self, plan: Plan) -> None:
         self.are_avoided = plan.is_crawl and plan.options.has_credentials
@@ -27,7 +27,10 @@ class Actions:
         return False
 
     def judge(self, batch: LinkBatch) -> None:
-        """A link marked DELETE often has the URL of the record's own page, which an unmarked link may lead to."""
+        """Reject the links that look as if they act.
+
+        A link marked DELETE often has the URL of the record's own page, which an unmarked link may lead to.
+        """
         if self.are_avoided:
             links = [link for link in batch.links if not link.flags & NO_TARGET]
             self.note(links)

@@ -30,6 +30,8 @@ _is_loopback = lru_cache(maxsize=1024)(urls.is_loopback)
 
 @dataclass(slots=True, repr=False)
 class Cookie:
+    """One cookie, with what decides where it is sent."""
+
     name: str
     value: str
     domain: str
@@ -44,6 +46,8 @@ class Cookie:
 
 
 class CookieJar:
+    """Stores the cookies that sites set, and finds those for a URL."""
+
     def __init__(self) -> None:
         self._domains: dict[str, dict[tuple[str, str], Cookie]] = {}
         self._clock = count()
@@ -61,16 +65,19 @@ class CookieJar:
         cookie.created = cookie.updated = next(self._clock)
         cookie.pinned = pinned
         if old := held.pop((cookie.name, cookie.path), None):
-            cookie.created, cookie.pinned = old.created, pinned or old.pinned
+            cookie.created = old.created
+            cookie.pinned = pinned or old.pinned
         if cookie.expires > time.time():
             held[cookie.name, cookie.path] = cookie
             self._trim(list(held.values()), lambda cookies: len(cookies) > MAX_PER_DOMAIN)
         return cookie
 
     def cookies_for(self, url: str) -> list[Cookie]:
-        """The cookies to send, in the order to send them."""
-        parts, now = urlsplit(url), time.time()
-        host, path = parts.hostname or "", unquote(parts.path, "latin-1") or "/"
+        """Return the cookies to send, in the order to send them."""
+        parts = urlsplit(url)
+        now = time.time()
+        host = parts.hostname or ""
+        path = unquote(parts.path, "latin-1") or "/"
         secure = parts.scheme == "https" or _is_loopback(host)  # as in browsers
         cookies = [
             cookie
@@ -92,13 +99,14 @@ class CookieJar:
 
 
 def _least_needed(cookies: list[Cookie]) -> Cookie:
-    """The least recently set cookie of the largest pile.
+    """Return the least recently set cookie of the largest pile.
 
-    A session cookie is often set once and so is the oldest of all. What piles up has generated names, which begin
-    alike or are equally long, so the cookies with the most lookalikes go first.
+    A session cookie is often set once and so is the oldest of all. What piles up has generated names, which begin alike
+    or are equally long, so the cookies with the most lookalikes go first.
     """
     cookies = [cookie for cookie in cookies if not cookie.pinned] or cookies
-    starts, lengths = Counter(c.name[:4] for c in cookies), Counter(len(c.name) for c in cookies)
+    starts = Counter(c.name[:4] for c in cookies)
+    lengths = Counter(len(c.name) for c in cookies)
     lookalikes = [starts[cookie.name[:4]] + lengths[len(cookie.name)] for cookie in cookies]
     many = 0.75 * max(lookalikes)
     pile = (cookie for cookie, number in zip(cookies, lookalikes, strict=True) if number >= many)
@@ -113,8 +121,12 @@ def _parse(url: str, set_cookie: str) -> Cookie | None:
     if not (name and has_value) or len(name) + len(value) > _MAX_COOKIE_BYTES or _CONTROL.search(set_cookie):
         return None
     parts = urlsplit(url)
-    host, folder = parts.hostname or "", parts.path.rpartition("/")[0] or "/"
-    cookie, domain, path, max_age = Cookie(name, value, host), "", folder, None
+    host = parts.hostname or ""
+    folder = parts.path.rpartition("/")[0] or "/"
+    cookie = Cookie(name, value, host)
+    domain = ""
+    path = folder
+    max_age = None
     for attribute, _, text in attributes:
         match attribute.lower():
             case "domain" if text:
@@ -133,7 +145,8 @@ def _parse(url: str, set_cookie: str) -> Cookie | None:
     if max_age is not None:
         cookie.expires = time.time() + max_age
     if domain in _domains_of(host) and not _is_public_suffix(domain):
-        cookie.domain, cookie.host_only = domain, False
+        cookie.domain = domain
+        cookie.host_only = False
     elif domain and domain != host:
         return None
     return cookie
@@ -141,7 +154,7 @@ def _parse(url: str, set_cookie: str) -> Cookie | None:
 
 @lru_cache(maxsize=1024)
 def _domains_of(host: str) -> tuple[str, ...]:
-    """The host and every domain above it. An IP address has none above it."""
+    """Return the host and every domain above it. An IP address has none above it."""
     labels = host.split(".")
     return (host,) if labels[-1].isdigit() else tuple(".".join(labels[start:]) for start in range(len(labels)))
 

@@ -9,6 +9,8 @@ _Headers = dict[bytes, tuple[bytes, bytes]]  # by the name in lower case
 
 
 class Credentials:
+    """Adds the credentials to the headers of a request, if its origin may see them."""
+
     def __init__(
         self,
         start_urls: Collection[str],
@@ -39,14 +41,14 @@ class Credentials:
         return f"<Credentials: {len(self._headers)} headers, {len(self._cookies)} cookies>"
 
     def apply(self, url: str, headers: list[tuple[bytes, bytes]]) -> list[tuple[bytes, bytes]]:
-        """The headers to send to a URL in normal form. The given list is never changed."""
+        """Return the headers to send to a URL in normal form. The given list is never changed."""
         origin = "/".join(url.split("/", 3)[:3])
         if origin in self.origins:
             headers = self._for_the_site(headers)
         return _replaced(headers, self._by_origin[origin]) if origin in self._by_origin else headers
 
     def needs_https(self, url: str) -> bool:
-        """Whether the URL's host has headers that are withheld from plain http."""
+        """Tell whether the URL's host has headers that are withheld from plain http."""
         origin = "/".join(url.split("/", 3)[:3])
         return origin not in self._by_origin and origin.replace("http:", "https:", 1) in self._by_origin
 
@@ -76,14 +78,18 @@ def trusted_origins(start_url: str) -> Iterator[str]:
 
 
 def _origins_of(host: str, start_urls: Collection[str]) -> Iterator[str]:
-    """A bare host means https, so that an old http link cannot give a token away, unless the site itself is http."""
+    """Yield the origins that a rule of `host_headers` is for.
+
+    A bare host means https, so that an old http link cannot give a token away, unless the site itself is http.
+    """
     scheme, _, site = host.rpartition("://")
     is_public_http = (
         url.startswith("http:") and not urls.is_local_or_numeric(urls.hostname(url)) for url in start_urls
     )
     plain = scheme == "http" or (not scheme and (urls.split_site(site)[1] or any(is_public_http)))
-    for each in ("https", "http") if plain else ("https",):
-        yield urls.origin(urls.resolve(f"{each}://{site}/").url)
+    yield urls.origin(urls.resolve(f"https://{site}/").url)
+    if plain:
+        yield urls.origin(urls.resolve(f"http://{site}/").url)
 
 
 def _by_name(headers: Mapping[str, str]) -> _Headers:

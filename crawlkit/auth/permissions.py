@@ -23,17 +23,17 @@ class Permissions:
         self._host_headers = Credentials(starts, {}, None, {}, options.host_headers)
 
     def allow_link(self, url: str) -> bool:
-        """Whether a link that a visitor would have to click may be followed."""
+        """Tell whether a link that a visitor would have to click may be followed."""
         return not (self.are_needed and self._is_signed_in_at(url)) or allows(self._patterns, url)
 
     def allow(self, queued: QueuedUrl) -> bool:
-        """Whether an entry of the frontier may be requested."""
+        """Tell whether an entry of the frontier may be requested."""
         if not self.are_needed or queued.needs_no_permission or queued.start or queued.again:
             return True
         return queued.role != Role.PAGE or self.allow_link(queued.url)
 
     def not_needed_for(self, batch: LinkBatch, parent: QueuedUrl | None) -> set[str]:
-        """The URLs of a batch that are sitemap entries, redirects, or what a browser loads by itself."""
+        """Return the URLs of a batch that are sitemap entries, redirects, or what a browser loads by itself."""
         if not self._options.has_credentials:
             return set()
         if batch.sitemap_id:
@@ -44,7 +44,7 @@ class Permissions:
         return {link.url for link in batch.links if link.flags & unclicked and not link.flags & NO_TARGET}
 
     def _is_signed_in_at(self, url: str) -> bool:
-        """Whether the URL is the site's. Under `stay_under`, credentials also reach what is out of scope."""
+        """Tell whether the URL is the site's. Under `stay_under`, credentials also reach what is out of scope."""
         if urls.origin(url) not in self._start_origins and url not in self._scope:
             return False
         return self._options.has_site_credentials or bool(self._host_headers.apply(url, []))

@@ -28,7 +28,8 @@ class PlaywrightRoutes:
     def __init__(self, request: Request, sign: Callable[[str, _Headers], _Headers], settings: BaseSettings) -> None:
         self.users_callback = request.meta.get(INIT_CALLBACK)
         self.location: str | None = None  # of the page's redirect, which is kept from the browser and left to Scrapy
-        self._request, self._sign = request, sign
+        self._request = request
+        self._sign = sign
         self._headers = [(name, value) for name, values in request.headers.items() for value in values]
         self._abort = settings.get("PLAYWRIGHT_ABORT_REQUEST")
         self._timeout = 1000 * settings.getfloat("DOWNLOAD_TIMEOUT")
@@ -48,23 +49,24 @@ class PlaywrightRoutes:
         from playwright.async_api import Error
 
         try:
-            await self._answer(route)
+            await self._respond(route)
         except Error:  # its message lists the headers, so it must reach no log
             with suppress(Error):  # the page is closed
                 await route.abort()
 
-    async def _answer(self, route: Any) -> None:
-        asked, request = route.request, self._request
-        is_the_page, self._has_begun = asked.is_navigation_request() and not self._has_begun, True
-        url = urls.identity(asked.url) or ""
+    async def _respond(self, route: Any) -> None:
+        wanted, request = route.request, self._request
+        is_the_page = wanted.is_navigation_request() and not self._has_begun
+        self._has_begun = True
+        url = urls.identity(wanted.url) or ""
         is_at_home = bool(url) and urls.origin(url) == urls.origin(urls.identity(request.url) or url)
         inherited = (b"User-Agent", b"Cookie") if is_at_home else (b"User-Agent",)
-        headers = {name.title().encode(): value.encode() for name, value in (await asked.all_headers()).items()}
+        headers = {name.title().encode(): value.encode() for name, value in (await wanted.all_headers()).items()}
         headers |= {name: value for name, value in self._headers if is_the_page or name in inherited}
         plain = list(headers.items())
-        signed = self._sign(url, plain) if is_the_page or asked.method == "GET" else plain
+        signed = self._sign(url, plain) if is_the_page or wanted.method == "GET" else plain
         has_secrets = signed is not plain or (is_the_page and b"Cookie" in headers)
-        if await self._is_unwanted(asked):
+        if await self._is_unwanted(wanted):
             await route.abort()
         elif has_secrets:
             own = {"method": request.method, "post_data": request.body or None} if is_the_page else {}
@@ -77,13 +79,13 @@ class PlaywrightRoutes:
             else:
                 await route.fulfill(response=response)
             await response.dispose()
-        elif is_the_page or not asked.is_navigation_request():
+        elif is_the_page or not wanted.is_navigation_request():
             await route.fallback()
         else:
             await route.continue_(headers=_text([header for header in plain if header[0] != b"Cookie"]))
 
-    async def _is_unwanted(self, asked: Any) -> bool:
-        verdict = self._abort and load_object(self._abort)(asked)
+    async def _is_unwanted(self, wanted: Any) -> bool:
+        verdict = self._abort and load_object(self._abort)(wanted)
         return bool(await verdict if inspect.isawaitable(verdict) else verdict)
 
 

@@ -4,9 +4,9 @@ import asyncio
 from typing import TYPE_CHECKING
 
 from crawlkit.auth.cookies_file import read_cookies_file
-from crawlkit.auth.session_requests import SessionError, Visit, Visits
+from crawlkit.auth.session_requests import Landing, SessionClient, SessionError
 from crawlkit.auth.sign_in import load_cookies, send_form
-from crawlkit.frontier.watch.witnesses import Witness
+from crawlkit.frontier.watch.good_pages import GoodPage
 
 if TYPE_CHECKING:
     from crawlkit.engine.site_crawl import SiteCrawl
@@ -18,22 +18,22 @@ class Session:
     def __init__(self, crawl: "SiteCrawl") -> None:
         self._crawl = crawl
         self._plan = crawl.plan
-        self.visits = Visits(crawl)
-        self._landing: Visit | None = None
+        self.client = SessionClient(crawl)
+        self._landing: Landing | None = None
         self._renewing = asyncio.Lock()  # several hosts may share the session
 
     @property
-    def landing(self) -> Witness | None:
+    def landing(self) -> GoodPage | None:
         """The page that signing in has led to, unless it answered the POST itself or its URL may hold a ticket."""
         page = self._landing
-        if not (page and page.was_redirected and "?" not in page.url and self.visits.is_on_site(page.url)):
+        if not (page and page.was_redirected and "?" not in page.url and self.client.is_on_site(page.url)):
             return None
-        sign = self.visits.good_sign_of(page)
-        return Witness(page.url, sign=sign) if sign else None
+        sign = self.client.good_sign_of(page)
+        return GoodPage(page.url, sign=sign) if sign else None
 
     async def open(self) -> None:
         """Load `cookies_file`, and send the form at `login_url`. Raises `SessionError`."""
-        options, jar = self._plan.options, self.visits.jar
+        options, jar = self._plan.options, self.client.jar
         if self._landing:  # with what is left of a session, a site may show no form
             for cookie in jar:
                 cookie.expires = 0
@@ -43,7 +43,7 @@ class Session:
             except ValueError as error:
                 raise SessionError(f"cookies_file: {error}") from None
         if options.login_url:
-            self._landing = await send_form(self.visits, options.login_url, options.login)
+            self._landing = await send_form(self.client, options.login_url, options.login)
 
     async def renew(self, url: str) -> bool:
         """Try to get the session back for a page. Returns whether a form was sent. Raises `SessionError`."""
@@ -52,7 +52,7 @@ class Session:
                 await self.open()
                 return True
             if self._plan.options.keeps_session:  # single sign-on renews it on the way through its redirects
-                await self.visits.check(url)
+                await self.client.check(url)
             return False
 
     def fail(self, reason: str, message: str) -> None:

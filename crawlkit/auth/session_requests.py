@@ -31,19 +31,25 @@ class SessionError(CrawlkitError):
     """The crawl is not signed in, and cannot go on."""
 
 
-class Visit(NamedTuple):
+class Landing(NamedTuple):
+    """Where a request of the session has ended."""
+
     url: str  # where the redirects ended
     response: Response
     was_redirected: bool
 
 
-class Visits:
+class SessionClient:
+    """Sends the session's own requests, and reads what their responses show of it."""
+
     def __init__(self, crawl: "SiteCrawl") -> None:
-        self._crawler, plan = crawl.crawler, crawl.plan
+        self._crawler = crawl.crawler
+        plan = crawl.plan
         self._login_page = (plan.options.login_url or "").partition("?")[0]
         self._origins = {origin for url in plan.starts for origin in trusted_origins(url)}
         self._is_plain = any(origin.startswith("http:") for origin in self._origins)
-        self._scope, self._actions = crawl.scope, crawl.actions
+        self._scope = crawl.scope
+        self._actions = crawl.actions
 
     @property
     def jar(self) -> CookieJar:
@@ -51,13 +57,13 @@ class Visits:
         return cookies.jars[None] if cookies else CookieJar()
 
     def is_on_site(self, url: str) -> bool:
-        """Whether the session reaches a URL. It never goes down from https to http."""
+        """Tell whether the session reaches a URL. It never goes down from https to http."""
         return urls.origin(url) in self._origins or (
             url in self._scope and (self._is_plain or url.startswith("https:"))
         )
 
     def sign_of(self, url: str, response: Response) -> Sign | None:
-        """None for an answer that is neither a page nor a refusal."""
+        """Return what a response shows of the session, or None if it is neither a page nor a refusal."""
         if target := redirect_target(url, response):
             return Sign.REFUSED if self.is_sign_in_page(target) and not self.is_sign_in_page(url) else None
         if response.status in (401, 403):
@@ -69,36 +75,39 @@ class Visits:
         except ValueError:  # it defeats the parser
             return None
 
-    def good_sign_of(self, visit: Visit) -> Sign | None:
-        """None unless the visit has ended on a page, and not one for signing in."""
-        sign = None if self.is_sign_in_page(visit.url) else self.sign_of(visit.url, visit.response)
+    def good_sign_of(self, landing: Landing) -> Sign | None:
+        """Return the sign of the page at which a request has ended, unless that is one for signing in."""
+        sign = None if self.is_sign_in_page(landing.url) else self.sign_of(landing.url, landing.response)
         return sign if sign and sign > Sign.PASSWORD_FIELD else None
 
     def is_sign_in_page(self, url: str) -> bool:
         is_named = url.partition("?")[0] == self._login_page and urls.path(url) != "/"
         return is_named or is_for_signing_in(url)
 
-    async def check(self, url: str, follow: bool = True) -> Visit | None:
-        """None: the site would not say. A redirect is followed where that may renew the session."""
+    async def check(self, url: str, follow: bool = True) -> Landing | None:
+        """Request a URL to see whether the session holds.
+
+        None: the site would not say. A redirect is followed where that may renew the session.
+        """
         try:
-            visit = await self._visit(Request(url, NO_CALLBACK), meta.CHECKING, _MOST_HOPS if follow else 0)
+            landing = await self._follow(Request(url, NO_CALLBACK), meta.CHECKING, _MOST_HOPS if follow else 0)
         except StoppedError:
             raise
         except Exception:
             return None
-        status = visit.response.status
-        return None if status >= 500 or status in (408, 429) or _is_challenge(visit.response) else visit
+        status = landing.response.status
+        return None if status >= 500 or status in (408, 429) or _is_challenge(landing.response) else landing
 
-    async def step(self, request: Request) -> Visit:
-        """A step of signing in, which is followed wherever it leads."""
+    async def step(self, request: Request) -> Landing:
+        """Send a step of signing in, and follow it wherever it leads."""
         try:
-            return await self._visit(request, meta.SIGNING_IN, _MOST_HOPS)
+            return await self._follow(request, meta.SIGNING_IN, _MOST_HOPS)
         except StoppedError:
             raise
         except Exception as error:
             raise SessionError(f"login: {public(request.url)} gave no answer: {error}") from None
 
-    async def _visit(self, request: Request, purpose: str, hops: int) -> Visit:
+    async def _follow(self, request: Request, purpose: str, hops: int) -> Landing:
         notes = dict.fromkeys(_FLAGS, True) | {meta.SESSION: purpose}
         for hop in count():
             # A password that is sent twice can count as two tries towards a lockout.
@@ -109,7 +118,7 @@ class Visits:
                 break
             is_repeated = response.status in (307, 308) and urls.origin(target) == urls.origin(request.url)
             request = request.replace(url=target) if is_repeated else Request(target, NO_CALLBACK)
-        return Visit(request.url, response, hop > 0)
+        return Landing(request.url, response, hop > 0)
 
     def _may_renew(self, url: str) -> bool:
         return not self._actions.forbids(url) and (self.is_on_site(url) or bool(self.jar.cookies_for(url)))
@@ -121,7 +130,7 @@ def redirect_target(url: str, response: Response) -> str | None:
 
 
 def public(url: str) -> str:
-    """For a message: the query of a sign-in URL may hold a ticket."""
+    """Return a URL for a message, without the query, which may hold a ticket."""
     return url.partition("?")[0]
 
 

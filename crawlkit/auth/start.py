@@ -3,7 +3,7 @@
 from scrapy.http import Response
 
 from crawlkit import urls
-from crawlkit.auth.session_requests import SessionError, Visits, public, redirect_target
+from crawlkit.auth.session_requests import SessionClient, SessionError, public, redirect_target
 from crawlkit.core.plan import Plan
 from crawlkit.parsing.session_signs import Sign, is_for_signing_in
 from crawlkit.store.queued_url import QueuedUrl
@@ -13,7 +13,10 @@ _FEW_LINKS = 10
 
 
 def is_turned_away(plan: Plan, queued: QueuedUrl, response: Response, sign: Sign | None) -> bool:
-    """Of `urls_file`, the first URL stands for all, unless it is meant to redirect."""
+    """Tell whether a start URL has led to a sign-in page.
+
+    Of `urls_file`, the first URL stands for all, unless it is meant to redirect.
+    """
     start, url = queued.start, queued.url
     if start is None or sign is None or sign > Sign.PASSWORD_FIELD or plan.starts.get(start):
         return False
@@ -27,10 +30,13 @@ def is_turned_away(plan: Plan, queued: QueuedUrl, response: Response, sign: Sign
     return (is_elsewhere or urls.path(url).rstrip("/") != urls.path(start).rstrip("/")) and is_only_a_form
 
 
-async def look_ahead(visits: Visits, queued: QueuedUrl, response: Response) -> None:
-    """Single sign-on may pass through its service and come back with a session. Raises `SessionError` if not."""
+async def look_ahead(client: SessionClient, queued: QueuedUrl, response: Response) -> None:
+    """Follow a start URL's redirect to its end.
+
+    Single sign-on may pass through its service and come back with a session. Raises `SessionError` if not.
+    """
     target = redirect_target(queued.url, response)
-    if target and (visit := await visits.check(queued.url)) and visits.good_sign_of(visit):
+    if target and (landing := await client.check(queued.url)) and client.good_sign_of(landing):
         return
     raise SessionError(
         f"{queued.start} redirects to the sign-in page {public(target or queued.url)}, "

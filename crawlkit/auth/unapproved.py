@@ -27,14 +27,14 @@ class LinkGroup(NamedTuple):
 
 
 def lacks_permission(database: Database, options: Options) -> bool:
-    """Whether a link was skipped, and the user has not said what may be followed."""
+    """Tell whether a link was skipped, and the user has not said what may be followed."""
     if options.visit or options.read_only:
         return False
     return bool(database.value("SELECT 1 FROM url WHERE skipped = ? LIMIT 1", Reason.UNAPPROVED))
 
 
 def advice(database: Database, options: Options) -> list[str]:
-    """Lines that list the skipped links as flags to paste, and name the patterns that allowed nothing."""
+    """Return lines that list the skipped links as flags to paste, and name the patterns that allowed nothing."""
     if not options.has_credentials:
         return []
     groups = _groups(database)
@@ -71,7 +71,7 @@ def _add(groups: dict[str, LinkGroup], more: LinkGroup) -> None:
 
 
 def _for_any_name(pattern: str) -> str:
-    """The pattern with `*` for its last segment, unless that is in the root or names what is done to a record."""
+    """Put `*` for the last segment, unless that is in the root or names what is done to a record."""
     path, mark, query = pattern.partition("?")
     folder, _, name = path.rstrip("/").rpartition("/")
     if not folder or "*" in folder:

@@ -17,7 +17,7 @@ class VisitPattern:
     """A path, in which `*` stays within a segment and `**` does not, and after `?` the parameters it may have."""
 
     def __init__(self, text: str) -> None:
-        """Raises `ValueError` with the reason."""
+        """Parse a pattern. Raises `ValueError` with the reason."""
         path, _, query = text.partition("?")
         if not path.startswith(("/", "**")):
             raise ValueError(f"{text!r} is not a path pattern: it must begin with /, as /wiki/** does")
@@ -28,7 +28,7 @@ class VisitPattern:
         self._names = [_regex(name, one_star=".*") for name in _PARAMETER_SEPARATOR.split(query) if name]
 
     def matches(self, url: str) -> bool:
-        """Whether the URL has this path, and no parameter that is not named. `url` is in normal form."""
+        """Tell whether the URL has this path, and no parameter that is not named. `url` is in normal form."""
         path, names = _path_and_names(url)
         if not self._path.fullmatch(_decoded(path)):
             return False
@@ -40,7 +40,7 @@ def allows(patterns: Iterable[VisitPattern], url: str) -> bool:
 
 
 def pattern_for(url: str) -> str:
-    """The pattern that allows this URL, and those that differ from it only in record numbers and in values."""
+    """Return the pattern that allows this URL, and those that differ from it only in record numbers and in values."""
     path, names = _path_and_names(url)
     segments = ["*" if is_record_id(each) else quote(each, _PLAIN_IN_A_PATH) for each in path.split("/")]
     query = "&".join(sorted({quote(name, _PLAIN_IN_A_NAME + "%") or "*" for name in names}))
@@ -48,8 +48,12 @@ def pattern_for(url: str) -> str:
 
 
 def _path_and_names(url: str) -> tuple[str, list[str]]:
-    """A URL's path and the names of its parameters. A route after `#` continues the path, and may have a query too."""
-    paths, names = [], []
+    """Return a URL's path and the names of its parameters.
+
+    A route after `#` continues the path, and may have a query too.
+    """
+    paths = []
+    names = []
     for part in url[url.index("/", 8) :].split("#", 1):
         path, _, query = part.partition("?")
         paths.append(path)

@@ -79,7 +79,8 @@ def _fault_lines(source: "StoredCrawl") -> Iterator[tuple[str, int, int, str]]:
     from crawlkit.exporters.spots import spots
     from crawlkit.gate.gate import Gate, Verdict
 
-    gate, places = Gate(source), Places(source)
+    gate = Gate(source)
+    places = Places(source)
     for verdict, label in ((Verdict.FAILING, ""), (Verdict.OTHER, "warning: ")):
         for finding_id, finding in gate.with_verdict(verdict):
             for spot in (spot for spot in spots(gate, places, finding_id, finding) if not spot.is_known):
@@ -99,7 +100,8 @@ def _closing_lines(source: "StoredCrawl", shown: int) -> Iterator[str]:
     parts = [
         f"{counted(shown, 'finding')} in {counted(len(set(pages_under(map(Path, source.options.files)))), 'file')}"
     ]
-    known, ignored = Gate(source).total(Verdict.KNOWN), sum(source.database.get("ignored_counts", {}).values())
+    known = Gate(source).total(Verdict.KNOWN)
+    ignored = sum(source.database.get("ignored_counts", {}).values())
     parts += [f"{known:,} known from the baseline"] if known else []
     parts += [f"{ignored:,} ignored"] if ignored else []
     for reason, count in source.results.count_by_reason().items():

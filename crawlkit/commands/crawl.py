@@ -21,12 +21,15 @@ from crawlkit.workers.shared import NoCrawlToLeadError
 
 
 class Command(ScrapyCrawl):
+    """Takes the place of `scrapy crawl`."""
+
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
         collect_seldom()  # before the spiders are imported
         opts.spargs = _with_repeats_joined(opts.spargs)
         super().process_options(args, opts)
         assert self.settings
-        settings, loader = self.settings.copy(), SpiderLoader.from_settings(self.settings)
+        settings = self.settings.copy()
+        loader = SpiderLoader.from_settings(self.settings)
         if args and args[0] in loader.list():
             settings.setdict(loader.load(args[0]).custom_settings or {}, "spider")
         if settings.getdict("DOWNLOAD_HANDLERS") and settings.getbool("REACTOR_ON_DEMAND"):
@@ -65,7 +68,10 @@ class Command(ScrapyCrawl):
 
 
 def _with_repeats_joined(arguments: list[str]) -> list[str]:
-    """Scrapy keeps the last `-a` of a name. An option that is a list takes them all, as its flag does."""
+    """Join the values of a repeated `-a`.
+
+    Scrapy keeps the last `-a` of a name. An option that is a list takes them all, as its flag does.
+    """
     joined = {}
     for name, option in DECLARED.items():
         given = [argument.partition("=")[2] for argument in arguments if argument.startswith(f"{name}=")]
@@ -78,7 +84,7 @@ def _with_repeats_joined(arguments: list[str]) -> list[str]:
 
 
 def _errors_of(running: Any) -> list[BaseException]:
-    """A list that will hold the error of a task or a Deferred, if it ends in one."""
+    """Return a list that will hold the error of a task or a Deferred, if it ends in one."""
     errors: list[BaseException] = []
 
     def note(task: asyncio.Future[None]) -> None:

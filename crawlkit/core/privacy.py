@@ -24,7 +24,8 @@ def make_private(folder: Path, options: Options) -> None:
     crawl's files are closed, and what is written beside crawl.db later takes after it.
     """
     own = {*(folder / name for name in names_in_out(options)), *Manifest(folder).files("outputs")}
-    own |= {folder / logs.FOLDER} if options.logs and not options.log_dir else set()
+    if options.logs and not options.log_dir:
+        own.add(folder / logs.FOLDER)
     for path in own:
         if path.exists() and not path.is_symlink():
             _close(path)

@@ -36,7 +36,7 @@ def reject_external(batch: LinkBatch, scope: CrawlScope) -> None:
 
 
 def nofollow(link: Link, source: str) -> bool:
-    """The filter of the option of that name, which is also the reason that it gives."""
+    """Pass a link unless it is `nofollow`. A filter's name is the reason that it gives."""
     return not link.nofollow
 
 
@@ -73,7 +73,10 @@ class Filters:
                 batch.reject(url, Reason.LISTED if batch.plain_request else await self._reason_to_skip(url))
 
     async def _reason_to_skip(self, url: str) -> str:
-        """A `skip` rule lists only what is in scope and allowed by robots.txt."""
+        """Give the reason for a URL that a `skip` rule matches.
+
+        A `skip` rule lists only what is in scope and allowed by robots.txt.
+        """
         if url not in self._scope:
             return Reason.FILTER
         return Reason.LISTED if await self._robots_allow(url) else Reason.ROBOTS

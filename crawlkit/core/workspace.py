@@ -19,7 +19,10 @@ class Workspace:
     """A locked folder with its database open for writing."""
 
     def __init__(self, plan: Plan) -> None:
-        """If the folder is the default one and is in use, the first free `<folder>-<other name>` is taken."""
+        """Take the plan's folder.
+
+        If the folder is the default one and is in use, the first free `<folder>-<other name>` is taken.
+        """
         self.folder = usual = plan.folder
         names = iter(() if plan.options.out or plan.resuming else plan.other_folders)
         while True:

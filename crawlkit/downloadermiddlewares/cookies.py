@@ -75,7 +75,10 @@ class CookiesMiddleware:
                 del self._set_on_the_way[next(iter(self._set_on_the_way))]
 
     def _with_those_of_its_redirects(self, request: Request, cookies: list[Cookie]) -> list[Cookie]:
-        """A browser follows a redirect at once. Here other requests come between, and may have changed its cookies."""
+        """Put back the cookies that the request's own redirects have set.
+
+        A browser follows a redirect at once. Here other requests come between, and may have changed its cookies.
+        """
         queued = meta.queued_of(request)
         if queued and (queued.chain or queued.again) and queued.url in self._set_on_the_way:
             request.meta[_ON_THE_WAY] = self._set_on_the_way.pop(queued.url)
@@ -86,13 +89,13 @@ class CookiesMiddleware:
         return [cookie for cookie in cookies if all(cookie.name != other.name for other in newer)] + newer
 
     def _log(self, event: str, message: Request | Response, cookies: Iterable[Cookie]) -> None:
-        """Names only: any value may be a credential."""
+        """Log the cookies' names alone, since any value may be a credential."""
         if self._debug:
             logger.debug("%s %s: %s", event, message, printable(", ".join(cookie.name for cookie in cookies)))
 
 
 def _given_cookies(request: Request) -> Iterator[str]:
-    """`Request.cookies`, in either of its forms, as Set-Cookie headers."""
+    """Yield `Request.cookies`, in either of its forms, as Set-Cookie headers."""
     given: Any = request.cookies
     if isinstance(given, dict):
         given = [{"name": name, "value": value} for name, value in given.items()]

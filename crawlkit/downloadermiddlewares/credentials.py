@@ -29,8 +29,10 @@ class CredentialsMiddleware(SiteComponent):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        plan, self._settings = self._crawl.plan, crawler.settings
-        options, sites = plan.options, set(map(urls.site, plan.starts))
+        plan = self._crawl.plan
+        self._settings = crawler.settings
+        options = plan.options
+        sites = set(map(urls.site, plan.starts))
         self._credentials = Credentials(
             plan.starts, options.headers, options.auth, options.cookies, options.host_headers
         )
@@ -56,7 +58,8 @@ class CredentialsMiddleware(SiteComponent):
             self._notices.add(f"host_headers: not sent over plain http, unless the rule names {urls.origin(url)}")
         signed = self._credentials.apply(url, plain)
         if signed is not plain:
-            self._headers_before[request], request.headers = request.headers, signed
+            self._headers_before[request] = request.headers
+            request.headers = signed
 
     async def process_response(self, request: Request, response: Response) -> Response:
         if isinstance(routes := request.meta.get(INIT_CALLBACK), PlaywrightRoutes) and routes.location:
@@ -74,7 +77,10 @@ class CredentialsMiddleware(SiteComponent):
         return self._credentials.apply(url, headers) if url and not self._actions.forbids(url) else headers
 
     def _is_forbidden(self, url: str, request: Request) -> bool:
-        """Another method than GET comes from a user's own code, which means it. `Visits` judges its own requests."""
+        """Tell whether a request looks as if it acts.
+
+        Another method than GET comes from a user's own code, which means it. `SessionClient` judges its own requests.
+        """
         if request.method not in ("GET", "HEAD") or meta.SESSION in request.meta:
             return False
         queued = meta.queued_of(request)  # its URL has the route, if there is one

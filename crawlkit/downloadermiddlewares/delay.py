@@ -24,7 +24,8 @@ class DelayMiddleware(Component):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._pacing, self._waiting = self._crawl.pacing, self._crawl.waiting
+        self._pacing = self._crawl.pacing
+        self._waiting = self._crawl.waiting
         self._notices = self._crawl.notices
         self._throttling: dict[Pace, str] = {}  # those that took a request later that they had refused
         self._pacing.is_kept = True
@@ -38,7 +39,8 @@ class DelayMiddleware(Component):
         pacing = self._pacing
         line = pacing.line_for(request)
         await self._wait_for_the_server(request, line)
-        alone, in_outage = bool(request.meta.get(meta.ALONE)), bool(request.meta.get(meta.IN_OUTAGE))
+        alone = bool(request.meta.get(meta.ALONE))
+        in_outage = bool(request.meta.get(meta.IN_OUTAGE))
         turn = None if alone or in_outage else line.turn_now()
         if turn is None:
             self._crawler.stats.inc_value("crawlkit/delay/waited")
@@ -82,7 +84,10 @@ class DelayMiddleware(Component):
         return self._waiting.put_back(request, exception)
 
     async def _wait_for_the_server(self, request: Request, line: Line) -> None:
-        """`Retry-After` pauses the whole server, whichever `download_slot` was sent it."""
+        """Wait while the server is paused.
+
+        `Retry-After` pauses the whole server, whichever `download_slot` was sent it.
+        """
         server = self._pacing.pace(request.url)
         while server is not line.pace and (pause := server.paused_until - time.monotonic()) > 0:
             await self._waiting.until(request, time.time() + pause)
@@ -90,8 +95,12 @@ class DelayMiddleware(Component):
     def _tell_of_throttling(self) -> None:
         for pace, site in self._throttling.items():
             throttle = pace.throttle
-            limits = [f"{float(f'{1 / throttle.floor:.2g}'):g} requests a second"] if throttle.floor else []
-            limits += [counted(throttle.lanes, "connection")] if throttle.lanes < throttle.most_lanes else []
+            limits = []
+            if throttle.floor:
+                rate = float(f"{1 / throttle.floor:.2g}")
+                limits.append(f"{rate:g} requests a second")
+            if throttle.lanes < throttle.most_lanes:
+                limits.append(counted(throttle.lanes, "connection"))
             kept = f"kept to about {' and '.join(limits)}" if limits else "slowed down for a while"
             self._notices.add(
                 f"{site} refused requests that came too fast, so the crawl {kept}; see delay and concurrency"

@@ -11,6 +11,8 @@ from crawlkit.urls.outcomes import Fault, FetchError
 
 
 class PrivateHostsMiddleware(SiteComponent):
+    """Refuses a URL whose host is written as a private address."""
+
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         plan = self._crawl.plan

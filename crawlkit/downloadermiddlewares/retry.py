@@ -24,7 +24,8 @@ class RetryMiddleware(Component):
         if not crawler.settings.getbool("RETRY_ENABLED"):
             raise NotConfigured
         self._options = self._crawl.options
-        self._pacing, self._waiting = self._crawl.pacing, self._crawl.waiting
+        self._pacing = self._crawl.pacing
+        self._waiting = self._crawl.waiting
         self._notices = self._crawl.notices
         self._statuses = {int(status) for status in crawler.settings.getlist("RETRY_HTTP_CODES")}
 
@@ -61,7 +62,8 @@ class RetryMiddleware(Component):
         if request.meta.get("dont_retry"):
             return None
         notes, stats = request.meta, self._crawler.stats
-        done, limit = notes.get("retry_times", 0), notes.get("max_retry_times")
+        done = notes.get("retry_times", 0)
+        limit = notes.get("max_retry_times")
         # Throttling costs no try. A request that is refused with the host to itself was not throttled, now or before.
         throttled = notes.pop(meta.THROTTLED, None)
         refused = 0 if throttled is False else notes.get(meta.REFUSED, 0) + bool(throttled)

@@ -35,8 +35,10 @@ class RobotsMiddleware(Component):
         self._options = self._crawl.options
         if not self._options.robots:
             raise NotConfigured
-        self._files, self._waiting = self._crawl.robots_files, self._crawl.waiting
-        self._pacing, self._notices = self._crawl.pacing, self._crawl.notices
+        self._files = self._crawl.robots_files
+        self._waiting = self._crawl.waiting
+        self._pacing = self._crawl.pacing
+        self._notices = self._crawl.notices
 
     async def process_request(self, request: Request, spider: Spider | None = None) -> Response | None:
         queued = queued_of(request)

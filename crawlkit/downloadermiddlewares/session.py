@@ -28,7 +28,8 @@ class SessionMiddleware(SiteComponent):
         plan = self._plan = self._crawl.plan
         if not plan.options.has_site_credentials:
             raise NotConfigured
-        self._stopper, self._notices = self._crawl.stopper, self._crawl.notices
+        self._stopper = self._crawl.stopper
+        self._notices = self._crawl.notices
         self._session = self._crawl.session
         self._failure_reason = SESSION_LOST if plan.resuming else SIGN_IN_FAILED
         self._opening: asyncio.Task[None] | None = None
@@ -47,16 +48,17 @@ class SessionMiddleware(SiteComponent):
         if self._plan.options.keeps_session:
             request.meta["dont_cache"] = True
             queued = meta.queued_of(request)
-            if not (self._session.visits.is_on_site(url) or (queued and queued.start in self._plan.options.url)):
+            if not (self._session.client.is_on_site(url) or (queued and queued.start in self._plan.options.url)):
                 request.meta.setdefault("cookiejar", _OTHER_SITES)
             elif request.meta.get("cookiejar") == _OTHER_SITES:  # a redirect has copied it
                 del request.meta["cookiejar"]
 
     async def process_response(self, request: Request, response: Response) -> Request | Response:
-        queued, visits = meta.queued_of(request), self._session.visits
+        queued = meta.queued_of(request)
+        client = self._session.client
         if not (queued and queued.start) or _LOOKED_AHEAD in request.meta:
             return response
-        sign = visits.sign_of(queued.url, response)
+        sign = client.sign_of(queued.url, response)
         if not is_turned_away(self._plan, queued, response, sign):
             if sign is Sign.PASSWORD_FIELD and queued.url in self._plan.options.url:
                 self._notices.add(f"{queued.url} asks for a password, so the crawl may not be signed in")
@@ -65,7 +67,7 @@ class SessionMiddleware(SiteComponent):
             return request.replace(meta=request.meta | {"dont_cache": True}, dont_filter=True)
         try:
             with self._stopper.interruptible():
-                await look_ahead(visits, queued, response)
+                await look_ahead(client, queued, response)
         except SessionError as error:
             self._session.fail(self._failure_reason, str(error))
             raise StoppedError from None

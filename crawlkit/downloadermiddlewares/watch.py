@@ -10,8 +10,8 @@ from scrapy.http.request import NO_CALLBACK
 
 from crawlkit.engine import meta
 from crawlkit.engine.site_crawl import SiteComponent
-from crawlkit.frontier.watch.answers import answer_to, outcome_of_a_try
 from crawlkit.frontier.watch.driver import HostIsDownError
+from crawlkit.frontier.watch.responses import attempt_of, outcome_of_a_try
 from crawlkit.urls import HTTP_PREFIXES
 from crawlkit.urls.outcomes import Fault, Meaning, meaning_of
 
@@ -43,11 +43,11 @@ class WatchMiddleware(SiteComponent):
         if isinstance(exception, IgnoreRequest) or outcome.fault in (Fault.GIVEN_UP, Fault.PRIVATE):
             return None  # nothing was sent
         if was_admitted and not meta.queued_of(request) and request.method == "GET":
-            was_away = await self._watch.was_away(answer_to(request, outcome))
+            was_away = await self._watch.was_away(attempt_of(request, outcome))
             return request.replace(dont_filter=True) if was_away else None
         if meaning_of(outcome.status, outcome.fault) in (Meaning.GOOD, Meaning.DEAD):
             return None
-        failure = answer_to(request, outcome)
+        failure = attempt_of(request, outcome)
         if is_robots_file:
             return request.copy() if await self._watch.robots_was_away(failure) else None
         self._watch.tried(failure)

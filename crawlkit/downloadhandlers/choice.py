@@ -17,8 +17,10 @@ def choose_handlers(crawl: SiteCrawl) -> list[object]:
     Scrapy only logs a handler that cannot be built, so whatever can refuse an option is built here.
     """
     crawler, plan = crawl.crawler, crawl.plan
-    options, given = plan.options, crawler.settings.getdict("DOWNLOAD_HANDLERS")
-    path, parts = "crawlkit.downloadhandlers.handler.DownloadHandler", list[object]()
+    options = plan.options
+    given = crawler.settings.getdict("DOWNLOAD_HANDLERS")
+    path = "crawlkit.downloadhandlers.handler.DownloadHandler"
+    parts = list[object]()
     others = [handler for scheme in ("http", "https") if (handler := given.get(scheme))]
     for handler in others:
         _refuse_what_it_cannot_give(plan, handler)
@@ -48,8 +50,10 @@ def _refuse_what_it_cannot_give(plan: Plan, handler: str | type) -> None:
     except (ImportError, NameError, ValueError) as error:
         raise OptionError(f"DOWNLOAD_HANDLERS: cannot load {handler!r}: {error}") from None
     needed = [name for name in affecting(Affects.HANDLER) if getattr(plan.options, name)]
-    needed += ["private_hosts"] if plan.options.private_hosts is False else []
-    needed += ["http2"] if "http2" in plan.options.given else []
+    if plan.options.private_hosts is False:
+        needed.append("private_hosts")
+    if "http2" in plan.options.given:
+        needed.append("http2")
     if "verify_tls" in plan.options.given and not loaded.__module__.startswith("scrapy."):
         needed.append("verify_tls")
     if needed:

@@ -18,6 +18,8 @@ _STARTS_LOOKED_UP = 200
 
 
 class Fetcher:
+    """Answers a request from the folder, if there is one for its URL, and else through libcurl."""
+
     def __init__(self, options: Options, starts: Sequence[str]) -> None:
         self.client = Client(
             verify_tls=options.verify_tls,
@@ -42,15 +44,15 @@ class Fetcher:
         self._undecided = options.private_hosts is None
         self._deciding: asyncio.Task[None] | None = None
 
-    async def fetch(self, ask: FetchRequest) -> FetchResponse:
-        if self.folder and self.folder.serves(ask.url):
-            return self.folder.answer(ask)
+    async def fetch(self, request: FetchRequest) -> FetchResponse:
+        if self.folder and self.folder.serves(request.url):
+            return self.folder.answer(request)
         if self._undecided:
             self._deciding = self._deciding or asyncio.create_task(self._decide_on_private_hosts())
             await asyncio.shield(self._deciding)
         if self._credentials:
-            ask = replace(ask, headers=self._credentials.apply(ask.url, ask.headers))
-        return await self.client.fetch(ask)
+            request = replace(request, headers=self._credentials.apply(request.url, request.headers))
+        return await self.client.fetch(request)
 
     def close(self) -> None:
         if self._deciding:
@@ -58,8 +60,9 @@ class Fetcher:
         self.client.close()
 
     async def _decide_on_private_hosts(self) -> None:
-        """`private_hosts=auto`: allowed only if a start URL is on one."""
-        looked_up, others = self._origins[:_STARTS_LOOKED_UP], self._origins[_STARTS_LOOKED_UP:]
+        """Allow private hosts if a start URL is on one, which is what `private_hosts=auto` means."""
+        looked_up = self._origins[:_STARTS_LOOKED_UP]
+        others = self._origins[_STARTS_LOOKED_UP:]
         found = await asyncio.gather(*map(self._is_private, looked_up))
         found += [await self.client.is_private(url, by_spelling=True) for url in others]
         self.client.private_hosts = any(found)

@@ -20,12 +20,16 @@ _address = lru_cache(maxsize=256)(ip_address)
 
 
 class DownloadHandler(SiteComponent):
+    """Has the `Fetcher` answer Scrapy's requests."""
+
     lazy = False
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self.options, self.fetcher = self._crawl.options, self._crawl.fetcher
-        self.pacing, self._stopper = self._crawl.pacing, self._crawl.stopper
+        self.options = self._crawl.options
+        self.fetcher = self._crawl.fetcher
+        self.pacing = self._crawl.pacing
+        self._stopper = self._crawl.stopper
         self.pacing.handler_reports_sends = True
         self._stats = crawler.stats
         self._usual_proxy = None if self.options.proxy or crawler.settings.getbool("HTTPPROXY_ENABLED") else ""
@@ -40,14 +44,16 @@ class DownloadHandler(SiteComponent):
     async def _download(self, request: Request) -> Response:
         return self.respond(request, await self.fetcher.fetch(self.fetch_request_for(request)))
 
-    def respond(self, request: Request, answer: FetchResponse) -> Response:
-        self._stats.inc_value("crawlkit/wire_bytes", answer.wire_bytes)
-        return response_to(request, answer)
+    def respond(self, request: Request, fetched: FetchResponse) -> Response:
+        self._stats.inc_value("crawlkit/wire_bytes", fetched.wire_bytes)
+        return response_to(request, fetched)
 
     def fetch_request_for(self, request: Request) -> FetchRequest:
-        options, notes, turn = self.options, request.meta, self.pacing.turns.get(request)
+        options = self.options
+        notes = request.meta
+        turn = self.pacing.turns.get(request)
         queued = meta.queued_of(request)
-        ask = FetchRequest(
+        wanted = FetchRequest(
             request.url,
             request.method,
             [(name, value) for name, values in dict.items(request.headers) for value in values],
@@ -62,36 +68,39 @@ class DownloadHandler(SiteComponent):
             on_sent=turn.sent if turn else None,
         )
         if meta.ROBOTS_FILE in notes:
-            ask.read, ask.max_bytes, ask.truncate = Read.SUCCESS, robots_files.MAX_BYTES, True
+            wanted.read = Read.SUCCESS
+            wanted.max_bytes = robots_files.MAX_BYTES
+            wanted.truncate = True
         elif queued and queued.role == Role.SITEMAP:
-            ask.max_bytes, ask.truncate = SITEMAP_BYTES + 1, True
-            ask.keep_partial = notes.get("retry_times", 0) >= options.retries
+            wanted.max_bytes = SITEMAP_BYTES + 1
+            wanted.truncate = True
+            wanted.keep_partial = notes.get("retry_times", 0) >= options.retries
         elif queued and not queued.internal:  # it is read for its anchors at most, and works however long it is
-            ask.truncate = ask.keep_partial = True
-        return ask
+            wanted.truncate = wanted.keep_partial = True
+        return wanted
 
 
-def response_to(request: Request, answer: FetchResponse) -> Response:
-    response = _class_for(answer, request)(request.url, answer.status, body=answer.body, request=request)
-    dict.update(response.headers, answer.headers)  # they are in Scrapy's form already
-    response.protocol = answer.protocol
-    if answer.ip:
-        response.ip_address = _address(answer.ip)
-    if answer.partial:
+def response_to(request: Request, fetched: FetchResponse) -> Response:
+    response = _class_for(fetched, request)(request.url, fetched.status, body=fetched.body, request=request)
+    dict.update(response.headers, fetched.headers)  # they are in Scrapy's form already
+    response.protocol = fetched.protocol
+    if fetched.ip:
+        response.ip_address = _address(fetched.ip)
+    if fetched.partial:
         response.flags.append(PARTIAL)
-    request.meta["download_latency"] = answer.seconds
-    request.meta[meta.SIZE] = answer.size or 0
-    if answer.certificate_expires:
-        request.meta["certificate_expires"] = answer.certificate_expires
+    request.meta["download_latency"] = fetched.seconds
+    request.meta[meta.SIZE] = fetched.size or 0
+    if fetched.certificate_expires:
+        request.meta["certificate_expires"] = fetched.certificate_expires
     return response
 
 
-def _class_for(answer: FetchResponse, request: Request) -> type[Response]:
-    content_type = type_of(answer.headers, answer.body) or ""
+def _class_for(fetched: FetchResponse, request: Request) -> type[Response]:
+    content_type = type_of(fetched.headers, fetched.body) or ""
     if content_type in media.HTML_TYPES:
         return HtmlResponse
-    if content_type == media.CSS or not answer.body:
+    if content_type == media.CSS or not fetched.body:
         return TextResponse
     from scrapy.responsetypes import responsetypes
 
-    return responsetypes.from_args(headers=Headers(answer.headers), url=request.url, body=answer.body)
+    return responsetypes.from_args(headers=Headers(fetched.headers), url=request.url, body=fetched.body)

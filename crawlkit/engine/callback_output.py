@@ -26,8 +26,10 @@ class CallbackOutput:
     """Finishes a request when its output has ended, and the items in it have left the pipelines."""
 
     def __init__(self, crawl: "SiteCrawl") -> None:
-        self._crawler, self._stopper = crawl.crawler, crawl.stopper
-        self._frontier, self._own_requests = crawl.frontier, crawl.own_requests
+        self._crawler = crawl.crawler
+        self._stopper = crawl.stopper
+        self._frontier = crawl.frontier
+        self._own_requests = crawl.own_requests
         self._frontier.requested += self._own_requests.finished_before
         self._open: Counter[Request] = Counter()  # its items in the pipelines, and one until its output ends
         self._arrived: WeakKeyDictionary[Request, tuple[OwnRequest, bool]] = WeakKeyDictionary()  # and if it failed
@@ -74,11 +76,14 @@ class CallbackOutput:
         await self._output_ended(request)
 
     def interrupt(self, request: Request) -> None:
-        """The stop has cut its callback short, so a resume has to send it again."""
+        """Leave a request unfinished, since the stop has cut its callback short. A resume sends it again."""
         self._unfinishable.add(request)
 
     def raised(self, request: Request) -> None:
-        """A callback or errback has raised. If it was no generator, `follow` does not hear of it."""
+        """Finish a request whose callback or errback has raised.
+
+        If that was no generator, `follow` does not hear of it.
+        """
         if request not in self._open:
             self._finish_own(request)
 
@@ -107,7 +112,10 @@ class CallbackOutput:
         await self._count_down(request)
 
     async def _item_ended(self, response: Response | Failure | None) -> None:
-        """`response` is a `Failure` for an errback's item, and None for one from `start`."""
+        """Note that an item has left the pipelines.
+
+        `response` is a `Failure` for an errback's item, and None for one from `start`.
+        """
         request = getattr(response, "request", None)
         if request and request in self._open:
             await self._count_down(request)
@@ -129,7 +137,7 @@ class CallbackOutput:
 
 
 async def outputs_of(result: Any) -> AsyncIterator[Any]:
-    """The items and requests in what an errback has returned, of whichever kind it is."""
+    """Yield the items and requests in what an errback has returned, of whichever kind it is."""
     if isinstance(result, Deferred):
         result = maybe_deferred_to_future(result)
     if isinstance(result, Awaitable):

@@ -15,7 +15,7 @@ def request_key(request: Request) -> bytes:
 
 
 def has_own_fingerprints(crawler: Crawler) -> bool:
-    """Whether the project has its own idea of "the same request", which then stands."""
+    """Tell whether the project has its own idea of "the same request", which then stands."""
     return bool(crawler.settings.getpriority("REQUEST_FINGERPRINTER_CLASS"))
 
 

@@ -45,7 +45,8 @@ class OwnRequests:
 
     def __init__(self, crawl: "SiteCrawl") -> None:
         record = crawl
-        self._stored, self._packer = StoredRequests(record.writer.batch), crawl.packer
+        self._stored = StoredRequests(record.writer.batch)
+        self._packer = crawl.packer
         self._fingerprint = fingerprinter_of(crawl.crawler)
         self._ids = count(self._stored.last_id() + 1)
         self._unfinished: set[OwnRequest] = set()
@@ -73,8 +74,9 @@ class OwnRequests:
         return own
 
     def restore(self) -> Iterator[tuple[Request, OwnRequest]]:
-        """What an earlier run has left. A request that cannot be unpacked stays stored, for the right spider."""
-        rows, self._to_restore = self._to_restore, []
+        """Yield what an earlier run has left. A request that cannot be unpacked stays stored, for the right spider."""
+        rows = self._to_restore
+        self._to_restore = []
         self._packer.tell_caveats()
         for request_id, fingerprint, packed in rows:
             if request := self._packer.unpack(packed):
@@ -83,7 +85,10 @@ class OwnRequests:
                 yield request, own
 
     def answered(self, own: OwnRequest, has_failed: bool = False) -> None:
-        """Its output is dealt with. A failure stands only when the crawl ends, and not in an outage."""
+        """Finish a request whose output is dealt with.
+
+        A failure stands only when the crawl ends, and not in an outage.
+        """
         if own not in self._unfinished or own.is_answered:
             return
         if has_failed:
@@ -93,7 +98,7 @@ class OwnRequests:
         self._finish(own)
 
     def page_answered(self, queued: QueuedUrl) -> None:
-        """The page is about to leave the queue."""
+        """Hold a page that is about to leave the queue, if a request that could not be stored depends on it."""
         if queued.id in self._page_dependants:
             self._stored.hold_page(queued.id)
 
@@ -113,7 +118,8 @@ class OwnRequests:
         while own.is_answered and not own.dependants and own in self._unfinished:
             self._unfinished.remove(own)
             self._stored.finish(own.id, own.fingerprint)
-            source, own.source = own.source, None
+            source = own.source
+            own.source = None
             if isinstance(source, OwnRequest):
                 source.dependants -= 1
                 own = source

@@ -42,12 +42,15 @@ class Packer:
     """Packs and unpacks requests, and tells the user when a stop concerns one that could not be packed."""
 
     def __init__(self, crawl: "SiteCrawl") -> None:
-        self._spider, self._notices, record = crawl.crawler.spider, crawl.notices, crawl
-        self._writer, self._secrets = record.writer, set(_secrets_of(record.options))
+        self._spider = crawl.crawler.spider
+        self._notices = crawl.notices
+        record = crawl
+        self._writer = record.writer
+        self._secrets = set(_secrets_of(record.options))
         self._caveats: dict[str, str] = self._writer.database.get(_CAVEATS, {})
 
     def pack(self, request: Request) -> bytes:
-        """Raises `UnstorableError`."""
+        """Turn a request into bytes. Raises `UnstorableError`."""
         if _names_a_secret(request) or self._has_a_secret(request.url.encode() + request.body):
             raise CredentialsError("it may hold credentials")
         if private := private_parts(request):
@@ -66,7 +69,10 @@ class Packer:
         return packed
 
     def unpack(self, packed: bytes) -> Request | None:
-        """None, with a notice, if the spider no longer has the request's callback, or a class that it needs."""
+        """Restore a request.
+
+        None, with a notice, if the spider no longer has its callback, or a class that it needs.
+        """
         try:
             return request_from_dict(pickle.loads(packed), spider=self._spider)
         except Exception as error:
@@ -90,7 +96,7 @@ class Packer:
 
 
 def private_parts(request: Request) -> list[str]:
-    """The names of the headers, and the cookies, that must not reach the disk."""
+    """Return the names of the headers, and the cookies, that must not reach the disk."""
     names = [f"header {name.decode('latin-1')}" for name in request.headers if not _PUBLIC_HEADER.fullmatch(name)]
     return [*names, "cookies"] if request.cookies else names
 
@@ -108,7 +114,7 @@ def _names_a_secret(request: Request) -> bool:
 
 
 def _secrets_of(options: Options) -> Iterator[bytes]:
-    """The words of the crawl's own credentials, as they are and as a form or a query spells them."""
+    """Yield the words of the crawl's own credentials, as they are and as a form or a query spells them."""
     given = [options.auth and options.auth.partition(":")[2], options.headers, options.cookies, options.login]
     for value in _texts([*given, options.host_headers]):
         for word in value.encode(errors="surrogateescape").split():

@@ -82,7 +82,8 @@ class Requests:
         request = self.new(queued, self.changed.get(queued.id))
         if queued.id in self.changed:
             request.meta[meta.OWN_CALLBACKS] = self._own_callbacks(request)
-            request.callback, request.errback = self._callback, self._errback
+            request.callback = self._callback
+            request.errback = self._errback
         if queued.referrer and self._sends_referrer and (referrer := urls.referrer(queued.referrer, queued.url)):
             request.headers.setdefault(b"Referer", referrer)
         self._prepare(request, queued)

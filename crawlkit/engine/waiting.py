@@ -76,7 +76,7 @@ class Waiting:
             self._last_end = time.monotonic()
 
     def put_back(self, request: Request, exception: Exception) -> Request | None:
-        """For `process_exception`: return a request whose wait was cut short to the scheduler, which may save it."""
+        """Return a request whose wait was cut short to the scheduler, which may save it."""
         if isinstance(exception, PutBackError):
             self._note_gone(request)
             return request.replace(dont_filter=True, priority=exception.priority)

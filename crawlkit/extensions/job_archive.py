@@ -12,16 +12,20 @@ from crawlkit.exporters.source import StoredCrawl
 
 
 class JobArchive(SiteComponent):
+    """Zips the outputs once they are written."""
+
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        record, log = self._crawl, crawler.settings.get("LOG_FILE")
+        record = self._crawl
+        log = crawler.settings.get("LOG_FILE")
         if not (record.plan.job and log):
             raise NotConfigured
         self._path = Path(log).with_suffix(".zip")
         record.on_written.append(self._write)
 
     def _write(self, crawl: StoredCrawl, paths: list[Path]) -> None:
-        folder, is_one_file = crawl.folder.absolute(), crawl.database.stop_writing()
+        folder = crawl.folder.absolute()
+        is_one_file = crawl.database.stop_writing()
         with atomic(self._path) as file, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
             for path in map(Path.absolute, [*paths, crawl.database.path] if is_one_file else paths):
                 archive.write(path, path.relative_to(folder) if path.is_relative_to(folder) else path.name)

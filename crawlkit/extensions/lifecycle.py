@@ -14,6 +14,8 @@ _TICK = 0.2
 
 
 class Lifecycle(SiteComponent):
+    """Commits the record several times a second, and closes the engine when the crawl is to stop."""
+
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._stopper = self._crawl.stopper
@@ -26,7 +28,9 @@ class Lifecycle(SiteComponent):
         self._stopper.cleanups.callback(lambda: self._is_closing_the_engine or watching.cancel())
 
     async def _watch(self) -> None:
-        crawler, engine, stopper = self._crawler, self._crawler.engine, self._stopper
+        crawler = self._crawler
+        engine = self._crawler.engine
+        stopper = self._stopper
         while not stopper.reason:
             with suppress(TimeoutError):
                 async with asyncio.timeout(_TICK):

@@ -6,6 +6,8 @@ from scrapy.logformatter import LogFormatter
 
 
 class QuietFormatter(LogFormatter):
+    """Makes no record for a response or an item."""
+
     def crawled(self, *_: Any, **__: Any) -> Any:
         return None
 

@@ -12,9 +12,13 @@ _TICK = 0.2
 
 
 class Progress(SiteComponent):
+    """Hands the frontier's counts to the console."""
+
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        console, record, began = self._crawl.notices.console, self._crawl, monotonic()
+        console = self._crawl.notices.console
+        record = self._crawl
+        began = monotonic()
         assert console
         self._console = console
         self._timer: asyncio.TimerHandle | None = None

@@ -88,7 +88,8 @@ class FormerPages:
     def _of_the_baseline(self) -> Iterator[str]:
         """Yield its pages that no link has led to. Only a request can tell whether they are live."""
         options, writer = self._options, self._crawl.writer
-        rules, scope = UrlRules(options.filters), self._crawl.scope
+        rules = UrlRules(options.filters)
+        scope = self._crawl.scope
         with baseline_crawl(writer.database, options) as earlier:
             if earlier is None:
                 return

@@ -46,7 +46,9 @@ class Frontier:
 
     def begin(self) -> None:
         """Record what the crawl starts from."""
-        crawl, plan, scope = self._crawl, self._crawl.plan, self._crawl.scope.current()
+        crawl = self._crawl
+        plan = self._crawl.plan
+        scope = self._crawl.scope.current()
         for notice in filter(None, (plan.notice, *plan.options.notices)):
             crawl.notices.add(notice)
         self._writer.remember("domains", crawl.scope.domains)

@@ -43,7 +43,8 @@ class Incremental:
         values = self._previous.validators(queued.url, queued.internal) if self._previous else ()
         for name, value in zip(_VALIDATORS, values, strict=False):
             if value:
-                request.headers[name], request.meta[meta.CONDITIONAL] = value.encode("latin-1"), True
+                request.headers[name] = value.encode("latin-1")
+                request.meta[meta.CONDITIONAL] = True
 
     def request_again(self, queued: QueuedUrl, response: Response) -> Request | None:
         """A 304 can show that the stored page will not do: its headers differ, or it went back in time."""
@@ -62,14 +63,20 @@ class Incremental:
         return again
 
     def recall(self, queued: QueuedUrl, response: Response, now: Outcome) -> Document | None:
-        """What the page held, if the answer says that it has not changed. `now` is made to look as it did then."""
+        """Return what the page held, if the answer says that it has not changed.
+
+        `now` is made to look as it did then.
+        """
         if not (self._previous and _is_unchanged(response)):
             return None
         then, document = self._previous.recall(queued.url)
         self._crawler.stats.inc_value("crawlkit/unchanged")
-        now.status, now.content_type, now.content_length = then.status, then.content_type, then.content_length
+        now.status = then.status
+        now.content_type = then.content_type
+        now.content_length = then.content_length
         now.size = then.size
-        now.etag, now.last_modified = now.etag or then.etag, now.last_modified or then.last_modified
+        now.etag = now.etag or then.etag
+        now.last_modified = now.last_modified or then.last_modified
         return document
 
 
@@ -78,12 +85,13 @@ def _is_unchanged(response: Response) -> bool:
 
 
 def _open_previous(record: Crawl) -> Database | str:
-    """The previous crawl, if its pages were read as this crawl would read them. Else why not."""
+    """Return the previous crawl, if its pages were read as this crawl would read them. Else why not."""
     try:
         database = Database.open(record.writer.database.path.with_name(PREVIOUS_NAME))
     except CrawlkitError:
         return "there is no finished earlier crawl in this folder"
-    before, now = database.get("options"), record.options.stored()
+    before = database.get("options")
+    now = record.options.stored()
     changed = [name for name in _READING_OPTIONS if before.get(name) != now.get(name)]
     if record.plan.needs_bodies or record.options.render:
         why = "callbacks, extractors, transformers and render need each page's body"

@@ -38,7 +38,8 @@ class Limits:
         return False
 
     def _has_room_for_variant(self, url: str) -> bool:
-        path, limit = url.partition("?")[0], self._options.max_variants
+        path = url.partition("?")[0]
+        limit = self._options.max_variants
         if limit and self._variants[path] >= limit:
             self._cut_off(url, Reason.MAX_VARIANTS, f"{path} has more than {limit:,} distinct queries")
             return False

@@ -29,9 +29,14 @@ class Pace:
 
     def __init__(self, clock: Clock, lanes: int, delay: float, lane_delay: float, retry_delay: float) -> None:
         self._clock = clock
-        self._lanes, self._delay, self._lane_delay, self._retry_delay = lanes, delay, lane_delay, retry_delay
+        self._lanes = lanes
+        self._delay = delay
+        self._lane_delay = lane_delay
+        self._retry_delay = retry_delay
         self.throttle = Throttle(lanes)
-        self.crawl_delay, self.paused_until, self.last_start = 0.0, -inf, -inf
+        self.crawl_delay = 0.0
+        self.paused_until = -inf
+        self.last_start = -inf
         self.has_answered = False  # with a 2xx
         self.relented = 0  # how many requests it has served after throttling them
         self._free: list[tuple[float, int]] = []  # a heap: when each idle lane may start again
@@ -47,7 +52,7 @@ class Pace:
         self.paused_until = max(self.paused_until, self._clock() + seconds)
 
     def wait(self, alone: bool = False, in_outage: bool = False) -> float:
-        """Seconds until a request may start: none or fewer for now, and `inf` until another is sent or ends."""
+        """Return seconds until a request may start: none or fewer for now, and `inf` until another is sent or ends."""
         if alone:
             gap = max(2 * self.gap, self._retry_delay)
         elif in_outage:  # an outage lengthens the throttle's gap, which must not keep us from seeing its end

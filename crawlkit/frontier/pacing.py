@@ -29,7 +29,8 @@ class Turn:
     __slots__ = ("_has_ended", "_is_sent", "line", "start")
 
     def __init__(self, line: "Line", start: Start) -> None:
-        self.line, self.start = line, start
+        self.line = line
+        self.start = start
         self._is_sent = self._has_ended = False
 
     def sent(self) -> None:
@@ -47,6 +48,8 @@ class Turn:
 
 
 class _Waiter(NamedTuple):
+    """A request in a `Line`."""
+
     request: Request
     alone: bool
     in_outage: bool
@@ -133,8 +136,12 @@ class Pacing:
         return self.line(url).pace
 
     def line_for(self, request: Request) -> Line:
-        """The line of the request's `download_slot`, or else its server's. No slot gets round a `Crawl-delay`."""
-        line, slot = self.line(request.url), request.meta.get("download_slot")
+        """Return the line of the request's `download_slot`, or else its server's.
+
+        No slot gets round a `Crawl-delay`.
+        """
+        line = self.line(request.url)
+        slot = request.meta.get("download_slot")
         if slot is None or slot == urlparse_cached(request).hostname or line.pace.crawl_delay:
             return line
         return self._line_of_slot(slot)
@@ -165,7 +172,7 @@ class Pacing:
         return self._by_slot[slot]
 
     def _new_line(self, slot: dict[str, Any]) -> Line:
-        """A slot's own `delay` takes the place of the option, and Scrapy's downloader keeps to it."""
+        """Make a line. A slot's own `delay` takes the place of the option, and Scrapy's downloader keeps to it."""
         options = self._options
         delay = 0.0 if "delay" in slot else options.delay
         delay, lane_delay = (0.0, delay) if options.delay_scope == "lane" else (delay, 0.0)
@@ -174,12 +181,15 @@ class Pacing:
 
 
 def _site(url: str) -> str:
-    """Of any request's URL, which need not be in normal form."""
+    """Return the host and port of any request's URL, which need not be in normal form."""
     return url.partition("://")[2].partition("/")[0].partition("?")[0]
 
 
 def retry_after(response: Response) -> float:
-    """RFC 9110, 10.2.3, in seconds. A date is read against the server's own clock, if it gives it."""
+    """Read `Retry-After` in seconds (RFC 9110, 10.2.3).
+
+    A date is read against the server's own clock, if it gives it.
+    """
     value = (response.headers.get("Retry-After") or b"").decode("latin-1").strip()
     if re.fullmatch(r"[0-9]+(\.[0-9]*)?", value):
         return min(float(value), LONGEST_WAIT)

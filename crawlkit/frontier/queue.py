@@ -19,12 +19,16 @@ _SELECT = "SELECT url, row_id, depth, id, details FROM queue"
 
 @dataclass(slots=True)
 class _Queue:
+    """One site's queue."""
+
     head: deque[QueuedUrl] = field(default_factory=deque)
     last_id: int = 0  # of the newest entry that has been in `head`
     on_disk: int = 0  # how many wait behind `head`
 
 
 class UrlQueue:
+    """The queues of all sites."""
+
     def __init__(self, batch: Batch) -> None:
         self._batch = batch
         self._database = batch.database
@@ -68,13 +72,13 @@ class UrlQueue:
         self.unfinished -= 1
 
     def answered_count(self) -> int:
-        """How many pages a crawl that was killed had stored and not finished. They are requested again."""
+        """Return how many pages a crawl that was killed had stored and not finished. They are requested again."""
         query = """SELECT count(*) FROM queue JOIN answer ON url_id = row_id
                    WHERE coalesce(json_extract(details, '$.role'), json_extract(details, '$.again')) ISNULL"""
         return int(self._database.value(query))
 
     def second_requests(self) -> list[QueuedUrl]:
-        """The unfinished entries of URLs that count as requested already, as of the last commit."""
+        """Return the unfinished entries of URLs that count as requested already, as of the last commit."""
         rows = self._database.execute(f"{_SELECT} WHERE json_extract(details, '$.again')")
         return [QueuedUrl.restore(*row) for row in rows]
 

@@ -75,7 +75,8 @@ class RobotsFiles:
         return await asyncio.shield(self._downloads[url])
 
     async def _load(self, url: str) -> RobotsFile:
-        chain, has_cookie = [], False
+        chain = []
+        has_cookie = False
         for _ in range(_MAX_REDIRECTS + 1):
             response = await self.response_for(url)
             if isinstance(response, Exception):

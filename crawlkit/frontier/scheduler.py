@@ -71,5 +71,8 @@ class FrontierScheduler(BaseScheduler):
         return self._crawl.requests.to_send(queued) if queued else None
 
     def _may_take(self) -> bool:
-        """Until `on_page` has had a page, URLs go one at a time, so that the first it gets is the start page."""
+        """Tell whether the frontier's requests may go.
+
+        Until `on_page` has had a page, URLs go one at a time, so that the first it gets is the start page.
+        """
         return self._crawl.has_started and not (self._crawl.awaits_first_page and self._frontier.slots.taken)

@@ -83,7 +83,8 @@ class SecondPass:
 
         When pages link to several URLs of one loop, no entry's own chain shows that the cookie has earned a try.
         """
-        setters, self.cookie_setters = self.cookie_setters, {}
+        setters = self.cookie_setters
+        self.cookie_setters = {}
         for url_id, depth in setters.items():
             loop = self._reader.reached_by_redirects(url_id)
             if url_id in loop and self.retried.isdisjoint(loop):

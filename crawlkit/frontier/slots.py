@@ -77,7 +77,8 @@ class Slots:
         return self._crowded_sites
 
     def _has_room(self, site: str) -> bool:
-        own, resting = self._by_site[site], len(self._resting.get(site, ()))
+        own = self._by_site[site]
+        resting = len(self._resting.get(site, ()))
         if own - resting >= self._window or resting >= MOST_RESTING:
             return False
         return len(self.taken) - own < (self.busy if own else self._most)

@@ -13,7 +13,8 @@ class StoredRequests:
     """The tables `own_request` and `held_page`, and the queue's column `request`. Reads see the last commit."""
 
     def __init__(self, batch: Batch) -> None:
-        self._batch, self._database = batch, batch.database
+        self._batch = batch
+        self._database = batch.database
 
     def last_id(self) -> int:
         return int(self._database.value("SELECT coalesce(max(id), 0) FROM own_request"))
@@ -26,7 +27,7 @@ class StoredRequests:
         return {fingerprint for (fingerprint,) in rows}
 
     def unfinished(self) -> list[tuple[int, bytes | None, bytes]]:
-        """The id, the fingerprint and the packed form of each, oldest first."""
+        """Return the id, the fingerprint and the packed form of each, oldest first."""
         query = "SELECT id, fingerprint, request FROM own_request WHERE request NOTNULL ORDER BY id"
         return self._database.execute(query).fetchall()
 
@@ -37,7 +38,7 @@ class StoredRequests:
         self._batch.add(sql.SET_OWN_REQUEST, request_id, fingerprint, None)
 
     def changed(self) -> Iterator[tuple[int, bytes]]:
-        """The id and the packed request of each entry of the queue that has one."""
+        """Yield the id and the packed request of each entry of the queue that has one."""
         return self._database.execute("SELECT id, request FROM queue WHERE request NOTNULL")
 
     def add_changed(self, queue_id: int, packed: bytes) -> None:

@@ -24,7 +24,9 @@ class Throttle:
         self._easing = _EASING
         self._enough = inf  # a gap at which the host has kept up
         self._refused_at = -inf
-        self._answers, self._gaps = 0, 0.0  # since then
+        # The responses since that refusal, and the sum of the gaps before them.
+        self._answers = 0
+        self._gaps = 0.0
         self._until_shorter = self._until_wider = self._distrust = 0
         self._lane_trial = _LANE_TRIAL
 
@@ -36,14 +38,18 @@ class Throttle:
 
     def answered(self, seconds: float) -> None:
         self._latencies.append(seconds)
-        self._answers, self._gaps = self._answers + 1, self._gaps + self.gap
-        self._distrust, self._until_shorter = self._distrust - 1, self._until_shorter - 1
+        self._answers = self._answers + 1
+        self._gaps = self._gaps + self.gap
+        self._distrust = self._distrust - 1
+        self._until_shorter = self._until_shorter - 1
         if self.floor and self._until_shorter <= 0:
-            self.floor, self._until_shorter = self.floor * _EASING if self.floor > _NO_GAP else 0.0, _GAP_TRIAL // 5
+            self.floor = self.floor * _EASING if self.floor > _NO_GAP else 0.0
+            self._until_shorter = _GAP_TRIAL // 5
         self.gap = max(self.floor, self.gap * self._easing if self.gap > _NO_GAP else 0.0)
         self._until_wider -= 1
         if self.lanes < self.most_lanes and self._until_wider <= 0:
-            self.lanes, self._until_wider = self.lanes + 1, _LANE_TRIAL
+            self.lanes = self.lanes + 1
+            self._until_wider = _LANE_TRIAL
 
     def refused_among_others(self, still_under_way: int) -> None:
         """Refusals come back first, so what is still under way after the last of them is what the host takes."""
@@ -51,11 +57,16 @@ class Throttle:
         if self._distrust <= 0:
             if self._until_wider <= _LANE_TRIAL:  # the first of its round
                 self._lane_trial = min(2 * self._lane_trial, 64 * _LANE_TRIAL)
-            self.lanes, self._until_wider = max(min(self.lanes, still_under_way), 1), self._lane_trial
+            self.lanes = max(min(self.lanes, still_under_way), 1)
+            self._until_wider = self._lane_trial
 
     def refused_alone(self, now: float, longest_gap: float, gap: float) -> None:
-        """`gap` is the one that was kept, which `delay` may have made longer."""
-        self.refusals, self.gap = self.refusals + 1, gap
+        """Lengthen the gap after a request on its own was refused.
+
+        `gap` is the one that was kept, which `delay` may have made longer.
+        """
+        self.refusals = self.refusals + 1
+        self.gap = gap
         if self._answers >= _STEADY:
             self._enough = min(self._enough, (now - self._refused_at) / self._answers)
         if self._distrust <= 0:
@@ -70,13 +81,20 @@ class Throttle:
         else:
             jump = 2 * self.gap if self._answers < 2 else 0.0
             self.gap = min(max(jump, self.floor, _FIRST_GAP if self.floor < _NO_GAP else 0.0), longest_gap)
-        self._refused_at, self._answers, self._gaps, self._until_shorter = now, 0, 0.0, _GAP_TRIAL
+        self._refused_at = now
+        self._answers = 0
+        self._gaps = 0.0
+        self._until_shorter = _GAP_TRIAL
 
     def pace_is_not_the_cause(self) -> None:
-        """The host refuses now and then, or certain pages, however slowly it is asked."""
+        """Stop slowing down. The host refuses now and then, or certain pages, however slowly it is asked."""
         self.start_over()
-        self._distrust, self.gap = _DISTRUST, min(self.gap, _FIRST_GAP)
+        self._distrust = _DISTRUST
+        self.gap = min(self.gap, _FIRST_GAP)
 
     def start_over(self) -> None:
-        self.lanes, self.floor, self._enough = self.most_lanes, 0.0, inf
-        self._easing, self._lane_trial = _QUICK_EASING, _LANE_TRIAL
+        self.lanes = self.most_lanes
+        self.floor = 0.0
+        self._enough = inf
+        self._easing = _QUICK_EASING
+        self._lane_trial = _LANE_TRIAL

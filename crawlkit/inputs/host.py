@@ -41,53 +41,59 @@ class FileHost(ABC):
 
     @abstractmethod
     def lookup(self, url: str) -> Served:
-        """Raises `OSError` if a folder cannot be read, and `ValueError` for a page that is no text."""
+        """Answer for a URL.
+
+        Raises `OSError` if a folder cannot be read, and `ValueError` for a page that is no text.
+        """
 
     @abstractmethod
     def file_for(self, url: str) -> Path | None:
-        """The file that answers 200 for a URL."""
+        """Return the file that answers 200 for a URL."""
 
     @abstractmethod
     def html_pages(self) -> Iterator[tuple[Path, str]]:
-        """Every page to check, with its usual URL, in the order of the URLs."""
+        """Yield every page to check, with its usual URL, in the order of the URLs."""
 
     @abstractmethod
     def other_urls(self) -> Iterator[str]:
-        """The files besides `html_pages`, which a dead link may have meant."""
+        """Yield the files besides `html_pages`, which a dead link may have meant."""
 
     @abstractmethod
     def needs_no_link(self, url: str) -> bool:
-        """Whether a page does its job even if nothing links to it."""
+        """Tell whether a page does its job even if nothing links to it."""
 
     def is_not_found_page(self, url: str) -> bool:
-        """Whether the host shows this page for a URL that it does not have."""
+        """Tell whether the host shows this page for a URL that it does not have."""
         return False
 
     def rule_links(self) -> dict[str, list[Link]]:
-        """The URL of each file of rules, and where its rules lead."""
+        """Return the URL of each file of rules, and where its rules lead."""
         return {}
 
     def serves(self, url: str) -> bool:
-        """Whether the URL is on the folder's host, inside the mount or not."""
+        """Tell whether the URL is on the folder's host, inside the mount or not."""
         return url.startswith(urls.HTTP_PREFIXES) and urls.site(url) == self._site
 
     def url_of(self, relative: str) -> str:
         return urls.resolve(self.base + quote(os.fsencode(relative), _PATH_SAFE)).url
 
     def _inside(self, url: str) -> list[str] | None:
-        """The decoded segments of a URL's path below the mount."""
+        """Return the decoded segments of a URL's path below the mount."""
         segments = _segments(url.partition("#")[0]) if self.serves(url) else None
         return segments[len(self._mount) :] if segments and segments[: len(self._mount)] == self._mount else None
 
     def _entry(self, names: list[str]) -> Entry | None:
-        """The file or folder at a path. Static hosts read `//` as `/`."""
+        """Return the file or folder at a path. Static hosts read `//` as `/`."""
         entry: Entry | None = self.root
         for name in filter(None, names):
             entry = self._child(entry, name) if entry and (entry is self.root or entry.is_dir()) else None
         return entry
 
     def _child(self, parent: Entry, name: str) -> Entry | None:
-        """Only a name that the folder lists counts, which rules out another case, `..` and separators."""
+        """Find an entry of a folder.
+
+        Only a name that the folder lists counts, which rules out another case, `..` and separators.
+        """
         folder = os.fspath(parent)
         changed = os.stat(folder).st_mtime_ns  # noqa: PTH116
         listing = self._listings.get(folder)

@@ -56,7 +56,8 @@ class UrlList(Input):
     def starts(self) -> Starts:
         from crawlkit.inputs.urls_file import read_urls_file
 
-        options, starts = self._options, super().starts()
+        options = self._options
+        starts = super().starts()
         assert options.urls_file
         # A crawl that is resumed has stored them, and needs the file only to find its default folder.
         if options.resume and (options.out or starts.targets) and not Path(options.urls_file).exists():

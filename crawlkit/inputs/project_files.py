@@ -13,7 +13,10 @@ _HIDDEN_BUT_KEPT = frozenset({".github", ".gitlab", ".vitepress", ".vuepress"})
 
 
 def files_under(paths: Iterable[Path]) -> Iterator[Path]:
-    """Each file that is named, and the files in each folder, as absolute paths. Links to folders are not followed."""
+    """Yield each file that is named, and the files in each folder, as absolute paths.
+
+    Links to folders are not followed.
+    """
     for path in paths:
         if path.is_dir():
             yield from _walk(path.resolve(), [])
@@ -35,15 +38,16 @@ def _walk(folder: Path, ignored: list[tuple[Path, "GitIgnoreSpec"]]) -> Iterator
     except OSError:
         return
     for entry in entries:
-        path, is_folder = Path(entry.path), entry.is_dir(follow_symlinks=False)
+        path = Path(entry.path)
+        is_folder = entry.is_dir(follow_symlinks=False)
         verdicts = (
             spec.check_file(path.relative_to(base).as_posix() + "/" * is_folder) for base, spec in ignored[::-1]
         )
         if next((verdict.include for verdict in verdicts if verdict.include is not None), False):
             continue
-        if not is_folder:
-            yield from [path] if entry.is_file() else []
-        elif not _belongs_to_a_tool(path):
+        if entry.is_file():
+            yield path
+        elif is_folder and not _belongs_to_a_tool(path):
             yield from _walk(path, ignored)
 
 

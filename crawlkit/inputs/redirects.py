@@ -21,7 +21,9 @@ _LINES_NAMED = 5
 
 
 @dataclass(frozen=True)
-class Rule:
+class RedirectRule:
+    """One line of the file."""
+
     line: int
     written: tuple[str, str]
     origin: str | None  # of a rule that is for one host only
@@ -36,12 +38,12 @@ class Rule:
         return self._first_placeholder is not None
 
     def fixed_target(self) -> str:
-        """The target, or the folder that it names before its first placeholder."""
+        """Return the target, or the folder that it names before its first placeholder."""
         start = self._first_placeholder
         return self.target if start is None else urls.folder(self.target[:start])
 
     def target_for(self, url: str) -> str | None:
-        """Where the rule sends a URL, if it matches."""
+        """Return where the rule sends a URL, if it matches."""
         match = self._pattern.fullmatch(urls.path(url).removesuffix("/") if "*" not in self.path else urls.path(url))
         query = url.partition("?")[2]
         given = dict(parse_qsl(query, keep_blank_values=True))
@@ -76,12 +78,14 @@ class Rule:
         return re.compile("".join(parts) + ("(?:/(.*))?" if self.path.endswith("/*") else "/?"))
 
 
-class Redirects:
+class RedirectRules:
+    """The rules of one file, in their order."""
+
     def __init__(self, text: str, base: str) -> None:
         """`base` is the URL of the folder that holds the file."""
-        self.rules: list[Rule] = []
+        self.rules: list[RedirectRule] = []
         self.notices: list[str] = []
-        self._by_path: dict[str, list[Rule]] = {}  # those with wildcards are under "*"
+        self._by_path: dict[str, list[RedirectRule]] = {}  # those with wildcards are under "*"
         unread = []
         for number, line in enumerate(text.split("\n"), 1):
             if words := list(takewhile(lambda word: not word.startswith("#"), line.split())):
@@ -95,8 +99,8 @@ class Redirects:
                 f"line {', '.join(unread[:_LINES_NAMED])}{', ...' if unread[_LINES_NAMED:] else ''}"
             )
 
-    def match(self, url: str, only_forced: bool) -> tuple[Rule, str] | None:
-        """The first rule for a URL, and its target."""
+    def match(self, url: str, only_forced: bool) -> tuple[RedirectRule, str] | None:
+        """Return the first rule for a URL, and its target."""
         if not self.rules:
             return None
         lists = (self._by_path.get(path, ()) for path in (urls.path(url).removesuffix("/"), "*"))
@@ -106,11 +110,11 @@ class Redirects:
         return None
 
     def reach_into(self, folder_url: str) -> bool:
-        """Whether some rule is for URLs in this folder."""
+        """Tell whether some rule is for URLs in this folder."""
         path = urls.path(folder_url)
         return any(rule.path.startswith(path) or rule.target_for(folder_url) for rule in self.rules)
 
-    def _add(self, rule: Rule, base: str) -> None:
+    def _add(self, rule: RedirectRule, base: str) -> None:
         self.rules.append(rule)
         self._by_path.setdefault("*" if _WILDCARD.search(rule.path) else rule.path, []).append(rule)
         if rule.path == urls.path(base) + "*" and rule.status == 200 and not rule.has_placeholders():
@@ -120,8 +124,8 @@ class Redirects:
             )
 
 
-def _rule(line: int, words: list[str], base: str) -> Rule:
-    """`FROM [NAME=VALUE ...] TO [STATUS[!]] [CONDITION=VALUE ...]`. Raises `ValueError`."""
+def _rule(line: int, words: list[str], base: str) -> RedirectRule:
+    """Parse `FROM [NAME=VALUE ...] TO [STATUS[!]] [CONDITION=VALUE ...]`. Raises `ValueError`."""
     source, *rest = words
     parameters = list(takewhile(lambda word: "=" in word and not word.startswith(_ADDRESS), rest))
     target, *conditions = rest[len(parameters) :]
@@ -129,7 +133,7 @@ def _rule(line: int, words: list[str], base: str) -> Rule:
     if not status or not source.startswith(_ADDRESS) or not all("=" in word for word in conditions):
         raise ValueError(line)
     source_url, target_url = _located(source, target, base)
-    return Rule(
+    return RedirectRule(
         line=line,
         written=(source, target),
         origin=None if source.startswith("/") else urls.origin(source_url),
@@ -143,7 +147,10 @@ def _rule(line: int, words: list[str], base: str) -> Rule:
 
 
 def _located(source: str, target: str, base: str) -> tuple[str, str]:
-    """Under a sub-path, a rule may spell that path out, as on GitLab Pages, or take the folder for the root."""
+    """Make a rule's path absolute.
+
+    Under a sub-path, a rule may spell that path out, as on GitLab Pages, or take the folder for the root.
+    """
     mount = urls.path(base)
     from_folder = source.startswith("/") and not (source + "/").startswith(mount)
 

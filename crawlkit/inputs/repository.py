@@ -84,7 +84,10 @@ class RepositoryHost(FileHost):
         depth = len(page.relative_to(self.root).parts) - 1
 
         def kept_outside(link: re.Match[str]) -> str:
-            """A URL cannot climb above its root, so such a link would find a file that it does not name."""
+            """Rewrite a link that leaves the repository.
+
+            A URL cannot climb above its root, so such a link would find a file that it does not name.
+            """
             excess = link[3].count("/") - depth
             if excess <= 0:
                 return link[0]
@@ -110,11 +113,14 @@ def _html_of(page: Path) -> str:
 
 
 def _anchors(text: str, page: Path | None, only_new: bool) -> str:
-    """An empty element for each place that a fragment can name."""
+    """Return an empty element for each place that a fragment can name."""
     tree = parse(text)
-    names = [] if only_new else [each.attr("id") or "" for each in tree.select("[id]")]
-    names += [] if only_new else [each.attr("name") or "" for each in tree.select("a[name]")]
+    names = []
+    if not only_new:
+        names += [each.attr("id") or "" for each in tree.select("[id]")]
+        names += [each.attr("name") or "" for each in tree.select("a[name]")]
     if page and is_markdown(page.name):
         names += markdown.heading_ids(heading.text for heading in tree.select("h1, h2, h3, h4, h5, h6"))
-        names += ["readme"] if page.stem.lower() == "readme" else []
+        if page.stem.lower() == "readme":
+            names.append("readme")
     return "".join(f'<span id="{html.escape(name)}"></span>' for name in names)

@@ -10,7 +10,7 @@ from crawlkit import urls
 from crawlkit.errors import OptionError
 from crawlkit.inputs.file_types import is_html
 from crawlkit.inputs.host import FileHost, Served
-from crawlkit.inputs.redirects import FILE_NAME, Redirects, Rule
+from crawlkit.inputs.redirects import FILE_NAME, RedirectRule, RedirectRules
 from crawlkit.text.files import read_text
 from crawlkit.urls.link import Link
 from crawlkit.urls.outcomes import REDIRECT_STATUSES
@@ -21,11 +21,13 @@ _RUNS_ON_THE_HOST = "/.netlify/"  # its functions and its image service
 
 
 class StaticHost(FileHost):
+    """Serves a folder, with its index pages, its pages without `.html`, and its `_redirects`."""
+
     def __init__(self, root: Path, url: str) -> None:
         super().__init__(root, url)
         file = self._child(self.root, FILE_NAME)
         try:
-            self._redirects = Redirects(read_text(Path(file)) if file else "", self.base)
+            self._redirects = RedirectRules(read_text(Path(file)) if file else "", self.base)
         except ValueError as error:
             raise OptionError(f"folder: {error}") from None
         self.notices += self._redirects.notices
@@ -75,7 +77,7 @@ class StaticHost(FileHost):
         return {self.base + FILE_NAME: links} if links else {}
 
     def _may_lead_somewhere(self, folder_url: str) -> bool:
-        """For a target with placeholders, which can be judged only by the folder that its fixed part names."""
+        """Judge a target with placeholders by the folder that its fixed part names."""
         names = self._inside(folder_url)
         return names is None or bool(self._entry(names)) or self._redirects.reach_into(folder_url)
 
@@ -84,7 +86,7 @@ class StaticHost(FileHost):
         rules = (rule for rule in self._redirects.rules if rule.status not in REDIRECT_STATUSES)
         return {file for rule in rules if (file := self._file_at(rule.target))}
 
-    def _obey(self, rule: Rule, target: str) -> Served:
+    def _obey(self, rule: RedirectRule, target: str) -> Served:
         if rule.status in REDIRECT_STATUSES:
             return Served(rule.status, location=target)
         if rule.status != 200:
@@ -97,19 +99,22 @@ class StaticHost(FileHost):
         return Served(200, file) if file else Served(404)
 
     def _files(self, is_wanted: Callable[[str], bool]) -> Iterator[tuple[str, Path]]:
-        """With their URLs. Symlinked folders are not entered: their files are found under their own names."""
+        """Yield the wanted files with their URLs.
+
+        Symlinked folders are not entered: their files have their own names.
+        """
         for parent, _, names in os.walk(self.root):
             folder = Path(parent)
             start = "".join(f"{part}/" for part in folder.relative_to(self.root).parts)
             yield from ((self.url_of(start + name), folder / name) for name in filter(is_wanted, names))
 
     def _file_at(self, url: str) -> Path | None:
-        """The file for a URL, with or without a folder's final slash, and whatever the rules say."""
+        """Return the file for a URL, with or without a folder's final slash, and whatever the rules say."""
         file, is_folder = self._locate(url)
         return self._locate(re.split("[?#]", url)[0] + "/")[0] if is_folder else file
 
     def _locate(self, url: str) -> tuple[Path | None, bool]:
-        """The file for a URL, or else whether it names a folder and lacks the final slash."""
+        """Return the file for a URL, or else whether it names a folder and lacks the final slash."""
         names = self._inside(url)
         if not names:
             return None, names is not None

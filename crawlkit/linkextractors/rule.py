@@ -67,7 +67,8 @@ class LinkExtractor(LxmlLinkExtractor):
         )
         self._tags = [word.strip().lower() for words in arg_to_iter(tags) for word in words.split(",")]
         self._attributes = {name.lower() for name in arg_to_iter(attrs)}
-        self._denied_tags, self._denied_attributes = set(arg_to_iter(deny_tags)), set(arg_to_iter(deny_attrs))
+        self._denied_tags = set(arg_to_iter(deny_tags))
+        self._denied_attributes = set(arg_to_iter(deny_attrs))
         self._unique = unique
         self._process_value = process_value
         self._reader = self._reader_for(self._attributes - {"*"})

@@ -27,7 +27,8 @@ class PlainRequests:
     """Links come from the page itself: requests miss the repeats, and `Referer` can be absent or cut short."""
 
     def __init__(self, crawl: EngineCrawl) -> None:
-        self._crawler, self._crawl = crawl.crawler, crawl
+        self._crawler = crawl.crawler
+        self._crawl = crawl
         plan = self._crawl.plan
         plan.options = plan.options.with_values(skip_checks=(*plan.options.skip_checks, "missing_anchor"))
         reading = Options(tags=plan.options.tags, robots_agent=plan.options.robots_agent, skip_checks=("all",))
@@ -53,7 +54,8 @@ class PlainRequests:
             self._items.setdefault(url, status if type(status) is int and 100 <= status < 600 else 200)
 
     def _scheduled(self, request: Request) -> None:
-        url, hops = urls.identity(request.url), request.meta.get("redirect_urls")
+        url = urls.identity(request.url)
+        hops = request.meta.get("redirect_urls")
         if not (url and self._accept(url)):
             return
         source = urls.identity(hops[-1] if hops else header_text(request.headers.get("Referer") or b""))
@@ -67,7 +69,7 @@ class PlainRequests:
             self._add(source, Outcome(status), Document([Link(url, tag="redirect", written=url, flags=REDIRECT)]))
 
     def _sent(self, request: Request) -> None:
-        """Stands until an answer comes, since no signal tells of a failure."""
+        """Record a failure, which stands until a response comes, since no signal tells of a real one."""
         if (url := _resource(request)) and url not in self._got:
             self._add(url, Outcome(fault=Fault.OTHER, error="no complete answer came"), Document(), got=False)
 
@@ -75,10 +77,12 @@ class PlainRequests:
         self._received(response, request, read=False)  # the body may still be compressed
 
     def _received(self, response: Response, request: Request, read: bool = True) -> None:
-        url, got = _resource(request), request.method == "GET"
+        url = _resource(request)
+        got = request.method == "GET"
         if not url or (url in self._got and not got):  # a form's answer must not pass for its page
             return
-        outcome, document = outcome_of(request, response), Document()
+        outcome = outcome_of(request, response)
+        document = Document()
         if response.status in REDIRECT_STATUSES:
             document = self._reader.read(received(response, url))
         elif read and 200 <= response.status < 300:
@@ -93,7 +97,7 @@ class PlainRequests:
                 self._got.add(url)
 
     def _accept(self, url: str) -> int | None:
-        """None: there is no record. The default folder is named after the first URL."""
+        """Return a URL's id, or None if there is no record. The default folder is named after the first URL."""
         if not self._crawl.is_open:
             self._crawl.plan.starts = {url: None}
         try:
@@ -123,11 +127,11 @@ class PlainRequests:
 
 
 def _holds_anything(jobdir: Path) -> bool:
-    """Whether an earlier run has left its state there, so that this one will not request every page."""
+    """Tell whether an earlier run has left its state there, so that this one will not request every page."""
     return any(path.is_file() and path.stat().st_size for path in jobdir.rglob("*"))
 
 
 def _resource(request: Request) -> str | None:
-    """None for a middleware's request for robots.txt."""
+    """Return a request's URL in normal form, unless it is a middleware's request for robots.txt."""
     for_robots = request.callback is NO_CALLBACK and request.meta.get("dont_obey_robotstxt")
     return None if for_robots else urls.identity(request.url)

@@ -39,7 +39,8 @@ class VerdictMiddleware(Component):
             return False  # another scheme, which the project has its own handler for, or a link that has passed
         link = Link(url, request.meta.get("link_text", ""), written=request.url)
         batch = LinkBatch(urls.identity(response.url) or response.url, [link])
-        batch.plain_request, batch.may_leave = request, bool(request.meta.get("allow_offsite"))
+        batch.plain_request = request
+        batch.may_leave = bool(request.meta.get("allow_offsite"))
         await self.judge(batch)
         if reason := batch.verdicts.get(url):
             self._crawler.stats.inc_value(f"crawlkit/rejected/{reason}")

@@ -11,11 +11,15 @@ from crawlkit.engine.fingerprints import has_own_fingerprints, request_key
 
 
 class _Fingerprinter:
+    """Takes two requests for the same if `request_key` does."""
+
     def fingerprint(self, request: Request) -> bytes:
         return request_key(request)
 
 
 class DupeFilter(RFPDupeFilter):
+    """Scrapy's own filter, with crawlkit's notion of the same URL."""
+
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         settings = crawler.settings

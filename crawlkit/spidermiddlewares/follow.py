@@ -32,7 +32,10 @@ class FollowMiddleware(SiteComponent):
                 yield output
 
     async def _requests_for(self, batch: LinkBatch, parent: QueuedUrl | None) -> AsyncIterator[Request]:
-        """Raises `StoppedError` if the crawl stops in the middle of a large batch. Its page then stays in the queue."""
+        """Yield a request for each new URL.
+
+        Raises `StoppedError` if the crawl stops in the middle of a large batch. Its page then stays in the queue.
+        """
         frontier, requests = self._crawl.frontier, self._crawl.requests
         for step, entries in enumerate(frontier.follow(batch, parent)):
             if step:

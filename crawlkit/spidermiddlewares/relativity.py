@@ -40,7 +40,8 @@ class RelativityMiddleware(VerdictMiddleware):
     def process_spider_input(self, response: Response, spider: Spider | None = None) -> None:
         """Take into the scope the end of a start URL's redirects, where Scrapy has followed them."""
         if not self._knows_starts and (hops := response.meta.get("redirect_urls")):
-            start, end = urls.identity(hops[0]), urls.identity(response.url)
+            start = urls.identity(hops[0])
+            end = urls.identity(response.url)
             if start and end and start in self._scope.starts:
                 self._scope.move(start, end)
 

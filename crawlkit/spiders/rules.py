@@ -71,12 +71,15 @@ class Rules:
 
     async def call_back(self, queued: QueuedUrl, request: Request, response: Response) -> AsyncIterator[Any]:
         """Yield what the user's callback makes of a response, or their errback of an error status."""
-        spider, settings, status = self._spider, self._spider.settings, response.status
+        spider = self._spider
+        settings = self._spider.settings
+        status = response.status
         for key in RAW_RESPONSES:
             response.meta.pop(key, None)  # callbacks often pass `meta` on
         allowed = map(int, getattr(spider, "handle_httpstatus_list", settings.getlist("HTTPERROR_ALLOWED_CODES")))
         if 200 <= status < 300 or status in allowed or (status >= 400 and settings.getbool("HTTPERROR_ALLOW_ALL")):
-            callback, arguments = self.callbacks(queued, request)[0], self._arguments(queued, request)
+            callback = self.callbacks(queued, request)[0]
+            arguments = self._arguments(queued, request)
             async for output in spider.parse_with_rules(response, callback, arguments, follow=False):
                 yield self._if_copied(output, request)
         elif status >= 400:
@@ -109,7 +112,8 @@ class Rules:
         return queued.id in self._crawl.frontier.slots.taken
 
     def _apply_rule(self, index: int, page: PageItem, response: Response, on_page: Container[str]) -> None:
-        rule, batch = self._rules[index], page.batch
+        rule = self._rules[index]
+        batch = page.batch
         has_process_request = rule.process_request is not _PLAIN_RULE.process_request
         for link in self._links(rule, page, response):
             if link.url in batch.rules or (has_process_request and not self._process(link, index, page, response)):

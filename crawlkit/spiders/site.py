@@ -64,7 +64,7 @@ class SiteSpider(CrawlSpider):
             yield request
 
     async def parse(self, response: Response, **kwargs: Any) -> AsyncIterator[Any]:
-        """For `scrapy parse`: yield the page's row, and a request for each of its links."""
+        """Yield a page's row, and a request for each of its links. Only `scrapy parse` calls this."""
         assert response.request
         url = urls.identity(response.url) or response.url
         outcome = outcome_of(response.request, response)

@@ -10,7 +10,7 @@ WARNING = "parse is never called; give a Rule callback='parse', or rename it to 
 
 
 def has_unused_parse(spider: CrawlSpider, base: type[CrawlSpider]) -> bool:
-    """Whether the subclass of `base` overrides `parse`, and neither a rule nor any of its other code refers to it."""
+    """Tell whether a subclass of `base` overrides `parse`, while no rule and none of its other code refers to it."""
     parse = type(spider).parse
     if parse is base.parse:
         return False
@@ -26,7 +26,7 @@ def has_unused_parse(spider: CrawlSpider, base: type[CrawlSpider]) -> bool:
 
 
 def _names_in(code: CodeType) -> Iterator[str]:
-    """The attributes and strings that a function and those inside it use."""
+    """Yield the attributes and strings that a function and those inside it use."""
     yield from code.co_names
     for constant in code.co_consts:
         if isinstance(constant, CodeType):

@@ -14,10 +14,10 @@ from crawlkit.auth.session_requests import SessionError
 from crawlkit.core.ending import SESSION_LOST
 from crawlkit.engine.stopping import StoppedError
 from crawlkit.frontier.watch import prober
-from crawlkit.frontier.watch.answer import Answer
-from crawlkit.frontier.watch.doubts import Verdict
-from crawlkit.frontier.watch.host import Host, State
-from crawlkit.frontier.watch.witnesses import Witness
+from crawlkit.frontier.watch.attempt import Attempt
+from crawlkit.frontier.watch.doubts import Ruling
+from crawlkit.frontier.watch.good_pages import GoodPage
+from crawlkit.frontier.watch.host import Host, HostState
 from crawlkit.parsing.session_signs import Sign
 from crawlkit.store.queued_url import QueuedUrl
 from crawlkit.urls.outcomes import Fault, FetchError
@@ -32,21 +32,28 @@ class HostIsDownError(Exception):
     """Raised in a request that was waiting for its turn when its host went down."""
 
 
-class Driver:
+class HostDriver:
     """The I/O of one origin's `Host`. `session` is given if the crawl is signed in there."""
 
     def __init__(self, crawl: "SiteCrawl", origin: str, session: Session | None) -> None:
-        self._crawler, self._origin, self._session = crawl.crawler, origin, session
+        self._crawler = crawl.crawler
+        self._origin = origin
+        self._session = session
         self._site = urls.site(origin + "/")
-        self._crawl, self._frontier = crawl, crawl.frontier
-        self._pacing, self._notices = crawl.pacing, crawl.notices
-        self._stopper, options = crawl.stopper, self._crawl.options
+        self._crawl = crawl
+        self._frontier = crawl.frontier
+        self._pacing = crawl.pacing
+        self._notices = crawl.notices
+        self._stopper = crawl.stopper
+        options = self._crawl.options
         first_gap = min(max(options.retry_delay, _TICK), 1.0)
         self.host = Host(monotonic, lambda: self._pacing.pace(origin), options.outage_wait, first_gap)
-        self.host.witnesses.has_cookies = options.has_cookies
+        self.host.good_pages.has_cookies = options.has_cookies
         self.under_way: set[Request] = set()  # the frontier's requests that are past the middleware
-        self._verdicts: dict[Answer, asyncio.Future[bool]] = {}
-        self._state, self._saved = State.UP, self.host.witnesses.main  # as last acted on
+        self._rulings: dict[Attempt, asyncio.Future[bool]] = {}
+        # The host's state and the session's good page, as they were last acted on.
+        self._state = HostState.UP
+        self._saved = self.host.good_pages.main
         self._probing: asyncio.Task[None] | None = None
         self._timer: asyncio.TimerHandle | None = None
         self._given_up: FetchError | None = None
@@ -54,10 +61,10 @@ class Driver:
         self._has_signed_in = False  # in this outage
 
     def sign_of(self, url: str, response: Response | None) -> Sign | None:
-        """What an answer shows of the session, if there is one. A 304 shows the least that a good page does."""
+        """Return what an answer shows of the session, if there is one. A 304 shows the least that a good page does."""
         if not (self._session and response):
             return None
-        return Sign.PASSWORD_FIELD if response.status == 304 else self._session.visits.sign_of(url, response)
+        return Sign.PASSWORD_FIELD if response.status == 304 else self._session.client.sign_of(url, response)
 
     def has_work_in_scope(self) -> bool:
         return any(queued.internal for queued in self._work())
@@ -66,32 +73,34 @@ class Driver:
         """Wait while the host is in doubt or down. Raises `StoppedError` if the crawl stops."""
         self.act()
         with self._stopper.interruptible():
-            while self._probing and self.host.state is not State.GIVEN_UP:
+            while self._probing and self.host.state is not HostState.GIVEN_UP:
                 await asyncio.wait([self._probing])
         if self._stopper.reason:
             raise StoppedError
 
     async def until_up(self) -> None:
-        if self.host.state is not State.UP:
+        if self.host.state is not HostState.UP:
             await self.until_settled()
         if self._given_up:
             raise self._given_up.with_traceback(None)
 
-    async def hear(self, answer: Answer, queued: QueuedUrl) -> bool:
+    async def take_in(self, attempt: Attempt, queued: QueuedUrl) -> bool:
         """Tell the host of a last answer, and wait for whether it stands. Raises `StoppedError`."""
-        changed, slots = self._crawl.requests.changed.get(queued.id), self._frontier.slots
-        answer.entry, answer.request = queued, changed
-        verdict = self._verdicts[answer] = asyncio.Future[bool]()
+        changed = self._crawl.requests.changed.get(queued.id)
+        slots = self._frontier.slots
+        attempt.entry = queued
+        attempt.request = changed
+        ruling = self._rulings[attempt] = asyncio.Future[bool]()
         slots.rest(queued)  # so that later requests go out, whose answers can vouch for this one
         try:
-            self.host.hear(answer)
+            self.host.take_in(attempt)
             self.act()
-            if not verdict.done():
+            if not ruling.done():
                 with self._stopper.interruptible():
-                    await verdict
-            return verdict.result()
+                    await ruling
+            return ruling.result()
         finally:
-            del self._verdicts[answer]
+            del self._rulings[attempt]
             slots.wake(queued)
 
     def act(self) -> None:
@@ -101,13 +110,13 @@ class Driver:
             host.tick(self._frontier.slots.are_all_resting(self._site), self._frontier.slots.has_any(self._site))
         if host.state is not self._state:
             self._enter(host.state)
-        while host.doubts.verdicts:
-            answer, verdict = host.doubts.verdicts.popleft()
-            if verdict is Verdict.WITHDRAWN:
-                self._frontier.queue.push(replace(answer.entry, again=True))
-            elif (waiter := self._verdicts.get(answer)) and not waiter.done():
-                waiter.set_result(verdict is Verdict.STANDS)
-        self._save(host.witnesses.main)
+        while host.doubts.rulings:
+            attempt, ruling = host.doubts.rulings.popleft()
+            if ruling is Ruling.WITHDRAWN:
+                self._frontier.queue.push(replace(attempt.entry, again=True))
+            elif (waiter := self._rulings.get(attempt)) and not waiter.done():
+                waiter.set_result(ruling is Ruling.STANDS)
+        self._save(host.good_pages.main)
         if self._stopper.reason or self._crawl.is_closed:
             return
         if host.probes and not self._probing:
@@ -128,12 +137,12 @@ class Driver:
                     probe = self.host.probes[0]
                     await asyncio.sleep(probe.wait)
                     if probe.renews_session:
-                        await self._renew_session(probe.witnesses[0].url)
-                    answer, response = await prober.send(self._crawl, probe, self._session is None)
+                        await self._renew_session(probe.good_pages[0].url)
+                    attempt, response = await prober.send(self._crawl, probe, self._session is None)
                     if self._stopper.reason:
                         return
-                    answer.sign = self.sign_of(answer.url, response)
-                    self.host.probed(answer)
+                    attempt.sign = self.sign_of(attempt.url, response)
+                    self.host.probed(attempt)
                     self.act()
         except StoppedError:
             pass
@@ -143,33 +152,38 @@ class Driver:
             self._probing = None
 
     async def _renew_session(self, url: str) -> None:
-        """What is under way ends first, or its cookies could overwrite those of the new session."""
+        """Sign in again. What is under way ends first, or its cookies could overwrite those of the new session."""
         assert self._session
         while not self._crawler.engine.downloader.active.isdisjoint(self.under_way):
             await asyncio.sleep(_TICK)
         try:
             if await self._session.renew(url):
-                self._has_signed_in, self._sign_in_error = True, None
+                self._has_signed_in = True
+                self._sign_in_error = None
                 self.host.signed_in()
         except SessionError as error:  # the sign-in page may be part of the outage
             self._sign_in_error = error
 
-    def _enter(self, state: State) -> None:
-        before, self._state = self._state, state
-        if state is State.DOWN:
+    def _enter(self, state: HostState) -> None:
+        before = self._state
+        self._state = state
+        if state is HostState.DOWN:
             self._turn_away(HostIsDownError(), frontier_only=True)
             wait = self.host.longest_wait
             self._notices.add(f"{self._origin} no longer answers as it did; waiting up to {wait:g} s", save=False)
-        elif state is State.GIVEN_UP:
+        elif state is HostState.GIVEN_UP:
             self._give_up()
-        elif before is State.DOWN and self._has_signed_in:
+        elif before is HostState.DOWN and self._has_signed_in:
             self._has_signed_in = False
             self._notices.add("the session was lost, so the crawl signed in again and asked again for what it missed")
-        elif before is State.DOWN:
+        elif before is HostState.DOWN:
             self._notices.add(f"{self._origin} was away for a while; what failed meanwhile was requested again")
 
     def _give_up(self) -> None:
-        """Another site's remaining links are unverified. The site itself stops the crawl, which can be resumed."""
+        """Act on a host that is given up.
+
+        Another site's remaining links are unverified. The site itself stops the crawl, which can be resumed.
+        """
         host, failure = self.host, self.host.last_failure
         how = failure.description if failure and failure.description else "another page came in its place"
         if not (host.is_internal or self.has_work_in_scope()):
@@ -197,7 +211,7 @@ class Driver:
         )
 
     def _stop(self, why: str) -> None:
-        """As with a start URL that does not answer, the Python API returns a result."""
+        """Stop the crawl for an outage. As with a start URL that does not answer, the Python API returns a result."""
         self._notices.add(f"the crawl has stopped, because {why}")
         if self._crawl.options.quiet:
             self._notices.error(f"{why}; resume=true carries on")
@@ -209,17 +223,17 @@ class Driver:
 
         self._pacing.line(self._origin).turn_away(is_meant, error)
 
-    def _save(self, witness: Witness | None) -> None:
-        """Keep the session's witness for `resume`, which may come with credentials that are no good."""
-        if witness is not self._saved and witness and witness.sign is not None:
-            self._saved = witness
-            self._crawl.writer.remember("session", {"witness": [witness.url, int(witness.sign)]})
+    def _save(self, good_page: GoodPage | None) -> None:
+        """Keep the session's good page for `resume`, which may come with credentials that are no good."""
+        if good_page is not self._saved and good_page and good_page.sign is not None:
+            self._saved = good_page
+            self._crawl.writer.remember("session", {"witness": [good_page.url, int(good_page.sign)]})
 
     def _work(self) -> list[QueuedUrl]:
         return [queued for queued in self._frontier.slots.taken.values() if urls.origin(queued.url) == self._origin]
 
 
 def origin_of(url: str) -> str:
-    """The origin of any request's URL, which need not be in normal form."""
+    """Return the origin of any request's URL, which need not be in normal form."""
     scheme, _, rest = url.partition("://")
     return f"{scheme}://{rest.partition('/')[0].partition('?')[0]}"

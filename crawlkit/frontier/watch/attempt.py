@@ -16,7 +16,7 @@ def is_a_text(shows: Shown | None) -> TypeGuard[int]:
 
 
 @dataclass(eq=False, slots=True)
-class Answer:
+class Attempt:
     """The end of one request. Its times are readings of the host's clock."""
 
     url: str
