@@ -11,8 +11,7 @@ from pathlib import Path
 import pytest
 
 import crawlkit
-from crawlkit.workers.pool import growth
-from crawlkit.workers.pool.frames import framed, take_messages
+from crawlkit.workers import pool
 from tests.support import runs
 from tests.support.files import read_tree, write_tree
 from tests.support.site import Reply, links
@@ -28,9 +27,7 @@ def pool_of(parent):
     """The ids of a process's children that read pages."""
     tasks = Path(f"/proc/{parent}/task").glob("*/children")
     children = [int(child) for task in tasks for child in task.read_text().split()]
-    return [
-        child for child in children if b"crawlkit.workers.pool.child" in Path(f"/proc/{child}/cmdline").read_bytes()
-    ]
+    return [child for child in children if b"LokyProcess" in Path(f"/proc/{child}/cmdline").read_bytes()]
 
 
 def is_running(pid):
@@ -89,7 +86,7 @@ def test_a_pool_gives_the_same_outputs_in_any_thread(folder, alone, tmp_path):
 
 def test_a_crawl_with_enough_ahead_of_it_starts_a_pool_by_itself(folder, alone, tmp_path, monkeypatch):
     for name in ("_SAMPLE_SECONDS", "_LEAST_SHARE", "_LEAST_SECONDS_AHEAD"):
-        monkeypatch.setattr(growth, name, 0)
+        monkeypatch.setattr(pool, name, 0)
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1})
     outputs, pooled = crawl_folder(folder, tmp_path / "auto")
     assert outputs == alone
@@ -99,22 +96,22 @@ def test_a_crawl_with_enough_ahead_of_it_starts_a_pool_by_itself(folder, alone, 
 
 
 @pytest.mark.parametrize(
-    ("reading", "between", "ahead", "cores", "added"),
+    ("reading", "between", "ahead", "pays"),
     [
-        pytest.param(0.005, 0.001, 500, 1, 1, id="large pages"),
-        pytest.param(0.005, 0.001, 500, 63, 3, id="many cores"),
-        pytest.param(0.005, 0.001, 500, 0, 0, id="one core"),
-        pytest.param(0.005, 0.001, 40, 1, 0, id="nearly done"),
-        pytest.param(0.005, 0.05, 500, 1, 0, id="slow site"),
-        pytest.param(0.0001, 0.001, 50_000, 1, 0, id="small pages"),
+        pytest.param(0.005, 0.001, 500, True, id="large pages"),
+        pytest.param(0.005, 0.001, 40, False, id="nearly done"),
+        pytest.param(0.005, 0.05, 500, False, id="slow site"),
+        pytest.param(0.0001, 0.001, 50_000, False, id="small pages"),
     ],
 )
-def test_a_process_is_added_only_where_it_gains(reading, between, ahead, cores, added):
-    page = 0
-    rule, wanted = growth.Growth(lambda: ahead, cores, lambda: page * (reading + between)), 0
-    while (page := page + 1) < 2000:
-        wanted += rule.wants_a_process(reading)
-    assert wanted == added
+def test_a_pool_is_started_only_where_it_gains(reading, between, ahead, pays):
+    clock = [0.0]
+    gauge = pool.PoolGauge(lambda: ahead, lambda: clock[0])
+    verdicts = []
+    for _ in range(2000):
+        clock[0] += reading + between
+        verdicts.append(gauge.note_page(reading))
+    assert any(verdicts) == pays
 
 
 def test_the_pages_of_a_killed_process_are_read_all_the_same(folder, alone, tmp_path):
@@ -163,9 +160,25 @@ def test_a_crawl_loads_no_library_that_it_does_not_use(serve, tmp_path):
     assert not unused.intersection(imports)
 
 
-def test_a_message_is_taken_only_once_it_is_whole():
-    buffer, taken = bytearray(), []
-    for byte in framed(b"one") + framed(b"") + framed(b"three"):
-        buffer.append(byte)
-        taken += take_messages(buffer)
-    assert (taken, buffer) == ([b"one", b"", b"three"], b"")
+PROGRAM = """
+import sys
+from crawlkit.options import Options
+from crawlkit.parsing.document import unpack
+from crawlkit.parsing.page_reader import Reader, Received
+from crawlkit.workers.job import PageJob
+from crawlkit.workers.pool import Pool
+
+print("main")
+pool = Pool(Reader.of(Options()), 1)
+pages = [Received("http://a.test/", 200, {}, b"<html><a href=/%d>" % number) for number in range(2)]
+for result in pool.submit([PageJob.to_read(page) for page in pages]).result():
+    print(unpack(result.document).links[0].url)
+pool.close()
+print({"scrapy", "twisted"} & set(sys.modules))
+"""
+
+
+def test_the_pool_needs_no_scrapy_and_runs_nothing_of_the_program_or_the_working_folder(tmp_path):
+    write_tree(tmp_path, {"program.py": PROGRAM, "work/signal.py": "print('a file of the working folder')"})
+    run = runs.run([sys.executable, tmp_path / "program.py"], cwd=tmp_path / "work")
+    assert run.output.split() == ["main", "http://a.test/0", "http://a.test/1", "set()"]

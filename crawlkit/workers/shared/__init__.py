@@ -1,7 +1,7 @@
-"""One crawl, many workers.
+"""A crawl that several machines share through Redis.
 
-The lead is an ordinary crawl, and keeps every rule and all state. The workers are its download handler: taskiq
-brings them jobs through Redis, and they fetch, render and read the pages, and send back what those hold.
+The lead is an ordinary crawl, which keeps every rule and all state. Its download handler (`handler`, `renderer`) sends
+jobs through taskiq (`lead`, `queues`), and workers (`worker`, `runner`) fetch, render and read the pages.
 
 This module imports nothing from the `redis` extra.
 """
@@ -24,9 +24,11 @@ class NoCrawlToLeadError(OptionError):
 
 
 def is_for_worker(options: Options) -> bool:
+    """Whether the options name a crawl to join, and none to lead."""
     return bool(options.redis_url) and not (options.url or options.urls_file or options.resume)
 
 
 def require_redis() -> None:
-    if not all(map(find_spec, ("redis", "taskiq_redis", "msgpack"))):
-        raise OptionError("redis_url: sharing a crawl needs more packages: pip install 'redis>=8' taskiq-redis msgpack")
+    """Raise `OptionError` unless the `redis` extra is installed."""
+    if not all(map(find_spec, ("redis", "taskiq_redis"))):
+        raise OptionError("redis_url: sharing a crawl needs more packages: pip install 'redis>=8' taskiq-redis")

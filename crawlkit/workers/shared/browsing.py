@@ -1,10 +1,11 @@
-"""A worker's browser. It fetches nothing itself: the lead is asked for whatever a page needs."""
+"""A worker's browser. It fetches nothing itself: whatever a page needs is a task for the lead."""
 
 import asyncio
+from collections.abc import Callable
 from functools import partial
-from itertools import count
-from typing import Any
+from uuid import uuid4
 
+from scrapy import Request
 from scrapy.http import Response
 from scrapy.settings import Settings
 
@@ -12,82 +13,103 @@ from crawlkit import urls
 from crawlkit.downloadhandlers.browser.downloads import Download, PageRequest, SharedDownloads
 from crawlkit.downloadhandlers.browser.program import find_browser
 from crawlkit.downloadhandlers.browser.rendering import Rendering
+from crawlkit.downloadhandlers.messages import FetchResponse
 from crawlkit.options import Options
-from crawlkit.workers.shared.messages import Kind, decode_answer, response_of
-from crawlkit.workers.shared.queues import Channel
+from crawlkit.workers.job import PageResult
+from crawlkit.workers.shared.queues import REDIS_ERRORS, TaskQueue
+
+# The progress of a page's request: it waits for the crawl's pace, or for the site.
+HELD = "held"
+SENT = "sent"
+PROGRESS_SECONDS = 0.1
 
 
-class SecretError(Exception):
-    """Rendering the page here would put a credential in Redis."""
+class _DownloadByLead(Download):
+    """A page's request, as a task in the lead's queue."""
 
-
-class _LeadsDownload(Download):
-    def __init__(self, channel: Channel, number: int, wanted: PageRequest) -> None:
-        self._channel, self._number, self.url = channel, number, wanted.url
-        self.answer: asyncio.Future[Response | None] = asyncio.get_running_loop().create_future()
-        self.lead_holds_it = self.is_withheld = False
-        channel.post(Kind.LOAD, number, wanted)
-        super().__init__(self._wait())
+    def __init__(self, queue: TaskQueue[PageRequest, PageResult], wanted: PageRequest) -> None:
+        self._queue = queue
+        self._is_held = False
+        self.is_withheld = False
+        self.is_lost = False
+        super().__init__(self._fetch(wanted))
 
     @property
     def is_held(self) -> bool:
-        return self.lead_holds_it and not self.task.done()
+        return self._is_held and not self.task.done()
 
-    async def _wait(self) -> Response | None:
-        return await self.answer
+    async def _fetch(self, wanted: PageRequest) -> Response | None:
+        task_id = uuid4().hex
+        call = asyncio.create_task(self._queue.call(wanted, task_id))
+        try:
+            while not call.done():
+                await asyncio.wait([call], timeout=PROGRESS_SECONDS)
+                if not call.done() and (progress := await self._queue.results.get_progress(task_id)):
+                    self._is_held = progress.state == HELD
+            result = call.result()
+        except REDIS_ERRORS:
+            result = None
+        finally:
+            call.cancel()
+        if result is None:
+            self.is_lost = True
+            return None
+        self.is_withheld = result.is_withheld
+        return scrapy_response(wanted.url, result.response) if result.response else None
 
     def _drop(self) -> None:
-        self._channel.post(Kind.DROP, self._number)
-        self.answer.cancel()
+        self.task.cancel()
 
 
-class Browsing:
-    def __init__(self, options: Options, settings: Settings, channel: Channel) -> None:
+class WorkerBrowser:
+    """Renders pages in this machine's Chromium."""
+
+    def __init__(
+        self,
+        options: Options,
+        settings: Settings,
+        loads: TaskQueue[PageRequest, PageResult],
+        notice: Callable[[str], None],
+    ) -> None:
         """Raises `OptionError` if this machine has no browser."""
         find_browser(options)
         from crawlkit.downloadhandlers.browser.browser import Browser  # it needs the `render` extra
 
-        self._browser = Browser(options, settings, partial(channel.post, Kind.NOTICE))
-        self._channel, self._numbers, self._shared = channel, count(), SharedDownloads()
-        self._awaited: dict[int, _LeadsDownload] = {}
+        self._browser = Browser(options, settings, notice)
+        self._loads = loads
+        self._shared = SharedDownloads()
 
-    async def render(self, response: Response, timeout: float, spent: float) -> Rendering:
-        downloads: list[Download] = []
-        is_secret = False
+    async def render(self, response: Response, timeout: float, spent: float) -> Rendering | None:
+        """Render a page. None: its scripts use a credential. Raises `FetchError`, `LaunchError` or `RuntimeError`."""
+        downloads: list[_DownloadByLead] = []
+        sends_credential = False
 
         def load(wanted: PageRequest) -> Download | None:
-            nonlocal is_secret
-            is_secret = is_secret or "authorization" in wanted.headers
-            if is_secret:
+            nonlocal sends_credential
+            if "authorization" in wanted.headers:
+                sends_credential = True
                 return None
-            start = partial(self._start, wanted)
-            # What one site's pages may load, another's may not.
-            downloads.append(
-                self._shared.share((urls.site(wanted.page), wanted.url), start) if wanted.is_shared else start()
-            )
-            return downloads[-1]
+            start = partial(_DownloadByLead, self._loads, wanted)
+            key = (urls.site(wanted.page), wanted.url)  # what one site's pages may load, another's may not
+            download = self._shared.share(key, start) if wanted.is_shared else start()
+            assert isinstance(download, _DownloadByLead)
+            downloads.append(download)
+            return download
 
-        try:
-            return await self._browser.render(response, timeout, spent, load)
-        finally:  # whatever came of the page is not what the lead would get
-            if is_secret or any(isinstance(each, _LeadsDownload) and each.is_withheld for each in downloads):
-                raise SecretError
-
-    def take(self, kind: int, number: int, value: Any = None) -> None:
-        download = self._awaited.get(number)
-        if download is None or download.answer.done():
-            return
-        if kind == Kind.HELD:
-            download.lead_holds_it = value
-        else:
-            download.is_withheld, answer = kind == Kind.WITHHELD, decode_answer(value)
-            download.answer.set_result(response_of(download.url, answer) if answer else None)
+        rendering = await self._browser.render(response, timeout, spent, load)
+        if any(download.is_lost for download in downloads):
+            raise RuntimeError("a request of the page was lost on its way to the lead")
+        if sends_credential or any(download.is_withheld for download in downloads):
+            return None
+        return rendering
 
     async def close(self) -> None:
         await self._browser.close()
 
-    def _start(self, wanted: PageRequest) -> Download:
-        number = next(self._numbers)
-        download = self._awaited[number] = _LeadsDownload(self._channel, number, wanted)
-        download.task.add_done_callback(lambda _: self._awaited.pop(number))
-        return download
+
+def scrapy_response(url: str, fetched: FetchResponse) -> Response:
+    """Make a response as the browser's code takes it."""
+    request = Request(url, meta={"verbatim_url": True})
+    response = Response(request.url, fetched.status, body=fetched.body, request=request)
+    dict.update(response.headers, fetched.headers)  # they are in Scrapy's form already
+    return response

@@ -1,5 +1,6 @@
 """The processes of one shared crawl, and a site with a little of everything for them to map."""
 
+import base64
 import random
 import re
 from threading import Event
@@ -25,28 +26,32 @@ class Team:
 
     def workers(self, *names, **options):
         """Workers that are ready for a lead. Each signs its requests, with a header that only it has."""
-        started = [self.start(headers={"X-Worker": name}, **options) for name in names]
+        started = [self.start(headers={"From": name}, **options) for name in names]
         for worker in started:
             line = worker.stdout.readline()
             assert "waiting for a lead" in line or "joined the crawl" in line, line + worker.stdout.read()
         return started
 
-    def leases(self):
-        return set(self.redis.client.keys("crawlkit:test:worker:*"))
+    def joined(self):
+        """How many workers serve the lead's queue of fetches."""
+        client = self.redis.client
+        return sum(count for _, count in client.pubsub_numsub(*client.pubsub_channels("crawlkit:test:*:fetch")))
 
-    def once_joined(self, body=""):
-        """A robots.txt that holds the crawl back until a worker is ready for jobs."""
+    def once_joined(self, body="", workers=1):
+        """A robots.txt that holds the crawl back until the lead has counted the workers."""
 
         def answer(hit):
-            runs.wait_until(self.leases)
-            return Reply(body, wait=1)
+            runs.wait_until(lambda: self.joined() >= workers)
+            return Reply(body, wait=0.4)
 
         return {"/robots.txt": answer}
 
     def all_that_redis_saw(self):
-        """It must be a persistent one."""
+        """What a persistent Redis has written, followed by what the base64 in it stands for."""
         self.redis.stop()
-        return b"".join(path.read_bytes() for path in self.redis.folder.rglob("*.aof"))
+        written = b"".join(path.read_bytes() for path in self.redis.folder.rglob("*.aof"))
+        strings = re.findall(rb'(?<=")[\w-]{4,}=*(?=\\")', written)
+        return written + b" ".join(base64.urlsafe_b64decode(each) for each in strings if len(each) % 4 == 0)
 
     def close(self):
         for process in self._processes:
@@ -61,7 +66,7 @@ def count_of(jobs, worker):
 
 
 def sender(hit):
-    return hit.headers.get("X-Worker", "lead")
+    return hit.headers.get("From", "lead")
 
 
 def senders(site):
@@ -69,8 +74,8 @@ def senders(site):
 
 
 def star(size, page="", **reply):
-    """The home page is slow enough for every waiting worker to notice that the crawl has begun."""
-    return {"/": Reply(links(*(f"/p{number}" for number in range(size))), wait=0.25), "/p*": Reply(page, **reply)}
+    """The home page is slow enough for the waiting workers to join, and for the lead to count them."""
+    return {"/": Reply(links(*(f"/p{number}" for number in range(size))), wait=0.6), "/p*": Reply(page, **reply)}
 
 
 def varied_site():

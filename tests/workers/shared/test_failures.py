@@ -1,15 +1,12 @@
 """The graph is the same whatever dies."""
 
 import signal
-import time
-from threading import Thread
 
 import pytest
 
-from crawlkit.errors import CrawlkitError
 from tests.support import runs
-from tests.support.site import Reply
-from tests.workers.shared.team import Gate, sender, senders, star, varied_site
+from tests.support.site import Reply, links
+from tests.workers.shared.team import Gate, sender, star, varied_site
 
 
 @pytest.fixture
@@ -25,51 +22,61 @@ def graph(site, quick_crawl):
     return graph
 
 
-def test_a_worker_is_killed_and_another_stopped(site, graph, team):
+def test_a_worker_is_stopped_and_the_last_one_killed(site, graph, team):
+    site.pages.update(team.once_joined(workers=2))
     gate = Gate(site, "killed", "stopped")
     killed, stopped = team.workers("killed", "stopped")
-    lead = team.lead(site, retries=0)
+    lead = team.lead(site, retries=0, timeout=600)  # so no timeout brings a job back
     gate.wait_until_shut()
-    assert len(team.leases()) == 2
     stopped.terminate()
     assert runs.finish(stopped).code == 3
-    assert len(team.leases()) == 1  # so the lead need not wait to take its jobs back
     killed.kill()
     gate.open.set()
     run = runs.finish(lead, team.out)
     assert (run.code, run.graph) == (0, graph)
-    assert "a worker's lease has lapsed, so its requests are sent again" in run.output
+    assert "some jobs did not come back from the workers" in run.output
     assert team.redis.client.keys() == []
 
 
 @pytest.mark.slow
-def test_a_slow_answer_keeps_its_lease(serve, team, quick_crawl):
-    from crawlkit.workers.shared.server import LEASE
+def test_a_killed_workers_request_is_delivered_to_another(serve, team):
+    killed, _ = team.workers("killed", "other")
+    lost = []
 
-    site = serve(star(8) | {"/p*": lambda hit: Reply(wait=LEASE + 1 if sender(hit) == "a" else 0.2)})
-    team.workers("a")
-    assert quick_crawl(site, concurrency=4, **team.options).code == 0
-    assert "a" in senders(site)
-    assert len(site.requested) == 9
+    def page(hit):
+        if sender(hit) == "killed":
+            killed.kill()
+            lost.append(hit.target)
+        return Reply(wait=0.1)
+
+    site = serve(star(200) | {"/p*": page} | team.once_joined(workers=2))
+    run = runs.finish(team.lead(site, retries=0, timeout=2, concurrency=4), team.out)
+    assert (run.code, len(run.resources), run.summary["error_urls"]) == (0, 201, {})
+    assert [sender(hit) for hit in site.hits if hit.target == lost[0]] == ["killed", "other"]
 
 
 @pytest.mark.slow
-def test_a_frozen_workers_job_is_sent_again_in_its_turn(serve, team):
-    site = serve(star(30))
+def test_the_lead_gives_up_on_a_frozen_worker_which_then_skips_its_old_jobs(serve, team):
     [worker] = team.workers("a")
-    lead = team.lead(site, delay=0.1, retries=0, max_pages=16)
-    runs.wait_until(lambda: "a" in senders(site))
-    worker.send_signal(signal.SIGSTOP)
-    asked = len(site.hits)
-    runs.wait_until(lambda: len(site.hits) >= min(asked + 5, 16))
+
+    def freeze(hit):
+        if hit.target == "/first" and sender(hit) == "lead":
+            worker.send_signal(signal.SIGSTOP)
+        return links(*(f"/p{number}" for number in range(30)))
+
+    site = serve({"/": links("/first"), "/first": freeze, "/p*": ""} | team.once_joined())
+    run = runs.finish(team.lead(site, retries=0, timeout=2), team.out)
+    assert (run.code, len(run.resources), run.summary["error_urls"]) == (0, 32, {})
+    assert "some jobs did not come back from the workers" in run.output
+    before = len(site.hits)
     worker.send_signal(signal.SIGCONT)
-    run = runs.finish(lead, team.out)
-    assert (len(run.resources), run.summary["error_urls"]) == (16, {})
-    assert min(site.gaps) > 0.07
     assert runs.finish(worker).code == 0
+    assert len(site.hits) - before <= 1  # the one that Redis had handed it
 
 
+@pytest.mark.slow
 def test_the_lead_is_killed_and_resumed(site, graph, team):
+    site.pages.update(team.once_joined())
     gate = Gate(site, "a")
     [worker] = team.workers("a")
     lead = team.lead(site, retries=0)
@@ -85,79 +92,50 @@ def test_the_lead_is_killed_and_resumed(site, graph, team):
     assert team.redis.client.keys() == []
 
 
+def restart(redis):
+    redis.kill()
+    redis.start()
+
+
+def evict_a_queue(redis):
+    redis.client.delete(*redis.client.keys("crawlkit:test:*:fetch"))
+
+
 @pytest.mark.parametrize(
-    "redis", [pytest.param({"persistent": True}, marks=pytest.mark.slow), {}], indirect=True, ids=["kept", "forgotten"]
+    ("redis", "harm"),
+    [
+        pytest.param({}, restart, id="restart"),
+        pytest.param({"persistent": True}, restart, id="restart from disk", marks=pytest.mark.slow),
+        pytest.param({}, lambda redis: redis.client.flushall(), id="flush", marks=pytest.mark.slow),
+        pytest.param({}, evict_a_queue, id="eviction", marks=pytest.mark.slow),
+    ],
+    indirect=["redis"],
 )
-def test_redis_restarts(site, graph, team):
+def test_redis_loses_the_jobs_and_the_worker_joins_again(site, graph, team, harm):
+    site.pages.update(team.once_joined())
     gate = Gate(site, "a")
     [worker] = team.workers("a")
+    lead = team.lead(site, retries=0, timeout=600)
+    gate.wait_until_shut()
+    client = team.redis.client
+    [old] = client.pubsub_channels("crawlkit:test:*:fetch")
+    harm(team.redis)
+    runs.wait_until(lambda: set(client.pubsub_channels("crawlkit:test:*:fetch")) - {old})
+    before = len(site.hits)
+    gate.open.set()
+    run = runs.finish(lead, team.out)
+    assert (run.code, run.graph) == (0, graph)
+    assert "a" in map(sender, site.hits[before:])
+    assert runs.finish(worker).code == 0
+    assert all(client.ttl(key) > 0 for key in client.keys())
+
+
+def test_the_lead_finishes_alone_when_redis_goes_for_good(site, graph, team):
+    gate = Gate(site, "lead")
     lead = team.lead(site, retries=0)
     gate.wait_until_shut()
     team.redis.kill()
     gate.open.set()
-    time.sleep(0.5)
-    before = len(site.hits)
-    team.redis.start()
     run = runs.finish(lead, team.out)
     assert (run.code, run.graph) == (0, graph)
-    assert "a" in map(sender, site.hits[before:])
-    assert runs.finish(worker).code == 0
-    runs.wait_until(lambda: team.redis.client.keys() == [])  # a lease that came back from the disk has to lapse
-
-
-def test_redis_is_flushed(site, graph, team):
-    gate = Gate(site, "a")
-    [worker] = team.workers("a")
-    lead = team.lead(site, retries=0)
-    gate.wait_until_shut()
-    team.redis.client.flushall()
-    runs.wait_until(team.leases)
-    time.sleep(0.5)
-    before = len(site.hits)
-    gate.open.set()
-    run = runs.finish(lead, team.out)
-    assert (run.code, run.graph) == (0, graph)
-    assert "Redis has lost the crawl's keys" in run.output
-    assert "a" in map(sender, site.hits[before:])
-    assert runs.finish(worker).code == 0
-    assert team.redis.client.keys() == []
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("reader", ["lead", "worker"])
-def test_a_queue_is_evicted(site, graph, team, reader):
-    """A queue holds something only while its reader is held up."""
-    gate = Gate(site, "a")
-    [worker] = team.workers("a")
-    lead = team.lead(site, retries=0)
-    gate.wait_until_shut()
-    client, held_up = team.redis.client, lead if reader == "lead" else worker
-    held_up.send_signal(signal.SIGSTOP)
-    gate.open.set()
-    runs.wait_until(lambda: client.keys("crawlkit:test:queue:*"))
-    [queue] = client.keys("crawlkit:test:queue:*")
-    assert client.ttl(queue) > 0
-    client.delete(queue)
-    held_up.send_signal(signal.SIGCONT)
-    run = runs.finish(lead, team.out)
-    assert (run.code, run.graph) == (0, graph)
-    assert "requests are sent again" in run.output
-    assert runs.finish(worker).code == 0
-
-
-def test_redis_goes_for_good_and_the_crawl_resumes_later(site, graph, team, quick_crawl, monkeypatch):
-    monkeypatch.setattr("crawlkit.workers.shared.server.PATIENCE", 0.5)
-    gate = Gate(site, "lead")
-
-    def pull_the_plug():
-        gate.wait_until_shut()
-        team.redis.kill()
-        gate.open.set()
-
-    Thread(target=pull_the_plug).start()
-    with pytest.raises(CrawlkitError, match=r"cannot reach Redis at .*; resume=true carries on") as raised:
-        quick_crawl(site, out=team.out, retries=0, **team.options)
-    assert raised.value.exit_code == 3
-    assert runs.Run(team.out, 3).summary["interrupted"]
-    team.redis.start()
-    assert quick_crawl(out=team.out, resume=True).graph == graph
+    assert "the lead works alone until Redis is back" in run.output

@@ -3,7 +3,7 @@
 import pytest
 
 import crawlkit
-from tests.auth.club import Club, is_whole
+from crawlkit.errors import OptionError
 from tests.downloadhandlers.browser.conftest import chromium  # noqa: F401
 from tests.downloadhandlers.browser.pages import ADD, notices, scripted
 from tests.support import runs
@@ -83,18 +83,11 @@ def test_a_script_that_sends_a_credential_is_run_by_the_lead(serve, team, quick_
     assert b"7070707" in written and b"42424242" not in written
 
 
-@KEPT
-def test_a_worker_renders_the_pages_of_a_session(serve, team, quick_crawl):
-    club = Club(serve, size=3)
-    club.site.pages.update(team.once_joined())
-    page = club.page
-    club.page = lambda hit: (
-        scripted('fetch("/p1").then(() => add("/p1"), 0); add("/p2")') if hit.target == "/" else page(hit)
-    )
-    [worker] = team.workers("a")
-    assert is_whole(quick_crawl(club, render=True, **club.login, **team.options), club)
-    assert count_of("rendered", worker) >= 1
-    assert b"secret" not in team.all_that_redis_saw()
+def test_rendering_with_credentials_is_refused(serve, team, quick_crawl):
+    site = serve({"/": ""})
+    with pytest.raises(OptionError, match="both credentials and render cannot be shared"):
+        quick_crawl(site, render=True, auth="me:secret", read_only=True, **team.options)
+    assert site.hits == []
 
 
 def test_a_worker_with_no_browser_says_so_and_only_fetches(serve, team, quick_crawl, tmp_path):

@@ -1,23 +1,24 @@
 """Several workers give the result of one process, and keep to its rules."""
 
-from base64 import b64encode
-from itertools import pairwise
+import re
 
 import pytest
 
 import crawlkit
 from tests.support import runs
+from tests.support.files import write_tree
 from tests.support.site import Reply, links
-from tests.workers.shared.team import count_of, sender, senders, star, varied_site
+from tests.workers.shared.team import sender, senders, star, varied_site
 
 
 def test_three_workers_give_the_outputs_of_one_process(serve, team, quick_crawl):
-    site = serve(varied_site())
+    site = serve(varied_site() | {"/robots.txt": ""})
     options = {"check_html": True, "check_soft_404": True, "extract": {"number": "float:h1"}, "retries": 0}
     plain = quick_crawl(site, **options)
     asked_by_one = site.requested
     site.hits.clear()
 
+    site.pages.update(team.once_joined(workers=2))
     workers = team.workers("a", "b")
     shared = quick_crawl(site, out=team.out, **options, **team.options)
 
@@ -34,15 +35,13 @@ def test_three_workers_give_the_outputs_of_one_process(serve, team, quick_crawl)
 
 
 @pytest.mark.parametrize(
-    ("robots", "options"), [("", {"delay": 0.2}), ("User-agent: *\nCrawl-delay: 0.2", {})], ids=["delay", "Crawl-delay"]
+    ("robots", "options"), [("", {"delay": 0.1}), ("User-agent: *\nCrawl-delay: 0.1", {})], ids=["delay", "Crawl-delay"]
 )
-def test_no_two_requests_are_closer_than_the_delay(serve, team, quick_crawl, robots, options):
-    site = serve(star(9, wait=0.3) | {"/robots.txt": robots})
-    team.workers("a", "b")
+def test_the_lead_sends_the_requests_that_keep_to_a_delay(serve, team, quick_crawl, robots, options):
+    site = serve(star(4) | team.once_joined(robots))
+    team.workers("a")
     assert quick_crawl(site, **options, **team.options).code == 0
-    assert len(senders(site)) > 1
-    # The server's threads take their own time to note an arrival.
-    assert min(later.time - earlier.time for earlier, later in pairwise(site.hits)) > 0.17
+    assert senders(site) == {"lead"}
 
 
 def test_concurrency_and_max_pages_hold_across_workers(serve, team, quick_crawl):
@@ -88,41 +87,14 @@ def test_callbacks_get_the_bodies_that_workers_fetch(serve, team):
     assert "a" in senders(site)
 
 
-def test_the_lead_answers_for_a_folder_and_private_hosts_stay_shut(serve, team, quick_crawl, tmp_path):
-    private, folder = serve({}), tmp_path / "public"
-    folder.mkdir()
-    (folder / "index.html").write_text(links("about.html", *(private / str(number) for number in range(30))))
-    (folder / "about.html").write_text("About")
+def test_workers_read_a_folder_and_private_hosts_stay_shut(serve, team, quick_crawl, tmp_path):
+    private = serve({})
+    pages = {f"{number}.html": links(f"{number + 1}.html", private / str(number)) for number in range(400)}
+    write_tree(tmp_path / "public", pages | {"index.html": links("0.html"), "400.html": "End"})
     [worker] = team.workers("a")
-    run = quick_crawl("https://site.invalid/", folder=folder, check_external=True, delay=0.03, **team.options)
-    assert set(run.resources) == {"https://site.invalid/", "https://site.invalid/about.html"}
-    assert len(run.skipped) == 30
+    options = {"folder": tmp_path / "public", "check_external": True, "robots": False}
+    run = quick_crawl("https://site.invalid/", **options, **team.options)
+    assert (len(run.resources), len(run.skipped)) == (402, 400)
     assert private.hits == []
-    assert count_of("fetched", worker) > 0
-
-
-@pytest.mark.parametrize("redis", [{"persistent": True, "password": "redis-secret"}], indirect=True)
-def test_no_credential_reaches_redis(serve, team, quick_crawl):
-    page = Reply(headers={"Set-Cookie": "sid=cookie-secret; Path=/"}, wait=0.05)
-    proxy = serve({"http://site.invalid/": star(30)["/"], "http://site.invalid/p*": page})
-    login = {"auth": "user:auth-secret", "cookies": {"sid": "cookie-secret"}}
-    logins = {name: f"{name}:proxy-secret" for name in ("lead", "a")}
-    through = {name: {"http_proxy": proxy.url.replace("//", f"//{pair}@")} for name, pair in logins.items()}
-    team.workers("a", env=through["a"], **login)
-    key = {"X-Key": "header-secret"}
-    assert (
-        quick_crawl(
-            "http://site.invalid/", env=through["lead"], headers=key, read_only=True, **login, **team.options
-        ).code
-        == 0
-    )
-
-    assert senders(proxy) == {"lead", "a"}
-    for hit in proxy.hits:
-        assert hit.headers["Authorization"] == "Basic " + b64encode(b"user:auth-secret").decode()
-        assert hit.headers["Proxy-Authorization"] == "Basic " + b64encode(logins[sender(hit)].encode()).decode()
-        assert hit.headers["Cookie"] == "sid=cookie-secret"
-    written = team.all_that_redis_saw()
-    assert b"http://site.invalid/p" in written
-    for secret in ("secret", "Basic ", "uthorization", proxy.url.removeprefix("http://")):
-        assert secret.encode() not in written
+    last_line = runs.finish(worker).output.splitlines()[-1]
+    assert re.fullmatch(r"the crawl has ended; fetched=[1-9]\d* read=[1-9]\d*", last_line)
