@@ -92,7 +92,7 @@ class Diff:
             context.earlier = self._comparison.earlier
             for found in check.find(context):
                 yield Finding(kind, found.url, found.message, [], 0, found.suggestion, found.internal, is_new=True)
-            if context.notices:
+            if kind in context.unchecked:
                 raise OptionError(f"--fail-on: {context.notices[0]}")
 
 

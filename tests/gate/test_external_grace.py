@@ -47,10 +47,21 @@ def test_a_link_in_scope_has_no_grace(serve, quick_crawl, tmp_path):
     assert quick_crawl(serve({"/": links("/gone")}), profile="ci", **options).code == 1
 
 
-def test_a_cache_that_was_cut_short_keeps_its_whole_lines(check, tmp_path):
+@pytest.mark.parametrize(
+    "line",
+    [
+        '{"url": "https://cut',
+        "[]",
+        '{"url": "https://a.test/"}',
+        '{"url": "https://a.test/", "since": "May", "checked_at": 1, "runs": 1, "last_run": "a"}',
+        '{"url": "https://a.test/", "checked_at": 1, "status": 200, "content_type": null, "location": null, '
+        '"tls_verified": true, "fragments": [1]}',
+    ],
+)
+def test_a_damaged_cache_keeps_its_whole_lines(check, tmp_path, line):
     check()
     with (tmp_path / "cache").open("a") as file:
-        file.write('{"url": "https://cut')
+        file.write(line)
     assert check().summary["notices"] == ["external_cache: dropped 1 damaged line"]
     assert [json.loads(line).get("runs") for line in (tmp_path / "cache").read_text().splitlines()] == [None, 2]
 

@@ -111,6 +111,20 @@ def test_the_first_run_says_that_it_compared_nothing(serve, quick_crawl):
     assert any(notice.startswith("not checked") and "removed_page" in notice for notice in run.summary["notices"])
 
 
+def test_anchors_that_the_baseline_did_not_read_do_not_pass(serve, quick_crawl, cli, export):
+    site = serve({"/": '<h2 id="install">a</h2>'})
+    quick_crawl(site, check_anchors=False)
+    site.pages["/"] = "<h2>a</h2>"
+    run = quick_crawl(site, baseline="previous", fail_on="changes")
+    assert "removed_anchor is not checked: it needs check_anchors in both crawls" in run.summary["notices"]
+    junit = export(run, "junit")
+    assert "no removed_page findings" in junit
+    assert "removed_anchor" not in junit
+    outcome = cli("diff", run.out, "--fail-on", "removed_anchor")
+    assert outcome.code == 2
+    assert "it needs check_anchors in both crawls" in outcome.err
+
+
 def test_an_incremental_audit_equals_a_full_one(quick_crawl, tmp_path):
     (public := tmp_path / "public").mkdir()
     (public / "big.png").write_bytes(b"x" * 500_001)

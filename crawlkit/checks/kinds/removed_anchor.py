@@ -36,6 +36,7 @@ def removed_anchor(context: CheckContext) -> Iterator[Problem]:
     assert context.earlier
     if not (context.options.runs("missing_anchor") and context.earlier.checked("missing_anchor")):
         context.notices.append("removed_anchor is not checked: it needs check_anchors in both crawls")
+        context.unchecked.add("removed_anchor")
         return
     lost_on: dict[str, list[str]] = {}  # by URL
     gained_on: dict[str, set[str]] = {}
