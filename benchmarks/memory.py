@@ -1,10 +1,10 @@
 """Peak memory on the trees of 111,111 and 1,111,111 URLs, without the time that fetching them takes.
 
 python benchmarks/memory.py
-python benchmarks/memory.py --checks all
+python benchmarks/memory.py --levels 6 --checks all
 
 Each tree's crawl.db is filled in, but for some pages just above the leaves, and the crawl is resumed. Those pages'
-links fill the crawl's caches, and the stored answers fill the memory of trap detection.
+links fill the crawl's caches, and the stored responses fill the memory of trap detection.
 """
 
 import argparse
@@ -20,6 +20,7 @@ from harness.runs import Run, fresh_folder, run_against
 from harness.servers import ORIGIN, Server, serve
 from harness.tools import crawlkit
 
+MEMORY_MB = 300
 _LIMIT = 3600  # seconds
 # Page 1 links to itself, by link 1, and to its ten children. Link n leads to the page with id n.
 _FILL = """
@@ -46,7 +47,7 @@ UPDATE meta SET value = json_set(value, '$.max_pages', 0) WHERE key = 'options';
 
 
 def fill(path: Path, levels: int, count: int, fetched: int) -> None:
-    """Every answer is a copy of the top page's, which was really fetched, with a title and links of its own."""
+    """Fill in the tree. Each response is a copy of the top page's, with a title and links of its own."""
     with closing(sqlite3.connect(path)) as database:
         columns = database.execute("SELECT name FROM pragma_table_info('answer') WHERE name NOT IN ('url_id', 'title')")
         script = _FILL.format(
@@ -61,8 +62,9 @@ def fill(path: Path, levels: int, count: int, fetched: int) -> None:
 
 
 def resumed(server: Server, levels: int, fetched: int, options: dict[str, str]) -> tuple[Run, list[str]]:
-    """The run, and what is wrong with its outputs."""
-    url, count = f"{ORIGIN}/tree{levels}/1", int("1" * (levels + 1))
+    """Resume the crawl of one tree. Return the run, and what is wrong with its outputs."""
+    url = f"{ORIGIN}/tree{levels}/1"
+    count = int("1" * (levels + 1))
     fetched = min(fetched, 10 ** (levels - 1))
     with fresh_folder() as folder:
         out = folder / "out"
@@ -86,14 +88,19 @@ def main() -> list[str]:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--shared-tools", type=Path, default=PROJECT.parent / "shared" / "tools", help="has serve.sh")
     parser.add_argument("--fetch", type=positive, default=20_000, help="pages left to fetch (default: %(default)s)")
+    parser.add_argument("--levels", type=int, nargs="+", choices=(5, 6), default=(5, 6), help="of each tree to measure")
     parser.add_argument("--checks", help="the option of that name")
     arguments = parser.parse_args()
     options = {"checks": arguments.checks} if arguments.checks else {}
     isolate()
+    problems = []
     with fresh_folder() as empty, serve(empty, arguments.shared_tools) as server:
-        (small, problems), (large, more) = (resumed(server, levels, arguments.fetch, options) for levels in (5, 6))
-    say(f"Ten times the URLs take {large.usage.memory_mb / small.usage.memory_mb:.2f} times the memory")
-    return problems + more
+        for levels in arguments.levels:
+            run, wrong = resumed(server, levels, arguments.fetch, options)
+            problems += wrong
+            if run.usage.memory_mb >= MEMORY_MB:
+                problems.append(f"tree{levels}: {run.usage.memory_mb:,.0f} MB is not under {MEMORY_MB} MB")
+    return problems
 
 
 if __name__ == "__main__":

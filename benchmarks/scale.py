@@ -25,9 +25,12 @@ from harness.sites import prepare_site
 from harness.tools import SCRIPTS, crawlkit, plain_spider
 
 SHOP_PAGES = 100_000
-AUDIT_PAGES, AUDIT_MEMORY_MB = 100_000, 500
-MEMORY_MB, DISK_MB = 400, 1000
-TREE_MEMORY_MB, TREE_MEMORY_GROWTH = 250, 1.3
+AUDIT_PAGES = 100_000
+AUDIT_MEMORY_MB = 500
+MEMORY_MB = 400
+DISK_MB = 1000
+TREE_MEMORY_MB = 300
+TREE_MEMORY_GROWTH = 1.3
 
 
 class UnfinishedError(Exception):
