@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from crawlkit import urls
+from crawlkit import __version__, urls
 from crawlkit.checks.check import Check
 from crawlkit.checks.kinds import KINDS
+from crawlkit.history.earlier import EarlierCrawl
 from crawlkit.options import DECLARED, Affects, affecting
+from crawlkit.options.checks import facts_to_read
 from crawlkit.options.model import WITHHELD, Options
 from crawlkit.store.database import Database
 
@@ -101,6 +103,25 @@ class Setup(NamedTuple):
             yield f"{old} did not check {added}, so such findings are neither new nor known, and count for fail_on"
         if dropped := ", ".join(sorted(before.kinds - self.kinds)):
             yield f"{new} did not check {dropped}, so no such finding is fixed"
+
+
+def why_read_otherwise(earlier: EarlierCrawl, options: Options) -> str | None:
+    """Say why an incremental crawl with these options cannot reuse an earlier crawl's pages, if it cannot.
+
+    Scope, filters and limits are applied anew, so they may change freely.
+    """
+    before = earlier.database.get("options")
+    now = options.stored()
+    for name in affecting(Affects.STORED_PAGES):
+        if before.get(name) != now.get(name):
+            return f"{name} differs from the previous crawl's"
+    if before.get(WITHHELD) != now.get(WITHHELD):
+        return "the use of credentials differs from the previous crawl's"
+    if (facts_to_read(options) ^ facts_to_read(Options.from_stored(before))) - {"removed"}:
+        return "the checks need other facts than the previous crawl read"
+    if earlier.database.get("version") != __version__:
+        return "the previous crawl was made by another version of crawlkit"
+    return None
 
 
 def needs_baseline(kind: str) -> bool:
