@@ -45,7 +45,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from crawlkit.core.ending import open_source, rewrite
+    from crawlkit.core.ending import open_source
+    from crawlkit.core.outputs import rewrite_outputs
 
     formats = _formats(args.format)
     single = args.output is not None and not _is_folder(args.output)
@@ -65,7 +66,7 @@ def run(args: argparse.Namespace) -> int:
             paths = [_write(source, export, Path(args.output, export.file_name)) for export in exports]
         else:
             _check_folder_is_its_own(source)
-            paths = _write_beside(source, exports) if exports else rewrite(source)
+            paths = _write_beside(source, exports) if exports else rewrite_outputs(source)
     for notice in dict.fromkeys(source.notices):
         print(f"Note: {printable(notice)}", file=sys.stderr)
     for path in paths:
@@ -130,12 +131,12 @@ def _is_folder(output: str) -> bool:
 
 def _protect_inputs(source: "StoredCrawl", exports: list[Export], output: str | None, single: bool) -> None:
     """No output replaces a file that the crawl has read, but that a baseline may take the place of the last."""
-    from crawlkit.core.ending import EVERYTHING
+    from crawlkit.core.outputs import writers_of
     from crawlkit.exporters.overwriting import protect_inputs
     from crawlkit.options.input_files import InputFiles
 
     if not exports:
-        protect_inputs(source.options, source.folder, source.database.get("outputs", EVERYTHING))
+        protect_inputs(source.options, source.folder, writers_of(source))
     for export in exports:
         if output in _STANDARD_OUTPUT or (export.prints and not output):
             continue

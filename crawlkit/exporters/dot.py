@@ -2,8 +2,8 @@
 
 from typing import BinaryIO
 
-from crawlkit.exporters.digest import clipped
-from crawlkit.exporters.nodes import Node, edges, nodes
+from crawlkit.exporters.adjacency import Resource
+from crawlkit.exporters.escaping import clipped
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.text import printable
 from crawlkit.urls.outcomes import NO_ANSWER
@@ -22,18 +22,19 @@ _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;", "\ufffe": "\uf
 
 def write(source: StoredCrawl, file: BinaryIO) -> None:
     file.write(_HEAD)
-    file.writelines(map(_node, nodes(source)))
-    for start, end, redirect in edges(source):
+    home = source.home_url
+    for number, resource in enumerate(source.adjacency.resources()):
+        file.write(_node(number, resource, resource.label(home)))
+    for start, end, redirect in source.adjacency.edges():
         file.write(b"n%d -> n%d%s;\n" % (start, end, b" [style=dashed]" if redirect else b""))
     file.write(b"}\n")
 
 
-def _node(node: Node) -> bytes:
-    resource = node.resource
+def _node(number: int, resource: Resource, label: str) -> bytes:
     status = {200: "", NO_ANSWER: " (no answer)"}.get(resource.status, f" ({resource.status})")
-    attributes = {"label": clipped(node.label, _LONGEST_LABEL) + status, "URL": resource.url}
-    if node.title:
-        attributes["tooltip"] = clipped(node.title, _LONGEST_TOOLTIP)
+    attributes = {"label": clipped(label, _LONGEST_LABEL) + status, "URL": resource.url}
+    if resource.title:
+        attributes["tooltip"] = clipped(resource.title, _LONGEST_TOOLTIP)
     if resource.status == NO_ANSWER or resource.status >= 400:
         attributes["fillcolor"] = "#f8b4b4"
     elif resource.redirects_to:
@@ -41,7 +42,7 @@ def _node(node: Node) -> bytes:
     elif not resource.internal:
         attributes["fillcolor"] = "#e5e7eb"
     pairs = ", ".join(f"{name}={_quoted(value)}" for name, value in attributes.items())
-    return f"n{node.number} [{pairs}];\n".encode()
+    return f"n{number} [{pairs}];\n".encode()
 
 
 def _quoted(text: str) -> str:

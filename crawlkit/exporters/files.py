@@ -13,34 +13,42 @@ import orjson
 from crawlkit.store.database import NAME, as_storage_error
 
 _TEMPORARY_SUFFIX = ".crawlkit-draft"
+BUFFER_BYTES = 256 * 1024
 MANIFEST = ".crawlkit-files.json"
 
 
 def temporary_path(path: Path) -> Path:
-    """A hidden name beside `path`, to write under before the rename."""
+    """Make a hidden name beside `path`, to write under before the rename."""
     return path.with_name(f".{path.name}.{secrets.token_hex(4)}{_TEMPORARY_SUFFIX}")
 
 
 @contextmanager
-def atomic(path: Path) -> Iterator[BinaryIO]:
-    """Write `path` by rename. On any error the old file stays; an OSError becomes a `StorageError`.
-
-    Beside a crawl that is for its owner alone, so is the file.
-    """
+def draft(path: Path) -> Iterator[Path]:
+    """Give a temporary path beside `path`, and remove whatever is left there. An OSError becomes a `StorageError`."""
     temporary = temporary_path(path)
     with as_storage_error(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            temporary.touch(0o600 if is_private(path.parent) else 0o666)
-            with temporary.open("wb", buffering=1 << 18) as file:
-                yield file
-            temporary.replace(path)
+            yield temporary
         finally:
             temporary.unlink(missing_ok=True)
 
 
+@contextmanager
+def atomic(path: Path) -> Iterator[BinaryIO]:
+    """Write `path` by rename, so that the old file stays on any error.
+
+    Beside a crawl that is for its owner alone, so is the file.
+    """
+    with draft(path) as temporary:
+        temporary.touch(0o600 if is_private(path.parent) else 0o666)
+        with temporary.open("wb", buffering=BUFFER_BYTES) as file:
+            yield file
+        temporary.replace(path)
+
+
 def is_private(folder: Path) -> bool:
-    """Whether the folder holds a crawl that only its owner can read."""
+    """Tell whether the folder holds a crawl that only its owner can read."""
     try:
         return not (folder / NAME).stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO)
     except OSError:
@@ -71,7 +79,7 @@ class Manifest:
         self._save(group, {*self.files(group), *self._inside(paths)})
 
     def replace(self, group: str, paths: Iterable[Path], keep: Container[Path] = ()) -> None:
-        """These are now the group's files: remove those that it had besides. One to `keep` becomes the user's own."""
+        """Make these the group's files, and remove those that it had besides. One to `keep` becomes the user's own."""
         current = self._inside(paths)
         for stale in self._inside(self.files(group)) - current:
             if stale not in keep:

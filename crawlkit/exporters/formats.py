@@ -8,6 +8,8 @@ if TYPE_CHECKING:
 
 
 class Export(NamedTuple):
+    """One file of a format, and the function that writes it."""
+
     file_name: str
     module: str  # under crawlkit.exporters
     function: str = "write"

@@ -2,8 +2,8 @@
 
 from typing import BinaryIO
 
+from crawlkit.exporters.adjacency import Resource
 from crawlkit.exporters.escaping import xml_text
-from crawlkit.exporters.nodes import Node, edges, nodes
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.text import printable
 
@@ -25,22 +25,21 @@ def write(source: StoredCrawl, file: BinaryIO) -> None:
         file.write(f'<key id="{name}" for="node" attr.name="{name}" attr.type="{kind}"/>\n'.encode())
     file.write(b'<key id="redirect" for="edge" attr.name="redirect" attr.type="boolean">')
     file.write(b'<default>false</default></key>\n<graph id="site" edgedefault="directed">\n')
-    file.writelines(map(_node, nodes(source)))
-    for start, end, redirect in edges(source):
+    home = source.home_url
+    for number, resource in enumerate(source.adjacency.resources()):
+        file.write(_node(number, resource, resource.label(home)))
+    for start, end, redirect in source.adjacency.edges():
         rest = b'><data key="redirect">true</data></edge>' if redirect else b"/>"
         file.write(b'<edge source="n%d" target="n%d"%s\n' % (start, end, rest))
     file.write(b"</graph>\n</graphml>\n")
 
 
-def _node(node: Node) -> bytes:
-    resource = node.resource
-    values = (
-        *(resource.url, node.label, node.title, resource.status, resource.depth, resource.content_type),
-        "true" if resource.internal else "false",
-    )
+def _node(number: int, resource: Resource, label: str) -> bytes:
+    internal = "true" if resource.internal else "false"
+    values = (resource.url, label, resource.title, resource.status, resource.depth, resource.content_type, internal)
     data = (
         f'<data key="{name}">{xml_text(printable(str(value)))}</data>'
         for name, value in zip(_NODE_KEYS, values, strict=True)
         if value is not None
     )
-    return f'<node id="n{node.number}">{"".join(data)}</node>\n'.encode()
+    return f'<node id="n{number}">{"".join(data)}</node>\n'.encode()

@@ -5,7 +5,7 @@ from itertools import islice
 from typing import BinaryIO
 
 from crawlkit.exporters.escaping import xml_attribute, xml_text
-from crawlkit.exporters.places import Places, link_words
+from crawlkit.exporters.places import EditPlaces, link_words
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.exporters.unchecked import sentence, unchecked
 from crawlkit.gate.gate import Gate, Verdict, why_unfinished
@@ -21,10 +21,13 @@ def write(source: StoredCrawl, file: BinaryIO) -> None:
 
 
 def _lines(source: StoredCrawl) -> Iterator[str]:
-    gate, places, unfinished = Gate(source), Places(source), why_unfinished(source)
+    gate = Gate(source)
+    places = EditPlaces(source)
+    unfinished = why_unfinished(source)
     # A kind with no findings passes only if the whole site was seen.
     kinds = [kind for kind in gate.kinds if gate.count(kind) or (gate.watches(kind) and not unfinished)]
-    errors, coverage = int(bool(unfinished)), sentence(unchecked(source))
+    errors = 1 if unfinished else 0
+    coverage = sentence(unchecked(source))
     cut_short = int(not unfinished and source.results.pending_count() > 0)
     yield '<?xml version="1.0" encoding="UTF-8"?>'
     yield _open(
@@ -44,18 +47,20 @@ def _lines(source: StoredCrawl) -> Iterator[str]:
     yield f"<system-out>{notes}</system-out>"
     yield "</testcase>\n</testsuite>"
     for kind in kinds:
-        yield from _suite(gate, places, kind)
+        yield from _suite(source, gate, places, kind)
     yield "</testsuites>"
 
 
-def _suite(gate: Gate, places: Places, kind: str) -> Iterator[str]:
-    count, failures, classname = gate.count(kind), gate.counts[kind, Verdict.FAILING], f"crawlkit.{kind}"
+def _suite(source: StoredCrawl, gate: Gate, places: EditPlaces, kind: str) -> Iterator[str]:
+    count = gate.count(kind)
+    failures = gate.counts[kind, Verdict.FAILING]
+    classname = f"crawlkit.{kind}"
     yield _open("testsuite", name=kind, tests=count or 1, failures=failures, errors=0, skipped=count - failures)
     if not count:
         yield _open("testcase", classname=classname, name=f"no {kind} findings") + "</testcase>"
     for verdict in Verdict:
         for finding_id, finding in gate.findings(kind, verdict):
-            lines = _details(gate, places, finding_id, finding)
+            lines = _details(source, places, finding_id, finding)
             details = "\n".join(xml_text(printable(line)) for line in lines)
             yield _open("testcase", classname=classname, name=finding.url)
             if verdict is Verdict.FAILING:
@@ -68,11 +73,11 @@ def _suite(gate: Gate, places: Places, kind: str) -> Iterator[str]:
     yield "</testsuite>"
 
 
-def _details(gate: Gate, places: Places, finding_id: int, finding: Finding) -> Iterator[str]:
+def _details(source: StoredCrawl, places: EditPlaces, finding_id: int, finding: Finding) -> Iterator[str]:
     yield f"{finding.url}: {finding.message}"
-    if gate.kinds[finding.kind].place != "link" and places.file_for(finding.url):
+    if source.kinds[finding.kind].place != "link" and places.file_for(finding.url):
         yield f"in {places.name(finding.url)}"
-    for link in islice(gate.listings.referrers_new_first(finding_id), REFERRERS_SHOWN):
+    for link in islice(source.results.referrers_new_first(finding_id), REFERRERS_SHOWN):
         yield f"found on {places.of_link(link)} ({link_words(link)})"
     if finding.found_on_count > REFERRERS_SHOWN:
         yield f"and {finding.found_on_count - REFERRERS_SHOWN:,} more; `crawlkit report --format csv` has all"

@@ -1,21 +1,71 @@
-"""report.md, for a job summary or a pull request comment. What fails comes first."""
+"""report.md, for a job summary or a pull request comment. What fails comes first.
 
-from itertools import starmap
+`crawlkit diff` builds its Markdown from the same parts.
+"""
+
+from collections.abc import Callable, Iterable
+from itertools import islice, starmap
 from typing import BinaryIO
 
 from crawlkit.checks.tasks import Task, tasks_of
-from crawlkit.exporters.digest import Digest, code, finding_item
-from crawlkit.exporters.places import Places
+from crawlkit.exporters.escaping import code
+from crawlkit.exporters.places import EditPlaces, link_words
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.exporters.unchecked import sentence, unchecked
 from crawlkit.gate.gate import Gate, Verdict, why_unfinished
+from crawlkit.store.results import Finding, Referrer
 from crawlkit.text import counted, printable
 
+MOST_BYTES = 60_000  # a comment on GitHub holds 65,536 characters
+ITEMS_SHOWN = 50
+REFERRERS_SHOWN = 3
+_RESERVE = 6_000  # for the headings and the "and more" lines of the sections that come after the room is used
 _TASKS_SHOWN = 5
 
 
+class Digest:
+    """Gathers blocks of Markdown, and cuts its lists so that the whole fits in a pull request comment."""
+
+    def __init__(self) -> None:
+        self._blocks: list[str] = []
+        self._room = MOST_BYTES - _RESERVE
+
+    def add(self, block: str) -> None:
+        self._blocks.append(block)
+        self._room -= len(block.encode()) + 2
+
+    def add_list(self, heading: str, items: Iterable[str], count: int, where_all_are: str) -> None:
+        """Add a section with as many of its `count` items as fit."""
+        shown = []
+        room = self._room
+        for item in islice(items, ITEMS_SHOWN):
+            room -= len(item.encode()) + 1
+            if room < 0:
+                break
+            shown.append(item)
+        if len(shown) < count:
+            shown.append(f"- and {count - len(shown):,} more; {where_all_are}")
+        self.add(f"### {heading} ({count:,})")
+        self.add("\n".join(shown))
+
+    def encode(self) -> bytes:
+        return ("\n\n".join(self._blocks) + "\n").encode()
+
+
+def finding_item(finding: Finding, links: Iterable[Referrer], name: Callable[[Referrer], str], label: str = "") -> str:
+    """Make a list item of a finding, with its first links under it. `name` says where a link is."""
+    lines = [f"- {label}{code(finding.url)}: {code(finding.message)}"]
+    for link in islice(links, REFERRERS_SHOWN):
+        lines.append(f"  - on {code(name(link))}, {code(link_words(link))}")
+    if finding.found_on_count > REFERRERS_SHOWN:
+        lines.append(f"  - and {finding.found_on_count - REFERRERS_SHOWN:,} more")
+    return "\n".join(lines)
+
+
 def write(source: StoredCrawl, file: BinaryIO) -> None:
-    gate, places, digest = Gate(source), Places(source), Digest()
+    gate = Gate(source)
+    places = EditPlaces(source)
+    digest = Digest()
     digest.add(f"## Site check of {code(source.base_url)}")
     if unfinished := why_unfinished(source):
         digest.add(f"**The crawl did not finish:** {code(unfinished)}")
@@ -34,7 +84,7 @@ def write(source: StoredCrawl, file: BinaryIO) -> None:
         for kind in gate.kinds:
             if count := gate.counts[kind, verdict]:
                 items = (
-                    finding_item(finding, gate.listings.referrers_new_first(finding_id), places.of_link)
+                    finding_item(finding, source.results.referrers_new_first(finding_id), places.of_link)
                     for finding_id, finding in gate.findings(kind, verdict)
                 )
                 digest.add_list(f"{title}: `{kind}`", items, count, "`crawlkit report --format csv` has all")
@@ -47,10 +97,13 @@ def _headline(source: StoredCrawl, gate: Gate) -> str:
     noun = "new finding" if source.options.baseline and all_are_new else "finding"
     so_far = " so far" if source.results.pending_count() or source.database.get("blind_start") else ""
     parts = [f"**{counted(failing, noun)} to fix**" if failing else f"No {noun}s to fix{so_far}"]
-    parts += [f"{other:,} to look at"] if other else []
-    parts += [f"{known:,} known from the baseline"] if known else []
-    parts += [f"{uncompared:,} not compared with the baseline"] if (uncompared := gate.uncompared_total()) else []
-    parts += [f"{fixed:,} fixed"] if (fixed := gate.listings.fixed_count()) else []
+    others = {
+        "to look at": other,
+        "known from the baseline": known,
+        "not compared with the baseline": gate.uncompared_total(),
+        "fixed": source.fixed_count(),
+    }
+    parts += [f"{count:,} {words}" for words, count in others.items() if count]
     requested = counted(source.results.resource_count(), "URL")
     return f"{', '.join(parts)}. {requested} requested. {sentence(unchecked(source, code))}."
 
@@ -67,11 +120,7 @@ def _table(gate: Gate, with_known: bool) -> str:
         columns[Verdict.KNOWN] = "Known"
     rows = [["Kind", *columns.values(), "Meaning"], ["---", *["---:"] * len(columns), "---"]]
     for kind in filter(gate.count, gate.kinds):
-        rows.append(
-            [
-                f"`{kind}`",
-                *(f"{gate.counts[kind, verdict]:,}" for verdict in columns),
-                printable(gate.kinds[kind].meaning).replace("|", r"\|"),
-            ]
-        )
+        counts = [f"{gate.counts[kind, verdict]:,}" for verdict in columns]
+        meaning = printable(gate.kinds[kind].meaning).replace("|", r"\|")
+        rows.append([f"`{kind}`", *counts, meaning])
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)

@@ -1,46 +1,100 @@
-"""Where to make a change: in the source file if that is known, else in the file in `folder`, else at a URL."""
+"""Where to mend a finding: in the source file if that is known, else in the file in `folder`, else at a URL."""
 
+from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from crawlkit.exporters.source import StoredCrawl
-from crawlkit.inputs.hosts import stored_host
+from crawlkit.gate.gate import Gate
 from crawlkit.inputs.project_files import from_here
-from crawlkit.store.results import Referrer
+from crawlkit.options.files import REPOSITORY_URL
+from crawlkit.store.results import Finding, Referrer
+
+_CACHED_FILES = 4096
 
 
-class Places:
+class EditPlace(NamedTuple):
+    """One place at which a finding is mended."""
+
+    page: str
+    file: Path | None
+    line: int | None  # in the file if there is one, and otherwise in the page
+    message: str = ""
+    is_known: bool = False  # the baseline has it
+    column: int | None = None
+
+    def describe(self, finding: Finding) -> str:
+        """Say what is wrong here. A file that `crawlkit check` has checked goes by its path."""
+        return f"{finding.url}: {self.message}".replace(REPOSITORY_URL, "")
+
+    def __str__(self) -> str:
+        if self.file:
+            return f"{self.file.as_posix()}:{self.line}" if self.line else self.file.as_posix()
+        return f"{self.page} line {self.line}" if self.line else self.page
+
+
+class EditPlaces:
+    """Finds the places of a crawl's findings, and the files that they are in."""
+
     def __init__(self, source: StoredCrawl) -> None:
-        self.root: Path | None = None
-        self._host = stored_host(source.options, source.base_url)
-        self.file_for = lru_cache(4096)(self._file_for)
-        if self._host:
-            self.root = from_here(self._host.root)
-        elif source.options.folder:
+        self._source = source
+        self._host = source.input.host_if_there(source.base_url)
+        self.root = from_here(self._host.root) if self._host else None
+        self.file_for = lru_cache(_CACHED_FILES)(self._file_for)
+        if not self._host and not source.input.is_live:
             source.notices.append(f"{source.options.folder} is no longer there, so findings name URLs and not files")
 
+    def name(self, url: str, line: int | None = None) -> str:
+        """Name a page, or a line of it, by its file if it has one."""
+        return str(EditPlace(url, self.file_for(url), line))
+
     def of_link(self, link: Referrer) -> str:
+        """Name the place of a link."""
         return str(link.source or self.name(link.url, link.line))
 
-    def name(self, url: str, line: int | None = None) -> str:
-        if file := self.file_for(url):
-            return f"{file.as_posix()}:{line}" if line else file.as_posix()
-        return at_line(url, line)
+    def of_finding(self, gate: Gate, finding_id: int, finding: Finding) -> Iterator[EditPlace]:
+        """Yield a finding's places: at least one, and those that the baseline lacks first."""
+        is_known = gate.is_known(finding.kind, finding.is_new)
+        if finding.kind == "bad_html":
+            for line, message in self._markup_errors(finding.url):
+                yield EditPlace(finding.url, self.file_for(finding.url), line, message, is_known)
+        elif gate.kinds[finding.kind].place != "link" or not finding.found_on_count:
+            yield EditPlace(finding.url, self.file_for(finding.url), None, finding.message, is_known)
+        else:
+            yield from self._of_links(gate, finding_id, finding)
+
+    def _of_links(self, gate: Gate, finding_id: int, finding: Finding) -> Iterator[EditPlace]:
+        seen = set()
+        for is_new in (True, False):
+            is_known = gate.is_known(finding.kind, is_new)
+            for link in self._source.results.referrers(finding_id, is_new):
+                message = f"{finding.message} ({link_words(link)})"
+                origin = link.source
+                if not origin:
+                    yield EditPlace(link.url, self.file_for(link.url), link.line, message, is_known)
+                elif origin not in seen:  # a template's link is on many pages, but is mended once
+                    seen.add(origin)
+                    yield EditPlace(link.url, Path(origin.file), origin.line, message, is_known, origin.column)
+
+    def _markup_errors(self, url: str) -> list[tuple[int, str]]:
+        query = """SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]')
+                   FROM url JOIN answer ON url_id = url.id JOIN json_each(markup_errors) WHERE url = ?"""
+        return self._source.database.execute(query, (url,)).fetchall()
 
     def _file_for(self, url: str) -> Path | None:
         file = self._host.file_for(url) if self._host else None
         return from_here(file) if file else None
 
 
-def at_line(url: str, line: int | None) -> str:
-    return f"{url} line {line}" if line else url
+Places = EditPlaces  # UNTIL-PATCHED
 
 
 def link_place(link: Referrer) -> str:
-    """For where the folder is not at hand."""
-    return str(link.source or at_line(link.url, link.line))
+    """Name the place of a link without looking in the folder."""
+    return str(link.source or EditPlace(link.url, None, link.line))
 
 
-def link_words(referrer: Referrer) -> str:
-    """How to recognise a link in its page."""
-    return f'{referrer.tag} "{referrer.text}"' if referrer.text else referrer.tag
+def link_words(link: Referrer) -> str:
+    """Say how to recognise a link in its page."""
+    return f'{link.tag} "{link.text}"' if link.text else link.tag

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
-from crawlkit.exporters.escaping import csv_writer
+from crawlkit.exporters.escaping import CsvWriter
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.store.reader import Answer, CrawlReader
 from crawlkit.store.topology import Topology, zeros
@@ -15,9 +15,10 @@ MIGRATION_COLUMNS = ("expected", "met")
 
 
 def write(source: StoredCrawl, file: BinaryIO) -> None:
-    topology, reader = source.results.topology, CrawlReader(source.database)
+    topology = source.results.topology
+    reader = CrawlReader(source.database)
     expected = dict(reader.expected_redirects())
-    writer = csv_writer(file)
+    writer = CsvWriter(file)
     writer.writerow(COLUMNS + MIGRATION_COLUMNS if expected else COLUMNS)
     if not topology.redirects and not expected:
         return
@@ -36,7 +37,7 @@ def write(source: StoredCrawl, file: BinaryIO) -> None:
 
 
 def _first_urls(topology: Topology) -> Iterator[int]:
-    """The redirects that a start URL, a link or a sitemap entry leads to."""
+    """Yield the redirects that a start URL, a link or a sitemap entry leads to."""
     yield from (url_id for url_id in topology.starts if url_id in topology.redirects)
     for target, flags in zip(topology.link_target, topology.link_flags, strict=True):
         if target in topology.redirects and not flags & (REDIRECT | NO_TARGET):
@@ -47,16 +48,17 @@ def _row(chain: list[Answer], loops: bool) -> list[Any]:
     first, last = chain[0], chain[-1]
     answered = [hop for hop in (chain[:-1] if loops else chain) if hop.status is not None]
     statuses = [hop.status for hop in answered]
-    row: list[object] = [first.url, len(chain) - 1]
-    row.append(statuses[0] if len(statuses) == 1 else " ".join(map(str, statuses)))  # a lone -1 is a number
+    shown = statuses[0] if len(statuses) == 1 else " ".join(map(str, statuses))  # a lone -1 is a number
+    row = [first.url, len(chain) - 1, shown]
     via = " ".join(hop.url for hop in chain[1:-1])
     if loops:
         return [*row, None, None, via, f"redirect loop, back to {last.url}"]
-    return [*row, last.url, last.status, via, last.describe() if last.status is None or last.error else None]
+    note = last.describe() if last.status is None or last.error else None
+    return [*row, last.url, last.status, via, note]
 
 
 def _weaknesses(chain: list[Answer]) -> Iterator[str]:
-    """What keeps a move from passing the old URL's place in search on to the new one."""
+    """Say what keeps a move from passing the old URL's place in search on to the new one."""
     if temporary := sorted({hop.status for hop in chain[:-1] if hop.status in (302, 303, 307)}):
         yield f"temporary redirect ({', '.join(map(str, temporary))})"
     if len(chain) > 2:
@@ -66,7 +68,7 @@ def _weaknesses(chain: list[Answer]) -> Iterator[str]:
 
 
 def _met(last: Answer, expected: str | None) -> bool | None:
-    """None if nothing is expected, or if the crawl stopped before it could tell."""
+    """Tell whether a chain ends as expected. None if nothing is, or if the crawl stopped before it could tell."""
     if expected is None or (last.status is None and not last.skipped):
         return None
     return (last.url, last.status) == (expected, 200)

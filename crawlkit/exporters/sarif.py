@@ -12,9 +12,8 @@ from urllib.parse import quote
 import orjson
 
 from crawlkit import __version__, urls
-from crawlkit.exporters.places import Places
+from crawlkit.exporters.places import EditPlace, EditPlaces
 from crawlkit.exporters.source import StoredCrawl
-from crawlkit.exporters.spots import Spot, spots
 from crawlkit.gate.gate import Gate, Verdict, why_unfinished
 from crawlkit.store.results import Finding
 from crawlkit.text import counted, printable
@@ -29,23 +28,29 @@ _NOT_IN_A_URI = re.compile(r"%(?![0-9A-Fa-f]{2})|[^\w%/?:@!$&'()*+,;=.~-]", re.A
 Json = dict[str, Any]
 
 
-class _Entry(NamedTuple):
+class _SarifEntry(NamedTuple):
+    """A finding that goes into the log."""
+
     id: int
     finding: Finding
     verdict: Verdict
-    size: int  # how many spots it has
+    size: int  # how many places it has
 
 
 def write(source: StoredCrawl, file: BinaryIO) -> None:
-    log = {"$schema": _SCHEMA, "version": "2.1.0", "runs": [_Run(source).as_json()]}
+    log = {"$schema": _SCHEMA, "version": "2.1.0", "runs": [_SarifRun(source).as_json()]}
     file.write(orjson.dumps(log, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE))
 
 
-class _Run:
+class _SarifRun:
+    """Builds the one run of the log."""
+
     def __init__(self, source: StoredCrawl) -> None:
-        self._source, self._gate, self._places = source, Gate(source), Places(source)
+        self._source = source
+        self._gate = Gate(source)
+        self._places = EditPlaces(source)
         self._entries = [
-            _Entry(id, finding, verdict, sum(1 for _ in self._spots(id, finding)))
+            _SarifEntry(id, finding, verdict, sum(1 for _ in self._places_of(id, finding)))
             for verdict in Verdict
             for id, finding in self._gate.with_verdict(verdict)
         ]
@@ -61,8 +66,8 @@ class _Run:
             "results": list(self._results()),
         }
 
-    def _spots(self, finding_id: int, finding: Finding) -> Iterator[Spot]:
-        return spots(self._gate, self._places, finding_id, finding)
+    def _places_of(self, finding_id: int, finding: Finding) -> Iterator[EditPlace]:
+        return self._places.of_finding(self._gate, finding_id, finding)
 
     def _rules(self) -> list[Json]:
         return [
@@ -83,7 +88,8 @@ class _Run:
             notes.append({"level": "error", "message": {"text": _plain(f"The crawl did not finish: {unfinished}")}})
         for difference in self._source.results.baseline_differences():
             notes.append({"level": "note", "message": {"text": _plain(difference)}})
-        if (total := sum(entry.size for entry in self._entries)) > MOST_RESULTS:
+        total = sum(entry.size for entry in self._entries)
+        if total > MOST_RESULTS:
             notice = (
                 f"SARIF names every finding, but its {MOST_RESULTS:,} results cannot hold all {total:,} places; "
                 "--format csv has them all"
@@ -93,9 +99,10 @@ class _Run:
         return {"executionSuccessful": not unfinished, "toolExecutionNotifications": notes}
 
     def _results(self) -> Iterator[Json]:
-        """With more findings than results, the last findings share results, by kind and level."""
+        """Yield the results. With more findings than results, the last findings share them, by kind and level."""
         entries = self._entries
-        alone, bundle = len(entries), max(_BUNDLE, ceil(2 * len(entries) / MOST_RESULTS))
+        alone = len(entries)  # how many get results of their own
+        bundle = max(_BUNDLE, ceil(2 * len(entries) / MOST_RESULTS))
         if alone > MOST_RESULTS:
             alone = max(0, MOST_RESULTS - ceil(len(entries) / bundle) - len(self._gate.counts))
         share = _share([entry.size for entry in entries])
@@ -105,28 +112,29 @@ class _Run:
             while members := list(islice(group, bundle)):
                 yield self._result_of_all(members)
 
-    def _results_of(self, entry: _Entry, share: int) -> Iterator[Json]:
-        finding, seen = entry.finding, Counter[str]()
-        for index, spot in enumerate(islice(self._spots(entry.id, finding), share), 1):
+    def _results_of(self, entry: _SarifEntry, share: int) -> Iterator[Json]:
+        finding = entry.finding
+        seen = Counter[str]()
+        for index, place in enumerate(islice(self._places_of(entry.id, finding), share), 1):
             more = f"; and in {counted(entry.size - share, 'more place')}" if index == share < entry.size else ""
-            verdict = Verdict.KNOWN if spot.is_known else entry.verdict
-            text = _plain(f"{spot.describe(finding)}{more}")
-            yield self._result(finding, verdict, text, spot, seen[_holder(spot)])
-            seen[_holder(spot)] += 1
+            verdict = Verdict.KNOWN if place.is_known else entry.verdict
+            text = _plain(f"{place.describe(finding)}{more}")
+            yield self._result(finding, verdict, text, place, seen[_holder(place)])
+            seen[_holder(place)] += 1
 
-    def _result_of_all(self, members: list[_Entry]) -> Json:
-        firsts = [(entry.finding, next(self._spots(entry.id, entry.finding))) for entry in members]
-        text = "\n".join(_plain(f"{spot.describe(finding)}, in {spot}") for finding, spot in firsts)
+    def _result_of_all(self, members: list[_SarifEntry]) -> Json:
+        firsts = [(entry.finding, next(self._places_of(entry.id, entry.finding))) for entry in members]
+        text = "\n".join(_plain(f"{place.describe(finding)}, in {place}") for finding, place in firsts)
         return self._result(members[0].finding, members[0].verdict, text, firsts[0][1], 0)
 
-    def _result(self, finding: Finding, verdict: Verdict, text: str, spot: Spot, number: int) -> Json:
+    def _result(self, finding: Finding, verdict: Verdict, text: str, place: EditPlace, number: int) -> Json:
         # Without the line, so that an alert stays the same one when text is added above it.
-        identity = orjson.dumps([finding.kind, finding.url, _holder(spot), number])
+        identity = orjson.dumps([finding.kind, finding.url, _holder(place), number])
         result = {
             "ruleId": finding.kind,
             "ruleIndex": self._rule_index[finding.kind],
             "message": {"text": text},
-            "locations": [{"physicalLocation": self._location(spot)}],
+            "locations": [{"physicalLocation": self._location(place)}],
             "partialFingerprints": {"crawlkit/v1": sha256(identity).hexdigest()[:32]},
             "level": _LEVELS[verdict],
         }
@@ -134,26 +142,28 @@ class _Run:
             result["baselineState"] = "unchanged" if verdict is Verdict.KNOWN else "new"
         return result
 
-    def _location(self, spot: Spot) -> Json:
+    def _location(self, place: EditPlace) -> Json:
         # GitHub refuses the whole log for one http location, so in a folder what has no file gets the folder.
-        if path := spot.file or self._places.root:
+        if path := place.file or self._places.root:
             uri = path.as_uri() if path.is_absolute() else quote(path.as_posix(), errors="surrogateescape")
         else:
-            origin = urls.origin(spot.page)
-            uri = origin + _NOT_IN_A_URI.sub(lambda match: quote(match[0], ""), spot.page[len(origin) :])
+            origin = urls.origin(place.page)
+            uri = origin + _NOT_IN_A_URI.sub(lambda match: quote(match[0], ""), place.page[len(origin) :])
         location: Json = {"artifactLocation": {"uri": uri}}
-        if spot.file or (spot.line and not path):
-            location["region"] = {"startLine": spot.line or 1} | ({"startColumn": spot.column} if spot.column else {})
+        if place.file or (place.line and not path):
+            location["region"] = {"startLine": place.line or 1}
+            if place.column:
+                location["region"]["startColumn"] = place.column
         return location
 
 
-def _holder(spot: Spot) -> str:
-    """A link in a source, which alone has a column, stays the same one whichever pages it is built into."""
-    return spot.file.as_posix() if spot.file and spot.column else spot.page
+def _holder(place: EditPlace) -> str:
+    """Name what holds a place. A link in a source, which alone has a column, is the same one on every page."""
+    return place.file.as_posix() if place.file and place.column else place.page
 
 
 def _share(sizes: list[int]) -> int:
-    """The most results that one finding may have, so that a dead link in a menu crowds out no other."""
+    """Return the most results that one finding may have, so that a dead link in a menu crowds out no other."""
     room = MOST_RESULTS
     for index, size in enumerate(sorted(sizes)):
         if size * (len(sizes) - index) > room:
@@ -163,5 +173,5 @@ def _share(sizes: list[int]) -> int:
 
 
 def _plain(text: str) -> str:
-    """Even in a plain message `{0}` is a placeholder (3.11.5) and `[a](b)` a link (3.11.6)."""
+    """Escape a message. Even in a plain one `{0}` is a placeholder (3.11.5) and `[a](b)` a link (3.11.6)."""
     return printable(text).replace("{", "{{").replace("}", "}}").replace("](", "] (")

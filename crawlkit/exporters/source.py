@@ -1,15 +1,15 @@
-"""What every report is written from."""
+"""What every output is written from."""
 
 import weakref
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
 from crawlkit.checks import Check
-from crawlkit.checks.kinds import KINDS
+from crawlkit.checks.kinds import kinds_of
 from crawlkit.exporters.adjacency import Adjacency
 from crawlkit.inputs.kinds import input_of
 from crawlkit.options import Options
-from crawlkit.options.checks import chosen_checks
 from crawlkit.store.database import Database, State
 from crawlkit.store.masked_copy import masked_copy
 from crawlkit.store.results import Results
@@ -17,24 +17,22 @@ from crawlkit.store.selection import Selection
 
 
 class StoredCrawl:
-    """An analysed crawl."""
+    """A crawl in its database, with its options and what the outputs have to say about it.
+
+    `selection` says what `database` was reduced to, if it is such a copy.
+    """
 
     def __init__(self, database: Database, options: Options | None = None, selection: Selection | None = None) -> None:
-        """`selection` says what `database` was reduced to, if it is such a copy."""
-        self.selection = selection or Selection()
         self.database = database
-        self.results = Results(database)
         self.options = options or Options.from_stored(database.get("options"))
+        self.selection = selection or Selection()
+        self.results = Results(database)
         self.input = input_of(self.options)
-        self.notices: list[str] = []  # what the reports have to say; the crawl's own are in the database
+        self.notices: list[str] = []  # what the outputs have to say; the crawl's own are in the database
         self.warnings: list[str] = []  # those of them that `quiet` does not hide
-        if database.get("first_format") == 1:
-            later = ", ".join(sorted(kind for kind, check in KINDS.items() if check.group and not check.option))
-            self.notices.append(
-                f"an earlier crawlkit stored this crawl; word counts and these checks need a new one: {later}"
-            )
 
     def warn(self, message: str) -> None:
+        """Add a notice that is shown even with `quiet`."""
         self.notices.append(message)
         self.warnings.append(message)
 
@@ -58,17 +56,20 @@ class StoredCrawl:
 
     @cached_property
     def kinds(self) -> dict[str, Check]:
-        """Every kind, in the order of reports. A user's own is described in crawl.db, so its code is not needed."""
-        custom = (Check(**description) for description in self.database.get("custom_checks", ()))
-        return {check.kind: check for check in sorted([*KINDS.values(), *custom], key=Check.order)}
+        """Every kind, the user's own too, in the order of reports."""
+        return kinds_of(self.database)
 
     @cached_property
     def checked(self) -> frozenset[str]:
         """The kinds that were looked for."""
-        if stored := self.database.get("checked"):
-            return frozenset(stored)
-        chosen = frozenset(chosen_checks(self.options, with_custom=False))  # format 1 does not store them
-        return chosen if self.options.compares_every_page else chosen - {"soft_404"}
+        return frozenset(self.database.get("checked", ()))
+
+    def fixed(self) -> Iterator[tuple[str, str, str]]:
+        """Yield kind, URL and former message of each finding that was fixed since the baseline."""
+        return self.database.execute("SELECT kind, url, message FROM fixed_finding ORDER BY kind, url")
+
+    def fixed_count(self) -> int:
+        return int(self.database.value("SELECT count(*) FROM fixed_finding"))
 
     @property
     def masked(self) -> "StoredCrawl":
@@ -87,4 +88,4 @@ class StoredCrawl:
 
     @cached_property
     def adjacency(self) -> Adjacency:
-        return Adjacency(self.results)
+        return Adjacency(self.results.topology)

@@ -10,19 +10,20 @@ import orjson
 
 from crawlkit.exporters.escaping import json_without_commands
 from crawlkit.exporters.source import StoredCrawl
-from crawlkit.exporters.unchecked import hosts_that_forbid, unchecked
+from crawlkit.exporters.unchecked import forbidden_by_robots, hosts_that_forbid, unchecked
 from crawlkit.gate.external_links import ExternalLinks
-from crawlkit.store.database import State
-from crawlkit.store.link_texts import LinkTexts
+from crawlkit.store.database import Database, State
+from crawlkit.store.topology import LinkTexts
 from crawlkit.text import status_text
 from crawlkit.text.masking import masked
 from crawlkit.urls.accept import AcceptRules
 
 
 def facts(source: StoredCrawl) -> dict[str, Any]:
-    """The fields that are small whatever the site."""
-    results, get = source.results, source.database.get
-    by_depth = results.count_by_depth().items()
+    """Return the fields that are small whatever the site."""
+    results = source.results
+    get = source.database.get
+    by_depth = count_by_depth(source.database).items()
     return {
         "base_url": source.base_url,
         "domain_regex": source.options.domain_regex,
@@ -42,27 +43,42 @@ def facts(source: StoredCrawl) -> dict[str, Any]:
         "external_cached": ExternalLinks(source.database).cached_count(),
         "external_robots_skipped": _external_robots_skipped(source),
         "robots_hosts": hosts_that_forbid(source),
-        "other_scheme_links": results.other_scheme_count(),
+        "other_scheme_links": int(source.database.value("SELECT total(other_schemes) FROM answer")),
         "notices": sorted({*source.database.notices(), *map(masked, source.notices)}),
     }
 
 
+def count_by_depth(database: Database) -> dict[int | None, int]:
+    """Count the requested URLs at each depth. Those that no link leads to come last, under None."""
+    query = "SELECT depth, count(*) FROM answer JOIN reach USING (url_id) GROUP BY 1 ORDER BY depth ISNULL, 1"
+    return dict(database.execute(query))
+
+
 def unique_urls(source: StoredCrawl) -> Iterator[tuple[str, int]]:
-    return source.results.times_linked()
+    """Yield each requested URL, and the number of links to it, plus one if it is a start URL."""
+    return source.database.execute(
+        """SELECT url, times_linked + (id IN (SELECT url_id FROM start))
+           FROM url CROSS JOIN answer a ON a.url_id = id CROSS JOIN reach r ON r.url_id = id ORDER BY url"""
+    )
 
 
 def error_urls(source: StoredCrawl) -> Iterator[tuple[str, str]]:
+    """Yield each URL that failed, and how, unless an `accept` rule covers it."""
     accepted = AcceptRules(source.options.accept)
-    errors = source.results.errors()
-    return ((url, error or status_text(status)) for url, status, error in errors if not accepted.accepts(url, status))
+    query = """SELECT url, status, error FROM answer CROSS JOIN url ON id = url_id
+               WHERE status = -1 OR status >= 400 ORDER BY url"""
+    for url, status, error in source.database.execute(query):
+        if not accepted.accepts(url, status):
+            yield url, error or status_text(status)
 
 
 def skipped_urls(source: StoredCrawl) -> Iterator[tuple[str, list[str]]]:
-    # What an interrupted crawl left will be requested when it resumes. What `max_pages` left never will.
-    topology, by_source = source.results.topology, attrgetter("source")
-    unrequested = LinkTexts(topology, source.results.unrequested_links(with_pending=not _interrupted(source)))
+    """Yield each page and sitemap that has links which were not requested, and those links."""
+    topology = source.results.topology
+    unrequested = LinkTexts(topology, _unrequested_links(source))
     if not unrequested:
         return
+    by_source = attrgetter("source")
     for url, parts in groupby(merge(topology.pages(), topology.sitemaps(), key=by_source), by_source):
         if links := unrequested.on(parts):
             yield url, links
@@ -88,6 +104,18 @@ def write(source: StoredCrawl, file: BinaryIO) -> None:
     file.write(b"\n}\n")
 
 
+def _unrequested_links(source: StoredCrawl) -> Iterator[tuple[int, str]]:
+    """Yield the id of each link that is not requested, and its URL or, if it is malformed, its text as written."""
+    database = source.database
+    if not source.results.pending_count() and not database.value("SELECT 1 FROM url WHERE skipped NOTNULL"):
+        return database.execute("SELECT id, written FROM link WHERE target_id = 0")  # which is much quicker
+    # What an interrupted crawl left will be requested when it resumes. What `max_pages` left never will.
+    with_pending = not _interrupted(source)
+    query = """SELECT link.id, coalesce(url, written) FROM link LEFT JOIN url ON url.id = target_id
+               WHERE target_id NOT IN (SELECT url_id FROM answer) AND (target_id = 0 OR skipped NOTNULL OR ?)"""
+    return database.execute(query, (with_pending,))
+
+
 def _interrupted(source: StoredCrawl) -> bool:
     return source.state in (State.RUNNING, State.INTERRUPTED)
 
@@ -96,4 +124,4 @@ def _external_robots_skipped(source: StoredCrawl) -> int:
     if not source.options.check_external:
         return 0
     scope = source.results.topology.scope(source.options)
-    return sum(url not in scope for url in source.results.forbidden_by_robots())
+    return sum(url not in scope for url in forbidden_by_robots(source))

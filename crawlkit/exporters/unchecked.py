@@ -1,7 +1,7 @@
 """How much of what a crawl met was not checked, and why. Every summary says it from here."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from crawlkit import urls
@@ -24,7 +24,6 @@ _WORDS: dict[str, str] = {
     Reason.FILTER: "dropped by a filter",
     Reason.LISTED: "matched by a skip filter",
     Reason.TRAP: "in crawler traps",
-    Reason.ECHO: "in echoes of a trap",
     Reason.MAX_VARIANTS: "over max_variants",
     Reason.MAX_DEPTH: "deeper than max_depth",
     Reason.MAX_REDIRECTS: "beyond max_redirects",
@@ -42,13 +41,18 @@ _WORDS: dict[str, str] = {
 
 
 class Unchecked(NamedTuple):
+    """The URLs that were not checked for one reason."""
+
     reason: str
     urls: int
     words: str
 
 
 def unchecked(source: StoredCrawl, quoted: Callable[[str], str] = str) -> list[Unchecked]:
-    """The largest group first. `quoted` keeps the name of a filter, such as `<lambda>`, from being markup."""
+    """Count what was not checked, the largest group first.
+
+    `quoted` keeps the name of a filter, such as `<lambda>`, from being markup.
+    """
     counts = source.results.count_by_reason()
     counts["max_pages" if source.state == State.FINISHED else "pending"] = source.results.pending_count()
     counts |= {"unverified": 0, "too_large": 0}
@@ -61,14 +65,18 @@ def unchecked(source: StoredCrawl, quoted: Callable[[str], str] = str) -> list[U
     return sorted(groups, key=lambda group: (-group.urls, group.reason))
 
 
+def forbidden_by_robots(source: StoredCrawl) -> Iterator[str]:
+    return (url for _, url in CrawlReader(source.database).skipped(Reason.ROBOTS))
+
+
 def hosts_that_forbid(source: StoredCrawl) -> dict[str, int]:
-    """How many URLs each host's robots.txt kept from being checked, the largest number first."""
-    counts = Counter(map(urls.site, source.results.forbidden_by_robots()))
+    """Count the URLs that each host's robots.txt kept from being checked, the largest number first."""
+    counts = Counter(map(urls.site, forbidden_by_robots(source)))
     return dict(sorted(counts.items(), key=lambda pair: (-pair[1], pair[0])))
 
 
 def named_hosts(source: StoredCrawl, quoted: Callable[[str], str] = str) -> str:
-    """The first few of `hosts_that_forbid`, as words."""
+    """Name the first few of `hosts_that_forbid`."""
     hosts = list(hosts_that_forbid(source))
     names = [quoted(host) for host in hosts[:_HOSTS_NAMED]]
     if rest := hosts[_HOSTS_NAMED:]:
@@ -85,6 +93,7 @@ def _words(source: StoredCrawl, reason: str, quoted: Callable[[str], str]) -> st
 
 
 def sentence(groups: list[Unchecked]) -> str:
+    """Say in one sentence how much was not checked, and why."""
     if not groups:
         return "Every URL that was found was checked"
     reasons = ", ".join(f"{group.urls:,} {group.words}" for group in groups)

@@ -1,65 +1,187 @@
 """report.xlsx: the tasks on a summary sheet, and a sheet for each kind with a row for each place to edit."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import datetime
-from itertools import islice
-from typing import BinaryIO
+from io import BytesIO
+from itertools import chain, count, islice
+from typing import Any, BinaryIO, NamedTuple, Self
+
+import xlsxwriter
+from xlsxwriter.exceptions import FileCreateError
 
 from crawlkit.checks.impact import finding_row
 from crawlkit.checks.tasks import Task, tasks_of
-from crawlkit.exporters.places import Places
+from crawlkit.exporters.escaping import clipped
+from crawlkit.exporters.places import EditPlaces
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.exporters.unchecked import sentence, unchecked
-from crawlkit.exporters.workbook import Cell, Column, SheetLink, Workbook
 from crawlkit.gate.gate import why_unfinished
-from crawlkit.store.database import Database
-from crawlkit.store.listings import Listings
-from crawlkit.store.results import referrers_of
-from crawlkit.text import counted
+from crawlkit.text import counted, printable
 
-_SUMMARY, _FIXED = "Summary", "Fixed"
-_NEW, _SUGGESTION = Column("New", 8), Column("Suggestion", 44)
+MOST_ROWS = 1_048_576  # Excel's limit for a sheet
+_LONGEST_NAME = 31
+_LONGEST_CELL = 16_000  # Excel holds 32,767 units of UTF-16, and a character may take two
+
+
+class SheetColumn(NamedTuple):
+    """A column of a table."""
+
+    heading: str
+    width: int
+    wraps: bool = False
+
+
+class SheetLink(NamedTuple):
+    """A cell that links to another sheet."""
+
+    name: str
+
+
+Cell = str | float | SheetLink | None
+
+_NEW = SheetColumn("New", 8)
+_SUGGESTION = SheetColumn("Suggestion", 44)
 _TASK_COLUMNS = [
-    *(Column("Task", 8), Column("Severity", 11), Column("What", 28, wraps=True), Column("Where", 36, wraps=True)),
-    *(Column("Findings", 11), _NEW, Column("Why it matters", 48, wraps=True), Column("What to do", 48, wraps=True)),
-    Column("Sheet", 24),
+    SheetColumn("Task", 8),
+    SheetColumn("Severity", 11),
+    SheetColumn("What", 28, wraps=True),
+    SheetColumn("Where", 36, wraps=True),
+    SheetColumn("Findings", 11),
+    _NEW,
+    SheetColumn("Why it matters", 48, wraps=True),
+    SheetColumn("What to do", 48, wraps=True),
+    SheetColumn("Sheet", 24),
 ]
-_FINDING_COLUMNS = [Column("Task", 8), Column("URL", 56), Column("Problem", 44), _NEW, Column("Edit at", 56)]
+_FINDING_COLUMNS = [
+    SheetColumn("Task", 8),
+    SheetColumn("URL", 56),
+    SheetColumn("Problem", 44),
+    _NEW,
+    SheetColumn("Edit at", 56),
+]
 _PLACE_COLUMNS = [
-    *(Column("Link as written", 36), Column("Link text", 28), Column("Tag", 8)),
-    *(Column("Found on", 56), Column("Line", 8)),
+    SheetColumn("Link as written", 36),
+    SheetColumn("Link text", 28),
+    SheetColumn("Tag", 8),
+    SheetColumn("Found on", 56),
+    SheetColumn("Line", 8),
 ]
-_PAGE_COLUMNS = [Column("Title", 44), Column("Link score", 13)]
-_FIXED_COLUMNS = [Column("Kind", 24), Column("URL", 70), Column("Problem in the baseline", 60)]
+_PAGE_COLUMNS = [SheetColumn("Title", 44), SheetColumn("Link score", 13)]
+_FIXED_COLUMNS = [SheetColumn("Kind", 24), SheetColumn("URL", 70), SheetColumn("Problem in the baseline", 60)]
+
+
+class Workbook:
+    """Writes tables a row at a time. Text is never taken for a formula, a number or a link.
+
+    Columns in `left_out` are dropped from every table.
+    """
+
+    def __init__(self, file: BinaryIO, created: datetime | None, left_out: Collection[SheetColumn] = ()) -> None:
+        self._file = file
+        # The zip file is finished in memory: one that fails half way complains again when it is collected.
+        self._zipped = BytesIO()
+        self._book = xlsxwriter.Workbook(self._zipped, {"constant_memory": True, "use_zip64": True})
+        self._book.set_properties({"created": created} if created else {})
+        self._left_out = left_out
+        self._names = {"history"}  # which Excel keeps for itself
+        add = self._book.add_format
+        self._title = add({"bold": True, "font_size": 14})
+        self._heading = add({"bold": True, "bg_color": "#E8EAF8", "bottom": 1})
+        self._number = add({"valign": "top", "align": "left"})
+        self._link = add({"valign": "top", "font_color": "#414AD0", "underline": 1})
+        # With the prefix, text also stays text when someone edits the cell.
+        self._text = {
+            wraps: add({"valign": "top", "text_wrap": wraps, "quote_prefix": True}) for wraps in (False, True)
+        }
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, error: object, *details: object) -> None:
+        try:
+            self._book.close()  # which also removes its temporary files
+        except FileCreateError as wrapper:
+            raise wrapper.args[0] from None  # the OSError
+        if not error:
+            self._file.write(self._zipped.getbuffer())
+
+    def reserve(self, wanted: str) -> str:
+        """Find a name for a sheet that is short enough, and that no other has in any letter case."""
+        endings = chain([""], (f" {number}" for number in count(2)))
+        names = (wanted[: _LONGEST_NAME - len(ending)] + ending for ending in endings)
+        name = next(name for name in names if name.lower() not in self._names)
+        self._names.add(name.lower())
+        return name
+
+    def add_table(
+        self, name: str, columns: Sequence[SheetColumn], rows: Iterable[Sequence[Cell]], above: Sequence[str] = ()
+    ) -> None:
+        """Add a table, under a title and other lines `above` it. Rows that do not fit go on in another sheet."""
+        rest: Iterator[Sequence[Cell]] = iter(rows)
+        self._add_sheet(name, columns, rest, above)
+        while first := next(rest, None):
+            self._add_sheet(self.reserve(name), columns, chain([first], rest), above)
+
+    def _add_sheet(
+        self, name: str, columns: Sequence[SheetColumn], rows: Iterator[Sequence[Cell]], above: Sequence[str]
+    ) -> None:
+        sheet = self._book.add_worksheet(name)
+        kept = [(index, column) for index, column in enumerate(columns) if column not in self._left_out]
+        for number, line in enumerate(above):
+            self._write(sheet, number, 0, line, self._text[False] if number else self._title)
+        top = len(above) + 1 if above else 0  # the row of the headings
+        last = top
+        for place, (_, column) in enumerate(kept):
+            sheet.set_column(place, place, column.width)
+            sheet.write_string(top, place, column.heading, self._heading)
+        for last, row in enumerate(islice(rows, MOST_ROWS - top - 1), top + 1):
+            for place, (index, column) in enumerate(kept):
+                self._write(sheet, last, place, row[index], self._text[column.wraps])
+        sheet.freeze_panes(top + 1, 0)
+        sheet.autofilter(top, 0, last, len(kept) - 1)
+        sheet.repeat_rows(top)
+        sheet.set_landscape()
+        sheet.fit_to_pages(1, 0)
+
+    def _write(self, sheet: Any, row: int, column: int, value: Cell, text_format: Any) -> None:
+        if isinstance(value, SheetLink):
+            sheet.write_url(row, column, f"internal:'{value.name}'!A1", self._link, value.name)
+        elif isinstance(value, str):
+            sheet.write_string(row, column, clipped(printable(value), _LONGEST_CELL), text_format)
+        elif value is not None:
+            sheet.write_number(row, column, value, self._number)
 
 
 def write(source: StoredCrawl, file: BinaryIO) -> None:
-    tasks, listings, places = tasks_of(source), Listings(source.database), Places(source)
+    tasks = tasks_of(source)
+    places = EditPlaces(source)
     started = source.database.get("started_at")
     hidden = () if source.options.baseline else (_NEW,)
     with Workbook(file, datetime.fromisoformat(started) if started else None, left_out=hidden) as book:
-        summary, fixed = book.reserve(_SUMMARY), book.reserve(_FIXED)
+        summary = book.reserve("Summary")
+        fixed = book.reserve("Fixed")
         sheets = {kind: book.reserve(kind) for kind in dict.fromkeys(task.check.kind for task in tasks)}
         rows = (_task_row(number, task, sheets[task.check.kind]) for number, task in enumerate(tasks, 1))
-        book.add_table(summary, _TASK_COLUMNS, rows, above=list(_summary_lines(source, tasks, listings)))
+        book.add_table(summary, _TASK_COLUMNS, rows, above=list(_summary_lines(source, tasks)))
         for kind, sheet in sheets.items():
             own = {number: task for number, task in enumerate(tasks, 1) if task.check.kind == kind}
             has_places = any(task.has_places for task in own.values())
             columns = _FINDING_COLUMNS + (_PLACE_COLUMNS if has_places else _PAGE_COLUMNS) + [_SUGGESTION]
-            book.add_table(sheet, columns, _finding_rows(source.database, own, places))
-        if listings.fixed_count():
-            book.add_table(fixed, _FIXED_COLUMNS, listings.fixed())
+            book.add_table(sheet, columns, _finding_rows(source, own, places))
+        if source.fixed_count():
+            book.add_table(fixed, _FIXED_COLUMNS, source.fixed())
 
 
-def _summary_lines(source: StoredCrawl, tasks: list[Task], listings: Listings) -> Iterator[str]:
+def _summary_lines(source: StoredCrawl, tasks: list[Task]) -> Iterator[str]:
     yield f"Site report: {source.base_url}"
     counts = [
         counted(source.results.resource_count(), "URL") + " requested",
         f"{counted(sum(len(task.finding_ids) for task in tasks), 'finding')} in {counted(len(tasks), 'task')}",
     ]
     if source.options.baseline:
-        counts += [f"{sum(task.new_count for task in tasks):,} new"]
-        counts += [f"{fixed:,} fixed"] if (fixed := listings.fixed_count()) else []
+        counts.append(f"{sum(task.new_count for task in tasks):,} new")
+        if fixed := source.fixed_count():
+            counts.append(f"{fixed:,} fixed")
     yield f"Crawled {source.database.get('started_at', '')[:10]}: {', '.join(counts)}."
     if unfinished := why_unfinished(source):
         yield f"The crawl did not finish: {unfinished}."
@@ -78,15 +200,15 @@ def _task_row(number: int, task: Task, sheet: str) -> tuple[Cell, ...]:
     )
 
 
-def _finding_rows(database: Database, tasks: dict[int, Task], places: Places) -> Iterator[tuple[Cell, ...]]:
-    """Every new row comes before any known one."""
+def _finding_rows(source: StoredCrawl, tasks: dict[int, Task], places: EditPlaces) -> Iterator[tuple[Cell, ...]]:
+    """Yield a row for each place to edit, every new one before any known one."""
     for is_new in (True, False):
         for number, task in tasks.items():
             for finding_id in islice(task.finding_ids, task.new_count if is_new else None):
-                finding = finding_row(database, finding_id)
+                finding = finding_row(source.database, finding_id)
                 start = (number, finding.url, finding.message, "yes" if is_new else "no")
                 if task.has_places and finding.found_on_count:
-                    for link in referrers_of(database, finding_id, is_new):
+                    for link in source.results.referrers(finding_id, is_new):
                         where = (link.written, link.text, link.tag, link.url, link.line)
                         yield *start, places.of_link(link), *where, finding.suggestion
                 elif finding.is_new == is_new:

@@ -34,7 +34,6 @@ _REASONS_OF_THE_LINK = (
     Reason.MAX_DEPTH,
     Reason.MAX_REDIRECTS,
     Reason.TRAP,
-    Reason.ECHO,
     Reason.UNAPPROVED,
 )
 

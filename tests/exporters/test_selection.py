@@ -8,8 +8,8 @@ import pytest
 from openpyxl import load_workbook
 
 import crawlkit
+from crawlkit.exporters.source import StoredCrawl
 from crawlkit.store.database import Database
-from crawlkit.store.listings import Listings
 from tests.support.site import links
 
 HOME = "http://localhost/"
@@ -44,7 +44,7 @@ def after(tmp_path_factory, before):
 
 def fixed(out):
     with Database.open(out) as database:
-        return [(kind, url.removeprefix(HOME)) for kind, url, _ in Listings(database).fixed()]
+        return [(kind, url.removeprefix(HOME)) for kind, url, _ in StoredCrawl(database).fixed()]
 
 
 def test_only_new_keeps_the_new_places_and_leaves_the_crawl_alone(after, cli):

@@ -8,7 +8,7 @@ from openpyxl import load_workbook
 import crawlkit
 from crawlkit.checks.tasks import tasks_of
 from crawlkit.core.ending import open_source
-from crawlkit.exporters import workbook
+from crawlkit.exporters import xlsx
 
 TEXTS = ["=1+1", "007", "https://a.test/", "<r><t>rich</t></r>", "{=A1}", "a\x1bb"]
 
@@ -96,14 +96,14 @@ def test_text_stays_text_in_the_workbook(book):
 
 def test_rows_that_a_sheet_cannot_hold_go_on_in_the_next(book, monkeypatch):
     whole = table(book()["broken"])
-    monkeypatch.setattr(workbook, "MOST_ROWS", 100)
+    monkeypatch.setattr(xlsx, "MOST_ROWS", 100)
     sheets = book()
     assert len(table(sheets["broken"])) == 99
     assert table(sheets["broken"]) + table(sheets["broken 2"]) == whole
 
 
 def test_sheets_get_names_that_excel_takes():
-    with workbook.Workbook(io.BytesIO(), None) as sheets:
+    with xlsx.Workbook(io.BytesIO(), None) as sheets:
         names = [sheets.reserve(name) for name in ("Summary", "summary", "history", "x" * 40, "x" * 41)]
     assert names == ["Summary", "summary 2", "history 2", "x" * 31, "x" * 29 + " 2"]
 

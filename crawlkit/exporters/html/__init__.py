@@ -1,31 +1,42 @@
-"""report.html: a fixed page, and the crawl as blocks of JSON that its script shows as text."""
+"""report.html: a fixed page from assets/, and the crawl as blocks of JSON that its script shows as text."""
 
+from base64 import b64encode
+from hashlib import sha256
+from html import escape
+from importlib.resources import files
+from string import Template
 from typing import Any, BinaryIO
 
 import orjson
 
 from crawlkit.exporters.escaping import json_without_commands
-from crawlkit.exporters.html import assets, facts, findings, links
-from crawlkit.exporters.html.queries import Overview
-from crawlkit.exporters.html.rows import Rows
+from crawlkit.exporters.html import facts, findings
+from crawlkit.exporters.html.rows import UrlTable
 from crawlkit.exporters.source import StoredCrawl
+from crawlkit.text import printable
 
-__all__ = ["write"]
+_STYLES = (
+    *("base.css", "parts.css", "overview.css", "tasks.css", "findings.css"),
+    *("urls.css", "detail.css", "structure.css", "print.css"),
+)
+# They become one module, in this order, and so share their top-level names.
+_SCRIPTS = (
+    *("dom.js", "model.js", "parts.js", "handover.js", "charts.js", "tasks.js", "overview.js", "finding.js"),
+    *("findings.js", "fixed.js", "grid.js", "urls.js", "detail.js", "sunburst.js", "structure.js", "main.js"),
+)
 
 
 def write(source: StoredCrawl, file: BinaryIO) -> None:
-    overview = Overview(source.database)
-    totals = overview.totals()
-    rows = Rows(overview, totals, source.results.topology)
-    before, after = assets.page(title=source.base_url)
+    table = UrlTable(source)
+    before, after = _page(title=source.base_url)
     file.write(before)
-    file.write(_block("facts", facts.gather(source, overview, totals)))
-    for columns in rows.batches():
+    file.write(_block("facts", facts.gather(source, table.totals)))
+    for columns in table.row_batches():
         file.write(_block("rows", columns))
-    for task in findings.TaskBlocks(source, overview, rows):
+    for task in findings.TaskBlocks(source, table):
         file.write(_block("task", task))
     file.write(_block("fixed", findings.fixed(source)))
-    for batch in links.batches(source, rows, totals):
+    for batch in table.link_batches():
         file.write(_block("links", batch))
     file.write(after)
 
@@ -34,3 +45,27 @@ def _block(name: str, value: Any) -> bytes:
     # Without a "<", nothing in the data can end the element or open a comment.
     json = json_without_commands(orjson.dumps(value)).replace(b"<", b"\\u003c")
     return b'<script type="application/json" data-block="%s">%s</script>\n' % (name.encode(), json)
+
+
+def _page(title: str) -> tuple[bytes, bytes]:
+    """Join the markup, the styles and the scripts. Return what comes before the data, and what comes after it."""
+    style = "\n".join(map(_read, _STYLES))
+    script = "\n".join(map(_read, _SCRIPTS))
+    values = {
+        "title": escape(printable(title)),
+        "style": style,
+        "style_hash": _hash(style),
+        "script": script,
+        "script_hash": _hash(script),
+    }
+    before, after = (Template(part).substitute(values) for part in _read("page.html").split("<!-- data -->\n"))
+    return before.encode(), after.encode()
+
+
+def _read(name: str) -> str:
+    return (files(__name__) / "assets" / name).read_text(encoding="utf-8")
+
+
+def _hash(text: str) -> str:
+    """Name an inline script or style, as a Content-Security-Policy does to allow it."""
+    return f"'sha256-{b64encode(sha256(text.encode()).digest()).decode()}'"

@@ -7,20 +7,23 @@ from typing import Any
 
 from crawlkit import __version__
 from crawlkit.exporters.html import limits
-from crawlkit.exporters.html.queries import Overview, Totals
+from crawlkit.exporters.html.rows import UrlTotals
 from crawlkit.exporters.source import StoredCrawl
+from crawlkit.exporters.summary import count_by_depth
 from crawlkit.exporters.unchecked import sentence, unchecked
-from crawlkit.store.database import State
-from crawlkit.store.listings import Listings
+from crawlkit.store.database import Database, State
 from crawlkit.urls.outcomes import Reason
 
 _TIME_STEPS = (0, 10, 25, 50, 100, 250, 500, 1000, 2500, 5000)  # where each bar begins, in milliseconds
 _LIMITS = ("max_pages", Reason.MAX_DEPTH, Reason.MAX_VARIANTS)  # they stop a crawl before the end of the site
 
 
-def gather(source: StoredCrawl, overview: Overview, totals: Totals) -> dict[str, Any]:
-    results, get = source.results, source.database.get
-    has_baseline, not_checked = bool(source.options.baseline), unchecked(source)
+def gather(source: StoredCrawl, totals: UrlTotals) -> dict[str, Any]:
+    results = source.results
+    database = source.database
+    get = database.get
+    has_baseline = bool(source.options.baseline)
+    not_checked = unchecked(source)
     is_limited = get("blind_start", False) or any(group.reason in _LIMITS for group in not_checked)
     uncompared = results.uncompared_kinds()
     notices = sorted({*source.database.notices(), *source.notices})
@@ -35,7 +38,7 @@ def gather(source: StoredCrawl, overview: Overview, totals: Totals) -> dict[str,
         "cutShort": source.state is not State.FINISHED or is_limited,
         "selection": source.selection.describe(),
         "hasBaseline": has_baseline,
-        "fixedCount": Listings(source.database).fixed_count() if has_baseline else None,
+        "fixedCount": source.fixed_count() if has_baseline else None,
         "uncomparedCount": sum(count for kind, count in results.count_by_kind().items() if kind in uncompared),
         "hasGraph": source.options.graph,
         "urls": totals.urls,
@@ -45,18 +48,19 @@ def gather(source: StoredCrawl, overview: Overview, totals: Totals) -> dict[str,
         "pending": results.pending_count(),
         "unchecked": [(group.words, group.urls) for group in not_checked],
         "uncheckedSentence": sentence(not_checked),
-        "statuses": overview.count_by_status(),
-        "depths": list(results.count_by_depth().items()),
-        "times": _times(overview.count_by_milliseconds()),
-        "kinds": list(_kinds(source, overview, has_baseline)),
+        "statuses": database.execute("SELECT status, count(*) FROM answer GROUP BY 1 ORDER BY 1").fetchall(),
+        "depths": list(count_by_depth(database).items()),
+        "times": _times(database),
+        "kinds": list(_kinds(source, has_baseline)),
         "notices": notices[: limits.NOTICES],
         "noticeCount": len(notices),
     }
 
 
-def _kinds(source: StoredCrawl, overview: Overview, has_baseline: bool) -> Iterator[dict[str, Any]]:
-    """Those that were looked for, with findings or without."""
-    by_kind = overview.count_by_kind()
+def _kinds(source: StoredCrawl, has_baseline: bool) -> Iterator[dict[str, Any]]:
+    """Describe the kinds that were looked for, with findings or without."""
+    rows = source.database.execute("SELECT kind, count(*), sum(is_new) FROM finding GROUP BY 1")
+    by_kind = {kind: (count, new) for kind, count, new in rows}
     for kind, check in source.kinds.items():
         if kind in by_kind or (kind in source.checked and source.selection.includes(kind)):
             count, new = by_kind.get(kind, (0, 0))
@@ -64,7 +68,11 @@ def _kinds(source: StoredCrawl, overview: Overview, has_baseline: bool) -> Itera
             yield {"name": kind, "count": count, "fresh": new if has_baseline else 0, **described}
 
 
-def _times(counts: list[tuple[int, int]]) -> dict[str, Any] | None:
+def _times(database: Database) -> dict[str, Any] | None:
+    """Chart the response times of the URLs that answered."""
+    query = """SELECT CAST(seconds * 1000 + 0.5 AS INTEGER), count(*) FROM answer
+               WHERE status != -1 GROUP BY 1 ORDER BY 1"""
+    counts = database.execute(query).fetchall()
     if not counts:
         return None
     bars = [0] * len(_TIME_STEPS)

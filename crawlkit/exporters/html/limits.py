@@ -10,3 +10,4 @@ REFERRERS = 100_000
 FEWEST_REFERRERS = 3  # of each finding, however many findings there are
 FIXED = 5000
 NOTICES = 200
+LONGEST_TEXT = 300  # characters of a title, an error or a link's text

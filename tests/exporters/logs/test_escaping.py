@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawlkit.exporters.escaping import csv_cell, csv_writer, xml_attribute, xml_text
+from crawlkit.exporters.escaping import CsvWriter, csv_cell, xml_attribute, xml_text
 
 ANY_TEXT = st.text(st.characters() | st.sampled_from("\0\r\n\t\x0b\ud800\uffff<>&\"']=,;#"))
 
@@ -38,7 +38,7 @@ def test_other_cells(value, cell):
 @given(st.lists(st.text(' ;,"=+-@a\t'), min_size=1))
 def test_no_cell_is_a_formula_where_a_semicolon_separates_cells(row):
     file = io.BytesIO()
-    csv_writer(file).writerow(row)
+    CsvWriter(file).writerow(row)
     line = file.getvalue().decode().rstrip("\r\n")
     cells = [*next(csv.reader([line], delimiter=";")), *(cell.lstrip('"') for cell in line.split(";"))]
     assert not any(cell.lstrip().startswith(tuple("=+-@")) for cell in cells)
@@ -47,7 +47,7 @@ def test_no_cell_is_a_formula_where_a_semicolon_separates_cells(row):
 @given(st.lists(ANY_TEXT, min_size=2), st.sampled_from(",;\t"))
 def test_a_row_is_one_line_with_as_many_cells(row, separator):
     file = io.BytesIO()
-    csv_writer(file, separator).writerow(row)
+    CsvWriter(file, separator).writerow(row)
     [line] = file.getvalue().decode().splitlines()
     [cells] = csv.reader([line], delimiter=separator)
     assert len(cells) == len(row)

@@ -3,9 +3,8 @@ import errno
 import pytest
 
 from crawlkit.errors import StorageError
-from crawlkit.exporters.logs.formats import CsvFormat, XmlFormat
-from crawlkit.exporters.logs.rotation import add_newest
-from crawlkit.exporters.logs.tables import LOGS
+from crawlkit.exporters.log_tables import LOGS
+from crawlkit.exporters.logs import CsvFormat, XmlFormat, add_newest
 
 OTHER = next(log for log in LOGS if log.name == "other")
 
