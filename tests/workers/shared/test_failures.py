@@ -127,7 +127,7 @@ def test_redis_loses_the_jobs_and_the_worker_joins_again(site, graph, team, harm
     assert (run.code, run.graph) == (0, graph)
     assert "a" in map(sender, site.hits[before:])
     assert runs.finish(worker).code == 0
-    assert all(client.ttl(key) > 0 for key in client.keys())
+    assert all(client.ttl(key) > 0 for key in client.scan_iter())
 
 
 def test_the_lead_finishes_alone_when_redis_goes_for_good(site, graph, team):
