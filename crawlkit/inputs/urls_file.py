@@ -6,8 +6,7 @@ from pathlib import Path
 
 from crawlkit import urls
 from crawlkit.errors import OptionError
-from crawlkit.inputs import url_columns
-from crawlkit.inputs.sheet import Row, is_url, rows_of
+from crawlkit.inputs.url_table import Row, choose_columns, is_url, rows_of
 from crawlkit.options import addresses
 from crawlkit.options.values import shown
 from crawlkit.text.files import read_text
@@ -20,7 +19,7 @@ Entries = list[tuple[str, str | None]]
 
 
 def read_urls_file(path: str | Path, base: str | None = None, columns: Sequence[str] = ()) -> Entries:
-    """Each URL once, with its escapes as written, and the URL in normal form that it should redirect to, if any.
+    """Return each URL once, with its escapes as written, and the URL in normal form that it should redirect to.
 
     A path such as `/old` resolves against `base`, and a target's against its own row's URL.
     `columns` is the option `urls_columns`. Raises `OptionError`.
@@ -61,14 +60,14 @@ def _sitemap_entries(data: bytes, base: str | None, columns: Sequence[str]) -> E
 
 def _table_entries(rows: list[Row], base: str | None, columns: Sequence[str]) -> Entries:
     start = next((index for index, row in enumerate(rows) if row.url_columns()), len(rows))
-    headings, body = rows[:start], rows[start:]
-    for row in headings:
+    body = rows[start:]
+    for row in rows[:start]:
         if mistyped := next(filter(_MEANT_AS_URL.match, row.cells), None):
             raise ValueError(f"line {row.line}: {_not_a_url(mistyped)}")
     if not body:
         return []
-    header = headings[-1].cells if headings else []
-    source, target = url_columns.choose(header, body, columns)
+    header = rows[start - 1].cells if start else []
+    source, target = choose_columns(header, body, columns)
 
     entries: dict[str, str | None] = {}
     for row in body:

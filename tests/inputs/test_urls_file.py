@@ -11,21 +11,33 @@ from tests.support.site import redirect
 A, B, C = "https://a.test/a", "https://a.test/b", "https://a.test/c"
 
 
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
 def read(content, base=None, columns=()):
     Path("urls.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
     return read_urls_file("urls.csv", base, columns)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_encodings(encoding, newline):
     assert read(f"{A}é{newline}{B}".encode(encoding)) == [(A + "%C3%A9", None), (B, None)]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32"])
+def test_a_rare_encoding_is_refused_with_the_cure(encoding, refusal):
+    assert "save it as CSV in UTF-8" in refusal(read, A.encode(encoding))
 
 
 @pytest.mark.parametrize(
     "text",
     [
         f"{A},{B}\n{C}",
+        f"{A};{B};one, two\n{C}",
+        f"{A},{B},moved\n{C},\n{A},{B}",
         f"{A};{B}\n{C};\n;\n",
         f"{A}\t{B}\tone, two\n{C}\t\t",
         f"{A}   {B}\n{C}",
