@@ -24,12 +24,12 @@ _SIGN_OF_COLUMNS = re.compile(
     | [;,|][^?]*\s                            # words after a separator
     | [;,|](?:https?://|/|www\.)              # a second URL
     | ^[^/]*[;,|]                             # a separator before any path
-    | ^[^?;,|]*(?:/|\.html?|\.php|\.aspx?|\.pdf)[;,|][^=]*$   # or after a whole one, but not `;jsessionid=1`
+    | ^[^?;,|]*(?:/|\.html?|\.php|\.aspx?|\.pdf)[;,|][^=]*$   # or after a whole one
     """
 )
 _NO_SEPARATOR = "\0"  # read_text lets none through
 _DECLARED_SEPARATOR = re.compile(r'(?i)"?sep=(.)"?[,;\t]*')
-_TRAILING_COMMENT = re.compile(r"\s+#\s.*")
+_MISLEADING = re.compile(r"\s+#\s.*|;\w+=")  # a comment after a URL, and a path parameter
 _QUOTES = ("''", '""', "“”", "‘’", "<>")
 _PADDING = " \t\n\xa0\u200b\u200e\u200f\u202f\u2060\u3000"
 _SAMPLE_LINES = 50
@@ -79,20 +79,20 @@ def rows_of(text: str) -> list[Row]:
 def _separator(lines: list[str]) -> str:
     start = next((number for number, line in enumerate(lines) if _has_url(line)), len(lines))
     header = lines[start - 1] if start else ""
-    body = [_TRAILING_COMMENT.sub("", line).strip() for line in lines[start:] if _has_url(line)]
+    body = [_MISLEADING.sub("", line).strip() for line in lines[start:] if _has_url(line)]
     sample = [line for line in body if _SIGN_OF_COLUMNS.search(line)][:_SAMPLE_LINES]
     if any(map(_is_spaced, body)) and all(map(_is_spaced, sample)):
         return " "
     as_in_header = [each for each in _SEPARATORS if all(each in line for line in (header, *(sample or body)))]
     if not sample:
         return as_in_header[0] if as_in_header else _NO_SEPARATOR
-    before_a_url = [each for each in _SEPARATORS if re.search(rf'[{each}] *"?(?:https?:/)?/', "\n".join(sample))]
+    before_a_cell = [each for each in _SEPARATORS if re.search(rf'[{each}] *(?:"|/|https?://)', "\n".join(sample))]
     # Rows that were typed by hand differ in width, so the first one alone is the last resort.
     for rows in (sample, sample[:1]):
-        for candidate in before_a_url or as_in_header or _SEPARATORS:
+        for candidate in before_a_cell or as_in_header or _SEPARATORS:
             with suppress(csv.Error):
                 return csv.Sniffer().sniff("\n".join(rows), candidate).delimiter
-    if before_a_url:
+    if before_a_cell:
         raise ValueError("its rows have different separators; use one between all columns")
     return _NO_SEPARATOR
 
