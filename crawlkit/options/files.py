@@ -30,7 +30,7 @@ def verify_files(options: Options, is_new: bool) -> None:
         raise OptionError(f"browser: {shown(options.browser)} is not a program that can be run")
 
     for path in options.ignore_file:
-        from crawlkit.gate.ignore_file import read_ignore_file
+        from crawlkit.gate.ignore import read_ignore_file
 
         with _trying("ignore_file", path):
             read_ignore_file(path)
