@@ -81,9 +81,6 @@ def _analyse(crawl: StoredCrawl, reason: str, ignored: IgnoreRules, earlier: Ear
 from crawlkit.core.finish_reasons import SESSION_LOST, SIGN_IN_FAILED  # noqa: E402
 
 __all__ = ["FINISHED", "MAX_PAGES", "SESSION_LOST", "SIGN_IN_FAILED", "UNAPPROVED"]
-GRAPH, SITEMAP, SUMMARY, CHECKS = "graph", "sitemap", "summary", "checks"
-EVERYTHING = (GRAPH, SITEMAP, SUMMARY, CHECKS)
-rewrite = outputs.rewrite_outputs
 
 
 def fails(options: Options, kind: str, internal: bool) -> bool:
@@ -91,11 +88,3 @@ def fails(options: Options, kind: str, internal: bool) -> bool:
 
     names = filter(None, (kind, "all", kind in KINDS and KINDS[kind].group))
     return any(name in options.fail_on or (internal and f"{name}:internal" in options.fail_on) for name in names)
-
-
-def write(source: StoredCrawl, wanted: Collection[str]) -> list[Path]:
-    return outputs.write_outputs(source, [outputs.WRITERS[name] for name in wanted])
-
-
-def writers(options: Options, wanted: Collection[str]) -> list[tuple[str, None]]:
-    return [(name, None) for name in outputs.file_names(options, [outputs.WRITERS[name] for name in wanted])]

@@ -12,7 +12,7 @@ from crawlkit.gate.external_cache import ExternalCache, GoodAnswer
 from crawlkit.options import Options
 from crawlkit.store.database import Database
 from crawlkit.store.reader import CrawlReader
-from crawlkit.urls.accept import AcceptRules
+from crawlkit.urls.rules import AcceptRules
 from crawlkit.urls.anchors import is_missing_elsewhere
 
 

@@ -91,7 +91,6 @@ class Gate:
         """
         self.kinds = crawl.kinds
         self.uncompared = crawl.results.uncompared_kinds()
-        self.listings = Listings(crawl.database)  # UNTIL-PATCHED
         self._results = crawl.results
         self._checked = set(filter(crawl.selection.includes, crawl.checked))
         self._fail_on = (crawl.options.fail_on or self._usual_failures()) if fail_on is None else fail_on

@@ -11,7 +11,7 @@ from crawlkit.store.queued_url import Role
 from crawlkit.store.reader import CrawlReader
 from crawlkit.store.scratch import ScratchTable
 from crawlkit.text.masking import MASK, comparable, masked
-from crawlkit.urls.accept import AcceptRules
+from crawlkit.urls.rules import AcceptRules
 from crawlkit.urls.outcomes import Reason
 
 

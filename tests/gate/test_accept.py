@@ -2,7 +2,7 @@ import pytest
 
 from crawlkit.errors import OptionError
 from crawlkit.options import resolve
-from crawlkit.urls.accept import AcceptRules
+from crawlkit.urls.rules import AcceptRules
 from tests.support.site import Reply, links, redirect
 
 

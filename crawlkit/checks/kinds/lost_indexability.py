@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from crawlkit.checks.check import Check, Problem
-from crawlkit.checks.context import CheckContext
+from crawlkit.checks import Check, CheckContext, Problem
 
 
 @Check(
@@ -23,12 +22,12 @@ def lost_indexability(context: CheckContext) -> Iterator[Problem]:
     earlier = context.earlier
     assert earlier
     for page in earlier.published():
-        if not (url_id := context.topology.id_of(page.url)):
+        if not (url_id := context.id_of(page.url)):
             continue
-        now = context.reader.answer(url_id)
+        now = context.response(url_id)
         if now.canonical == earlier.url_then(page.url):  # a staging site may name production
             now = now._replace(canonical=None)
-        if url_id in context.forbidden:
+        if context.is_forbidden(url_id):
             yield Problem(page.url, "it was indexable, and is now forbidden by robots.txt")
         elif now.status == 200 and (why := now.why_not_indexable()):
             yield Problem(page.url, f"it was indexable, and is now {why}")

@@ -5,8 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from difflib import get_close_matches
 
-from crawlkit.checks.check import Check, Problem
-from crawlkit.checks.context import CheckContext
+from crawlkit.checks import Check, CheckContext, Problem
 from crawlkit.history.earlier import EarlierCrawl
 
 _FEWEST_FOR_A_TEMPLATE = 10  # pages that lost the same name
@@ -44,7 +43,7 @@ def removed_anchor(context: CheckContext) -> Iterator[Problem]:
     compared_ids = set()
     for url_id, url in _pages_of_both(context, context.earlier):
         then = context.earlier.anchors(url)
-        now = context.reader.anchors(url_id)
+        now = context.anchors(url_id)
         compared_ids.add(url_id)
         if lost := sorted(name for name in then - now if not _GENERATED.search(name)):
             lost_on[url] = lost
@@ -55,9 +54,9 @@ def removed_anchor(context: CheckContext) -> Iterator[Problem]:
         return
 
     losses = Counter(name for lost in lost_on.values() for name in lost)
-    for url_id, url in context.reader.pages("indexable"):
+    for url_id, url in context.pages("indexable"):
         if url_id not in compared_ids:
-            for name in losses.keys() & context.reader.anchors(url_id):
+            for name in losses.keys() & context.anchors(url_id):
                 gained_by.setdefault(name, []).append(url)
 
     for url, lost in lost_on.items():
@@ -77,6 +76,6 @@ def removed_anchor(context: CheckContext) -> Iterator[Problem]:
 def _pages_of_both(context: CheckContext, earlier: EarlierCrawl) -> Iterator[tuple[int, str]]:
     """Yield the id and URL of each published page that is still a page."""
     for page in earlier.published():
-        url_id = context.topology.id_of(page.url)
-        if page.is_html and url_id and context.reader.answer(url_id).is_html and url_id not in context.soft_404s:
+        url_id = context.id_of(page.url)
+        if page.is_html and url_id and context.response(url_id).is_html and url_id not in context.soft_404s:
             yield url_id, page.url

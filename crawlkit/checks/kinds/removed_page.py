@@ -5,12 +5,11 @@ from collections import Counter
 from collections.abc import Iterator
 
 from crawlkit import urls
-from crawlkit.checks.check import Check, Problem
-from crawlkit.checks.context import CheckContext
+from crawlkit.checks import Check, CheckContext, Problem
 from crawlkit.checks.probes import ProbeAnswers
 from crawlkit.history.earlier import EarlierCrawl, EarlierPage
 from crawlkit.store.queued_url import Role
-from crawlkit.store.side_files import side_files
+from crawlkit.store.reader import side_files
 from crawlkit.text import counted, status_text
 
 
@@ -37,11 +36,11 @@ def removed_page(context: CheckContext) -> Iterator[Problem]:
     gone: dict[EarlierPage, int] = {}  # with the status that each has now
     unchecked = 0
     for page in context.earlier.published():
-        url_id = context.topology.id_of(page.url)
+        url_id = context.id_of(page.url)
         former = former_pages.get(page.url)
         status = None
         if url_id:
-            status = context.reader.answer(url_id).status
+            status = context.response(url_id).status
         elif former:
             status = former.status
         is_soft_404 = url_id in context.soft_404s or (former and probes.confirm(former.url, former.sketch))
@@ -63,7 +62,7 @@ def _new_urls(context: CheckContext, earlier: EarlierCrawl, gone: list[EarlierPa
     """Suggest for each removed page the one new page that has its title, or else the last part of its path."""
     removed_with = Counter(clue for page in gone for clue in _clues(page.url, page.title))
     added_with: dict[tuple[str, str], list[str]] = {}
-    for _, url, title in context.reader.pages("indexable", "title"):
+    for _, url, title in context.pages("indexable", "title"):
         for clue in _clues(url, title):
             if clue in removed_with and not earlier.had(url):
                 added_with.setdefault(clue, []).append(url)
