@@ -1,14 +1,14 @@
 """Reading what a crawl recorded: its URLs, their responses and links, and its side files."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import orjson
 
 from crawlkit import urls
-from crawlkit.store.database import Database, dumps
+from crawlkit.store.database import Database
 from crawlkit.text import status_text
-from crawlkit.urls.link import ASSET, CLICKABLE, LOADED, MALFORMED, NO_TARGET, REDIRECT, UPGRADED
+from crawlkit.urls.link import CLICKABLE, REDIRECT
 from crawlkit.urls.outcomes import Fault, Meaning, meaning_of
 from crawlkit.urls.routes import is_route
 
@@ -125,14 +125,6 @@ class CrawlReader:
         """Yield the id and URL of what was requested as out of scope."""
         return self._execute("SELECT id, url FROM answer JOIN url ON id = url_id WHERE NOT internal")
 
-    def chosen(self, wanted: bool) -> Iterator[int]:
-        """The URLs whose items reached the sitemap's pipeline, or those whose items were dropped before it."""
-        return (url_id for (url_id,) in self._execute("SELECT url_id FROM chosen WHERE wanted = ?", (wanted,)))
-
-    def live_urls(self) -> Iterator[str]:
-        query = "SELECT url FROM answer JOIN url ON id = url_id WHERE status = 200 AND internal AND fault ISNULL"
-        return (url for (url,) in self._execute(query))
-
     def starts(self) -> dict[str, str | None]:
         """Return each start URL with where it should redirect to, in the order given."""
         return dict(self._execute("SELECT url, expected FROM start JOIN url ON id = url_id ORDER BY id"))
@@ -140,10 +132,6 @@ class CrawlReader:
     def expected_redirects(self) -> Iterator[tuple[int, str]]:
         """Yield the id of each start URL that should redirect, and where to."""
         return self._execute("SELECT url_id, expected FROM start WHERE expected IS NOT NULL")
-
-    def malformed_links(self) -> Iterator[tuple[int, str]]:
-        """Yield the id of each link that cannot be parsed, and how it is written."""
-        return self._execute("SELECT id, written FROM link WHERE flags & ?", (MALFORMED,))
 
     def links_with_fragment(self) -> Iterator[tuple[int, int, str]]:
         """Yield target, id and fragment of the links that a person can follow, by target."""
@@ -161,36 +149,6 @@ class CrawlReader:
         names = self._database.value("SELECT names FROM anchor_list WHERE url_id = ?", url_id)
         return set(orjson.loads(names)) if names else set()
 
-    def http_asset_links(self) -> Iterator[tuple[int, str]]:
-        query = """SELECT link.id, url FROM link CROSS JOIN url ON url.id = target_id
-                   WHERE flags & ? AND url GLOB 'http:*'"""
-        return self._execute(query, (LOADED,))
-
-    def redirected_asset_links(self) -> Iterator[tuple[int, int]]:
-        """Link id and target of the https assets that redirect."""
-        query = """SELECT link.id, target_id FROM link CROSS JOIN answer ON url_id = target_id
-                   CROSS JOIN url ON url.id = target_id
-                   WHERE flags & ? = ? AND redirect_id NOTNULL AND url GLOB 'https:*'"""
-        return self._execute(query, (LOADED | UPGRADED, LOADED))
-
-    def asset_links(self) -> Iterator[tuple[int, int]]:
-        """Link id and target of the images, scripts and stylesheets that redirect or answer as HTML."""
-        query = """SELECT link.id, target_id FROM link CROSS JOIN answer ON url_id = target_id
-                   WHERE flags & ? = ? AND (redirect_id NOTNULL OR content_type LIKE '%html%')"""
-        return self._execute(query, (ASSET | NO_TARGET, ASSET))
-
-    def is_web_page(self, url_id: int) -> bool:
-        """Browsers do run a script, and show an image, that is only labelled as HTML.
-
-        Another site's body is not read, so there any content counts.
-        """
-        query = """SELECT iif(internal, is_markup, content_length IS NOT 0) FROM answer WHERE url_id = ?
-                   AND status = 200 AND fault ISNULL AND content_type IN ('text/html', 'application/xhtml+xml')"""
-        return bool(self._database.value(query, url_id))
-
-    def names_a_fragment(self, link_id: int) -> bool:
-        return bool(self._database.value("SELECT fragment FROM link WHERE id = ?", link_id))
-
     def index_copies(self) -> Iterator[tuple[int, int]]:
         """Yield the id of each index file that shows what its folder's URL does, and the id of that URL."""
         query = "SELECT id, url, index_digest FROM answer JOIN url ON id = url_id WHERE index_digest NOTNULL"
@@ -202,10 +160,6 @@ class CrawlReader:
             if folder_id := self._database.value(same, folder, digest):
                 yield url_id, folder_id
 
-    def has_https_page(self) -> bool:
-        query = "SELECT 1 FROM url JOIN answer ON url_id = id WHERE url GLOB 'https:*' AND internal"
-        return bool(self._database.value(query))
-
     def pages(
         self, condition: str = "TRUE", columns: str = "", *parameters: object, order: str = "url"
     ) -> Iterator[tuple[Any, ...]]:
@@ -215,25 +169,6 @@ class CrawlReader:
                     CROSS JOIN reach r ON r.url_id = id LEFT JOIN page_fact f ON f.url_id = id
                     WHERE is_html AND {condition} ORDER BY {order}"""
         return self._execute(query, parameters)
-
-    def pages_without(self, name: str) -> Iterator[tuple[Any, ...]]:
-        """The indexable pages that have this in `Document.absent`."""
-        return self.pages("indexable AND instr(absent, ?)", "", f'"{name}"')
-
-    def links_to(self, url_ids: Iterable[int]) -> Iterator[tuple[int, int, str, int]]:
-        """Id, target, tag and flags of the links to these URLs, redirects aside."""
-        query = """SELECT id, target_id, tag, flags FROM link
-                   WHERE target_id IN (SELECT value FROM json_each(?)) AND NOT flags & ?"""
-        return self._execute(query, (dumps(list(url_ids)), NO_TARGET | REDIRECT))
-
-    def markup_errors(self) -> Iterator[tuple[int, str, list[tuple[int, str]]]]:
-        query = "SELECT id, url, markup_errors FROM answer JOIN url ON id = url_id WHERE markup_errors NOTNULL"
-        return ((url_id, url, orjson.loads(errors)) for url_id, url, errors in self._execute(query))
-
-    def sketches(self) -> Iterator[tuple[int, str, str]]:
-        return self._execute(
-            "SELECT id, url, sketch FROM answer JOIN url ON id = url_id WHERE sketch NOTNULL AND status = 200"
-        )
 
 
 def side_files(database: Database, role: str) -> list[SideFile]:
@@ -245,3 +180,13 @@ def side_file(database: Database, url: str) -> SideFile | None:
     """Return the side file at this URL, if the crawl has one."""
     row = database.execute(f"{_SIDE_FILES} WHERE url = ?", (url,)).fetchone()
     return SideFile(*row) if row else None
+
+
+def shells(database: Database) -> Iterator[tuple[int, str]]:
+    """Yield the id and URL of each page that was read while it showed nothing.
+
+    One that has a fault or refreshes is left out, since it is reported for that.
+    """
+    query = """SELECT id, url FROM answer JOIN url ON id = url_id
+               WHERE is_shell AND status = 200 AND fault ISNULL AND NOT refreshes"""
+    return database.execute(query)

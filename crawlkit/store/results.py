@@ -4,32 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice
-from typing import Any, NamedTuple
-
-import orjson
 
 from crawlkit.store.database import Database
 from crawlkit.store.topology import Topology
-from crawlkit.urls.outcomes import Reason
 
 FOUND_ON_LIMIT = 1000
 # The kinds that the baseline did not check, as a subquery. Their findings are neither new nor known.
 UNCOMPARED_KINDS = "SELECT kinds.value FROM meta, json_each(meta.value) kinds WHERE meta.key = 'uncompared_kinds'"
 PAGE_FACTS = ("why_not_indexable", "words", "linking_pages", "link_score")
-_PAGE_COLUMNS = ("url", "title", "description", "h1", "canonical", "indexable", *PAGE_FACTS)
-
-
-class Resource(NamedTuple):
-    id: int
-    url: str
-    status: int
-    depth: int | None
-    content_type: str | None
-    redirects_to: str | None
-    internal: bool
-    seconds: float
-    times_linked: int
-    parent_id: int | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,80 +64,20 @@ class Results:
     def topology(self) -> Topology:
         return Topology(self.database)
 
-    def resources(self) -> Iterator[Resource]:
-        query = """SELECT u.id, u.url, status, depth, content_type, t.url, internal, seconds, times_linked, parent_id
-                   FROM url u CROSS JOIN answer a ON a.url_id = u.id CROSS JOIN reach r ON r.url_id = u.id
-                   LEFT JOIN url t ON t.id = redirect_id ORDER BY u.url"""
-        return map(Resource._make, self._execute(query))
-
-    def requested(self) -> Iterator[tuple[int, str]]:
-        return self._execute("SELECT id, url FROM url CROSS JOIN answer ON url_id = id ORDER BY url")
-
     def status_of(self, url: str) -> int | None:
         status: int | None = self.database.value("SELECT status_code FROM resources WHERE url = ?", url)
         return status
-
-    def times_linked(self) -> Iterator[tuple[str, int]]:
-        """Each requested URL, and its links plus one if it is a start URL."""
-        return self._execute(
-            """SELECT url, times_linked + (id IN (SELECT url_id FROM start))
-               FROM url CROSS JOIN answer a ON a.url_id = id CROSS JOIN reach r ON r.url_id = id ORDER BY url"""
-        )
-
-    def count_by_depth(self) -> dict[int | None, int]:
-        query = "SELECT depth, count(*) FROM answer JOIN reach USING (url_id) GROUP BY 1 ORDER BY depth ISNULL, 1"
-        return dict(self._execute(query))
-
-    def errors(self) -> Iterator[tuple[str, int, str | None]]:
-        """URL, status and transport error of what failed."""
-        return self._execute(
-            """SELECT url, status, error FROM answer CROSS JOIN url ON id = url_id
-               WHERE status = -1 OR status >= 400 ORDER BY url"""
-        )
-
-    def unrequested_links(self, with_pending: bool) -> Iterator[tuple[int, str]]:
-        """Link id and its URL, or the text as written if it is malformed, for links that were not requested."""
-        if not self.pending_count() and not self.database.value("SELECT 1 FROM url WHERE skipped NOTNULL"):
-            return self._execute("SELECT id, written FROM link WHERE target_id = 0")
-        query = """SELECT link.id, coalesce(url, written) FROM link LEFT JOIN url ON url.id = target_id
-                   WHERE target_id NOT IN (SELECT url_id FROM answer) AND (target_id = 0 OR skipped NOTNULL OR ?)"""
-        return self._execute(query, (with_pending,))
 
     def resource_count(self) -> int:
         return int(self.database.value("SELECT count(*) FROM answer"))
 
     def pending_count(self) -> int:
+        """Count the URLs that were neither requested nor skipped."""
         query = "SELECT count(*) FROM url WHERE skipped ISNULL AND id NOT IN (SELECT url_id FROM answer)"
         return int(self.database.value(query))
 
     def count_by_reason(self) -> dict[str, int]:
         return dict(self._execute("SELECT skipped, count(*) FROM url WHERE skipped NOTNULL GROUP BY 1 ORDER BY 1"))
-
-    def forbidden_by_robots(self) -> Iterator[str]:
-        return (url for (url,) in self._execute("SELECT url FROM url WHERE skipped = ?", (Reason.ROBOTS,)))
-
-    def other_scheme_count(self) -> int:
-        return int(self.database.value("SELECT total(other_schemes) FROM answer"))
-
-    def pages(self) -> Iterator[dict[str, Any]]:
-        """The rows of pages.jsonl."""
-        query = f"""SELECT {", ".join(_PAGE_COLUMNS)}, fields
-                    FROM url CROSS JOIN answer a ON a.url_id = id CROSS JOIN reach r ON r.url_id = id
-                    LEFT JOIN page_fact f ON f.url_id = id WHERE is_html ORDER BY url"""
-        for *values, fields in self._execute(query):
-            row = dict(zip(_PAGE_COLUMNS, values, strict=True))
-            row["indexable"] = bool(row["indexable"])
-            yield row | orjson.loads(fields) if fields else row
-
-    def to_publish(self) -> Iterator[tuple[str, str | None]]:
-        """URL and Last-Modified header of what belongs in a sitemap, on every host."""
-        return self._execute(
-            """SELECT url, iif(modified_is_clock, NULL, last_modified) FROM url CROSS JOIN reach r ON r.url_id = id
-               LEFT JOIN answer a ON a.url_id = id WHERE publish ORDER BY url"""
-        )
-
-    def is_published(self, url: str) -> bool:
-        return bool(self.database.value("SELECT publish FROM url JOIN reach ON url_id = id WHERE url = ?", url))
 
     def count_by_kind(self) -> dict[str, int]:
         return dict(self._execute("SELECT kind, count(*) FROM finding GROUP BY 1 ORDER BY 1"))
@@ -206,11 +128,3 @@ class Results:
 
     def referrers_new_first(self, finding_id: int) -> Iterator[Referrer]:
         return chain(self.referrers(finding_id, new=True), self.referrers(finding_id, new=False))
-
-
-def bare_findings(database: Database, kind: str | None) -> Iterator[tuple[int, Finding]]:  # UNTIL-PATCHED
-    return Results(database).numbered_findings(kind)
-
-
-def referrers_of(database: Database, finding_id: int, new: bool | None = None) -> Iterator[Referrer]:  # UNTIL-PATCHED
-    return Results(database).referrers(finding_id, new)

@@ -38,8 +38,10 @@ class IdMap(Mapping[int, int]):
     """
 
     def __init__(self, url_count: int, pairs: Iterable[tuple[int, int]]) -> None:
-        self._values = zeros(url_count + 1)
+        self._values = zeros(0)  # an empty map, as most crawls have of refreshes, takes no memory
         for key, value in pairs:
+            if not self._values:
+                self._values = zeros(url_count + 1)
             self._values[key] = value
         self._count = len(self._values) - self._values.count(0)
 
@@ -59,7 +61,7 @@ class IdMap(Mapping[int, int]):
 
     def value(self, key: int) -> int:
         """Return the key's value, or 0 if it has none."""
-        return self._values[key]
+        return self._values[key] if self._count else 0
 
 
 class Topology:

@@ -34,6 +34,7 @@ class Walk:
             if self.depth[url_id] == UNREACHED:
                 self._visit(url_id)
         self._count_links()
+        del self._uses  # a large array
 
     def begins_a_chain(self, url_id: int) -> bool:
         """Tell whether anything but a redirect leads to the URL."""
