@@ -14,7 +14,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from crawlkit.parsing.page_reader import Reader, Received
+from crawlkit.parsing.reader import Reader, Received
 from crawlkit.parsing.tags import TagSet
 
 URL = "http://localhost/"

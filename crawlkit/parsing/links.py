@@ -35,8 +35,8 @@ _RUN_AS_SCRIPT = re.compile("|module|.*(?:java|ecma)script.*")
 _PREVIEW_IMAGES = {"og:image", "og:image:url", "og:image:secure_url", "twitter:image"}
 _SELF_EXPLAINING = ("alt", "aria-label", "title")
 
-# The start tag of an `a` element that does not end on the line where it begins.
-_WRAPPED_A = re.compile(rb"""<[aA][\s/](?:(?<=[\r\n])|(?:[^>"'\r\n]++|"[^"\r\n]*+"|'[^'\r\n]*+')*+(?!>))""")
+# The start tag of an `a` element that does not end on the line where it begins, unless `href` comes first.
+_WRAPPED_A = re.compile(rb"""<[aA](?! href=)[\s/](?:(?<=[\r\n])|(?:[^>"'\r\n]++|"[^"\r\n]*+"|'[^'\r\n]*+')*+(?!>))""")
 
 
 def has_wrapped_links(body: bytes, charset: str) -> bool:

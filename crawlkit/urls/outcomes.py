@@ -128,7 +128,6 @@ class Reason(StrEnum):
     FILTER = "filter"
     LISTED = "skip"  # a `skip` filter: in the sitemap, but not requested
     TRAP = "trap"  # reported as a finding
-    ECHO = "echo"  # only in crawls of 1.0 and 1.1: the rest of a trap that was reported once
     MAX_VARIANTS = "max_variants"  # the first of a path is a trap, and this is the rest
     MAX_DEPTH = "max_depth"
     MAX_REDIRECTS = "max_redirects"
@@ -141,7 +140,6 @@ class Reason(StrEnum):
 
 _WEIGHTS: dict[str, int] = {
     Reason.RULE: 0,
-    Reason.ECHO: 1,
     Reason.NOFOLLOW: 2,
     Reason.TRAP: 4,
     Reason.UNAPPROVED: 4,

@@ -2,7 +2,7 @@
 
 import pytest
 
-from crawlkit.parsing.page_reader import Reader, Received
+from crawlkit.parsing.reader import Reader, Received
 from crawlkit.parsing.tags import TagSet
 from crawlkit.urls.anchors import is_missing
 from crawlkit.urls.link import ASSET, CLICKABLE, NO_REFERRER, REFRESH

@@ -6,8 +6,8 @@ from itertools import count
 
 import pytest
 
+from crawlkit.engine.reading import LARGE_PAGE
 from crawlkit.parsing.long_work import in_a_thread, steps
-from crawlkit.parsing.reader import LARGE_PAGE
 from tests.support.site import links
 
 

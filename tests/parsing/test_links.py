@@ -3,7 +3,7 @@
 import pytest
 
 from crawlkit.parsing import trees
-from crawlkit.parsing.page_reader import Reader, Received
+from crawlkit.parsing.reader import Reader, Received
 from crawlkit.parsing.tags import TagSet
 from crawlkit.urls.link import ASSET, CLICKABLE, EXEMPT, IN_ASIDE, IN_FOOTER, IN_HEADER, IN_NAV, LOADED
 

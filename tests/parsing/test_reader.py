@@ -9,7 +9,7 @@ import pytest
 
 from crawlkit.parsing.charsets import MOST_AT_ONCE
 from crawlkit.parsing.document import Document
-from crawlkit.parsing.page_reader import Reader, Received
+from crawlkit.parsing.reader import Reader, Received
 from crawlkit.parsing.tags import TagSet
 from crawlkit.urls.parameters import Unwanted
 
@@ -51,7 +51,7 @@ def test_of_another_site_only_noindex_and_anchors_are_kept():
 @pytest.mark.parametrize(
     "link",
     [
-        "<a href=x>",
+        "<a href=x\nclass=c>",
         "<A\nHREF=x>",
         "<a\rhref=x>",
         "<a class=c\r\n href=x>",
