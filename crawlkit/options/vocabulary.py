@@ -65,7 +65,7 @@ def filters(value: object) -> tuple[str, ...]:
 
 
 def accept(value: object) -> tuple[str, ...]:
-    from crawlkit.urls.accept import AcceptRules
+    from crawlkit.urls.rules import AcceptRules
 
     rules = tuple(values.lines(value))
     AcceptRules(rules)
