@@ -12,7 +12,9 @@ from crawlkit.store.reader import Answer
 from crawlkit.text import listed
 
 _GATHER = (
-    "CREATE TEMP TABLE alternate (url_id, target, code, PRIMARY KEY (url_id, target, code)) WITHOUT ROWID",
+    # Without the columns' types, SQLite would not use the key to look for the link back.
+    """CREATE TEMP TABLE alternate (url_id INTEGER, target TEXT, code TEXT, PRIMARY KEY (url_id, target, code))
+       WITHOUT ROWID""",
     """INSERT OR IGNORE INTO alternate
        SELECT url_id, json_extract(value, '$[1]'), json_extract(value, '$[0]') FROM answer, json_each(alternates)
        UNION ALL SELECT id, target, code FROM sitemap_alternate JOIN url USING (url)""",
