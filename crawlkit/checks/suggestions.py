@@ -73,10 +73,7 @@ def _for_anchors(context: CheckContext, missing: list[str]) -> dict[str, Suggest
 
 
 def _anchors_in_baseline(context: CheckContext, url: str) -> set[str]:
-    if not (earlier := context.earlier):
-        return set()
-    url_id = earlier.database.value("SELECT id FROM url WHERE url = ?", earlier.url_then(url))
-    return earlier.reader.anchors(url_id) if url_id else set()
+    return context.earlier.anchors(url) if context.earlier else set()
 
 
 def _pages_that_gained(context: CheckContext, names: set[str]) -> dict[str, list[str]]:
