@@ -20,10 +20,10 @@ from crawlkit.store.topology import IdMap, Topology, zeros
 from crawlkit.store.walk import Walk
 from crawlkit.text import counted
 from crawlkit.traps.cuts import Cuts
-from crawlkit.urls.accept import AcceptRules
 from crawlkit.urls.link import NO_TARGET, REDIRECT
 from crawlkit.urls.outcomes import Reason
 from crawlkit.urls.routes import SCRIPT_REDIRECT
+from crawlkit.urls.rules import AcceptRules
 from crawlkit.urls.scope import Scope
 
 if TYPE_CHECKING:  # both import the kinds

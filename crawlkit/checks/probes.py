@@ -32,7 +32,7 @@ class ProbeAnswers:
         """Whether a page is one of its site's not-found pages. The home page is not, even if any URL shows it."""
         if not sketch or is_home_page(url):
             return False
-        from crawlkit.parsing.similarity import claims_not_found, same_page  # a sound site never needs them
+        from crawlkit.parsing.not_found import claims_not_found, same_page  # a sound site never needs them
 
         if is_route(url) and not claims_not_found(sketch):  # an application may show its first route for any other
             return False
@@ -65,7 +65,7 @@ def not_found_pages(context: CheckContext) -> dict[int, str]:
     answers = ProbeAnswers(context.database)
     if not answers.probes:
         return {}
-    from crawlkit.parsing.similarity import same_page
+    from crawlkit.parsing.not_found import same_page
 
     homes = _homes(context)
     landed = _landed(context, [_Landing.of(probe) for probe in answers.probes if probe.redirect])

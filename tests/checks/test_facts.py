@@ -10,9 +10,9 @@ import pytest
 from numpy.linalg import matrix_power
 
 from crawlkit.cli import main
-from crawlkit.parsing.html.main_text import count_words, main_text
-from crawlkit.parsing.html.trees import parse
-from crawlkit.parsing.minhash import near_duplicates, signature
+from crawlkit.parsing.main_text import count_words, main_text
+from crawlkit.parsing.near_duplicates import near_duplicates, text_signature
+from crawlkit.parsing.trees import parse
 from tests.support.site import links, redirect
 
 
@@ -82,7 +82,7 @@ def test_near_duplicates_agree_with_an_exact_comparison():
         other = words[:start] + [f"x{number}{pair}" for number in range(changed)] + words[start + changed :]
         texts += [words, other]
         alike.append(SequenceMatcher(None, words, other, autojunk=False).ratio())
-    signatures = [signature(" ".join(words).encode()) for words in texts]
+    signatures = [text_signature(" ".join(words).encode()) for words in texts]
     partners = {number: other for number, other, _ in near_duplicates(signatures, 0.9)}
     assert all(number ^ 1 == other for number, other in partners.items())
     assert all(2 * pair in partners for pair, ratio in enumerate(alike) if ratio > 0.96)
@@ -90,4 +90,4 @@ def test_near_duplicates_agree_with_an_exact_comparison():
 
 
 def test_every_page_of_a_large_group_of_copies_is_found():
-    assert len(list(near_duplicates([signature(b"the same three words")] * 2000, 0.9))) == 2000
+    assert len(list(near_duplicates([text_signature(b"the same three words")] * 2000, 0.9))) == 2000
