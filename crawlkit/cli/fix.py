@@ -4,13 +4,14 @@ import argparse
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from crawlkit import urls
+from crawlkit.core.ending import open_source
 from crawlkit.errors import OptionError, StorageError
+from crawlkit.exporters.source import StoredCrawl
+from crawlkit.fixing.patch import FileChange, Project, plan
+from crawlkit.fixing.queries import Edit, stored_edits, without_source
 from crawlkit.text import counted, printable
-
-if TYPE_CHECKING:
-    from crawlkit.exporters.source import StoredCrawl
 
 _EXAMPLES = """examples:
   crawlkit crawl https://example.com/ --folder public --sources docs --out crawls/build
@@ -29,8 +30,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from crawlkit.core.ending import open_source
-
     source = open_source(args.out)
     with source.database:
         rules = list(_rules_for_removed_pages(source))
@@ -42,14 +41,12 @@ def run(args: argparse.Namespace) -> int:
     return code
 
 
-def _mend(source: "StoredCrawl", write: bool, guess: bool) -> int:
-    from crawlkit.fixing.patch import Project, plan
-    from crawlkit.fixing.queries import stored_edits, without_source
-
+def _mend(source: StoredCrawl, write: bool, guess: bool) -> int:
+    """Print the stored edits as a diff, apply them if `write`, and return the exit code."""
     edits = stored_edits(source.database)
     project = Project.find(source.options.sources, Path(source.database.get("working_folder", "")), edits)
     changes, left = plan(edits, project, guess)
-    done, code = [], 0
+    done = []
     for change in changes:
         try:
             if write:
@@ -57,11 +54,18 @@ def _mend(source: "StoredCrawl", write: bool, guess: bool) -> int:
         except OSError as error:
             reason = f"the file cannot be written: {error.strerror}"
             left += [edit._replace(new=None, reason=reason) for edit in change.edits]
-            code = StorageError.exit_code
         else:
             done.append(change)
     for change in done:  # only now, so that a closed pipe cannot stop the writing halfway
         _print_diff(change.diff())
+    _say_what_is_left(source, left)
+    _say(_outcome(done, write))
+    if guesses := sum(edit.is_guess for edit in left):
+        _say(f"--guess would also change {counted(guesses, 'link')}; read its diff before you write it")
+    return StorageError.exit_code if len(done) < len(changes) else 0
+
+
+def _say_what_is_left(source: StoredCrawl, left: list[Edit]) -> None:
     lines = [
         f"  {edit.source}: {edit.old.decode(errors='replace')}: {edit.reason}"
         for edit in sorted(left, key=lambda edit: (edit.source.file, edit.start))
@@ -70,19 +74,20 @@ def _mend(source: "StoredCrawl", write: bool, guess: bool) -> int:
         lines.append(f"  {url} ({kind}): the source of {counted(count, 'place')} is not known")
     if lines:
         _say("Left as it is:", *lines)
-    made = [edit for change in done for edit in change.edits]
-    amount = f"{counted(len(made), 'link')} in {counted(len(done), 'file')}"
-    if guessed := sum(edit.is_guess for edit in made):
+
+
+def _outcome(done: list[FileChange], was_written: bool) -> str:
+    if not done:
+        return "Nothing to mend"
+    edits = [edit for change in done for edit in change.edits]
+    amount = f"{counted(len(edits), 'link')} in {counted(len(done), 'file')}"
+    if guessed := sum(edit.is_guess for edit in edits):
         amount += f", {guessed:,} by a guess"
-    _say("Nothing to mend" if not done else f"Mended {amount}" if write else f"--write would mend {amount}")
-    if guesses := sum(edit.is_guess for edit in left):
-        _say(f"--guess would also change {counted(guesses, 'link')}; read its diff before you write it")
-    return code
+    return f"Mended {amount}" if was_written else f"--write would mend {amount}"
 
 
-def _rules_for_removed_pages(source: "StoredCrawl") -> Iterator[str]:
-    from crawlkit import urls
-
+def _rules_for_removed_pages(source: StoredCrawl) -> Iterator[str]:
+    """Yield a line of `_redirects` for each page that was removed since the baseline."""
     for finding in source.results.findings("removed_page", referrers=0):
         if "?" in finding.url or not finding.suggestion:
             yield f"# {finding.url.removeprefix(urls.origin(finding.url))} needs a rule of your own"
@@ -91,7 +96,7 @@ def _rules_for_removed_pages(source: "StoredCrawl") -> Iterator[str]:
 
 
 def _print_diff(diff: bytes) -> None:
-    """A patch needs every byte as it is, but a terminal would obey the control characters among them."""
+    """Print a diff: byte for byte, as a patch needs it, but for a terminal without control characters."""
     if sys.stdout.isatty():
         lines = diff.decode(errors="replace").replace("\r\n", "\n").expandtabs().split("\n")
         diff = "\n".join(map(printable, lines)).encode()

@@ -1,4 +1,4 @@
-"""Write a crawl's files again from crawl.db, or export it in another format."""
+"""`crawlkit report`: write a crawl's files again from crawl.db, or export it in another format."""
 
 import argparse
 import os
@@ -6,14 +6,19 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from crawlkit.core.ending import open_source
+from crawlkit.core.outputs import rewrite_outputs, writers_of
 from crawlkit.errors import OptionError
+from crawlkit.exporters.files import Manifest, atomic
 from crawlkit.exporters.formats import FORMATS, Export
+from crawlkit.exporters.overwriting import protect_inputs
+from crawlkit.exporters.source import StoredCrawl
+from crawlkit.options import values
+from crawlkit.options.input_files import InputFiles
+from crawlkit.store.database import NAME, PREVIOUS_NAME, as_storage_error
+from crawlkit.store.selection import Selection
 from crawlkit.text import printable
-
-if TYPE_CHECKING:
-    from crawlkit.exporters.source import StoredCrawl
 
 _STANDARD_OUTPUT = ("-", "/dev/stdout")
 
@@ -45,22 +50,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from crawlkit.core.ending import open_source
-    from crawlkit.core.outputs import rewrite_outputs
-
     formats = _formats(args.format)
-    single = args.output is not None and not _is_folder(args.output)
+    to_one_file = args.output is not None and not _is_folder(args.output)
     if args.output is not None and not formats:
         raise OptionError(f"--output needs a --format: {', '.join(FORMATS)}")
-    if single and formats[1:]:
+    if to_one_file and len(formats) > 1:
         raise OptionError("--output: several formats need a folder; end its name with /")
     if args.kind or args.only_new:
         _check_formats_have_findings(formats, "--kind" if args.kind else "--only-new")
     exports = [export for name in formats for export in FORMATS[name]]
     whole = open_source(args.out)
     with whole.database, _selected(whole, args.kind, args.only_new) as source:
-        _protect_inputs(source, exports, args.output, single)
-        if single:
+        _protect_inputs(source, exports, args.output, to_one_file)
+        if to_one_file:
             paths = _write_one(source, exports, args.output)
         elif args.output:
             paths = [_write(source, export, Path(args.output, export.file_name)) for export in exports]
@@ -74,11 +76,14 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _formats(given: list[str]) -> list[str]:
-    from crawlkit.options import values
+def _words(given: list[str]) -> list[str]:
+    """Split the values of a flag that can be repeated and can hold commas."""
+    return [word for value in given for word in value.split(",")]
 
+
+def _formats(given: list[str]) -> list[str]:
     try:
-        names = [values.one_of(word, list(FORMATS)) for value in given for word in value.split(",")]
+        names = [values.one_of(word, list(FORMATS)) for word in _words(given)]
     except ValueError as error:
         raise OptionError(f"--format: {error}") from None
     return list(dict.fromkeys(names))
@@ -91,10 +96,8 @@ def _check_formats_have_findings(formats: list[str], flag: str) -> None:
 
 
 @contextmanager
-def _selected(whole: "StoredCrawl", kinds: list[str], only_new: bool) -> Iterator["StoredCrawl"]:
-    from crawlkit.exporters.source import StoredCrawl
-    from crawlkit.store.selection import Selection
-
+def _selected(whole: StoredCrawl, kinds: list[str], only_new: bool) -> Iterator[StoredCrawl]:
+    """Give the crawl, or a copy of it that has only the findings that were asked for."""
     if not kinds and not only_new:
         yield whole
         return
@@ -105,13 +108,14 @@ def _selected(whole: "StoredCrawl", kinds: list[str], only_new: bool) -> Iterato
         yield StoredCrawl(copy, selection=selection)
 
 
-def _kinds(source: "StoredCrawl", given: list[str]) -> list[str]:
-    """A group stands for those of its kinds that were checked. An empty export must not pass for a clean one."""
-    from crawlkit.options import values
+def _kinds(source: StoredCrawl, given: list[str]) -> list[str]:
+    """Read the kinds of `--kind`. A group stands for those of its kinds that were checked.
 
+    A kind that was not checked is refused, since an empty export must not pass for a clean one.
+    """
     groups = {check.group for check in source.kinds.values() if check.group}
     kinds = []
-    for word in (word for value in given for word in value.split(",")):
+    for word in _words(given):
         try:
             name = values.one_of(word, [*source.kinds, *groups])
         except ValueError as error:
@@ -129,25 +133,19 @@ def _is_folder(output: str) -> bool:
     return output not in _STANDARD_OUTPUT and (output.endswith(("/", os.sep)) or Path(output).is_dir())
 
 
-def _protect_inputs(source: "StoredCrawl", exports: list[Export], output: str | None, single: bool) -> None:
-    """No output replaces a file that the crawl has read, but that a baseline may take the place of the last."""
-    from crawlkit.core.outputs import writers_of
-    from crawlkit.exporters.overwriting import protect_inputs
-    from crawlkit.options.input_files import InputFiles
-
+def _protect_inputs(source: StoredCrawl, exports: list[Export], output: str | None, to_one_file: bool) -> None:
+    """Refuse to replace a file that the crawl has read. Only a baseline may take the place of the last."""
     if not exports:
         protect_inputs(source.options, source.folder, writers_of(source))
     for export in exports:
         if output in _STANDARD_OUTPUT or (export.prints and not output):
             continue
-        path = Path(output) if output and single else Path(output or source.folder, export.file_name)
+        path = Path(output) if output and to_one_file else Path(output or source.folder, export.file_name)
         renewed = ["baseline"] if export in FORMATS["baseline"] else []
         InputFiles(source.options, but=renewed).protect_from([path], "--output")
 
 
-def _check_folder_is_its_own(source: "StoredCrawl") -> None:
-    from crawlkit.store.database import NAME
-
+def _check_folder_is_its_own(source: StoredCrawl) -> None:
     if source.database.path.name != NAME and (source.folder / NAME).exists():
         raise OptionError(
             f"the files in {source.folder} belong to {NAME}; "
@@ -155,9 +153,8 @@ def _check_folder_is_its_own(source: "StoredCrawl") -> None:
         )
 
 
-def _write_beside(source: "StoredCrawl", exports: list[Export]) -> list[Path]:
-    from crawlkit.exporters.files import Manifest
-
+def _write_beside(source: StoredCrawl, exports: list[Export]) -> list[Path]:
+    """Write the exports into the crawl's own folder, so that the next crawl there removes them."""
     paths = []
     for export in exports:
         if export.prints:
@@ -168,10 +165,10 @@ def _write_beside(source: "StoredCrawl", exports: list[Export]) -> list[Path]:
     return paths
 
 
-def _write_one(source: "StoredCrawl", exports: list[Export], output: str) -> list[Path]:
-    from crawlkit.store.database import NAME, PREVIOUS_NAME, as_storage_error
-
-    export, path = exports[0], Path(output)
+def _write_one(source: StoredCrawl, exports: list[Export], output: str) -> list[Path]:
+    """Write a format's first file to a path, a pipe or standard output."""
+    export = exports[0]
+    path = Path(output)
     source.notices += [f"{other.file_name} is written only to a folder" for other in exports[1:]]
     if output in _STANDARD_OUTPUT:
         export.write(source, sys.stdout.buffer)
@@ -186,9 +183,7 @@ def _write_one(source: "StoredCrawl", exports: list[Export], output: str) -> lis
     return [_write(source, export, path)]
 
 
-def _write(source: "StoredCrawl", export: Export, path: Path) -> Path:
-    from crawlkit.exporters.files import atomic
-
+def _write(source: StoredCrawl, export: Export, path: Path) -> Path:
     with atomic(path) as file:
         export.write(source, file)
     return path

@@ -76,7 +76,7 @@ def write(source: StoredCrawl, file: BinaryIO) -> None:
         digest.add(f"Note: {code(difference)}")
     if gate.counts:
         digest.add(_table(gate, with_known=bool(source.options.baseline)))
-    if tasks := [task for task in tasks_of(source) if task.new_count]:
+    if tasks := [task for task in tasks_of(source) if task.new_count or task.check.kind in gate.uncompared]:
         rest = f" (the first {_TASKS_SHOWN} of {len(tasks)})" if len(tasks) > _TASKS_SHOWN else ""
         digest.add(f"**Tasks**{rest}")
         digest.add("\n".join(starmap(_task_item, enumerate(tasks[:_TASKS_SHOWN], 1))))
@@ -110,7 +110,7 @@ def _headline(source: StoredCrawl, gate: Gate) -> str:
 
 def _task_item(number: int, task: Task) -> str:
     sentences = "".join(f" {sentence}." for sentence in (task.check.reason, task.check.advice) if sentence)
-    new = f" ({task.new_count:,} new)" if task.new_count < len(task.finding_ids) else ""
+    new = f" ({task.new_count:,} new)" if 0 < task.new_count < len(task.finding_ids) else ""
     return printable(f"{number}. **{task.check.title}**: {task.extent}{new}.{sentences}")
 
 

@@ -32,12 +32,8 @@ class _Occurrence(NamedTuple):
     finding_id: int
 
 
-def locate_sources(topology: Topology, options: Options, host: Host | None, home: str) -> None:
+def locate_links(topology: Topology, queries: SourceQueries, options: Options, host: Host | None, home: str) -> None:
     """Find where the links of the findings were written, and store that with the edits that would mend them."""
-    queries = SourceQueries(topology)
-    if not home or not queries.faults_by_link:
-        queries.store({}, [])
-        return
     base = host.base if host else urls.folder(home)
     outputs = [topology.database.path.parent.resolve()]
     if host:
@@ -155,3 +151,6 @@ def _source_of(candidate: LinkInFile) -> Source:
 
 def _depends_on_page(reference: str) -> bool:
     return reference.startswith("#") or urls.is_path_relative(reference)
+
+
+from crawlkit.fixing import locate_sources as locate_sources  # noqa: E402 # UNTIL-PATCHED

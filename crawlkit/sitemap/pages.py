@@ -89,7 +89,7 @@ def _wanted(context: CheckContext) -> array[int]:
             wanted[end] = 1
     for (url_id,) in context.query(items, False):
         wanted[url_id] = 0
-    if context.options.folder:
+    if not context.input.is_live:
         for url_id, depth in enumerate(walk.depth):
             if depth == UNREACHED and not walk.listed[url_id]:  # a file that nothing links to
                 wanted[url_id] = 0

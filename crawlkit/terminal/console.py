@@ -7,8 +7,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from time import monotonic
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import TYPE_CHECKING, TextIO
 
+from crawlkit.core.finish_reasons import UNAPPROVED
 from crawlkit.text import counted, printable
 
 if TYPE_CHECKING:
@@ -49,19 +50,13 @@ class Console:
 
     def __init__(
         self,
-        quiet: Any = False,
-        _old_quiet: bool = False,  # UNTIL-PATCHED
+        quiet: bool = False,
         *,
         silent: bool = False,
         verbose: bool = False,
         log_file: str | None = None,
         results_to_stderr: bool = False,
     ) -> None:
-        if not isinstance(quiet, bool):  # UNTIL-PATCHED
-            settings, quiet = quiet, _old_quiet
-            silent, log_file = settings.getbool("_CRAWLKIT_EMBEDDED"), settings.get("LOG_FILE")
-            results_to_stderr = any(str(uri) in ("-", "stdout:") for uri in settings.getdict("FEEDS"))
-            verbose = settings.get("LOG_LEVEL") in ("DEBUG", 10)
         self._quiet = quiet
         self._silent = silent
         self._verbose = verbose
@@ -105,7 +100,6 @@ class Console:
     def summary(self, source: StoredCrawl, paths: list[Path], seconds: float) -> None:
         """Print how the crawl ended, what it found and which files it wrote."""
         from crawlkit.auth import unapproved
-        from crawlkit.core.ending import UNAPPROVED
         from crawlkit.terminal.summary import closing_lines
 
         if not self._quiet:

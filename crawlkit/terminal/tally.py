@@ -1,1 +1,0 @@
-from crawlkit.terminal.console import Tally as Tally  # UNTIL-PATCHED
