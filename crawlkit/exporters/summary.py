@@ -16,7 +16,7 @@ from crawlkit.store.database import Database, State
 from crawlkit.store.topology import LinkTexts
 from crawlkit.text import status_text
 from crawlkit.text.masking import masked
-from crawlkit.urls.accept import AcceptRules
+from crawlkit.urls.rules import AcceptRules
 
 
 def facts(source: StoredCrawl) -> dict[str, Any]:

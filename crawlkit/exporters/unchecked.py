@@ -10,8 +10,8 @@ from crawlkit.store.database import State
 from crawlkit.store.reader import CrawlReader
 from crawlkit.store.shells import shells
 from crawlkit.text import counted
-from crawlkit.urls.accept import AcceptRules
 from crawlkit.urls.outcomes import Fault, Reason
+from crawlkit.urls.rules import AcceptRules
 
 _HOSTS_NAMED = 10
 

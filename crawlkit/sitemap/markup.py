@@ -5,7 +5,7 @@ from datetime import datetime
 from functools import lru_cache
 from urllib.parse import quote, unquote
 
-from crawlkit.parsing.dates import http_date
+from crawlkit.parsing.headers import http_date
 
 SHORTEST_LOC = 12  # the schema
 LONGEST_LOC = 2047  # the protocol: "less than 2,048 characters"

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crawlkit import urls
-from crawlkit.parsing.dates import modified_is_clock
+from crawlkit.parsing.headers import modified_is_clock
 from crawlkit.sitemap.markup import lastmod_of, loc_of
 
 RFC_3986 = re.compile(r"(?:[\w.~:/?@!$&'()*+,;=-]|%[0-9A-Fa-f]{2})*", re.ASCII)

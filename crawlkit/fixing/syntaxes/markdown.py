@@ -14,8 +14,8 @@ from markdown_it.common.utils import unescapeAll
 
 from crawlkit.fixing.syntaxes import BARE_URL, EXPRESSION, SourceLink, blanked, config, link_at, without_overlaps
 from crawlkit.fixing.syntaxes.template import attributes_in
-from crawlkit.parsing.html.trees import parse
 from crawlkit.parsing.markdown import FRONT_MATTER, with_plain_footnotes, with_tags_filtered
+from crawlkit.parsing.trees import parse
 
 _INLINE = re.compile(
     rf"""\]\(\s*+(?:<([^<>\n]*+)>|((?:{EXPRESSION}|\\.|[^\s()]|\([^\s()]*+\)| (?![\s"'()]))++))""",
