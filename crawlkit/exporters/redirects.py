@@ -17,7 +17,7 @@ MIGRATION_COLUMNS = ("expected", "met")
 def write(source: StoredCrawl, file: BinaryIO) -> None:
     topology = source.results.topology
     reader = CrawlReader(source.database)
-    expected = dict(reader.expected_redirects())
+    expected = dict(source.database.execute("SELECT url_id, expected FROM start WHERE expected NOTNULL"))
     writer = CsvWriter(file)
     writer.writerow(COLUMNS + MIGRATION_COLUMNS if expected else COLUMNS)
     if not topology.redirects and not expected:
