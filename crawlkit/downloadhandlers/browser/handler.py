@@ -13,7 +13,7 @@ from crawlkit.downloadhandlers.browser.chromium import Chromium, LaunchError
 from crawlkit.downloadhandlers.browser.downloads import DOWNLOAD, RenderNotices, SubrequestLoader
 from crawlkit.downloadhandlers.browser.rendering import Rendering, needs_browser
 from crawlkit.engine import meta
-from crawlkit.engine.site_crawl import SiteComponent, SiteCrawl, site_crawl_of
+from crawlkit.engine.site_crawl import SiteComponent, SiteCrawl
 from crawlkit.engine.stopping import StoppedError
 from crawlkit.store.queued_url import Role
 
@@ -22,7 +22,6 @@ class Renderer:
     """Renders the responses of one crawl, and owns its browser."""
 
     def __init__(self, crawl: SiteCrawl) -> None:
-        crawl = site_crawl_of(getattr(crawl, "crawler", crawl))  # UNTIL-PATCHED
         self._crawl = crawl
         self._crawler = crawl.crawler
         self._browser = Chromium(crawl.options, crawl.crawler.settings, crawl.notices.add)
@@ -82,7 +81,7 @@ class RenderHandler(SiteComponent):
         self._fetching = build_from_crawler(load_object(crawler.settings["_CRAWLKIT_FETCHING_HANDLER"]), crawler)
         renderer = _renderers[crawler]() if crawler in _renderers else None
         if renderer is None:
-            renderer = self.renderer_class(crawler)  # type: ignore[arg-type]  # UNTIL-PATCHED: self._crawl
+            renderer = self.renderer_class(self._crawl)
             _renderers[crawler] = ref(renderer)
         self._renderer = renderer
 
