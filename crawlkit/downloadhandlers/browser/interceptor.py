@@ -11,7 +11,7 @@ from scrapy.http import Response
 
 from crawlkit import urls
 from crawlkit.downloadhandlers.browser.downloads import Download, Load, PageRequest
-from crawlkit.parsing.directives import header_text
+from crawlkit.parsing.headers import header_text
 from crawlkit.urls.outcomes import REDIRECT_STATUSES
 
 _CACHED_TYPES = ("script", "stylesheet")

@@ -7,8 +7,8 @@ from typing import Any
 from scrapy.http import HtmlResponse, Response
 
 from crawlkit.parsing import charsets, media
-from crawlkit.parsing.page_reader import Scripted
-from crawlkit.parsing.scanner import type_of
+from crawlkit.parsing.media import type_of
+from crawlkit.parsing.reader import Scripted
 
 RENDERED = "rendered"  # a response's flag
 

@@ -14,7 +14,7 @@ from crawlkit.downloadhandlers.browser.interceptor import Interceptor
 from crawlkit.downloadhandlers.browser.rendering import Rendering
 from crawlkit.downloadhandlers.browser.waiting import IdleDetector, PageDeadline
 from crawlkit.parsing import charsets
-from crawlkit.parsing.scanner import type_of
+from crawlkit.parsing.media import type_of
 from crawlkit.text import status_text
 from crawlkit.urls.outcomes import Fault
 from crawlkit.urls.routes import is_content_of, is_route

@@ -2,7 +2,7 @@
 
 import pytest
 
-from crawlkit.parsing.scanner import Scanner
+from crawlkit.parsing.reader import Reader, Received
 from crawlkit.parsing.tags import TagSet
 from tests.downloadhandlers.browser.pages import notices
 from tests.support.site import links
@@ -31,7 +31,9 @@ SHELL = '<title>App</title><div id="app"></div><script>build()</script><footer><
 )
 def test_what_a_shell_is(body, is_shell):
     def scan(markup):
-        return Scanner(TagSet.parse(["all"])).scan("http://site.test/", {b"Content-Type": [b"text/html"]}, markup)
+        return Reader(TagSet.parse(["all"])).scan(
+            Received("http://site.test/", 200, {b"Content-Type": [b"text/html"]}, markup)
+        )
 
     assert scan(f"{body}<script src=/app.js></script>".encode()).document.is_shell == is_shell
     assert not scan(body.encode()).document.is_shell
