@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from time import monotonic
-from typing import TYPE_CHECKING, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
 from crawlkit.core.finish_reasons import UNAPPROVED
 from crawlkit.text import counted, printable
@@ -50,13 +50,16 @@ class Console:
 
     def __init__(
         self,
-        quiet: bool = False,
+        quiet: Any = False,
+        _old_quiet: bool = False,  # UNTIL-PATCHED
         *,
         silent: bool = False,
         verbose: bool = False,
         log_file: str | None = None,
         results_to_stderr: bool = False,
     ) -> None:
+        if not isinstance(quiet, bool):  # UNTIL-PATCHED
+            quiet, log_file = _old_quiet, quiet.get("LOG_FILE")
         self._quiet = quiet
         self._silent = silent
         self._verbose = verbose
