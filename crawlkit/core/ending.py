@@ -7,7 +7,6 @@ from pathlib import Path
 from crawlkit.auth import unapproved
 from crawlkit.checks import CheckContext
 from crawlkit.checks.analysis import analyse
-from crawlkit.core import outputs
 from crawlkit.core.finish_reasons import FINISHED, KILLED, MAX_PAGES, UNAPPROVED
 from crawlkit.core.outputs import OutputWriter, write_outputs
 from crawlkit.exporters.source import StoredCrawl

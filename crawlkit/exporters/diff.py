@@ -9,8 +9,8 @@ from typing import BinaryIO, NamedTuple
 from crawlkit.checks import CheckContext
 from crawlkit.core.finish_reasons import FINISHED
 from crawlkit.errors import OptionError
-from crawlkit.exporters.markdown import ITEMS_SHOWN, Digest, finding_item
 from crawlkit.exporters.escaping import code, json_without_commands
+from crawlkit.exporters.markdown import ITEMS_SHOWN, Digest, finding_item
 from crawlkit.exporters.places import link_place, link_words
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.gate.gate import Gate, why_unfinished

@@ -12,8 +12,8 @@ from crawlkit.gate.external_cache import ExternalCache, GoodAnswer
 from crawlkit.options import Options
 from crawlkit.store.database import Database
 from crawlkit.store.reader import CrawlReader
-from crawlkit.urls.rules import AcceptRules
 from crawlkit.urls.anchors import is_missing_elsewhere
+from crawlkit.urls.rules import AcceptRules
 
 
 class ExternalAnswer(NamedTuple):

@@ -21,7 +21,6 @@ from crawlkit.gate.grace import apply_grace
 from crawlkit.gate.ignore import IgnoreRules
 from crawlkit.history.earlier import EarlierCrawl
 from crawlkit.store.database import State
-from crawlkit.store.listings import Listings
 from crawlkit.store.results import Finding
 from crawlkit.text import counted
 

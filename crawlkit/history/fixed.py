@@ -11,8 +11,8 @@ from crawlkit.store.queued_url import Role
 from crawlkit.store.reader import CrawlReader
 from crawlkit.store.scratch import ScratchTable
 from crawlkit.text.masking import MASK, comparable, masked
-from crawlkit.urls.rules import AcceptRules
 from crawlkit.urls.outcomes import Reason
+from crawlkit.urls.rules import AcceptRules
 
 
 class Recheck:
