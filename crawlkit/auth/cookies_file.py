@@ -1,6 +1,7 @@
 """Reads `cookies_file`: a Netscape cookies.txt or a Playwright storage state. No message quotes a value."""
 
 import json
+import math
 import re
 from dataclasses import dataclass
 from typing import Any
@@ -8,12 +9,15 @@ from typing import Any
 from crawlkit.text.files import read_text
 
 _FORMATS = "a Netscape cookies.txt or a Playwright storage state"
+_FIELDS = 7
 _BOOLEANS = {"true": True, "false": False}
 _UNSENDABLE = re.compile(r"[;\x00-\x1f\x7f\ud800-\udfff]")
 
 
 @dataclass(frozen=True, repr=False)
 class SavedCookie:
+    """A cookie as a browser has saved it."""
+
     name: str
     value: str
     domain: str
@@ -24,7 +28,7 @@ class SavedCookie:
 
 
 def read_cookies_file(path: str) -> list[SavedCookie]:
-    """Raises `ValueError` with the reason."""
+    """Read the cookies in a file of either format. Raises `ValueError` with the reason."""
     text = read_text(path, _FORMATS)
     cookies = _from_json(text, path) if text.lstrip().startswith(("{", "[")) else _from_lines(text, path)
     if not cookies:
@@ -32,6 +36,8 @@ def read_cookies_file(path: str) -> list[SavedCookie]:
     for number, cookie in enumerate(cookies, 1):
         if _UNSENDABLE.search(cookie.name + cookie.value + cookie.domain + cookie.path):
             raise ValueError(f"cookie {number} of {path} holds a semicolon or a control character")
+        if not math.isfinite(cookie.expires):
+            raise ValueError(f"the expiry of cookie {number} of {path} is not a number of seconds")
     return cookies
 
 
@@ -50,16 +56,18 @@ def _from_lines(text: str, path: str) -> list[SavedCookie]:
 
 
 def _from_line(line: str) -> SavedCookie:
-    """Editors and terminals turn the tabs into spaces, and drop the last one if the value is empty."""
-    fields = [field.strip() for field in (line.split("\t") if "\t" in line else line.split(maxsplit=6))]
-    domain, subdomains, path, secure, expires, name, value = fields + [""] * (len(fields) == 6)
+    """Read one line. Editors turn the tabs into spaces, and drop the last one if the value is empty."""
+    fields = [field.strip() for field in (line.split("\t") if "\t" in line else line.split(maxsplit=_FIELDS - 1))]
+    if len(fields) == _FIELDS - 1:
+        fields.append("")
+    domain, subdomains, path, secure, expires, name, value = fields
     domain = domain.lower().removeprefix(".")
-    is_wide, is_secure = _BOOLEANS[subdomains.lower()], _BOOLEANS[secure.lower()]
-    return SavedCookie(name, value, domain, is_wide, path, is_secure, float(expires or 0))
+    has_subdomains = _BOOLEANS[subdomains.lower()]
+    return SavedCookie(name, value, domain, has_subdomains, path, _BOOLEANS[secure.lower()], float(expires or 0))
 
 
 def _from_json(text: str, path: str) -> list[SavedCookie]:
-    """The list alone is taken too, as `context.cookies()` and browser extensions give it."""
+    """Read a storage state, or its list of cookies alone, as `context.cookies()` and browser extensions give it."""
     try:
         state = json.loads(text)
     except json.JSONDecodeError as error:
@@ -73,11 +81,12 @@ def _from_json(text: str, path: str) -> list[SavedCookie]:
 def _from_entry(entry: Any, place: str) -> SavedCookie:
     if not (isinstance(entry, dict) and all(isinstance(entry.get(key), str) for key in ("name", "value", "domain"))):
         raise ValueError(f'{place} needs a "name", a "value" and a "domain", each of them text')
-    path, secure = entry.get("path") or "/", entry.get("secure") or False
+    path = entry.get("path") or "/"
+    secure = entry.get("secure") or False
     expires = entry.get("expires", entry.get("expirationDate")) or 0
     if not (isinstance(path, str) and isinstance(secure, bool) and isinstance(expires, int | float)):
         raise ValueError(f'in {place}, "path" must be text, "secure" true or false, and "expires" a number')
     domain = entry["domain"].strip().lower()
     return SavedCookie(
-        entry["name"], entry["value"], domain.removeprefix("."), domain[:1] == ".", path, secure, expires
+        entry["name"], entry["value"], domain.removeprefix("."), domain.startswith("."), path, secure, expires
     )

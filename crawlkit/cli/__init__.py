@@ -4,7 +4,6 @@ import argparse
 import os
 import sys
 from collections.abc import Sequence
-from difflib import get_close_matches
 from importlib import import_module
 from typing import NoReturn
 
@@ -31,11 +30,14 @@ _EXAMPLES = """examples:
 
 
 class _Parser(argparse.ArgumentParser):
+    """Raises `OptionError` for bad usage, where argparse would print the usage and exit."""
+
     def error(self, message: str) -> NoReturn:
         raise OptionError(f"{message} (see {self.prog} --help)")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit code."""
     if argv is None:  # the process is ours
         collect_seldom()
     try:
@@ -58,8 +60,11 @@ def _run(words: list[str]) -> int:
         return OptionError.exit_code
     name, *rest = words
     if name not in _COMMANDS:
-        nearest = f"crawl {name}" if set(name) & set(".:/") else get_close_matches(name, _COMMANDS, 1, 0)[0]
-        raise OptionError(f"{name!r} is not a command; did you mean `crawlkit {nearest}`?")
+        from crawlkit.options.values import nearest
+
+        is_url = any(sign in name for sign in ".:/")
+        meant = f"crawl {name}" if is_url else nearest(name, _COMMANDS)
+        raise OptionError(f"{name!r} is not a command; did you mean `crawlkit {meant}`?")
     command = import_module(f"{__name__}.{name}")
     parser = _Parser(
         f"crawlkit {name}",
@@ -68,7 +73,9 @@ def _run(words: list[str]) -> int:
         conflict_handler="resolve",  # a command may bring a --help of its own
     )
     command.add_arguments(parser)
-    return int(command.run(command.parse(parser, rest) if hasattr(command, "parse") else parser.parse_args(rest)))
+    # A command that takes options parses its words itself.
+    args = command.parse(parser, rest) if hasattr(command, "parse") else parser.parse_args(rest)
+    return int(command.run(args))
 
 
 def _overview() -> argparse.ArgumentParser:

@@ -2,8 +2,7 @@
 
 import argparse
 
-from crawlkit.cli.common_flags import add_common_flags
-from crawlkit.options.flags import add_flags, parse_flags
+from crawlkit.options.flags import add_common_flags, add_flags, parse_flags
 
 _EXAMPLES = """examples:
   crawlkit crawl https://example.com --max-depth 2

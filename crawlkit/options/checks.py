@@ -81,7 +81,8 @@ def without_stored_switches(stored: Mapping[str, Any], given: Collection[str]) -
         if switch not in stored or switch in given:
             continue
         is_set = found.pop(switch)
-        for check in map(_built_in().__getitem__, kinds):
+        for kind in kinds:
+            check = _built_in()[kind]
             if is_named(check, stored.get("checks", ())):
                 continue
             if _is_optional(check) and (is_set or check.kind in failing):
@@ -176,11 +177,13 @@ def selects_the_same(options: "Options", other: "Options") -> bool:
 
 
 def verify_resumed(options: "Options", before: "Options") -> None:
-    """Raise `OptionError` if `fail_on` turns on a check whose facts the stored pages lack."""
+    """Raise `OptionError` if `fail_on` has gained a check that cannot be made up for on the stored pages."""
     earlier = chosen_checks(before, with_custom=False)
     at_hand = facts_to_read(before) | {"removed"}  # removed pages are requested when the crawl ends
-    for kind, check in chosen_checks(options, with_custom=False).items():
-        if kind not in earlier and not _facts_of([check]) <= at_hand:
+    gained = set(_failing(options.fail_on)) - set(_failing(before.fail_on))
+    for kind, check in _built_in().items():
+        lacks_facts = kind not in earlier and is_on(kind, options) and not _facts_of([check]) <= at_hand
+        if lacks_facts or (kind in gained and is_named(check, before.skip_checks)):
             raise OptionError(f"fail_on: {kind} needs a new crawl, since this one was started without it")
 
 
@@ -218,10 +221,7 @@ def _is_custom(member: object) -> bool:
 
 def _is_optional(check: "Check") -> bool:
     """Tell whether a check is off until it is asked for. A user's own was asked for by being given."""
-    is_opt_in = getattr(
-        check, "opt_in", check.kind in (*SWITCHES["check_html"], *SWITCHES["check_seo"])
-    )  # UNTIL-PATCHED
-    return check.kind in _built_in() and bool(check.group or is_opt_in)
+    return check.kind in _built_in() and bool(check.group or check.opt_in)
 
 
 def _why_off(check: "Check", options: "Options") -> str | None:
@@ -249,8 +249,7 @@ def _failing(fail_on: Iterable[str]) -> list[str]:
 
 
 def _facts_of(checks: Iterable["Check"]) -> frozenset[str]:
-    reads = {"missing_anchor": "anchors", "bad_html": "markup_errors"}  # UNTIL-PATCHED
-    return frozenset(filter(None, (check.reads or reads.get(check.kind) for check in checks)))
+    return frozenset(check.reads for check in checks if check.reads)
 
 
 def _limit(check: "Check", text: str) -> float | tuple[float, float]:

@@ -101,8 +101,14 @@ class Option:
     any_spider: bool = False
     """The middlewares and pipelines follow it with any spider. Otherwise such a spider gets a warning."""
     stock: StockSetting | None = None
-    in_worker: Literal["from_lead", "own", "either", "none"] = "from_lead"
-    """Where a worker of a shared crawl gets it. With `either` its own wins, and with `none` only the lead has it."""
+    in_worker: Literal["from_lead", "own", "required", "either", "none"] = "from_lead"
+    """Where a worker of a shared crawl gets it.
+
+    `own` is never sent, and neither is `required`, which a worker must be given if the lead has it. With `either`, the
+    worker's own wins over the lead's. With `none`, only the lead has it.
+    """
+    paired_with: str | None = None
+    """An option that a worker takes from the same side as this one."""
     idle_without: str | None = None
     """An option without which it has no effect. That gives a notice, so that one profile can serve several jobs."""
     needs_out: bool = False
@@ -112,8 +118,8 @@ class Option:
     usual: Usual | None = None
 
     def __post_init__(self) -> None:
-        if (self.secret or self.value_type.public) and self.in_worker not in ("own", "none"):
-            raise TypeError("a value that is not stored whole cannot reach a worker, so in_worker is own or none")
+        if (self.secret or self.value_type.public) and self.in_worker in ("from_lead", "either"):
+            raise TypeError("a value that is not stored whole cannot come from the lead; declare another in_worker")
         if self.on_resume is None:
             self.on_resume = "fixed" if self.affects else "free"
         self.default_text = self.default_text or _as_text(self.default)

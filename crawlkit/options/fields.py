@@ -489,7 +489,7 @@ class Fields:
         many(credentials.headers, "NAME:VALUE"),
         "Headers for the start hosts alone. A value `env:NAME` is read from the environment",
         affects=Affects.NOTHING,
-        in_worker="own",
+        in_worker="required",
         secret=True,
     )
     auth: str | None = option(
@@ -498,7 +498,7 @@ class Fields:
         ValueType(values.optional(credentials.auth), "USER:PASSWORD"),
         "Basic authentication for the start hosts alone, or `env:NAME`",
         affects=Affects.NOTHING,
-        in_worker="own",
+        in_worker="required",
         secret=True,
         usual=Usual("sign in with Basic authentication", ("crawl",)),
     )
@@ -508,7 +508,7 @@ class Fields:
         many(credentials.cookies, "NAME=VALUE"),
         "Cookies for the start hosts alone. A value `env:NAME` is read from the environment",
         affects=Affects.NOTHING,
-        in_worker="own",
+        in_worker="required",
         secret=True,
     )
     cookies_file: str | None = option(
@@ -579,6 +579,7 @@ class Fields:
         affects=Affects.HANDLER,
         on_resume="free",
         in_worker="either",
+        paired_with="ca_dir",
     )
     ca_dir: str | None = option(
         _HTTP,
@@ -588,6 +589,7 @@ class Fields:
         affects=Affects.HANDLER,
         on_resume="free",
         in_worker="either",
+        paired_with="ca_file",
     )
     client_cert: str | None = option(
         _HTTP,
@@ -597,6 +599,7 @@ class Fields:
         affects=Affects.HANDLER,
         on_resume="free",
         in_worker="either",
+        paired_with="client_key",
     )
     client_key: str | None = option(
         _HTTP,
@@ -605,6 +608,7 @@ class Fields:
         "The PEM key of `client_cert`, if it is not in that file",
         affects=Affects.NOTHING,
         in_worker="either",
+        paired_with="client_cert",
     )
     http2: bool = option(_HTTP, True, BOOLEAN, "Use HTTP/2 where an https server offers it", affects=Affects.NOTHING)
     proxy: str | None = option(
@@ -614,7 +618,7 @@ class Fields:
         "An HTTP or SOCKS proxy, in place of those that the environment names, or `env:NAME`",
         affects=Affects.HANDLER,
         on_resume="free",
-        in_worker="own",
+        in_worker="required",
     )
     resolve: tuple[str, ...] = option(
         _HTTP,
@@ -656,7 +660,7 @@ class Fields:
         many(credentials.host_headers, "RULE"),
         "Rules `HOST NAME: VALUE`: a header for that host alone. A value `env:NAME` is read from the environment",
         affects=Affects.NOTHING,
-        in_worker="own",
+        in_worker="required",
         secret=True,
         usual=Usual("a header for one host: 'HOST NAME: VALUE'", ("check",)),
     )
@@ -899,6 +903,7 @@ class Fields:
 
 
 def _switch(name: str) -> Option:
+    """Declare one of the other spellings of `checks` and `skip_checks`."""
     kinds = ", ".join(f"`{kind}`" for kind in SWITCHES[name])
     return Option(
         _CHECKS, None, BOOLEAN, f"Add {kinds} to `checks`, or if false to `skip_checks`", affects=Affects.CHECKS

@@ -18,6 +18,8 @@ def flag(name: str) -> str:
 
 _NAMES = {flag(name): name for name in ACCEPTED}
 _NEGATIONS = {flag(f"no_{name}"): name for name, option in ACCEPTED.items() if option.value_type.switch}
+_VERBOSE = "show Scrapy's debug log"
+_HELP_ALL = "show every option"
 _LYCHEE_LETTERS = {
     "-b": "base_url",
     "-c": "config",
@@ -54,14 +56,27 @@ def add_flags(parser: argparse.ArgumentParser, positional: str = "url") -> None:
         )
 
 
-def usual_flags(command: str) -> list[tuple[str, str]]:
-    """The flags for a command's short help, each with its value's name and its text."""
-    found = []
-    for name, option in ACCEPTED.items():
-        if option.usual and command in option.usual.commands:
-            spelt = flag(name) if option.value_type.switch else f"{flag(name)} {option.value_type.metavar}"
-            found.append((spelt, option.usual.help))
-    return found
+def add_common_flags(parser: argparse.ArgumentParser, command: str) -> None:
+    """Add what `crawl` and `check` have beside the options: a short and a long help, and `--verbose`."""
+    parser.add_argument("-h", "--help", action=_ShortHelp, nargs=0, const=command, help="show the usual options")
+    parser.add_argument("--help-all", action="help", help=_HELP_ALL)
+    parser.add_argument("-v", "--verbose", action="store_true", help=_VERBOSE)
+
+
+class _ShortHelp(argparse.Action):
+    """Prints the usual options of the command in `const`, one a line."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *ignored: Any) -> None:
+        texts = {}
+        for name, option in ACCEPTED.items():
+            if option.usual and self.const in option.usual.commands:
+                spelt = flag(name) if option.value_type.switch else f"{flag(name)} {option.value_type.metavar}"
+                texts[spelt] = option.usual.help
+        texts |= {"-v, --verbose": _VERBOSE, "--help-all": _HELP_ALL}
+        width = max(map(len, texts))
+        lines = "\n".join(f"  {spelt:{width}}  {text}" for spelt, text in texts.items())
+        print(f"{parser.format_usage()}\n{parser.description}\n\nusual options:\n{lines}\n\n{parser.epilog}")
+        parser.exit()
 
 
 def parse_flags(
@@ -70,7 +85,7 @@ def parse_flags(
     namespace: argparse.Namespace | None = None,
     positional: str = "url",
 ) -> dict[str, Any]:
-    """The options that `argv` gives, as arguments for `resolve`. Raises `OptionError`.
+    """Return the options that `argv` gives, as arguments for `resolve`. Raises `OptionError`.
 
     `parser` has been through `add_flags`. The values of its own flags are left in `namespace`.
     """
@@ -96,7 +111,7 @@ def _help(name: str, option: Option) -> str:
     notes = [f"default: {option.default_text}"] if option.default_text else []
     if option.value_type.repeatable:
         notes.append("may repeat")
-    if option.value_type.switch and option.default_text != "false":
+    if option.value_type.switch and option.default is not False:
         notes.append(f"off with {flag('no_' + name)}")
     text = option.help.replace("`", "") + (f" ({'; '.join(notes)})" if notes else "")
     return text.replace("%", "%%")
@@ -118,19 +133,25 @@ def _with_values_attached(argv: Sequence[str], positional: str) -> list[str]:
                 raise OptionError(f"{head} takes no value; did you mean {flag(_NEGATIONS[head])}={value}?")
             word = f"{flag(_NEGATIONS[head])}=false"
         elif name := _NAMES.get(head):
-            if not sign and words and _is_value(words[0], name, positional):
-                value = words.pop(0)
-            elif not sign and ACCEPTED[name].value_type.switch:
-                value = "true"
-            elif not sign:
-                raise OptionError(f"{head} needs a value: {head} {ACCEPTED[name].value_type.metavar}")
+            if not sign:
+                value = _take_value(name, words, positional)
             word = f"{head}={value}"
         attached.append(word)
     return attached + words
 
 
+def _take_value(name: str, words: list[str], positional: str) -> str:
+    """Return the value of a flag that has no `=`, and take it off the words that follow."""
+    value_type = ACCEPTED[name].value_type
+    if words and _is_value(words[0], name, positional):
+        return words.pop(0)
+    if value_type.switch:
+        return "true"
+    raise OptionError(f"{flag(name)} needs a value: {flag(name)} {value_type.metavar}")
+
+
 def _is_value(word: str, name: str, positional: str) -> bool:
-    """Whether the word after an option's flag belongs to it."""
+    """Tell whether the word after an option's flag belongs to it."""
     if not ACCEPTED[name].value_type.switch:
         return not word.startswith("--")
     if word.lower() in values.BOOLEANS:
@@ -147,7 +168,7 @@ def _is_value(word: str, name: str, positional: str) -> bool:
 
 
 def all_members(name: str, occurrences: list[str]) -> str | list[Any]:
-    """Each occurrence of a flag may be a JSON list of its own."""
+    """Join the occurrences of a flag into one value. Each may be a JSON list of its own."""
     if len(occurrences) == 1:
         return occurrences[0]
     try:

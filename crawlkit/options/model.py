@@ -6,14 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 from crawlkit import urls
 from crawlkit.errors import OptionError
 from crawlkit.options import checks
 from crawlkit.options.declaration import Option
 from crawlkit.options.fields import ACCEPTED, DECLARED, Fields
-from crawlkit.options.fields import PREVIOUS as PREVIOUS  # UNTIL-PATCHED
 
 # Keys of the stored form that are no options.
 GIVEN = "_given"
@@ -92,7 +91,6 @@ class Options(Fields):
                 withheld.append(name)
             if not option.secret:
                 stored[name] = _as_json(option, public)
-        stored |= {name: getattr(self, name) for name in ("check_anchors", "check_soft_404")}  # UNTIL-PATCHED
         return stored | {
             GIVEN: sorted(self.given),
             WITHHELD: withheld,
@@ -110,9 +108,6 @@ class Options(Fields):
                 with suppress(ValueError):  # what this version cannot read takes its default
                     values[name] = option.value_type.read(stored[name])
         given = set(stored.get(GIVEN, values))
-        if "check_seo" not in values:  # UNTIL-PATCHED
-            values.pop("check_anchors", None)
-            values.pop("check_soft_404", None)
         values = checks.without_stored_switches(values, given)
         return cls(
             **values,
@@ -129,34 +124,6 @@ class Options(Fields):
                 value = "***" if option.secret else option.public(getattr(self, name))
                 shown.append(f"{name}={value!r}")
         return f"Options({', '.join(shown)})"
-
-    # UNTIL-PATCHED: from here to the end of the class
-    model_fields: ClassVar[dict[str, Option]] = ACCEPTED
-
-    @property
-    def model_fields_set(self) -> frozenset[str]:
-        return self.given
-
-    def model_copy(self, update: dict[str, Any]) -> Self:
-        if "check_anchors" in update:
-            return replace(self, skip_checks=(*self.skip_checks, "missing_anchor"))
-        return self.with_values(**update)
-
-    @classmethod
-    def assemble(cls, values: Mapping[str, Any], given: set[str]) -> Self:
-        return cls(**checks.without_switches(values), given=frozenset(given))
-
-    @property
-    def check_anchors(self) -> bool:
-        return self.runs("missing_anchor")
-
-    @property
-    def check_html(self) -> bool:
-        return self.runs("bad_html")
-
-    @property
-    def check_soft_404(self) -> bool:
-        return self.compares_every_page
 
 
 def _as_json(option: Option, value: Any) -> Any:

@@ -3,31 +3,37 @@
 import os
 import re
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from crawlkit.errors import OptionError
 from crawlkit.options import setting_conf
 from crawlkit.options.fields import ACCEPTED
 from crawlkit.options.layers import Layer, hint
 from crawlkit.options.values import nearest, path, shown
+from crawlkit.options.vocabulary import is_profile_word
 from crawlkit.text.files import read_text
+
+if TYPE_CHECKING:
+    from importlib.resources.abc import Traversable
 
 
 def profile_names(value: str | tuple[str, ...]) -> list[str]:
-    """The profiles that the option names. A comma separates two, unless it is part of a file's name."""
+    """Return the profiles that the option names. A comma separates two, unless it is part of a file's name."""
     members = [value] if isinstance(value, str) else value
-    pieces = (piece for member in members for piece in ([member] if _is_file(member) else member.split(",")))
-    return [path(piece) for piece in pieces if piece.strip()]
+    names = []
+    for member in members:
+        names += [member] if _is_file(member) else member.split(",")
+    return [path(name) for name in names if name.strip()]
 
 
 def load_profile(name: str) -> Layer:
+    """Load a shipped profile or a file. A shipped one's name wins over a file of that name. Raises `OptionError`."""
     shipped = _shipped()
-    if (word := name.lower()) in shipped:
-        return _from_toml(shipped[word], f"profile {word}")
+    word = name.lower() if _is_file(name) else name.lower().removesuffix(".toml")
+    if word in shipped:
+        return _from_toml(shipped[word].read_text("utf-8"), f"profile {word}")
     if not _is_file(name):
-        if (word := word.removesuffix(".toml")) in shipped:
-            return _from_toml(shipped[word], f"profile {word}")
-        guess = "" if re.search(r"[./\\]", name) else f"; did you mean {nearest(name, shipped)!r}?"
+        guess = f"; did you mean {nearest(name, shipped)!r}?" if is_profile_word(name) else ""
         raise OptionError(f"profile: {shown(name)} is neither a file nor one of {', '.join(shipped)}{guess}")
     try:
         text = read_text(name)
@@ -40,19 +46,19 @@ def load_profile(name: str) -> Layer:
 
 
 def is_missing(name: str) -> bool:
-    """Whether the profile is named like a file, and there is no such file."""
-    return bool(re.search(r"[./\\]", name)) and not _is_file(name)
+    """Tell whether the profile is named like a file, and there is no such file."""
+    return not is_profile_word(name) and not _is_file(name)
 
 
 def _is_file(name: str) -> bool:
     return os.access(name, os.F_OK) and not Path(name).is_dir()  # a pipe will do
 
 
-def _shipped() -> dict[str, str]:
+def _shipped() -> dict[str, "Traversable"]:
     from importlib import resources  # slow to import, and most crawls have no profile
 
     files = sorted(resources.files("settings_profiles").iterdir(), key=lambda file: file.name)
-    return {file.name.removesuffix(".toml"): file.read_text("utf-8") for file in files if file.name.endswith(".toml")}
+    return {file.name.removesuffix(".toml"): file for file in files if file.name.endswith(".toml")}
 
 
 def _from_toml(text: str, source: str) -> Layer:
@@ -69,7 +75,8 @@ def _from_toml(text: str, source: str) -> Layer:
     labels = {}
     for key, value in table.items():
         name = key.lower().replace("-", "_")
-        place = f"{source}, line {line}" if (line := _line_of(key, text)) else source
+        line = _line_of(key, text)
+        place = f"{source}, line {line}" if line else source
         if name not in ACCEPTED and isinstance(value, dict) and value.keys() & ACCEPTED.keys():
             raise OptionError(f"{place}: a profile has no sections; remove the [{key}] line")
         if name not in ACCEPTED:
@@ -78,23 +85,25 @@ def _from_toml(text: str, source: str) -> Layer:
             raise OptionError(f"{place}: a profile cannot name another profile; give both to the crawl instead")
         if name in raw:
             raise OptionError(f"{place}: {name} is given twice")
-        raw[name], labels[name] = value, f"{place}: {name}"
-    _check_tables(raw, text, source)
+        raw[name] = value
+        labels[name] = f"{place}: {name}"
+    _refuse_options_in_tables(raw, text, source)
     return Layer(raw, labels.__getitem__)
 
 
-def _check_tables(raw: dict[str, Any], text: str, source: str) -> None:
-    """In TOML, an option written below `[headers]` joins that table, and would be sent as a header."""
-    for name in ("headers", "cookies", "extract"):
-        below = re.split(rf"(?im)^\s*\[\s*{name}\s*\]", text)[1:]
-        for key in raw[name] if below and isinstance(raw.get(name), dict) else ():
-            if key in ACCEPTED and (name == "headers" or not isinstance(raw[name][key], str)):
-                line = _line_of(key, text)
-                raise OptionError(f"{source}, line {line}: {key} is an option; move it above [{name}]")
+def _refuse_options_in_tables(raw: dict[str, Any], text: str, source: str) -> None:
+    """Refuse an option that is written below `[headers]`, say. TOML puts it in that table, so it would be sent."""
+    for name, table in raw.items():
+        if not (isinstance(table, dict) and re.search(rf"(?im)^\s*\[\s*{name}\s*\]", text)):
+            continue
+        for key, value in table.items():
+            # A cookie or a field may well be called `url`, but then it has text for a value.
+            if key in ACCEPTED and (name == "headers" or not isinstance(value, str)):
+                raise OptionError(f"{source}, line {_line_of(key, text)}: {key} is an option; move it above [{name}]")
 
 
 def _line_of(key: str, text: str) -> int | None:
-    """tomllib gives no positions, so look for the line that starts with the key."""
+    """Find the line that starts with the key, since tomllib gives no positions."""
     start = re.compile(rf"""\s*\[*\s*["']?{re.escape(key)}["']?\s*[=.\]]""")
     return next((number for number, line in enumerate(text.split("\n"), 1) if start.match(line)), None)
 

@@ -12,7 +12,9 @@ from crawlkit.options.layers import Layer
 from crawlkit.options.values import nearest, shown
 
 
-class Key(NamedTuple):
+class ConfKey(NamedTuple):
+    """What one key of the file sets. A name that is no option is a part of one, which `_as_options` puts together."""
+
     option: str
     default: str | None = None  # that program's
     convert: Callable[[str], Any] = str
@@ -33,37 +35,37 @@ def _retries(tries: str) -> int:
 
 KEYS = {
     "main": {
-        "url": Key("url"),
-        "link_check": Key("tags", "off", _tags),
-        "subdomain": Key("subdomains", "off"),
-        "thread": Key("concurrency", "1"),
-        "sleep": Key("delay", "0", _seconds),
-        "try_limit": Key("retries", "3", _retries),
-        "redirect_limit": Key("max_redirects", "5"),
-        "url_limit": Key("max_pages", "0"),
-        "bind_interface": Key("bind"),
-        "cert_verification": Key("verify_tls", "off", values.boolean),
-        "ca_cert_file_path": Key("ca_file"),
-        "ca_cert_dir_path": Key("ca_dir"),
+        "url": ConfKey("url"),
+        "link_check": ConfKey("tags", "off", _tags),
+        "subdomain": ConfKey("subdomains", "off"),
+        "thread": ConfKey("concurrency", "1"),
+        "sleep": ConfKey("delay", "0", _seconds),
+        "try_limit": ConfKey("retries", "3", _retries),
+        "redirect_limit": ConfKey("max_redirects", "5"),
+        "url_limit": ConfKey("max_pages", "0"),
+        "bind_interface": ConfKey("bind"),
+        "cert_verification": ConfKey("verify_tls", "off", values.boolean),
+        "ca_cert_file_path": ConfKey("ca_file"),
+        "ca_cert_dir_path": ConfKey("ca_dir"),
     },
-    "filters": {"filter": Key("filters", None, vocabulary.filters, repeats=True)},
+    "filters": {"filter": ConfKey("filters", None, vocabulary.filters, repeats=True)},
     "sitemap": {
-        "enabled": Key("sitemap", "off", values.boolean),
-        "dir": Key("sitemap_dir", None, values.path),
-        "file_name": Key("sitemap_name", "sitemap", vocabulary.file_stem),
-        "index_file_name": Key("sitemap_index_name"),
-        "filemb_lim": Key("sitemap_max_mb", "1"),
-        "xml_filemb_lim": Key("sitemap_max_mb"),
-        "entry_lim": Key("sitemap_max_urls"),
-        "xml_tag": Key("sitemap_tags", None, vocabulary.sitemap_tags, repeats=True),
+        "enabled": ConfKey("sitemap", "off", values.boolean),
+        "dir": ConfKey("sitemap_dir", None, values.path),
+        "file_name": ConfKey("sitemap_name", "sitemap", vocabulary.file_stem),
+        "index_file_name": ConfKey("sitemap_index_name"),
+        "filemb_lim": ConfKey("sitemap_max_mb", "1"),
+        "xml_filemb_lim": ConfKey("sitemap_max_mb"),
+        "entry_lim": ConfKey("sitemap_max_urls"),
+        "xml_tag": ConfKey("sitemap_tags", None, vocabulary.sitemap_tags, repeats=True),
     },
     "log": {
-        "type": Key("log_formats", "console"),
-        "dir": Key("log_dir"),
-        "rewrite": Key("log_rewrite", "off"),
-        "max_log_cnt": Key("log_keep", "100"),
-        "csv_separator": Key("csv_separator"),
-        **{f"log_{log}": Key(f"log_{log}", "off", values.boolean) for log in vocabulary.LOGS},
+        "type": ConfKey("log_formats", "console"),
+        "dir": ConfKey("log_dir"),
+        "rewrite": ConfKey("log_rewrite", "off"),
+        "max_log_cnt": ConfKey("log_keep", "100"),
+        "csv_separator": ConfKey("csv_separator"),
+        **{f"log_{log}": ConfKey(f"log_{log}", "off", values.boolean) for log in vocabulary.LOGS},
     },
 }
 
@@ -79,6 +81,7 @@ def has_sections(text: str) -> bool:
 
 
 def parse(text: str, source: str) -> Layer:
+    """Read the file's text. A key that is left out takes that program's default. Raises `OptionError`."""
     found: dict[str, Any] = {}
     labels: dict[str, str] = {}
     for label, key, value in _entries(text, source):
@@ -90,7 +93,8 @@ def parse(text: str, source: str) -> Layer:
             converted = found.get(key.option, ()) + converted
         elif found.get(key.option, converted) != converted:
             raise OptionError(f"{label}: it has another value already, at {labels[key.option]}")
-        found[key.option], labels[key.option] = converted, label
+        found[key.option] = converted
+        labels[key.option] = label
 
     keys = [key for section in KEYS.values() for key in section.values()]
     found = {key.option: key.convert(key.default) for key in keys if key.default} | found
@@ -100,7 +104,7 @@ def parse(text: str, source: str) -> Layer:
 
 
 def _as_options(found: dict[str, Any]) -> dict[str, Any]:
-    """Adds the options that take more than one key, or no key, to decide."""
+    """Add the options that take more than one key, or no key, to decide."""
     options = {name: value for name, value in found.items() if name in ACCEPTED}
     if found["sitemap"] and "sitemap_dir" in found:
         options["sitemap"] = str(Path(found["sitemap_dir"], found["sitemap_name"] + ".xml"))
@@ -112,8 +116,8 @@ def _as_options(found: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _entries(text: str, source: str) -> Iterator[tuple[str, Key, str]]:
-    """Each key that has a value, with a label that says where it stands."""
+def _entries(text: str, source: str) -> Iterator[tuple[str, ConfKey, str]]:
+    """Yield each key that has a value, with a label that says where it stands."""
     section = None
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
         place = f"{source}, line {number}"
@@ -135,10 +139,11 @@ def _entries(text: str, source: str) -> Iterator[tuple[str, Key, str]]:
 
 
 def _bare(value: str, name: str) -> str:
-    """A value without the quotes or the trailing comment that other INI files would allow."""
+    """Return a value without the quotes or the trailing comment that other INI files would allow."""
     if (name, value) != ("csv_separator", "#"):
         value = _COMMENT.sub("", value)
-    return quoted[2] if (quoted := _QUOTED.fullmatch(value)) else value
+    quoted = _QUOTED.fullmatch(value)
+    return quoted[2] if quoted else value
 
 
 def _misplaced(name: str) -> str:

@@ -10,7 +10,6 @@ import os
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from datetime import timedelta
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -23,12 +22,16 @@ BOOLEANS = {
 
 _UNITS = {"b": 1, "kb": 10**3, "mb": 10**6, "gb": 10**9, "kib": 2**10, "mib": 2**20, "gib": 2**30}
 _DAYS_IN = {
-    name: days
-    for unit, days in {"second": 1 / 86400, "minute": 1 / 1440, "hour": 1 / 24, "day": 1, "week": 7}.items()
-    for name in (unit[0], unit, unit + "s")
-} | {"": 1}
+    **dict.fromkeys(("s", "second", "seconds"), 1 / 86400),
+    **dict.fromkeys(("m", "minute", "minutes"), 1 / 1440),
+    **dict.fromkeys(("h", "hour", "hours"), 1 / 24),
+    **dict.fromkeys(("", "d", "day", "days"), 1),
+    **dict.fromkeys(("w", "week", "weeks"), 7),
+}
 _SIZE = re.compile(r"(\d+(?:\.\d+)?)\s*([a-z]*)")
 _LARGEST = 10**15  # exact as a float, and fits SQLite and JSON readers
+_LONGEST_SHOWN = 160
+_MOST_CHOICES_SHOWN = 10
 _MEANT_AS_JSON_LIST = re.compile(r"""\[\s*["'].*["']\s*,?\s*\]""", re.DOTALL)
 _USERINFO = re.compile(r"(?<=://)\S*@|[^\s/:'\"]+:(?!//)\S*@")
 # What is left of `user:password@` once a space in the password has split the URL.
@@ -36,12 +39,14 @@ _CUT_USERINFO = re.compile(r"(?<=://)([^\s/:\[]*:)(?!\d*[/?#'\"])[^\s/'\"]+")
 
 
 def shown(value: object) -> str:
-    """A value as a message quotes it: on one line, short, and without a URL's `user:password@`."""
+    """Quote a value for a message: on one line, short, and without a URL's `user:password@`."""
     quoted = _CUT_USERINFO.sub(r"\1***", _USERINFO.sub("***@", repr(value)))
-    return quoted if len(quoted) <= 160 else quoted[:159] + "…"
+    return quoted if len(quoted) <= _LONGEST_SHOWN else quoted[: _LONGEST_SHOWN - 1] + "…"
 
 
 def nearest(word: str, choices: Iterable[str]) -> str:
+    from difflib import get_close_matches  # only a mistake needs it
+
     return get_close_matches(word.lower(), list(choices), n=1, cutoff=0)[0]
 
 
@@ -49,7 +54,7 @@ def one_of(value: object, choices: Collection[str]) -> str:
     word = str(value).strip().lower()
     if word in choices:
         return word
-    expected = f"one of {', '.join(choices)}" if len(choices) <= 10 else "known"
+    expected = f"one of {', '.join(choices)}" if len(choices) <= _MOST_CHOICES_SHOWN else "known"
     raise ValueError(f"{shown(value)} is not {expected}; did you mean {nearest(word, choices)!r}?")
 
 
@@ -65,7 +70,7 @@ def boolean_or_auto(value: object) -> bool | None:
 
 
 def number(least: float = 0, *, cap: float = math.inf, exclusive: bool = False) -> Callable[[object], float]:
-    """A value over `cap` is lowered to it. With `exclusive`, `least` itself is refused."""
+    """Make a reader of numbers, which lowers a value over `cap` to it. With `exclusive`, `least` itself is refused."""
 
     def read(value: object) -> float:
         amount = _finite(value)
@@ -78,7 +83,7 @@ def number(least: float = 0, *, cap: float = math.inf, exclusive: bool = False) 
 
 
 def integer(least: int = 0, *, cap: int = _LARGEST) -> Callable[[object], int]:
-    """A value over `cap` is lowered to it."""
+    """Make a reader of whole numbers, which lowers a value over `cap` to it."""
 
     def read(value: object) -> int:
         amount = _finite(value)
@@ -101,7 +106,7 @@ def size(value: object) -> int:
 
 
 def age(value: object) -> float:
-    """In days. A bare number is days too."""
+    """Read a time as a number of days. A bare number is days too."""
     if isinstance(value, timedelta):
         value = value / timedelta(days=1)
     amount, unit = re.split(r"\s*(?=[a-z]*$)", str(value).strip().lower(), maxsplit=1)
@@ -120,7 +125,7 @@ def text(value: object) -> str:
 
 
 def optional(read: Callable[[object], T]) -> Callable[[object], T | None]:
-    """Empty text unsets the option, which is how an argument takes back what a profile set."""
+    """Make a reader take empty text for None, which is how an argument takes back what a profile set."""
     return lambda value: None if value is None or not str(value).strip() else read(value)
 
 
@@ -149,7 +154,7 @@ def regex(value: object) -> str:
 
 
 def members(value: object) -> list[Any]:
-    """The members of a Python or JSON list. Anything else is a list of one."""
+    """Return the members of a Python or JSON list. Anything else is a list of one."""
     if isinstance(value, str):
         return _json_list(value.strip())
     if isinstance(value, set | frozenset):
@@ -158,7 +163,7 @@ def members(value: object) -> list[Any]:
 
 
 def split(value: object, separator: str) -> list[str]:
-    """The pieces of a list of text, each member split at the `separator` regex."""
+    """Return the pieces of a list of text, each member split at the `separator` regex."""
     pieces: list[str] = []
     for member in members(value):
         if not isinstance(member, str):
@@ -168,18 +173,18 @@ def split(value: object, separator: str) -> list[str]:
 
 
 def words(value: object) -> tuple[str, ...]:
-    """A list of plain words, without repeats. `none` is the empty list."""
+    """Read a list of plain words, without repeats. `none` is the empty list."""
     found = () if value is False else tuple(dict.fromkeys(split(value, r"[,\s]+")))
     return () if [word.lower() for word in found] == ["none"] else found
 
 
 def lines(value: object) -> list[str]:
-    """A list of rules. Commas belong to the rules."""
+    """Read a list of rules, one on each line. Commas belong to the rules."""
     return split(value, r"[\r\n]+")
 
 
 def table(value: object, pairs_in: Callable[[str], Iterable[tuple[str, str]]]) -> dict[str, str]:
-    """A mapping, a JSON object, text that `pairs_in` reads, or a list of those.
+    """Read a mapping, a JSON object, text that `pairs_in` reads, or a list of those.
 
     No message quotes the value, which may be a secret.
     """
@@ -205,7 +210,7 @@ def _finite(value: object) -> float | None:
 
 
 def _json_list(source: str) -> list[Any]:
-    """`[a-z]+`, `[12]` and `[::1]` are a regex or a URL, so only a list of strings or tables is JSON."""
+    """Read a JSON list of strings or tables. Anything else, such as `[a-z]+`, `[12]` or `[::1]`, is one member."""
     if not source.startswith("["):
         return [source]
     try:
