@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from scrapy.http import Response
 
+from crawlkit.engine.reading import LARGE_PAGE
 from crawlkit.engine.site_crawl import site_crawl_of
 from crawlkit.parsing.document import Document, unpack
-from crawlkit.parsing.reader import LARGE_PAGE
 from crawlkit.workers.job import PageJob, PageResult
 from crawlkit.workers.pool import Pool, PoolGauge
 from crawlkit.workers.processes import can_start_processes, spare_cores

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Self
 from crawlkit.downloadhandlers.messages import FetchRequest, FetchResponse
 from crawlkit.hooks import logged, logger
 from crawlkit.parsing.document import pack
-from crawlkit.parsing.page_reader import Reader, Received
+from crawlkit.parsing.reader import Reader, Received
 from crawlkit.parsing.session_signs import Sign
 from crawlkit.urls.outcomes import Fault
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from time import perf_counter
 
-from crawlkit.parsing.page_reader import Reader
+from crawlkit.parsing.reader import Reader
 from crawlkit.workers.job import PageJob, PageResult, read_batch
 from crawlkit.workers.processes import Processes
 

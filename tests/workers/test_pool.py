@@ -164,7 +164,7 @@ PROGRAM = """
 import sys
 from crawlkit.options import Options
 from crawlkit.parsing.document import unpack
-from crawlkit.parsing.page_reader import Reader, Received
+from crawlkit.parsing.reader import Reader, Received
 from crawlkit.workers.job import PageJob
 from crawlkit.workers.pool import Pool
 

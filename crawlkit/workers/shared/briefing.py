@@ -10,7 +10,7 @@ from crawlkit import __version__, urls
 from crawlkit.errors import CrawlkitError, OptionError
 from crawlkit.options import Options
 from crawlkit.options.fields import DECLARED, EXTENSIONS
-from crawlkit.parsing.page_reader import Reader
+from crawlkit.parsing.reader import Reader
 
 _CREDENTIALS = ("auth", "headers", "host_headers", "cookies", "proxy")
 # Files that a worker is given, or else finds where the lead has them. Those of a pair come from one of the two.

@@ -14,7 +14,7 @@ from crawlkit.downloadhandlers.browser.handler import RenderHandler
 from crawlkit.downloadhandlers.browser.renderer import Renderer
 from crawlkit.downloadhandlers.browser.rendering import Rendering
 from crawlkit.downloadhandlers.messages import FetchResponse
-from crawlkit.parsing.page_reader import Received
+from crawlkit.parsing.reader import Received
 from crawlkit.workers.job import PageJob, PageResult, Step
 from crawlkit.workers.shared.browsing import HELD, PROGRESS_SECONDS, SENT
 from crawlkit.workers.shared.handler import accept, page_to_read

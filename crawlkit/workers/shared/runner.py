@@ -9,11 +9,11 @@ from scrapy.http import Response
 from crawlkit.downloadhandlers.browser.rendering import needs_browser
 from crawlkit.downloadhandlers.fetcher import Fetcher
 from crawlkit.downloadhandlers.messages import FetchRequest, FetchResponse
+from crawlkit.engine.reading import text_of
 from crawlkit.options import Options
 from crawlkit.parsing import media
 from crawlkit.parsing.challenges import bot_challenge
-from crawlkit.parsing.page_reader import Received, Scripted
-from crawlkit.parsing.reader import text_of
+from crawlkit.parsing.reader import Received, Scripted
 from crawlkit.parsing.session_signs import sign_of_page
 from crawlkit.urls.outcomes import FetchError
 from crawlkit.workers.job import PageJob, PageResult, read_page
