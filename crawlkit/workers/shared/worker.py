@@ -10,6 +10,7 @@ from typing import Any
 
 from scrapy.settings import BaseSettings, Settings
 
+from crawlkit.engine.crawl import console_for
 from crawlkit.errors import CrawlkitError, OptionError
 from crawlkit.options import Options
 from crawlkit.terminal.console import Console
@@ -21,7 +22,6 @@ from crawlkit.workers.shared.browsing import WorkerBrowser
 from crawlkit.workers.shared.queues import CALL_SECONDS, REDIS_ERRORS, RedisServer, RoundQueues, cancel
 from crawlkit.workers.shared.runner import JobRunner
 
-console_for = Console  # UNTIL-PATCHED
 _SECONDS_WITHOUT_A_LEAD = 600.0
 _SECONDS_WITHOUT_REDIS = 30.0
 _SECONDS_TO_FINISH = 1.0  # the jobs at hand, when told to stop
