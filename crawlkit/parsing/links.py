@@ -89,7 +89,7 @@ class LinkFinder:
         A link that is only the fragment of one of `own_anchors` is left out, unless there is a base element. A manual
         has more of those than of links to other pages, and they need no more work.
 
-        With `tag_lines`, a plain `a` element gets the line of its tag and no column, which saves a sixth of the time.
+        With `tag_lines`, a plain `a` element gets the line of its tag and no column, which saves up to a fifth.
         """
         has_base = own_anchors and tree.find(self._base_tag[0])
         own_fragments = set() if has_base else {f"#{name}" for name in own_anchors}

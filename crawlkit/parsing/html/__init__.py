@@ -1,1 +1,0 @@
-"""Old import path."""  # UNTIL-PATCHED

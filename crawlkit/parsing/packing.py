@@ -1,4 +1,0 @@
-"""Old import path."""  # UNTIL-PATCHED
-
-from crawlkit.parsing.document import pack as pack
-from crawlkit.parsing.document import unpack as unpack
