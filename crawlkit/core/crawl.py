@@ -7,9 +7,9 @@ from pathlib import Path
 
 from crawlkit.auth.actions import Actions
 from crawlkit.auth.permissions import Permissions
-from crawlkit.core.ending import conclude
+from crawlkit.core.ending import end_crawl
 from crawlkit.core.notices import Notices
-from crawlkit.core.outputs import OutputWriter, write_outputs
+from crawlkit.core.outputs import OutputWriter
 from crawlkit.core.plan import Plan
 from crawlkit.core.scope import CrawlScope
 from crawlkit.core.stopping import Stopper, explained
@@ -17,7 +17,8 @@ from crawlkit.core.workspace import Workspace
 from crawlkit.errors import CrawlkitError, StorageError
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.frontier.stored_requests import requeue_held_pages
-from crawlkit.gate.cached_answers import CachedAnswers
+from crawlkit.gate.external_cache import GoodAnswer
+from crawlkit.gate.external_links import cached_answers
 from crawlkit.inputs.kinds import Input
 from crawlkit.items import PageItem
 from crawlkit.options import Options
@@ -67,8 +68,9 @@ class Crawl:
         return Permissions(self.plan, self.scope)
 
     @cached_property
-    def cached_answers(self) -> CachedAnswers:
-        return CachedAnswers(getattr(self, "crawler"))  # noqa: B009  # UNTIL-PATCHED: self.options
+    def cached_answers(self) -> dict[str, GoodAnswer]:
+        """What `external_cache` has for this crawl, by URL."""
+        return cached_answers(self.options)
 
     @cached_property
     def writer(self) -> CrawlWriter:
@@ -141,6 +143,14 @@ class Crawl:
             advice = "; once there is room, resume=true carries on" if can_resume else ""
             self.notices.error(f"{self.error}{advice}")
 
+    def suspend(self) -> bool:
+        """Let go of the folder with no outputs written, for a resume to carry on. Returns whether all is well."""
+        is_well = self.commit()
+        if is_well:
+            self.is_closed = True
+            self.stopper.cleanups.close()
+        return is_well
+
     def _commit(self) -> None:
         while self.notices.unsaved:
             self.writer.batch.add(sql.ADD_NOTICE, self.notices.unsaved.pop())
@@ -150,8 +160,7 @@ class Crawl:
         self._commit()
         self.writer.forget()
         stored = StoredCrawl(self.database, self.options)
-        conclude(stored, reason)
-        paths = write_outputs(stored, self.writers)
+        paths = end_crawl(stored, reason, self.writers)
         self.exit_code = self.database.get("exit_code")
         for notice in [*self.database.notices(), *stored.notices]:
             self.notices.add(notice, save=False)

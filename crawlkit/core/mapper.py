@@ -7,6 +7,7 @@ from typing import NamedTuple
 from crawlkit import urls
 from crawlkit.core.crawl import Crawl
 from crawlkit.core.failures import Failed, Skipped
+from crawlkit.core.incremental import Incremental
 from crawlkit.downloadhandlers.messages import Read
 from crawlkit.frontier.former_pages import FormerPages
 from crawlkit.frontier.frontier import Frontier
@@ -50,6 +51,7 @@ class Mapper:
         self._frontier = frontier
         self._host = host
         self._internal_bodies = Read.PAGES if reader.tags.assets else Read.MARKUP
+        self.incremental = Incremental(crawl, reader)
         self._second_pass = SecondPass(crawl, frontier)
         self._former_pages = FormerPages(crawl, frontier, reader, robots_files, filter_entries)
         self.side_requests = SideRequests(crawl, frontier, reader, robots_files, self._former_pages)

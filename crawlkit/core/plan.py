@@ -110,9 +110,3 @@ def _check_output_folders(options: Options) -> None:
             nearest = next(each for each in (path, *path.parents) if each.exists())
             if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
                 raise OptionError(f"{name}: cannot write to {folder}")
-
-
-def plan_of(crawler: Any) -> Plan:  # UNTIL-PATCHED
-    from crawlkit.engine.site_crawl import site_crawl_of
-
-    return site_crawl_of(crawler).plan

@@ -2,10 +2,13 @@
 
 from dataclasses import replace
 
+from crawlkit.downloadhandlers.messages import FetchRequest
 from crawlkit.parsing import charsets, media
 from crawlkit.parsing.challenges import bot_challenge
 from crawlkit.parsing.headers import Headers, modified_is_clock
 from crawlkit.parsing.scan import Received
+from crawlkit.parsing.sitemaps import MAX_BYTES as SITEMAP_BYTES
+from crawlkit.store.queued_url import QueuedUrl, Role
 from crawlkit.text import status_text
 from crawlkit.urls.outcomes import NO_ANSWER, REDIRECT_STATUSES, Fault, Outcome
 
@@ -36,6 +39,16 @@ def outcome_of(response: Received) -> Outcome:
         if not _first(headers, b"Location"):
             outcome.error = f"{status_text(response.status)} with no Location"
     return outcome
+
+
+def limit_body(request: FetchRequest, queued: QueuedUrl) -> None:
+    """Let an entry's request settle for the start of a long body, where that is of use."""
+    if queued.role == Role.SITEMAP:
+        request.max_bytes = SITEMAP_BYTES + 1
+        request.truncate = True
+    elif not queued.internal:  # it is read for its anchors at most, and works however long it is
+        request.truncate = True
+        request.keep_partial = True
 
 
 def unreadable(outcome: Outcome) -> Outcome:

@@ -16,7 +16,7 @@ class ExternalCacheMiddleware(SiteComponent):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._answers = self._crawl.cached_answers
-        if not self._answers.by_url:
+        if not self._answers:
             raise NotConfigured
 
     async def process_request(self, request: Request) -> Response | None:
@@ -24,7 +24,7 @@ class ExternalCacheMiddleware(SiteComponent):
         # A start URL's redirects, and a second request, are made to learn how things stand now.
         if not queued or queued.internal or queued.role != Role.PAGE or queued.start or queued.again:
             return None
-        if not (answer := self._answers.by_url.get(queued.url)):
+        if not (answer := self._answers.get(queued.url)):
             return None
         request.meta[meta.CACHED] = True
         headers = {"Content-Type": answer.content_type, "Location": answer.location}

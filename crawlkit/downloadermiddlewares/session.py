@@ -10,7 +10,7 @@ from scrapy.http import Response
 from crawlkit import urls
 from crawlkit.auth.session_requests import SessionError
 from crawlkit.auth.start import is_turned_away, look_ahead
-from crawlkit.core.ending import SESSION_LOST, SIGN_IN_FAILED
+from crawlkit.core.finish_reasons import SESSION_LOST, SIGN_IN_FAILED
 from crawlkit.engine import meta
 from crawlkit.engine.site_crawl import SiteComponent
 from crawlkit.engine.stopping import StoppedError

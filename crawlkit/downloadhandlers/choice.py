@@ -4,7 +4,6 @@ from scrapy.utils.misc import load_object
 
 from crawlkit.core.plan import Plan
 from crawlkit.downloadhandlers.browser.program import find_browser
-from crawlkit.engine.registry import shared
 from crawlkit.engine.site_crawl import SiteCrawl
 from crawlkit.errors import OptionError
 from crawlkit.options import Affects, affecting
@@ -12,7 +11,7 @@ from crawlkit.workers.shared import require_redis
 
 
 def choose_handlers(crawl: SiteCrawl) -> list[object]:
-    """Returns what crawlkit's handler will use, or nothing if another does the work.
+    """Set `DOWNLOAD_HANDLERS`. Return what crawlkit's handler will use, or nothing if another does the work.
 
     Scrapy only logs a handler that cannot be built, so whatever can refuse an option is built here.
     """
@@ -33,7 +32,7 @@ def choose_handlers(crawl: SiteCrawl) -> list[object]:
             from crawlkit.workers.shared.lead import Lead
 
             path = "crawlkit.workers.shared.handler.LeadHandler"
-            parts.append(shared(crawler, Lead))
+            parts.append(Lead(crawl))
         if options.render and plan.is_crawl:
             crawler.settings.set("_CRAWLKIT_FETCHING_HANDLER", path)
             path = "crawlkit.downloadhandlers.browser.handler.RenderHandler"

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 from crawlkit import urls
 from crawlkit.auth.credentials import Credentials, trusted_origins
@@ -71,9 +70,3 @@ class Fetcher:
     async def _is_private(self, url: str) -> bool:
         # A folder's host is never contacted, so it is not looked up either.
         return await self.client.is_private(url, by_spelling=bool(self.folder and self.folder.serves(url)))
-
-
-def fetcher_of(crawler: Any) -> Fetcher:  # UNTIL-PATCHED
-    from crawlkit.engine.site_crawl import site_crawl_of
-
-    return site_crawl_of(crawler).fetcher

@@ -43,7 +43,7 @@ class Folder:
         except FetchError:
             raise
         except ValueError as error:
-            raise FetchError(Fault.UNREADABLE, str(error)) from None
+            raise FetchError(Fault.UNREADABLE, str(error), transient=False) from None
         except OSError as error:
             response = _bodiless(request, FetchResponse(403 if isinstance(error, PermissionError) else 404))
         response.seconds = monotonic() - started

@@ -7,13 +7,13 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Headers, HtmlResponse, Response, TextResponse
 
+from crawlkit.core.responses import limit_body
 from crawlkit.downloadhandlers.messages import PARTIAL, FetchRequest, FetchResponse, Read
 from crawlkit.engine import meta
 from crawlkit.engine.site_crawl import SiteComponent
 from crawlkit.frontier import robots_files
 from crawlkit.parsing import media
 from crawlkit.parsing.media import type_of as type_of
-from crawlkit.parsing.sitemaps import MAX_BYTES as SITEMAP_BYTES
 from crawlkit.store.queued_url import Role
 
 _address = lru_cache(maxsize=256)(ip_address)
@@ -71,12 +71,10 @@ class DownloadHandler(SiteComponent):
             wanted.read = Read.SUCCESS
             wanted.max_bytes = robots_files.MAX_BYTES
             wanted.truncate = True
-        elif queued and queued.role == Role.SITEMAP:
-            wanted.max_bytes = SITEMAP_BYTES + 1
-            wanted.truncate = True
-            wanted.keep_partial = notes.get("retry_times", 0) >= options.retries
-        elif queued and not queued.internal:  # it is read for its anchors at most, and works however long it is
-            wanted.truncate = wanted.keep_partial = True
+        elif queued:
+            limit_body(wanted, queued)
+            if queued.role == Role.SITEMAP:
+                wanted.keep_partial = notes.get("retry_times", 0) >= options.retries
         return wanted
 
 

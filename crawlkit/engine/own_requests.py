@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from scrapy import Request
 
-from crawlkit.core.ending import FINISHED
+from crawlkit.core.finish_reasons import FINISHED
 from crawlkit.engine.fingerprints import fingerprinter_of
 from crawlkit.engine.packing import CredentialsError, UnstorableError
 from crawlkit.frontier.stored_requests import StoredRequests

@@ -17,7 +17,7 @@ from crawlkit.engine.planning import plan_site_spider
 from crawlkit.engine.reading import ResponseReader
 from crawlkit.engine.requests import Requests
 from crawlkit.frontier.frontier import Frontier
-from crawlkit.frontier.incremental import Incremental
+from crawlkit.frontier.limits import depends_on_order
 from crawlkit.frontier.watch.watch import Watch
 from crawlkit.hooks.loading import load_extensions
 from crawlkit.terminal.scrapy_log import mask_scrapy_log
@@ -48,13 +48,11 @@ class SiteCrawl(EngineCrawl):
 
     @cached_property
     def frontier(self) -> Frontier:
+        if not self.input.is_live and depends_on_order(self.options):
+            return Frontier(self, 1)
         # Twice the lanes, so that the next request is at hand when a lane comes free.
         slots = 2 * self.pacing.most_lanes if self.pacing.is_kept else self.options.concurrency
         return Frontier(self, slots)
-
-    @cached_property
-    def incremental(self) -> Incremental:
-        return Incremental(self)
 
     @cached_property
     def watch(self) -> Watch:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from crawlkit.core.crawl import Crawl
-from crawlkit.core.ending import FINISHED, MAX_PAGES
+from crawlkit.core.finish_reasons import FINISHED, MAX_PAGES
 from crawlkit.frontier.limits import Limits
 from crawlkit.frontier.queue import UrlQueue
 from crawlkit.frontier.slots import Slots
@@ -153,6 +153,13 @@ class Frontier:
         self.slots.release(queued)
         self._offered.pop(queued.id, None)
         self.on_finish(queued)
+
+    def set_aside(self, queued: QueuedUrl) -> None:
+        """Leave an entry that was taken for a resume to request."""
+        self.queue.set_aside()
+        self.slots.release(queued)
+        if queued.role == Role.PAGE and not queued.again:
+            self.requested -= 1
 
     def _offer_links(self, batch: LinkBatch, targets: list[str], parent: QueuedUrl | None) -> list[QueuedUrl]:
         # Pages that are just ahead of this one may have offered some, which have not reached the queue yet.

@@ -71,6 +71,10 @@ class UrlQueue:
         self._batch.add(sql.DEQUEUE, queued.id)
         self.unfinished -= 1
 
+    def set_aside(self) -> None:
+        """Stop counting an entry that was taken, and leave it in crawl.db for a resume."""
+        self.unfinished -= 1
+
     def answered_count(self) -> int:
         """Return how many pages a crawl that was killed had stored and not finished. They are requested again."""
         query = """SELECT count(*) FROM queue JOIN answer ON url_id = row_id

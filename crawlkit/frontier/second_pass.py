@@ -182,7 +182,7 @@ class SecondPass:
         external = ExternalLinks(self._writer.database)
         fragments = external.linked_fragments()
         for page in external.answers():
-            cached = self._crawl.cached_answers.by_url.get(page.url)
+            cached = self._crawl.cached_answers.get(page.url)
             known = cached.fragments if cached else ()
             if page.is_cached and page.id not in self._read_again and fragments.get(page.id, set()).difference(known):
                 self._read_again.add(page.id)

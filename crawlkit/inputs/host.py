@@ -2,7 +2,8 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, unquote_to_bytes
@@ -13,6 +14,9 @@ from crawlkit.urls.link import Link
 from crawlkit.urls.scope import mount_of
 
 _PATH_SAFE = "/!$&'()*+,;=:@[]|"  # what a browser leaves as it is, so that a link gives the same URL
+
+SECONDS_FOR_A_BYTE = 2e-8  # to read HTML, roughly
+SECONDS_FOR_A_PAGE = 2e-4
 
 Entry = Path | os.DirEntry[str]  # the second knows what it is without asking the system again
 
@@ -62,6 +66,10 @@ class FileHost(ABC):
     def needs_no_link(self, url: str) -> bool:
         """Tell whether a page does its job even if nothing links to it."""
 
+    @abstractmethod
+    def takes_longer_than(self, seconds: float) -> bool:
+        """Tell from their sizes whether reading all the pages on one core would take longer than that."""
+
     def is_not_found_page(self, url: str) -> bool:
         """Tell whether the host shows this page for a URL that it does not have."""
         return False
@@ -106,6 +114,18 @@ class FileHost(ABC):
 
 
 Host = FileHost  # UNTIL-PATCHED
+
+
+def sum_exceeds(numbers: Iterable[float], limit: float) -> bool:
+    """Tell whether a sum passes a limit, without taking more of the numbers than that needs."""
+    return any(total > limit for total in accumulate(numbers))
+
+
+def size_of(file: Path) -> int:
+    try:
+        return file.stat().st_size
+    except OSError:
+        return 0
 
 
 def _segments(url: str) -> list[str]:

@@ -9,12 +9,13 @@ from pathlib import Path
 from urllib.parse import quote
 
 from crawlkit.inputs.file_types import is_html, is_markdown
-from crawlkit.inputs.host import FileHost, Served
+from crawlkit.inputs.host import SECONDS_FOR_A_BYTE, SECONDS_FOR_A_PAGE, FileHost, Served, size_of, sum_exceeds
 from crawlkit.inputs.project_files import files_under
 from crawlkit.parsing import markdown
 from crawlkit.parsing.trees import parse
 from crawlkit.text.files import read_text
 
+_MARKDOWN_COST = 40  # against HTML of the same size
 _PARENT_LINK = re.compile(r"""(?i)(?<=\s)(href|src)\s*=\s*(["']?)(?:\./)?((?:\.\./)++)([^"'\s<>]*+)\2""")
 # `../../issues` leaves `/blob/main/` for another part of the repository's own site.
 _FORGE_SECTION = re.compile(
@@ -62,6 +63,10 @@ class RepositoryHost(FileHost):
         folders = {folder for file in files for folder in file.parents if self.root in folder.parents}
         yield from map(self._url_for, files - self._checked)
         yield from (self._url_for(folder) + "/" for folder in folders)
+
+    def takes_longer_than(self, seconds: float) -> bool:
+        costs = (size_of(page) * (_MARKDOWN_COST if is_markdown(page.name) else 1) for page in self._checked)
+        return sum_exceeds((SECONDS_FOR_A_PAGE + SECONDS_FOR_A_BYTE * cost for cost in costs), seconds)
 
     def needs_no_link(self, url: str) -> bool:
         return True

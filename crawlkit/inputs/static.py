@@ -9,7 +9,7 @@ from pathlib import Path
 from crawlkit import urls
 from crawlkit.errors import OptionError
 from crawlkit.inputs.file_types import is_html
-from crawlkit.inputs.host import FileHost, Served
+from crawlkit.inputs.host import SECONDS_FOR_A_BYTE, SECONDS_FOR_A_PAGE, FileHost, Served, size_of, sum_exceeds
 from crawlkit.inputs.redirects import FILE_NAME, RedirectRule, RedirectRules
 from crawlkit.text.files import read_text
 from crawlkit.urls.link import Link
@@ -58,6 +58,10 @@ class StaticHost(FileHost):
 
     def other_urls(self) -> Iterator[str]:
         return filter(self.file_for, (url for url, _ in self._files(lambda name: not is_html(name))))
+
+    def takes_longer_than(self, seconds: float) -> bool:
+        pages = (Path(parent, name) for parent, _, names in os.walk(self.root) for name in filter(is_html, names))
+        return sum_exceeds((SECONDS_FOR_A_PAGE + SECONDS_FOR_A_BYTE * size_of(page) for page in pages), seconds)
 
     def needs_no_link(self, url: str) -> bool:
         return self.is_not_found_page(url) or self.file_for(url) in self._shown_by_rules

@@ -7,7 +7,7 @@ from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 
 from crawlkit import urls
-from crawlkit.core.ending import FINISHED, MAX_PAGES
+from crawlkit.core.finish_reasons import FINISHED, MAX_PAGES
 from crawlkit.engine.crawl import EngineCrawl
 from crawlkit.engine.reading import outcome_of, received
 from crawlkit.errors import CrawlkitError

@@ -13,14 +13,15 @@ from twisted.internet.defer import CancelledError
 from twisted.python.failure import Failure
 
 from crawlkit.core import failures
-from crawlkit.core.ending import FINISHED, MAX_PAGES
+from crawlkit.core.finish_reasons import FINISHED, MAX_PAGES
+from crawlkit.core.incremental import VALIDATORS
 from crawlkit.core.mapper import Mapper, Work
 from crawlkit.core.responses import unreadable
 from crawlkit.downloadermiddlewares.credentials import ActionError
 from crawlkit.downloadermiddlewares.robots import ForbiddenError, TooSlowError
 from crawlkit.downloadhandlers.messages import PARTIAL, Read
 from crawlkit.engine import meta
-from crawlkit.engine.reading import outcome_of, received
+from crawlkit.engine.reading import outcome_of, plain_headers, received
 from crawlkit.engine.requests import Requests
 from crawlkit.engine.site_crawl import SiteCrawl
 from crawlkit.engine.stopping import StoppedError
@@ -31,7 +32,7 @@ from crawlkit.items import LinkBatch, PageItem
 from crawlkit.linkhandlers import HandlerGroup
 from crawlkit.parsing.document import Document
 from crawlkit.spidermiddlewares.filters import FilterGroupMiddleware
-from crawlkit.spiders.reading import Reading
+from crawlkit.spiders.reading import PageReading
 from crawlkit.spiders.rules import Rules
 from crawlkit.store.queued_url import QueuedUrl, Role
 from crawlkit.urls.link import SAME_PAGE
@@ -115,8 +116,7 @@ class Callbacks:
     def _on_opened(self) -> None:
         crawl = self._crawl
         self._frontier = crawl.frontier
-        self._incremental = crawl.incremental
-        self._reading = Reading(crawl.crawler, self._rules.are_custom)
+        self._reading = PageReading(crawl, self._rules.are_custom)
         host = None if crawl.input.is_live or not crawl.fetcher.folder else crawl.fetcher.folder.host
         self._mapper = Mapper(crawl, self._frontier, self._reader.pages, crawl.robots_files, self._filter_entries, host)
         self._requests.open()
@@ -131,7 +131,9 @@ class Callbacks:
             return
         has_callback = self._rules.have_callbacks and self._rules.callbacks(queued, request)[0]
         request.meta[meta.READ] = Read.SUCCESS if has_callback and queued.internal else self._mapper.bodies_for(queued)
-        self._incremental.add_validators(request, queued)
+        if validators := self._mapper.incremental.validators(queued):
+            request.headers.update(validators)
+            request.meta[meta.CONDITIONAL] = True
 
     def _keep_sitemap_delay(self, request: Request, queued: QueuedUrl) -> None:
         """Put `sitemap_delay` before each file that an index lists, one after the other."""
@@ -142,8 +144,8 @@ class Callbacks:
 
     async def _page(self, queued: QueuedUrl, request: Request, response: Response) -> PageItem | None:
         """Read a response. None: it does not stand, and its URL is requested again. Raises `StoppedError`."""
-        if again := self._incremental.request_again(queued, response):
-            self._crawl.crawler.engine.crawl(again)
+        if _is_unchanged(response) and not self._mapper.incremental.is_still_good(queued, plain_headers(response)):
+            self._crawl.crawler.engine.crawl(_unconditional(request))
             return None
         outcome, document = await self._read(queued, response, outcome_of(request, response))
         if not await self._crawl.watch.stands(request, outcome, response, document):
@@ -160,8 +162,9 @@ class Callbacks:
             return outcome, Document()
         if response.status in REDIRECT_STATUSES:
             return outcome, self._reader.pages.read(received(response, queued.url))
-        if recalled := self._incremental.recall(queued, response, outcome):
-            return outcome, recalled
+        if _is_unchanged(response):
+            self._crawl.crawler.stats.inc_value("crawlkit/unchanged")
+            return outcome, self._mapper.incremental.recall(queued, outcome)
         if not 200 <= response.status < 300:
             return outcome, Document()
         if queued.internal:
@@ -270,6 +273,18 @@ def _fate_of(queued: QueuedUrl, error: BaseException) -> failures.Skipped | fail
     if isinstance(error, IgnoreRequest):
         return failures.Skipped(Reason.ACTION if isinstance(error, ActionError) else Reason.MIDDLEWARE, message)
     return failures.after_error(error)
+
+
+def _is_unchanged(response: Response) -> bool:
+    return response.status == 304 and meta.CONDITIONAL in response.meta
+
+
+def _unconditional(request: Request) -> Request:
+    again = request.copy()
+    del again.meta[meta.CONDITIONAL]
+    for name in VALIDATORS:
+        again.headers.pop(name, None)
+    return again
 
 
 def _without_followed_redirects(response: Response) -> Response:

@@ -11,7 +11,7 @@ from scrapy.http import Response
 from crawlkit import urls
 from crawlkit.auth.session import Session
 from crawlkit.auth.session_requests import SessionError
-from crawlkit.core.ending import SESSION_LOST
+from crawlkit.core.finish_reasons import SESSION_LOST
 from crawlkit.engine.stopping import StoppedError
 from crawlkit.frontier.watch import prober
 from crawlkit.frontier.watch.attempt import Attempt

@@ -1,5 +1,0 @@
-"""UNTIL-PATCHED."""
-
-from crawlkit.core.crawl import Crawl
-
-Record = Crawl

@@ -1,0 +1,1 @@
+"""Crawling a folder or a repository in a plain loop, without Scrapy."""

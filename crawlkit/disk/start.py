@@ -1,0 +1,60 @@
+"""Choosing between the plain loop and Scrapy, and handing a crawl over from one to the other."""
+
+from time import monotonic
+from typing import Any
+
+from crawlkit import urls
+from crawlkit.core.plan import Plan, plan_crawl
+from crawlkit.downloadhandlers.folder import Folder
+from crawlkit.downloadhandlers.messages import FetchRequest, Read
+from crawlkit.frontier.limits import depends_on_order
+from crawlkit.frontier.robots_files import location_in
+from crawlkit.inputs.kinds import input_of
+from crawlkit.options import DECLARED, resolve
+from crawlkit.terminal.console import Console
+
+_MOST_ROBOTS_REDIRECTS = 10
+_LEAST_SECONDS = 0.001
+
+
+def crawl_files(arguments: dict[str, Any], verbose: bool) -> tuple[int | None, dict[str, Any]]:
+    """Crawl what is on disk. Return the exit code, or None and the arguments with which Scrapy is to go on."""
+    options = resolve(arguments)
+    if input_of(options).is_live and not options.resume:
+        return None, arguments
+    began = monotonic()
+    plan = plan_crawl(arguments, {}) if not options.redis_url else None
+    folder = plan and _folder_for_the_loop(plan)
+    if not (plan and folder):
+        return None, arguments
+    from crawlkit.disk.loop import FolderLoop
+
+    code = FolderLoop(plan, folder, Console(plan.options.quiet, verbose=verbose)).run()
+    rest: dict[str, Any] = {"resume": True}
+    if plan.options.max_seconds:
+        rest["max_seconds"] = max(plan.options.max_seconds - (monotonic() - began), _LEAST_SECONDS)
+    return code, arguments | rest
+
+
+def _folder_for_the_loop(plan: Plan) -> Folder | None:
+    """Return the plan's folder, unless the crawl needs Scrapy from its first request on. Raises `OptionError`."""
+    options = plan.options
+    host = plan.input.host(plan.first_start) if plan.first_start else None
+    if host is None or any(option.needs_scrapy and getattr(options, name) for name, option in DECLARED.items()):
+        return None
+    if options.has_site_credentials or (options.check_external and depends_on_order(options)):
+        return None
+    folder = Folder(host, options.check_external)
+    return folder if _has_own_robots_file(folder) else None
+
+
+def _has_own_robots_file(folder: Folder) -> bool:
+    """Tell whether the folder answers for robots.txt, and no rule of its host sends that to another site."""
+    url = urls.origin(folder.host.base) + "/robots.txt"
+    for _ in range(_MOST_ROBOTS_REDIRECTS):
+        response = folder.answer(FetchRequest(url, read=Read.NOTHING))
+        location = location_in(response.status, response.headers)
+        url = (location and urls.written(location, url)) or ""
+        if not (url and folder.serves(url)):
+            break
+    return not url or folder.serves(url)
