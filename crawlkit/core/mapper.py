@@ -18,7 +18,7 @@ from crawlkit.inputs.host import FileHost
 from crawlkit.inputs.unlinked import unlinked_pages
 from crawlkit.items import LinkBatch, PageItem
 from crawlkit.parsing.document import Document
-from crawlkit.parsing.page_reader import Reader
+from crawlkit.parsing.reader import Reader
 from crawlkit.store.queued_url import QueuedUrl
 from crawlkit.traps import limits
 from crawlkit.urls.link import NO_REFERRER, Link

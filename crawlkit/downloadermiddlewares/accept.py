@@ -7,7 +7,7 @@ from scrapy.http import Response
 
 from crawlkit.engine import meta
 from crawlkit.engine.site_crawl import SiteComponent
-from crawlkit.urls.accept import AcceptRules
+from crawlkit.urls.rules import AcceptRules
 
 
 class AcceptMiddleware(SiteComponent):

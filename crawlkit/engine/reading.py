@@ -13,7 +13,7 @@ from crawlkit.linktransformers import TransformerGroup, unresolved
 from crawlkit.options import Options
 from crawlkit.parsing.document import Document
 from crawlkit.parsing.long_work import in_a_thread
-from crawlkit.parsing.page_reader import Reader
+from crawlkit.parsing.reader import Reader
 from crawlkit.parsing.scan import Received
 from crawlkit.urls.outcomes import Outcome
 
@@ -25,7 +25,6 @@ class ResponseReader:
 
     def __init__(self, options: Options, extractors: Sequence[Any] = (), transformers: Sequence[Any] = ()) -> None:
         self.pages = Reader.of(options)
-        self.scanner = self.pages.scanner  # UNTIL-PATCHED
         self.is_extended = bool(extractors or transformers)
         self._extractors = ExtractorGroup(*extractors, name="link_extractors") if extractors else None
         self._transformers = TransformerGroup(*transformers) if transformers else None

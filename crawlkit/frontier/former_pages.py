@@ -20,7 +20,7 @@ from crawlkit.hooks import logged
 from crawlkit.items import LinkBatch
 from crawlkit.options.checks import facts_to_read
 from crawlkit.parsing import media
-from crawlkit.parsing.page_reader import Reader
+from crawlkit.parsing.reader import Reader
 from crawlkit.parsing.scan import Received
 from crawlkit.sitemap import writer as sitemap
 from crawlkit.store.queued_url import QueuedUrl, Role

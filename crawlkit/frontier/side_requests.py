@@ -16,7 +16,7 @@ from crawlkit.items import LinkBatch, PageItem
 from crawlkit.options.checks import facts_to_read
 from crawlkit.parsing.media import type_of as type_of
 from crawlkit.parsing.not_found import fingerprint
-from crawlkit.parsing.page_reader import Reader
+from crawlkit.parsing.reader import Reader
 from crawlkit.parsing.scan import Received
 from crawlkit.parsing.sitemaps import MAX_BYTES, Entry, read_sitemap
 from crawlkit.parsing.sitemaps.entries import SitemapError

@@ -16,7 +16,7 @@ from w3lib.url import canonicalize_url
 from crawlkit import urls
 from crawlkit.engine import meta
 from crawlkit.parsing import media
-from crawlkit.parsing.page_reader import Reader
+from crawlkit.parsing.reader import Reader
 from crawlkit.parsing.scan import Received, Scan
 from crawlkit.parsing.tags import TagSet
 from crawlkit.urls.link import Link

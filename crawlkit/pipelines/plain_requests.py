@@ -16,7 +16,7 @@ from crawlkit.items import PageItem
 from crawlkit.options import Options
 from crawlkit.parsing.document import Document
 from crawlkit.parsing.headers import header_text
-from crawlkit.parsing.page_reader import Reader
+from crawlkit.parsing.reader import Reader
 from crawlkit.store.queued_url import QueuedUrl
 from crawlkit.store.reader import CrawlReader
 from crawlkit.urls.link import REDIRECT, Link
