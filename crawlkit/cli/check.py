@@ -75,18 +75,22 @@ def _check(args: argparse.Namespace, options: Options, out: Path) -> int:
 
 def _fault_lines(source: "StoredCrawl") -> Iterator[tuple[str, int, int, str]]:
     """File, line and column, to sort by, and the text. What the baseline has is left out."""
-    from crawlkit.exporters.places import Places
-    from crawlkit.exporters.spots import spots
+    from crawlkit.exporters.places import EditPlaces
     from crawlkit.gate.gate import Gate, Verdict
 
     gate = Gate(source)
-    places = Places(source)
+    places = EditPlaces(source)
     for verdict, label in ((Verdict.FAILING, ""), (Verdict.OTHER, "warning: ")):
         for finding_id, finding in gate.with_verdict(verdict):
-            for spot in (spot for spot in spots(gate, places, finding_id, finding) if not spot.is_known):
-                text = f"{spot}{f':{spot.column}' if spot.column else ''}: {label}{finding.kind} {finding.url}: "
-                text += spot.message.replace("HTTP 404 Not Found", "no such file") if finding.internal else spot.message
-                yield str(spot.file), spot.line or 0, spot.column or 0, _as_paths(text)
+            for place in places.of_finding(gate, finding_id, finding):
+                if place.is_known:
+                    continue
+                column = f":{place.column}" if place.column else ""
+                message = place.message
+                if finding.internal:
+                    message = message.replace("HTTP 404 Not Found", "no such file")
+                text = f"{place}{column}: {label}{finding.kind} {finding.url}: {message}"
+                yield str(place.file), place.line or 0, place.column or 0, _as_paths(text)
 
 
 def _closing_lines(source: "StoredCrawl", shown: int) -> Iterator[str]:
