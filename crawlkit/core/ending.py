@@ -14,7 +14,6 @@ from crawlkit.gate.baseline import baseline_crawl
 from crawlkit.gate.gate import apply_gate
 from crawlkit.gate.ignore import IgnoreRules
 from crawlkit.history.earlier import EarlierCrawl
-from crawlkit.options import Options
 from crawlkit.options.checks import chosen_checks
 from crawlkit.store.database import Database, State
 from crawlkit.store.lock import lock_folder
@@ -69,7 +68,7 @@ def _analyse(crawl: StoredCrawl, reason: str, ignored: IgnoreRules, earlier: Ear
     context.earlier = earlier
     start_failure = analyse(context, checks, ignored.matches)
     if crawl.options.sources:
-        from crawlkit.fixing.locating import locate_sources
+        from crawlkit.fixing import locate_sources
 
         with crawl.database.transaction():
             locate_sources(context.topology, crawl.options, context.host, context.home)
@@ -80,10 +79,3 @@ def _analyse(crawl: StoredCrawl, reason: str, ignored: IgnoreRules, earlier: Ear
 from crawlkit.core.finish_reasons import SESSION_LOST, SIGN_IN_FAILED  # noqa: E402
 
 __all__ = ["FINISHED", "MAX_PAGES", "SESSION_LOST", "SIGN_IN_FAILED", "UNAPPROVED"]
-
-
-def fails(options: Options, kind: str, internal: bool) -> bool:
-    from crawlkit.checks.kinds import KINDS
-
-    names = filter(None, (kind, "all", kind in KINDS and KINDS[kind].group))
-    return any(name in options.fail_on or (internal and f"{name}:internal" in options.fail_on) for name in names)

@@ -4,18 +4,17 @@ There is one writer for each pipeline. `write_outputs` runs those that a crawl h
 """
 
 import sys
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
 from crawlkit.errors import StorageError
-from crawlkit.exporters import graph, html, jsonl, redirects, summary
-from crawlkit.exporters.files import Manifest, atomic
+from crawlkit.exporters import graph, jsonl, redirects, summary
+from crawlkit.exporters.files import MANIFEST, Manifest, atomic
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.options import Options
 from crawlkit.options.input_files import InputFiles
-from crawlkit.sitemap import writer as sitemap
-from crawlkit.store.lock import lock_folder
+from crawlkit.store import database, lock
 
 OutputWriter = Callable[[StoredCrawl], list[Path]]
 _Exporters = dict[str, Callable[[StoredCrawl, BinaryIO], None]]  # by the name of the file
@@ -23,7 +22,11 @@ _Exporters = dict[str, Callable[[StoredCrawl, BinaryIO], None]]  # by the name o
 
 def write_sitemap(crawl: StoredCrawl) -> list[Path]:
     """Publish the sitemap, unless the one that is there is the better one."""
-    return sitemap.publish(crawl)
+    if not crawl.options.sitemap:
+        return []
+    from crawlkit.sitemap.writer import publish
+
+    return publish(crawl)
 
 
 def write_findings(crawl: StoredCrawl) -> list[Path]:
@@ -85,11 +88,11 @@ def write_outputs(crawl: StoredCrawl, writers: Collection[OutputWriter], keep_ot
 
 def rewrite_outputs(crawl: StoredCrawl) -> list[Path]:
     """Write again the files that the crawl wrote when it ended."""
-    lock = lock_folder(crawl.folder)
+    held = lock.lock_folder(crawl.folder)
     try:
         return write_outputs(crawl, writers_of(crawl), keep_others=True)
     finally:
-        lock.release()
+        held.release()
 
 
 def writers_of(crawl: StoredCrawl) -> list[OutputWriter]:
@@ -102,6 +105,32 @@ def file_names(options: Options, writers: Collection[OutputWriter]) -> list[str]
     return [name for writer in ALL_WRITERS if writer in writers for name in _exporters(options, writer)]
 
 
+def protect_inputs(options: Options, out: Path, writers: Collection[OutputWriter] = ALL_WRITERS) -> None:
+    """Raise `OptionError` if the writers would overwrite, move or remove an input."""
+    inputs = InputFiles(options)
+    if not inputs:
+        return
+    inputs.protect_from((out / name for name in names_in_out(options, writers)), "out")
+    if write_sitemap in writers:
+        from crawlkit.sitemap.folder import sitemap_files
+
+        inputs.protect_from(sitemap_files(options, out), "out" if options.sitemap is True else "sitemap")
+    if write_findings in writers and options.logs:
+        from crawlkit.exporters import logs
+
+        inputs.protect_from(logs.replaced_files(options, out), "log_dir")
+    if options.external_cache:
+        inputs.protect_from([Path(options.external_cache)], "external_cache")
+
+
+def names_in_out(options: Options, writers: Collection[OutputWriter] = ALL_WRITERS) -> Iterator[str]:
+    """Name the files that a crawl writes into `out`, its sitemap and logs aside."""
+    yield from (MANIFEST, lock.NAME)
+    for name in (database.NAME, database.PREVIOUS_NAME):
+        yield from (name + suffix for suffix in database.SUFFIXES)
+    yield from file_names(options, writers)
+
+
 def _exporters(options: Options, writer: OutputWriter) -> _Exporters:
     exporters: _Exporters = {}
     if writer is write_findings:
@@ -109,6 +138,8 @@ def _exporters(options: Options, writer: OutputWriter) -> _Exporters:
         exporters["pages.jsonl"] = jsonl.write_pages
         exporters["redirects.csv"] = redirects.write
         if options.report:
+            from crawlkit.exporters import html
+
             exporters["report.html"] = html.write
     elif writer is write_graph and options.graph:
         exporters["graph.json"] = graph.write

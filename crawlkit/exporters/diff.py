@@ -91,7 +91,8 @@ class Diff:
             context = CheckContext(self.new.results.topology, self.new.options, complete=True)
             context.earlier = self._comparison.earlier
             for found in check.find(context):
-                yield Finding(kind, found.url, found.message, [], 0, found.suggestion, found.internal, is_new=True)
+                # It is about a page that the site has published, so it is internal.
+                yield Finding(kind, found.url, found.message, [], 0, found.suggestion, internal=True, is_new=True)
             if kind in context.unchecked:
                 raise OptionError(f"--fail-on: {context.notices[0]}")
 

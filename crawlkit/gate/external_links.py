@@ -13,6 +13,7 @@ from crawlkit.options import Options
 from crawlkit.store.database import Database
 from crawlkit.store.reader import CrawlReader
 from crawlkit.urls.anchors import is_missing_elsewhere
+from crawlkit.urls.link import CLICKABLE, REDIRECT
 from crawlkit.urls.rules import AcceptRules
 
 
@@ -51,10 +52,11 @@ class ExternalLinks:
         """Return the fragments of the links that end at each page, by the page's id."""
         external = {url_id for url_id, _ in self._reader.external()}
         fragments: dict[int, set[str]] = {}
-        for target_id, links in groupby(self._reader.links_with_fragment(), itemgetter(0)):
+        query = "SELECT target_id, fragment FROM link WHERE fragment != '' AND flags & ? ORDER BY target_id"
+        for target_id, links in groupby(self._database.execute(query, (CLICKABLE | REDIRECT,)), itemgetter(0)):
             page_id = self._chain(target_id)[-1]
             if page_id in external:
-                fragments.setdefault(page_id, set()).update(fragment for *_, fragment in links)
+                fragments.setdefault(page_id, set()).update(fragment for _, fragment in links)
         return fragments
 
     def works(self, url_id: int, accepted: AcceptRules) -> bool:

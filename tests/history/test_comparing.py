@@ -97,6 +97,8 @@ def test_a_kind_that_the_baseline_did_not_check_is_not_new_and_does_not_pass(ser
     for text in (run.output, *texts.values(), *diffs.values()):
         assert [each for each in said if each not in text] == []
     assert "**1 finding to fix**, 1 not compared with the baseline" in texts["markdown"]
+    assert "**Tasks**" in texts["markdown"]
+    assert "(0 new)" not in texts["markdown"]
     assert '<failure type="missing_title"' in texts["junit"]
     assert "::error title=missing_title" in texts["github"]
     [result] = json.loads(texts["sarif"])["runs"][0]["results"]
