@@ -129,10 +129,6 @@ class CrawlReader:
         """Return each start URL with where it should redirect to, in the order given."""
         return dict(self._execute("SELECT url, expected FROM start JOIN url ON id = url_id ORDER BY id"))
 
-    def expected_redirects(self) -> Iterator[tuple[int, str]]:
-        """Yield the id of each start URL that should redirect, and where to."""
-        return self._execute("SELECT url_id, expected FROM start WHERE expected IS NOT NULL")
-
     def links_with_fragment(self) -> Iterator[tuple[int, int, str]]:
         """Yield target, id and fragment of the links that a person can follow, by target."""
         query = "SELECT target_id, id, fragment FROM link WHERE fragment != '' AND flags & ? ORDER BY target_id"

@@ -82,11 +82,6 @@ class Results:
     def count_by_kind(self) -> dict[str, int]:
         return dict(self._execute("SELECT kind, count(*) FROM finding GROUP BY 1 ORDER BY 1"))
 
-    def new_kinds(self) -> Iterator[tuple[str, bool]]:
-        """Yield kind and whether it is in scope, of the findings that are neither in the baseline nor in grace."""
-        is_unknown = f"(is_new OR kind IN ({UNCOMPARED_KINDS}))"
-        return self._execute(f"SELECT DISTINCT kind, internal FROM finding WHERE {is_unknown} AND NOT in_grace")
-
     def uncompared_kinds(self) -> set[str]:
         """Return the kinds that the baseline did not check."""
         return set(self.database.get("uncompared_kinds", ()))

@@ -145,6 +145,13 @@ class CrawlWriter:
             link_ids.append(link_id)
         return dumps(link_ids), dumps([link.line for link in links])
 
+    def add_links(self, url_id: int | None, links: list[Link]) -> None:
+        """Add links to a page whose response has been committed. Any other URL is left as it is."""
+        row = self.database.execute("SELECT link_ids, lines FROM link_list WHERE url_id = ?", (url_id,)).fetchone()
+        if row:
+            joined = (dumps(loads(old) + loads(new)) for old, new in zip(row, self.encode(links), strict=True))
+            self.batch.add(sql.SET_LINKS, url_id, *joined)
+
     def remember(self, key: str, value: Any) -> None:
         """Have a fact stored in `meta` at the next commit, as it then stands."""
         self.batch.facts[key] = value
