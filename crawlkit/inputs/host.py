@@ -2,7 +2,7 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
@@ -55,8 +55,8 @@ class FileHost(ABC):
         """Return the file that answers 200 for a URL."""
 
     @abstractmethod
-    def html_pages(self) -> Iterator[tuple[Path, str]]:
-        """Yield every page to check, with its usual URL, in the order of the URLs."""
+    def html_pages(self, but: Container[str] = ()) -> Iterator[tuple[Path, str]]:
+        """Yield every page to check, with its usual URL, in the order of the URLs. `but` are URLs to leave out."""
 
     @abstractmethod
     def other_urls(self) -> Iterator[str]:

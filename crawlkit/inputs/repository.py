@@ -3,7 +3,7 @@
 import html
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from urllib.parse import quote
@@ -55,8 +55,9 @@ class RepositoryHost(FileHost):
             return None
         return entry if entry and entry.is_file() and url == self._url_for(entry) else None
 
-    def html_pages(self) -> Iterator[tuple[Path, str]]:
-        return iter(sorted(((file, self._url_for(file)) for file in self._checked), key=lambda page: page[1]))
+    def html_pages(self, but: Container[str] = ()) -> Iterator[tuple[Path, str]]:
+        pages = ((file, self._url_for(file)) for file in self._checked)
+        return iter(sorted((page for page in pages if page[1] not in but), key=lambda page: page[1]))
 
     def other_urls(self) -> Iterator[str]:
         files = set(filter(self._is_inside, files_under([self.root])))

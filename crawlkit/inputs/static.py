@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from functools import cached_property
 from pathlib import Path
 
@@ -47,9 +47,9 @@ class StaticHost(FileHost):
         except OSError:
             return None
 
-    def html_pages(self) -> Iterator[tuple[Path, str]]:
+    def html_pages(self, but: Container[str] = ()) -> Iterator[tuple[Path, str]]:
         pages = []
-        for url, file in self._files(is_html):
+        for url, file in self._files(is_html, but):
             if file.name in _INDEXES and self.file_for(urls.folder(url)) == file:
                 pages.append((file, urls.folder(url)))
             elif self.file_for(url) == file:
@@ -102,7 +102,7 @@ class StaticHost(FileHost):
         file = self._file_at(target)
         return Served(200, file) if file else Served(404)
 
-    def _files(self, is_wanted: Callable[[str], bool]) -> Iterator[tuple[str, Path]]:
+    def _files(self, is_wanted: Callable[[str], bool], but: Container[str] = ()) -> Iterator[tuple[str, Path]]:
         """Yield the wanted files with their URLs.
 
         Symlinked folders are not entered: their files have their own names.
@@ -110,7 +110,9 @@ class StaticHost(FileHost):
         for parent, _, names in os.walk(self.root):
             folder = Path(parent)
             start = "".join(f"{part}/" for part in folder.relative_to(self.root).parts)
-            yield from ((self.url_of(start + name), folder / name) for name in filter(is_wanted, names))
+            for name in filter(is_wanted, names):
+                if (url := self.url_of(start + name)) not in but:
+                    yield url, folder / name
 
     def _file_at(self, url: str) -> Path | None:
         """Return the file for a URL, with or without a folder's final slash, and whatever the rules say."""

@@ -33,8 +33,10 @@ def unlinked_pages(crawl: Crawl, host: FileHost, files: SideFiles) -> LinkBatch 
 
 def _unlinked(host: FileHost, reader: CrawlReader) -> list[Link]:
     """Return a link to each page that is not linked under any of the URLs that it answers to."""
-    known = {host.file_for(answer.url) for answer in reader.answers() if host.serves(answer.url)}
-    return [Link(url, tag="folder", written=url) for file, url in host.html_pages() if file not in known]
+    known = {answer.url for answer in reader.answers() if host.serves(answer.url)}
+    others = list(host.html_pages(but=known))
+    known_files = set(map(host.file_for, known)) if others else set()
+    return [Link(url, tag="folder", written=url) for file, url in others if file not in known_files]
 
 
 def _foreign_canonicals(host: FileHost, reader: CrawlReader) -> list[str]:
