@@ -80,7 +80,7 @@ class Result:
     def was_indexed(self, url: str) -> bool:
         """Tell whether the URL, in any of its spellings, is among `unique_urls`. A path is taken from `base_url`."""
         normal = urls.identity(str(url), self.base_url or None)
-        return normal is not None and self._source.results.status_of(normal) is not None
+        return bool(self._source.database.value("SELECT 1 FROM resources WHERE url = ?", normal))
 
     def write_sitemap(self, path: str | PathLike[str]) -> list[Path]:
         """Write the sitemap there, split if need be, and return the files."""

@@ -14,6 +14,7 @@ from crawlkit.store.side_files import SideFiles
 from crawlkit.terminal.console import Tally as Tally
 from crawlkit.traps.detector import TrapDetector
 from crawlkit.traps.held import stored_targets
+from crawlkit.urls.link import Link
 from crawlkit.urls.outcomes import Reason
 
 _URLS_IN_A_STEP = 2000
@@ -61,8 +62,10 @@ class Frontier:
                         f"domain_regex does not match {url}; it is fetched, but links to its host are not"
                     )
         elif crawl.actions.are_avoided:
-            crawl.actions.note(self._writer.links_skipped_for(Reason.ACTION))
-            crawl.actions.note(self._writer.links_skipped_for(Reason.UNAPPROVED))
+            query = "SELECT url, text, flags FROM link JOIN url ON url.id = target_id WHERE skipped = ?"
+            for reason in (Reason.ACTION, Reason.UNAPPROVED):
+                rows = crawl.database.execute(query, (reason,))
+                crawl.actions.note(Link(url, text, flags=flags) for url, text, flags in rows)
         crawl.commit()
 
     def unqueued_starts(self) -> list[QueuedUrl]:

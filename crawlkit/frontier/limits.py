@@ -27,7 +27,8 @@ class Limits:
         self._reported: dict[str, str] = writer.database.get("traps", {})  # URL -> what it stands for
         self._series = set(self._reported.values())
         starts = (url for url in writer.unaccepted(crawl.plan.starts) if "?" in url)
-        requested = chain(writer.accepted_with_query(), starts)
+        accepted = writer.database.execute("SELECT url FROM url WHERE skipped ISNULL AND instr(url, '?')")
+        requested = chain((url for (url,) in accepted), starts)
         self._variants = Counter(url.partition("?")[0] for url in requested)  # path -> its distinct queries
 
     def admit(self, queued: QueuedUrl, exempt: bool) -> bool:

@@ -118,13 +118,13 @@ class SecondPass:
         """Offer the links to a host that were met before another start URL's redirect brought it into scope."""
         if not (self._scope.moved and self._has_several_roots):
             return
-        late = [(url_id, url) for url_id, url, _ in self._writer.skipped_for(Reason.EXTERNAL) if url in self._scope]
+        late = [(url_id, url) for url_id, url, _ in self._skipped_for(Reason.EXTERNAL) if url in self._scope]
         unread = [(url_id, url) for url_id, url in self._reader.external() if url in self._scope]
         unread = [(url_id, url) for url_id, url in unread if self._crawl.permissions.allow_link(url)]
         if not (late or unread):
             return
         depth = Walk(Topology(self._writer.database), entries_at=1).depth
-        spellings = self._writer.spellings()
+        spellings = self._spellings()
         for url_id, url in unread:
             spelling = spellings.get(url, "")
             self._frontier.queue.push(QueuedUrl(url, url_id, depth[url_id], again=True, spelling=spelling))
@@ -136,13 +136,13 @@ class SecondPass:
 
     def _take_shorter_paths(self) -> Iterator[QueuedUrl | LinkBatch]:
         """Offer the URLs that were too deep by the path that found them first, if a shorter one has turned up."""
-        if not any(any(self._writer.skipped_for(reason)) for reason in (Reason.MAX_DEPTH, Reason.MAX_REDIRECTS)):
+        if not any(any(self._skipped_for(reason)) for reason in (Reason.MAX_DEPTH, Reason.MAX_REDIRECTS)):
             return
         topology = Topology(self._writer.database)
         walk = Walk(topology, entries_at=1)
         depths = range(self._options.max_depth + 1 or topology.url_count + 2)
-        near = [row for row in self._writer.skipped_for(Reason.MAX_DEPTH) if walk.depth[row[0]] in depths]
-        near += [row for row in self._writer.skipped_for(Reason.MAX_REDIRECTS) if walk.depth[row[0]] != UNREACHED]
+        near = [row for row in self._skipped_for(Reason.MAX_DEPTH) if walk.depth[row[0]] in depths]
+        near += [row for row in self._skipped_for(Reason.MAX_REDIRECTS) if walk.depth[row[0]] != UNREACHED]
         chains = _shortest_chains(topology, walk, {url_id for url_id, _, _ in near})
         for url_id, url, details in near:
             queued = QueuedUrl.restore(url, url_id, walk.depth[url_id], 0, details)
@@ -154,7 +154,7 @@ class SecondPass:
         if not self._may_allow_more:
             return
         self._may_allow_more = False
-        skipped = self._writer.skipped_for(Reason.UNAPPROVED)
+        skipped = self._skipped_for(Reason.UNAPPROVED)
         allowed = [
             (url_id, url, details) for url_id, url, details in skipped if self._crawl.permissions.allow_link(url)
         ]
@@ -187,6 +187,16 @@ class SecondPass:
             if page.is_cached and page.id not in self._read_again and fragments.get(page.id, set()).difference(known):
                 self._read_again.add(page.id)
                 self._frontier.queue.push(QueuedUrl(page.url, page.id, again=True))
+
+    def _skipped_for(self, reason: str) -> Iterator[tuple[int, str, str | None]]:
+        """Yield the id, URL and stored queue entry of what was skipped for this reason."""
+        query = "SELECT id, url, queued FROM url WHERE skipped = ? ORDER BY url"
+        return self._crawl.database.execute(query, (reason,))
+
+    def _spellings(self) -> dict[str, str]:
+        """Return how a link spells each URL, where that is not the normal form."""
+        query = "SELECT url, spelling FROM link JOIN url ON url.id = target_id WHERE spelling != ''"
+        return dict(self._crawl.database.execute(query))
 
 
 def _shortest_chains(topology: Topology, walk: Walk, ends: set[int]) -> dict[int, list[int]]:

@@ -115,15 +115,35 @@ class PlainRequests:
             for url, status in self._items.items():
                 if reader.answer(writer.accept(url)).status is None:
                     self._add(url, Outcome(status, "text/html"), Document())
-            writer.link_the_unlinked(self._made_from)
+            self._link_the_unlinked()
             if reason == FINISHED:
-                writer.skip_pending(Reason.RULE)
+                self._skip_pending()
             first = self._first_start or writer.database.value("SELECT url FROM url WHERE id = 1")
             hops = reader.reached_by_redirects(writer.id_of(first) or 0) if first else []
             moved = {first: reader.answer(hops[-1]).url} if hops else {}
             writer.batch.facts.update(base_url=first or "", chooses_pages=True, moved=moved)
             writer.remember("from_jobdir", self._carries_on or bool(self._jobdir and reason != FINISHED))
         return MAX_PAGES if reason in ("closespider_pagecount", "closespider_itemcount") else reason
+
+    def _link_the_unlinked(self) -> None:
+        """Hang each URL that no link explains, such as a form's or an API's, from the page that led to it."""
+        writer = self._crawl.writer
+        writer.commit()
+        unlinked: dict[str, list[Link]] = {}
+        query = "SELECT url FROM url WHERE id NOT IN (SELECT target_id FROM link) ORDER BY url"
+        for (url,) in writer.database.execute(query):
+            if url in self._made_from:
+                unlinked.setdefault(self._made_from[url], []).append(Link(url, tag="request", written=url))
+        for source, links in unlinked.items():
+            writer.add_links(writer.id_of(source), links)
+
+    def _skip_pending(self) -> None:
+        """Record that no rule followed the links that the spider has not requested."""
+        writer = self._crawl.writer
+        writer.commit()
+        query = "UPDATE url SET skipped = ? WHERE skipped ISNULL AND id NOT IN (SELECT url_id FROM answer)"
+        with writer.database.transaction():
+            writer.database.execute(query, (Reason.RULE,))
 
 
 def _holds_anything(jobdir: Path) -> bool:

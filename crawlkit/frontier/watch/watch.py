@@ -19,7 +19,6 @@ from crawlkit.frontier.watch.responses import attempt_of, outcome_of_a_try
 from crawlkit.parsing.document import Document
 from crawlkit.parsing.session_signs import Sign
 from crawlkit.store.queued_url import Role
-from crawlkit.store.reader import CrawlReader
 from crawlkit.urls.outcomes import THROTTLING, Fault, Outcome
 
 if TYPE_CHECKING:
@@ -154,7 +153,9 @@ class Watch:
         if not self._crawl.plan.resuming:
             return
         database, permissions = self._crawl.writer.database, self._crawl.permissions
-        for url, is_page, text_digest in CrawlReader(database).good_answers():
+        query = """SELECT url, is_html, text_digest FROM answer JOIN url ON id = url_id
+                   WHERE status BETWEEN 200 AND 299 AND fault ISNULL ORDER BY id"""
+        for url, is_page, text_digest in database.execute(query):
             if url in self._crawl.plan.starts or permissions.allow_link(url):  # more may have been allowed then
                 self._driver(url).host.good_pages.add(GoodPage(url, text_digest), bool(is_page))
         if self._session and (stored := database.get("session", {}).get("witness")):
