@@ -1,6 +1,7 @@
 """`crawlkit crawl`: the same crawl as `scrapy crawl site`, from any folder."""
 
 import argparse
+from typing import Any
 
 from crawlkit.options.flags import add_common_flags, add_flags, parse_flags
 
@@ -30,6 +31,14 @@ def parse(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespa
 
 
 def run(args: argparse.Namespace) -> int:
+    """Crawl, and return the exit code. Files on disk are read without Scrapy, as far as they go."""
+    from crawlkit.disk.start import crawl_files
+
+    code, options = crawl_files(args.options, args.verbose)
+    return _crawl_with_scrapy(options, args.verbose) if code is None else code
+
+
+def _crawl_with_scrapy(options: dict[str, Any], verbose: bool) -> int:
     from crawlkit.engine.stock_settings import require_scrapy
 
     require_scrapy()
@@ -41,7 +50,7 @@ def run(args: argparse.Namespace) -> int:
     command = Command()
     settings = command.settings = Settings()
     settings.setmodule("crawlkit.settings")  # never those of a project in the current folder
-    if args.verbose:
+    if verbose:
         settings.set("LOG_LEVEL", "DEBUG")
     command.crawler_process = AsyncCrawlerProcess(settings)
-    return command.crawl("site", args.options)
+    return command.crawl("site", options)

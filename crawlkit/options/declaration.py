@@ -111,6 +111,8 @@ class Option:
     """An option that a worker takes from the same side as this one."""
     idle_without: str | None = None
     """An option without which it has no effect. That gives a notice, so that one profile can serve several jobs."""
+    needs_scrapy: bool = False
+    """If it is set, even a folder is crawled through Scrapy's engine, and not by the plain loop."""
     needs_out: bool = False
     """It is of use only if the output folder is kept."""
     default_text: str = ""

@@ -365,6 +365,7 @@ class Fields:
         BOOLEAN,
         "Load pages in Chromium and read the links that scripts add",
         affects=Affects.LINKS | Affects.SITEMAP | Affects.HANDLER,
+        needs_scrapy=True,
         usual=Usual("run each page's scripts in Chromium", ("crawl",)),
     )
     browser: str | None = option(
@@ -472,6 +473,7 @@ class Fields:
         BOOLEAN,
         "Obey robots.txt. With `folder`, only if this is given",
         affects=Affects.REACH | Affects.SITEMAP,
+        needs_scrapy=True,
         any_spider=True,
         stock=StockSetting("ROBOTSTXT_OBEY"),
     )
@@ -695,6 +697,7 @@ class Fields:
         ValueType(values.optional(credentials.redis_url), "URL", public=credentials.without_password),
         "The Redis server through which processes share one crawl, or `env:NAME`",
         affects=Affects.HANDLER,
+        needs_scrapy=True,
         on_resume="free",
         in_worker="own",
     )
@@ -873,6 +876,7 @@ class Fields:
         _IMPORT_PATHS,
         "Handlers that get each link as it is extracted",
         affects=Affects.NOTHING,
+        needs_scrapy=True,
         in_worker="none",
     )
     link_extractors: tuple[Any, ...] = option(
@@ -881,6 +885,7 @@ class Fields:
         _IMPORT_PATHS,
         "Extractors that find more links in a response",
         affects=Affects.LINKS | Affects.SITEMAP,
+        needs_scrapy=True,
         in_worker="none",
     )
     link_transformers: tuple[Any, ...] = option(
@@ -889,6 +894,7 @@ class Fields:
         _IMPORT_PATHS,
         "Transformers that rewrite a page's links, in order",
         affects=Affects.LINKS | Affects.SITEMAP,
+        needs_scrapy=True,
         in_worker="none",
     )
     link_filters: tuple[Any, ...] = option(
@@ -897,6 +903,7 @@ class Fields:
         _IMPORT_PATHS,
         "Filters that a link must pass to be requested",
         affects=Affects.REACH | Affects.SITEMAP,
+        needs_scrapy=True,
         any_spider=True,
         in_worker="none",
     )
