@@ -7,7 +7,7 @@ read in that order, so that the links can wait in temporary tables however many 
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
@@ -107,13 +107,13 @@ class Adjacency:
 
     def _reversed_links(self) -> Iterator[tuple[int, bytes]]:
         """Yield a target with some of its sources. As many links as memory should hold are turned round at a time."""
-        sources: defaultdict[int, array[int]] = defaultdict(partial(array, "i"))
+        sources: defaultdict[int, list[int]] = defaultdict(list)
         links = 0
         for number, targets in enumerate(self.targets()):
             for target in targets:
                 sources[target].append(number)
             links += len(targets)
             if links >= _MOST_LINKS or len(sources) >= _MOST_TARGETS or number == len(self._targets) - 1:
-                yield from ((target, part.tobytes()) for target, part in sources.items())
+                yield from ((target, array("i", part).tobytes()) for target, part in sources.items())
                 sources.clear()
                 links = 0
