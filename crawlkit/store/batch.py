@@ -9,13 +9,15 @@ from crawlkit.store.database import Database
 from crawlkit.urls.outcomes import Outcome
 
 OUTCOME_COLUMNS = tuple(field.name for field in fields(Outcome))
-_ANSWER_COLUMNS = ("url_id", "redirect_id", *OUTCOME_COLUMNS, *FACTS)
+_RESPONSE_COLUMNS = ("url_id", "redirect_id", *OUTCOME_COLUMNS, *FACTS)
 
 ADD_URL = "INSERT INTO url VALUES (?, ?, ?, ?)"
 SET_SKIPPED = "UPDATE url SET skipped = ?, queued = ? WHERE id = ?"
 ADD_START = "REPLACE INTO start VALUES (?, ?, ?)"
 ADD_LINK = "INSERT INTO link VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
-SET_ANSWER = f"REPLACE INTO answer ({', '.join(_ANSWER_COLUMNS)}) VALUES ({', '.join('?' * len(_ANSWER_COLUMNS))})"
+SET_RESPONSE = (
+    f"REPLACE INTO answer ({', '.join(_RESPONSE_COLUMNS)}) VALUES ({', '.join('?' * len(_RESPONSE_COLUMNS))})"
+)
 SET_LINKS = "REPLACE INTO link_list VALUES (?, ?, ?)"
 SET_ANCHORS = "REPLACE INTO anchor_list VALUES (?, ?)"
 ADD_SIDE_FILE = "INSERT INTO side_file (id, url, role, named, parent_id) VALUES (?, ?, ?, ?, ?)"

@@ -128,7 +128,7 @@ class CrawlWriter:
         links = document.links
         redirect_id = self.id_of(links[0].url) if links and links[0].flags & REDIRECT else None
         facts = map(_as_column, _facts_of(document))
-        self.batch.add(sql.SET_ANSWER, url_id, redirect_id, *_outcome_of(outcome), *facts)
+        self.batch.add(sql.SET_RESPONSE, url_id, redirect_id, *_outcome_of(outcome), *facts)
         self.batch.add(sql.SET_LINKS, url_id, *self.encode(links))
         if document.anchors:
             self.batch.add(sql.SET_ANCHORS, url_id, dumps(document.anchors))
