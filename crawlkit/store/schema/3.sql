@@ -13,14 +13,19 @@ INSERT OR IGNORE INTO meta
     SELECT 'checked', (SELECT json_group_array(name) FROM kind, meta
                        WHERE key = 'options' AND (switch ISNULL OR json_extract(value, '$.' || switch)))
     FROM meta WHERE key = 'first_format';
-UPDATE meta SET value = json_insert(value, '$.checks', json_array()) WHERE key = 'options';
+-- Its pages lack the facts for the later checks, so those stay off if it is resumed.
+UPDATE meta SET value = json_insert(value, '$.checks', json_array(), '$.skip_checks', json_array(
+    'bad_hreflang', 'bad_structured_data', 'blocked_by_robots', 'deep_page', 'duplicate_content',
+    'duplicate_description', 'empty_link', 'expiring_certificate', 'foreign_canonical', 'large_image', 'local_link',
+    'lost_indexability', 'missing_alt', 'missing_description', 'missing_from_sitemap', 'missing_h1', 'missing_lang',
+    'missing_security_header', 'missing_viewport', 'redirect_chain', 'removed_anchor', 'removed_page',
+    'site_noindex', 'slow_page', 'temporary_redirect', 'thin_content', 'title_length', 'tracking_link',
+    'weakly_linked'))
+    WHERE key = 'options' AND EXISTS (SELECT 1 FROM meta WHERE key = 'first_format');
 INSERT OR IGNORE INTO notice
-    SELECT 'an earlier crawlkit stored this crawl; word counts and these checks need a new one: bad_hreflang, '
-        || 'bad_structured_data, blocked_by_robots, deep_page, duplicate_content, duplicate_description, empty_link, '
-        || 'expiring_certificate, foreign_canonical, large_image, local_link, lost_indexability, missing_alt, '
-        || 'missing_description, missing_from_sitemap, missing_h1, missing_lang, missing_security_header, '
-        || 'missing_viewport, redirect_chain, removed_anchor, removed_page, site_noindex, slow_page, '
-        || 'temporary_redirect, thin_content, title_length, tracking_link, weakly_linked'
+    SELECT 'an earlier crawlkit stored this crawl; word counts and these checks need a new one: '
+        || (SELECT group_concat(kind.value, ', ') FROM meta, json_each(meta.value, '$.skip_checks') AS kind
+            WHERE meta.key = 'options')
     FROM meta WHERE key = 'first_format';
 DELETE FROM meta WHERE key = 'first_format';
 
