@@ -73,9 +73,3 @@ def _analyse(crawl: StoredCrawl, reason: str, ignored: IgnoreRules, earlier: Ear
         with crawl.database.transaction():
             locate_sources(context.topology, crawl.options, context.host, context.home)
     return start_failure
-
-
-# UNTIL-PATCHED: everything below
-from crawlkit.core.finish_reasons import SESSION_LOST, SIGN_IN_FAILED  # noqa: E402
-
-__all__ = ["FINISHED", "MAX_PAGES", "SESSION_LOST", "SIGN_IN_FAILED", "UNAPPROVED"]
