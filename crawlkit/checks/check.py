@@ -101,7 +101,6 @@ class Check:
     # When a built-in check is on. A user's is on when `checks` names it.
     group: str | None = None  # a check in a group is off until it is asked for
     opt_in: bool = False  # so is this one, though it is in no group
-    option: None = None  # UNTIL-PATCHED
     notice: str | None = None  # what to say if the check is off and would have found something
 
     kind: str = ""

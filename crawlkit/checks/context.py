@@ -1,9 +1,8 @@
 """What every check works from."""
 
-from array import array
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import chain, compress, count, groupby, islice, repeat
+from itertools import chain, groupby, islice, repeat
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
@@ -19,16 +18,16 @@ from crawlkit.store.scratch import ScratchTable
 from crawlkit.store.topology import IdMap, Topology, zeros
 from crawlkit.store.walk import Walk
 from crawlkit.text import counted
-from crawlkit.traps.cuts import Cuts
 from crawlkit.urls.link import NO_TARGET, REDIRECT
 from crawlkit.urls.outcomes import Reason
 from crawlkit.urls.routes import SCRIPT_REDIRECT
 from crawlkit.urls.rules import AcceptRules
 from crawlkit.urls.scope import Scope
 
-if TYPE_CHECKING:  # both import the kinds
+if TYPE_CHECKING:
     from crawlkit.history.earlier import EarlierCrawl
     from crawlkit.options import Options
+    from crawlkit.traps.cuts import Cuts
 
 Row = tuple[Any, ...]
 
@@ -221,8 +220,10 @@ class CheckContext:
         return LinkGraph(self.topology, (url_id for url_id, _ in self.pages()), with_nofollow=False)
 
     @cached_property
-    def cuts(self) -> Cuts:
+    def cuts(self) -> "Cuts":
         """The endless series that were not crawled to their end."""
+        from crawlkit.traps.cuts import Cuts  # it loads the HTML parser, which listing the kinds does not need
+
         return Cuts(self.topology, self.walk)
 
     @cached_property
@@ -241,9 +242,6 @@ class CheckContext:
     @cached_property
     def _redirected_from(self) -> ScratchTable:
         return ScratchTable((end, start) for start, end in self.chain_ends.items())
-
-    def answers_of(self, marked: "array[int]") -> Iterator[Answer]:  # UNTIL-PATCHED
-        return map(self.response, compress(count(), marked))
 
     def _is_accepted_at_a_hop(self, url_id: int, status: int | None) -> bool:
         if not self._accept_rules:

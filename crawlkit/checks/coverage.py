@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from crawlkit import urls
 from crawlkit.auth.action_signs import pattern_of
 from crawlkit.checks.context import CheckContext
-from crawlkit.parsing.session_signs import is_for_signing_in
 from crawlkit.store.shells import shells
 from crawlkit.text import counted
 from crawlkit.urls.link import CLICKABLE, NO_TARGET
@@ -68,6 +67,8 @@ def _explores_a_site(context: CheckContext) -> bool:
 
 
 def _blind_starts(context: CheckContext) -> Iterator[str]:
+    from crawlkit.parsing.session_signs import is_for_signing_in  # listing the kinds must not load the HTML parser
+
     if not _explores_a_site(context):
         return
     for url in shells_that_hide_a_site(context):

@@ -102,3 +102,17 @@ def test_a_class_keeps_its_other_attributes_to_itself(serve, quick_crawl):
             yield Problem(context.home, self.fix())
 
     assert [finding["message"] for finding in quick_crawl(serve({"/": ""}), checks=[Tidy]).findings] == ["untidy"]
+
+
+def test_a_users_check_declares_what_it_reads_and_requires(serve, quick_crawl):
+    @Check(reads="markup")
+    def headless(context):
+        return [Problem(url, "no heading") for url in context.pages_without("h1")]
+
+    @Check(requires="baseline")
+    def comparing(context):
+        yield Problem(context.home, "it ran")
+
+    site = serve({"/": "<h1>Home</h1>" + links("/a"), "/a": "text"})
+    run = quick_crawl(site, checks=[headless, comparing])
+    assert [(finding["kind"], finding["url"]) for finding in run.findings] == [("headless", site / "a")]

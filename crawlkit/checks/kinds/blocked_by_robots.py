@@ -20,7 +20,7 @@ from crawlkit.urls.link import CLICKABLE, LOADED
 )
 def blocked_by_robots(context: CheckContext) -> Iterator[Problem]:
     """robots.txt forbids a page, stylesheet or script in scope that a page links to. `url` is that URL."""
-    blocked = {}  # the id of each way to a forbidden URL -> that URL
+    blocked: dict[int, str] = {}  # the id of each way to a forbidden URL -> that URL
     for url_id, url in context.query("SELECT id, url FROM url WHERE skipped NOTNULL"):
         if context.is_forbidden(url_id) and url in context.scope:
             blocked.update(dict.fromkeys(context.ways_to(url_id), url))

@@ -3,6 +3,7 @@
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 from urllib.parse import parse_qsl, unquote
 
 from crawlkit import urls
@@ -12,9 +13,11 @@ from crawlkit.store.topology import zeros
 from crawlkit.store.walk import UNREACHED
 from crawlkit.text import counted
 from crawlkit.traps.advice import Exclusion, exclusion_for, regex_for
-from crawlkit.traps.cuts import Cut
 from crawlkit.traps.limits import trap_in
 from crawlkit.urls import patterns
+
+if TYPE_CHECKING:
+    from crawlkit.traps.cuts import Cut
 
 _SAMPLE_OF_A_SERIES = 200
 _SAMPLE_OF_A_SITE = 5000
@@ -49,14 +52,14 @@ def trap(context: CheckContext) -> Iterator[Problem]:
         )
 
 
-def _with_exclusions(context: CheckContext) -> list[tuple[Cut, Exclusion | None]]:
+def _with_exclusions(context: CheckContext) -> list[tuple["Cut", Exclusion | None]]:
     """Give each series with the rule that would exclude it. One that a larger one's rule covers is part of that."""
     cuts = sorted(context.cuts, key=lambda cut: -len(cut.skipped) - len(cut.pages))
     if not cuts:
         return []
     wanted = _wanted(context)
     others = _other_pages(context)
-    found: list[tuple[Cut, Exclusion | None]] = []
+    found: list[tuple["Cut", Exclusion | None]] = []
     for cut in cuts:
         skipped = _sample(cut.frontier.values())
         covering = (each for each, exclusion in found if exclusion and all(map(exclusion.matches, skipped)))
@@ -101,7 +104,7 @@ def _other_pages(context: CheckContext) -> dict[str, list[str]]:
     return by_site
 
 
-def _entrance(cut: Cut, context: CheckContext) -> tuple[int, str]:
+def _entrance(cut: "Cut", context: CheckContext) -> tuple[int, str]:
     """Give the first page of the series. Where a limit alone has ended it, the URL that met the limit."""
     among = (cut.pages or cut.skipped) if cut.held or cut.leaves else cut.too_long
     depth = context.walk.depth
