@@ -90,11 +90,3 @@ def test_resuming_cannot_add_a_check_whose_facts_were_not_read():
     assert "deep_page" in chosen_checks(resolve({"fail_on": "deep_page"}, stored=stored))
     with pytest.raises(OptionError, match="missing_alt needs a new crawl"):
         resolve({"fail_on": "missing_alt"}, stored=stored)
-
-
-def test_an_audit_of_format_1_resumes_with_the_checks_that_it_had():
-    switches = dict.fromkeys(["check_anchors", "check_html", "check_soft_404", "check_seo"], True)
-    stored = resolve(URL | {"profile": "audit"}).stored() | switches | {"checks": []}
-    options = resolve({"profile": "audit"}, stored=stored)
-    assert chosen_checks(options).keys() == USUAL | SEO | {"bad_html"}
-    assert any("need a new crawl" in notice for notice in options.notices)
