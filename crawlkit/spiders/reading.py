@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from scrapy.http import Response
 
-from crawlkit.engine.reading import LARGE_PAGE
+from crawlkit.engine.reading import LARGE_PAGE, received
 from crawlkit.engine.site_crawl import site_crawl_of
 from crawlkit.parsing.document import Document, unpack
 from crawlkit.workers.job import PageJob, PageResult
@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 _MOST_PROCESSES = 3  # unasked. The crawl's own process does all but the reading, and cannot keep more busy
 _LARGEST_PAGE = 8 << 20  # bytes; taking in the links of a larger one would hold up Ctrl-C
 _BYTES_FOR_A_PROCESS = 1 << 20  # of pages that wait for it
-_BATCH_BYTES = 128 << 10
+_BATCH_BYTES = 256 << 10
+_BATCHES_FOR_A_PROCESS = 2  # one being read, and the next at hand
 
 
 class PageReading:
@@ -35,6 +36,7 @@ class PageReading:
         self._batch: list[PageJob] = []
         self._batch_bytes = 0
         self._batch_results: asyncio.Future[list[PageResult]] | None = None
+        self._sending = asyncio.Semaphore(0)
         self._pages_in_pool = 0
         self._bytes_in_pool = 0
         crawl.on_closing.append(self._close_pool)
@@ -72,20 +74,20 @@ class PageReading:
         """Whether the pool takes a page. It never has all the pages, or this process would only wait for it."""
         if not (self._pool and 0 < size <= _LARGEST_PAGE):
             return False
-        if self._pages_in_pool < 2 * self._pool.size:  # one being read, and the next at hand
+        if self._pages_in_pool < _BATCHES_FOR_A_PROCESS * self._pool.size:
             return True
         has_places = self._pages_in_pool < self._crawl.options.concurrency * 3 // 2
         return has_places and self._bytes_in_pool < _BYTES_FOR_A_PROCESS * self._pool.size
 
     async def _read_in_pool(self, response: Response, url: str) -> bytes | None:
-        """Add a page to the batch of those that arrive together, and wait for its packed document."""
+        """Add a page to the next batch, and wait for its packed document."""
         if self._batch_results is None or self._batch_bytes >= _BATCH_BYTES:
             self._batch = []
             self._batch_bytes = 0
             self._batch_results = asyncio.create_task(self._send(self._batch))
         size = len(response.body)
         place = len(self._batch)
-        self._batch.append(PageJob.to_read(self._reader.received(response, url)))
+        self._batch.append(PageJob.to_read(received(response, url)))
         self._batch_bytes += size
         self._pages_in_pool += 1
         self._bytes_in_pool += size
@@ -97,12 +99,13 @@ class PageReading:
         return results[place].document
 
     async def _send(self, batch: list[PageJob]) -> list[PageResult]:
-        """Send a batch to the pool. If that is gone, the results are empty."""
-        if batch is self._batch:
-            self._batch_results = None
+        """Send a batch, which grows until a process is nearly free. If the pool is gone, the results are empty."""
         try:
-            if self._pool:
-                return await asyncio.shield(asyncio.wrap_future(self._pool.submit(batch)))
+            async with self._sending:
+                if batch is self._batch:
+                    self._batch_results = None
+                if self._pool:
+                    return await asyncio.shield(asyncio.wrap_future(self._pool.submit(batch)))
         except RuntimeError:  # a process has died, or the pool was closed
             if self._pool:
                 self._tell("a process that reads pages has died; the crawl reads them itself, and nothing is lost")
@@ -118,6 +121,7 @@ class PageReading:
             cause = error.strerror or error
             self._tell(f"a process to read pages cannot be started ({cause}), so the crawl does without it")
         else:
+            self._sending = asyncio.Semaphore(_BATCHES_FOR_A_PROCESS * size)
             self._crawl.stopper.cleanups.callback(self._pool.close)
 
     async def _close_pool(self, reason: str) -> None:

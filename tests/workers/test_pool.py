@@ -140,7 +140,9 @@ def test_a_crawl_that_is_stopped_leaves_no_process_and_resumes(serve, tmp_path, 
     frozen.set()
     runs.wait_until(lambda: site.in_flight == 1)
     process.send_signal(sign)
-    assert runs.finish(process).code == (3 if sign == signal.SIGINT else -sign)
+    run = runs.finish(process)  # its output ends only when every process that shares it has
+    assert run.code == (3 if sign == signal.SIGINT else -sign)
+    assert "Traceback" not in run.output
     runs.wait_until(lambda: not is_running(child))
     assert quick_crawl(site, resume=True).sitemap == [site / path for path in ("", "a", "b", "slow")]
 

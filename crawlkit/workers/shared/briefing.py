@@ -17,7 +17,7 @@ _CREDENTIALS = ("auth", "headers", "host_headers", "cookies", "proxy")
 _FILES = (("ca_file", "ca_dir"), ("client_cert", "client_key"))
 # The options that a worker takes from its own command line. The rest are the lead's to decide.
 OWN_OPTIONS = (*_CREDENTIALS, "redis_url", "crawl_id", "bind", "browser", *_FILES[0], *_FILES[1])
-_LEAD_ONLY = {"folder", "redis_url", "bind", "proxy", "browser", "checks"}
+_LEAD_ONLY = {"folder", "login_url", "redis_url", "bind", "proxy", "browser", "checks"}
 _LEAD_ONLY |= {name for name, option in DECLARED.items() if option.group == EXTENSIONS}
 
 

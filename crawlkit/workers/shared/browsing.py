@@ -73,9 +73,9 @@ class WorkerBrowser:
     ) -> None:
         """Raises `OptionError` if this machine has no browser."""
         find_browser(options)
-        from crawlkit.downloadhandlers.browser.browser import Browser  # it needs the `render` extra
+        from crawlkit.downloadhandlers.browser.chromium import Chromium  # it needs the `render` extra
 
-        self._browser = Browser(options, settings, notice)
+        self._browser = Chromium(options, settings, notice)
         self._loads = loads
         self._shared = SharedDownloads()
 

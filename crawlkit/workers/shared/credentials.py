@@ -10,6 +10,7 @@ from crawlkit.options import Options
 
 # Any other header may be a key that a setting or a middleware has added.
 _PUBLIC_HEADER = re.compile("accept(-.*)?|cache-control|dnt|from|if-.*|pragma|range|referer|user-agent")
+_FROM_JAR = "crawlkit_cookie_names"  # in meta: the cookies that the middleware has added
 
 
 def refuse_signed_in_bodies(options: Options, needs_bodies: bool) -> None:
@@ -40,7 +41,13 @@ class CredentialGuard:
         names = {name.decode("latin-1").lower() for name in request.headers} - set(known_headers)
         has_userinfo = "@" in request.url.split("/", 3)[2]
         has_key = not all(map(_PUBLIC_HEADER.fullmatch, names - {"cookie"}))
-        if has_userinfo or has_key or request.body or request.cookies:
+        if has_userinfo or has_key or request.body or _has_given_cookie(request):
             self._cookies_are_secret = True
             return False
         return not ("cookie" in names and self._cookies_are_secret)
+
+
+def _has_given_cookie(request: Request) -> bool:
+    """Whether a request has a cookie that the site did not set in this crawl."""
+    sent = sum(header.count(b";") + 1 for header in request.headers.getlist("Cookie"))
+    return bool(request.cookies) or sent > len(request.meta.get(_FROM_JAR, ()))

@@ -11,6 +11,7 @@ from crawlkit.downloadhandlers.browser.rendering import needs_browser
 from crawlkit.downloadhandlers.handler import DownloadHandler
 from crawlkit.downloadhandlers.messages import FetchRequest
 from crawlkit.engine import meta
+from crawlkit.engine.reading import received
 from crawlkit.parsing.document import unpack
 from crawlkit.store.queued_url import Role
 from crawlkit.urls.outcomes import FetchError
@@ -80,7 +81,7 @@ class LeadHandler(DownloadHandler):
             return response
         if self._lead.is_workers_turn(Step.READ):
             response.request = request
-            result = await self._lead.send(PageJob.to_read(self._crawl.reader.received(response, url)))
+            result = await self._lead.send(PageJob.to_read(received(response, url)))
             accept(request, result or PageResult())
         return response
 

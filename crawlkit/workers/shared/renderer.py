@@ -3,17 +3,17 @@
 import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from scrapy import Request
 from scrapy.http import Response
 from taskiq.depends.progress_tracker import TaskProgress
 
 from crawlkit.downloadhandlers.browser.downloads import Download, PageRequest
-from crawlkit.downloadhandlers.browser.handler import RenderHandler
-from crawlkit.downloadhandlers.browser.renderer import Renderer
+from crawlkit.downloadhandlers.browser.handler import Renderer, RenderHandler
 from crawlkit.downloadhandlers.browser.rendering import Rendering
 from crawlkit.downloadhandlers.messages import FetchResponse
+from crawlkit.engine.reading import plain_headers
 from crawlkit.parsing.reader import Received
 from crawlkit.workers.job import PageJob, PageResult, Step
 from crawlkit.workers.shared.browsing import HELD, PROGRESS_SECONDS, SENT
@@ -37,7 +37,7 @@ class SharingRenderer(Renderer):
     async def _rendering(self, request: Request, response: Response, timeout: float, spent: float) -> Rendering:
         if self._shares and self._lead.guard.is_public(request) and self._lead.is_workers_turn(Step.RENDER):
             url = page_to_read(self._crawl, request)
-            page = Received(url or response.url, response.status, _headers(response), response.body, response.url)
+            page = Received(url or response.url, response.status, plain_headers(response), response.body, response.url)
             with self._open(response.url):
                 result = await self._lead.send(
                     PageJob(page=page, read_as=url, render_timeout=timeout, seconds_spent=spent)
@@ -74,7 +74,7 @@ class SharingRenderer(Renderer):
         assert response.request
         if not self._lead.guard.is_public(response.request, wanted.headers):
             return PageResult(is_withheld=True)
-        return PageResult(response=FetchResponse(response.status, _headers(response), response.body))
+        return PageResult(response=FetchResponse(response.status, plain_headers(response), response.body))
 
     async def _wait_for(self, download: Download, current: Round, wanted: PageRequest, task_id: str) -> Response | None:
         """Wait for a download, and report whether the pace holds it, since the page's clock then stops."""
@@ -100,7 +100,3 @@ class SharingRenderHandler(RenderHandler):
     """The download handler of a shared crawl with `render`."""
 
     renderer_class = SharingRenderer
-
-
-def _headers(response: Response) -> Any:
-    return dict(response.headers)

@@ -2,14 +2,13 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 from scrapy.http import Response
 
 from crawlkit.downloadhandlers.browser.rendering import needs_browser
 from crawlkit.downloadhandlers.fetcher import Fetcher
 from crawlkit.downloadhandlers.messages import FetchRequest, FetchResponse
-from crawlkit.engine.reading import text_of
+from crawlkit.engine.reading import plain_headers, text_of
 from crawlkit.options import Options
 from crawlkit.parsing import media
 from crawlkit.parsing.challenges import bot_challenge
@@ -66,7 +65,8 @@ class JobRunner:
 
     async def _render(self, job: PageJob, page: Received, timeout: float) -> PageResult:
         assert self._browser
-        response = scrapy_response(page.requested, FetchResponse(page.status, dict(page.headers), page.body))
+        headers = {name: list(values) for name, values in page.headers.items()}
+        response = scrapy_response(page.requested, FetchResponse(page.status, headers, page.body))
         rendering = await self._browser.render(response, timeout, job.seconds_spent)
         if rendering is None:
             return PageResult(is_withheld=True)
@@ -77,7 +77,7 @@ class JobRunner:
 
     def _read(self, response: Response, url: str, scripted: Scripted | None = None) -> bytes | None:
         """Read a 2xx response. Any other, and a bot challenge, is for the lead to judge."""
-        headers: Any = dict(response.headers)
+        headers = plain_headers(response)
         if not 200 <= response.status < 300 or bot_challenge(response.status, headers, response.body):
             return None
         return read_page(self._reader, Received(url, response.status, headers, response.body, response.url, scripted))

@@ -81,7 +81,7 @@ def _run_local_worker(values: dict[str, Any], settings: dict[str, Any]) -> None:
     try:
         run_worker(Options().with_values(**values), Settings(settings))
     except OptionError as error:  # any other trouble is the parent's too, which reports it
-        console_for(Settings(), True).error(f"a local worker cannot join: {error}")
+        console_for(Settings(), quiet=True).error(f"a local worker cannot join: {error}")
 
 
 class Shift:

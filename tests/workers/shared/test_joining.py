@@ -11,7 +11,7 @@ import crawlkit
 from crawlkit.errors import OptionError
 from tests.support import runs
 from tests.support.redis_server import free_port
-from tests.workers.shared.team import Gate, star
+from tests.workers.shared.team import Gate, count_of, star
 
 
 @pytest.mark.slow
@@ -120,3 +120,15 @@ def test_without_the_redis_package_one_line_says_what_to_install(serve, quick_cr
     monkeypatch.setitem(sys.modules, "redis", None)
     with pytest.raises(OptionError, match="pip install 'redis"):
         quick_crawl(serve({}), redis_url=f"redis://127.0.0.1:{free_port()}", crawl_id="test")
+
+
+@pytest.mark.slow
+def test_an_acl_user_with_the_documented_rights_shares_a_crawl(serve, team, quick_crawl):
+    rights = "~crawlkit:* ~autoclaim:crawlkit:* &crawlkit:* +@read +@write +@pubsub +@transaction +@connection"
+    team.redis.client.execute_command(f"ACL SETUSER crawler on >password {rights} +@scripting +pubsub|numsub")
+    team.options["redis_url"] = team.redis.url.replace("//", "//crawler:password@")
+    site = serve(star(8) | team.once_joined())
+    [worker] = team.workers("a")
+    assert len(quick_crawl(site, **team.options).resources) == 9
+    assert count_of("fetched", worker) >= 4
+    assert team.redis.client.execute_command("ACL", "LOG") == []

@@ -45,12 +45,12 @@ def test_the_lead_sends_the_requests_that_keep_to_a_delay(serve, team, quick_cra
 
 
 def test_concurrency_and_max_pages_hold_across_workers(serve, team, quick_crawl):
-    site = serve(star(60, wait=0.1))
+    site = serve(star(60, wait=0.1, headers={"Set-Cookie": "consent=yes"}))
     team.workers("a", "b")
     run = quick_crawl(site, concurrency=3, max_pages=30, **team.options)
     assert len(site.requested) == len(run.resources) == 30
     assert max(hit.in_flight for hit in site.hits) == 3
-    assert len(senders(site)) > 1
+    assert {sender(hit) for hit in site.hits if hit.headers.get("Cookie")} > {"lead"}
 
 
 def test_depth_is_the_shortest_whoever_answers_first(serve, team, quick_crawl):

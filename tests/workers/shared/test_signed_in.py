@@ -66,10 +66,11 @@ def test_no_credential_reaches_redis_and_no_body_that_was_fetched_with_one(serve
 
 
 @KEPT
-def test_a_key_that_a_setting_adds_keeps_its_requests_with_the_lead(serve, team, quick_crawl):
+@pytest.mark.parametrize("header", ["X-Key", "Cookie"])
+def test_a_key_that_a_setting_adds_keeps_its_requests_with_the_lead(serve, team, quick_crawl, header):
     site = serve(star(4) | team.once_joined())
     team.workers("a")
-    settings = {"DEFAULT_REQUEST_HEADERS": {"X-Key": "secret"}}
+    settings = {"DEFAULT_REQUEST_HEADERS": {header: "key=secret"}}
     assert len(quick_crawl(site, settings=settings, **team.options).resources) == 5
     assert senders(site) == {"lead"}
     assert b"secret" not in team.all_that_redis_saw()
