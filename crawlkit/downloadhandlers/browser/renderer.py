@@ -1,4 +1,0 @@
-# UNTIL-PATCHED
-from crawlkit.downloadhandlers.browser.handler import Renderer
-
-__all__ = ["Renderer"]
