@@ -8,11 +8,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from crawlkit.core.ending import open_source
-from crawlkit.core.outputs import rewrite_outputs, writers_of
+from crawlkit.core.outputs import protect_inputs, rewrite_outputs, writers_of
 from crawlkit.errors import OptionError
 from crawlkit.exporters.files import Manifest, atomic
 from crawlkit.exporters.formats import FORMATS, Export
-from crawlkit.exporters.overwriting import protect_inputs
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.options import values
 from crawlkit.options.input_files import InputFiles

@@ -87,9 +87,6 @@ class EditPlaces:
         return from_here(file) if file else None
 
 
-Places = EditPlaces  # UNTIL-PATCHED
-
-
 def link_place(link: Referrer) -> str:
     """Name the place of a link without looking in the folder."""
     return str(link.source or EditPlace(link.url, None, link.line))

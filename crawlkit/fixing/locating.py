@@ -151,6 +151,3 @@ def _source_of(candidate: LinkInFile) -> Source:
 
 def _depends_on_page(reference: str) -> bool:
     return reference.startswith("#") or urls.is_path_relative(reference)
-
-
-from crawlkit.fixing import locate_sources as locate_sources  # noqa: E402 # UNTIL-PATCHED

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from time import monotonic
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import TYPE_CHECKING, TextIO
 
 from crawlkit.core.finish_reasons import UNAPPROVED
 from crawlkit.text import counted, printable
@@ -50,16 +50,13 @@ class Console:
 
     def __init__(
         self,
-        quiet: Any = False,
-        _old_quiet: bool = False,  # UNTIL-PATCHED
+        quiet: bool = False,
         *,
         silent: bool = False,
         verbose: bool = False,
         log_file: str | None = None,
         results_to_stderr: bool = False,
     ) -> None:
-        if not isinstance(quiet, bool):  # UNTIL-PATCHED
-            quiet, log_file = _old_quiet, quiet.get("LOG_FILE")
         self._quiet = quiet
         self._silent = silent
         self._verbose = verbose

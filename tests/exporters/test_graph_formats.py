@@ -1,13 +1,30 @@
+import io
 import json
 import subprocess
 
 import networkx
 
+from crawlkit.exporters import adjacency
+from crawlkit.exporters import graph as graph_json
+from crawlkit.exporters.source import StoredCrawl
+from crawlkit.store.database import Database
 from tests.support import need
 
 
 def edges_of(run):
     return {(url, target) for url, resource in run.resources.items() for target in resource["refers_to"]}
+
+
+def test_a_graph_too_large_for_memory_gives_the_same_file(faulty, quick_crawl, monkeypatch):
+    run = quick_crawl([faulty.url, faulty / "unlinked"])
+    for limit in ("_MOST_LINKS", "_MOST_URL_BYTES", "_CACHED_URLS"):
+        monkeypatch.setattr(adjacency, limit, 1)
+    written = io.BytesIO()
+    with Database.open(run.out) as database:
+        graph_json.write(StoredCrawl(database), written)
+    assert written.getvalue() == (run.out / "graph.json").read_bytes()
+    resources = json.loads(written.getvalue())["resources"]
+    assert {(url, resource["url"]) for resource in resources for url in resource["refered_by"]} == edges_of(run)
 
 
 def test_graphml_is_the_graph(faulty, quick_crawl, export):
