@@ -59,7 +59,7 @@ def _with_exclusions(context: CheckContext) -> list[tuple["Cut", Exclusion | Non
         return []
     wanted = _wanted(context)
     others = _other_pages(context)
-    found: list[tuple["Cut", Exclusion | None]] = []
+    found: list[tuple[Cut, Exclusion | None]] = []
     for cut in cuts:
         skipped = _sample(cut.frontier.values())
         covering = (each for each, exclusion in found if exclusion and all(map(exclusion.matches, skipped)))
