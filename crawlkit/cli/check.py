@@ -8,11 +8,10 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from crawlkit.cli import crawl
-from crawlkit.cli.common_flags import add_common_flags
 from crawlkit.errors import OptionError
 from crawlkit.options import DECLARED, Options, resolve
 from crawlkit.options.files import REPOSITORY_URL
-from crawlkit.options.flags import add_flags, parse_flags
+from crawlkit.options.flags import add_common_flags, add_flags, parse_flags
 from crawlkit.text import counted, printable
 
 if TYPE_CHECKING:
