@@ -4,12 +4,12 @@ import os
 import stat
 from pathlib import Path
 
+from crawlkit.core.outputs import names_in_out
 from crawlkit.core.plan import Plan
 from crawlkit.exporters import logs
 from crawlkit.exporters.files import Manifest
-from crawlkit.exporters.overwriting import names_in_out, sitemap_files
 from crawlkit.options import Options
-from crawlkit.sitemap.folder import OTHER_HOSTS
+from crawlkit.sitemap.folder import OTHER_HOSTS, sitemap_files
 from crawlkit.text.masking import has_secret
 
 

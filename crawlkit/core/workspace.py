@@ -5,11 +5,11 @@ from pathlib import Path
 
 from crawlkit import __version__
 from crawlkit.core.ending import now
+from crawlkit.core.outputs import protect_inputs
 from crawlkit.core.plan import Plan
 from crawlkit.core.privacy import make_private, needs_privacy
 from crawlkit.errors import OptionError
 from crawlkit.exporters.files import remove_temporary_files
-from crawlkit.exporters.overwriting import protect_inputs
 from crawlkit.store import database as db
 from crawlkit.store.database import Database, State, as_storage_error
 from crawlkit.store.lock import FolderInUseError, lock_folder
