@@ -84,10 +84,17 @@ class Scope:
 class ScopeOptions(Protocol):
     """The options that a scope depends on."""
 
-    subdomains: bool
-    domain_regex: str | None
-    stay_under: bool
-    folder: str | None
+    @property
+    def subdomains(self) -> bool: ...
+
+    @property
+    def domain_regex(self) -> str | None: ...
+
+    @property
+    def stay_under(self) -> bool: ...
+
+    @property
+    def folder(self) -> str | None: ...
 
 
 def scope_of(
