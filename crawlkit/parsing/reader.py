@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 from crawlkit import urls
 from crawlkit.parsing import charsets, facts, media, scripts
@@ -64,7 +64,6 @@ class Reader:
     columns: bool = True  # whether every link needs its column. Only a user's code looks at those
     unwanted: Unwanted = field(default_factory=Unwanted)
     extract: Mapping[str, str] = field(default_factory=dict)
-    scanner = None  # UNTIL-PATCHED
 
     @classmethod
     def of(cls, options: "Options") -> Self:
@@ -301,11 +300,3 @@ def _joined_url(reference: str, base: str) -> str | None:
     except ValueError:
         return None
     return None if url.startswith(("data:", "javascript:")) else url
-
-
-def __getattr__(name: str) -> Any:  # UNTIL-PATCHED
-    if name not in ("LARGE_PAGE", "text_of"):
-        raise AttributeError(name)
-    from crawlkit.engine import reading
-
-    return getattr(reading, name)
