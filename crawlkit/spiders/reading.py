@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from scrapy.http import Response
 
 from crawlkit.engine.reading import LARGE_PAGE, received
-from crawlkit.engine.site_crawl import site_crawl_of
 from crawlkit.parsing.document import Document, unpack
 from crawlkit.workers.job import PageJob, PageResult
 from crawlkit.workers.pool import Pool, PoolGauge
@@ -28,7 +27,6 @@ class PageReading:
     """Gives pages to the pool while it has room, and reads the rest in this process."""
 
     def __init__(self, crawl: "SiteCrawl", has_rules: bool) -> None:
-        crawl = site_crawl_of(getattr(crawl, "crawler", crawl))  # UNTIL-PATCHED
         self._crawl = crawl
         self._reader = crawl.reader
         self._pool: Pool | None = None
@@ -140,6 +138,3 @@ def _obstacle(runs_user_code: bool) -> str | None:
     if runs_user_code:
         return "link_extractors, link_transformers and a spider's rules need each page in the crawl's own process"
     return None if can_start_processes() else "sys.executable is not a Python interpreter"
-
-
-Reading = PageReading  # UNTIL-PATCHED

@@ -8,17 +8,12 @@ import orjson
 
 from crawlkit import __version__, urls
 from crawlkit.errors import CrawlkitError, OptionError
-from crawlkit.options import Options
-from crawlkit.options.fields import DECLARED, EXTENSIONS
+from crawlkit.options import DECLARED, Options
 from crawlkit.parsing.reader import Reader
 
-_CREDENTIALS = ("auth", "headers", "host_headers", "cookies", "proxy")
-# Files that a worker is given, or else finds where the lead has them. Those of a pair come from one of the two.
-_FILES = (("ca_file", "ca_dir"), ("client_cert", "client_key"))
 # The options that a worker takes from its own command line. The rest are the lead's to decide.
-OWN_OPTIONS = (*_CREDENTIALS, "redis_url", "crawl_id", "bind", "browser", *_FILES[0], *_FILES[1])
-_LEAD_ONLY = {"folder", "login_url", "redis_url", "bind", "proxy", "browser", "checks"}
-_LEAD_ONLY |= {name for name, option in DECLARED.items() if option.group == EXTENSIONS}
+OWN_OPTIONS = [name for name, option in DECLARED.items() if option.in_worker in ("own", "required", "either")]
+_NOT_SENT = {name for name, option in DECLARED.items() if option.in_worker in ("own", "required", "none")}
 
 
 @dataclass
@@ -35,7 +30,7 @@ class Briefing:
     @classmethod
     def of(cls, options: Options, starts: list[str]) -> Self:
         origins = list(dict.fromkeys(urls.origin(url) + "/" for url in starts))
-        given = [name for name in _CREDENTIALS if getattr(options, name)]
+        given = [name for name, option in DECLARED.items() if option.in_worker == "required" and getattr(options, name)]
         return cls(__version__, _for_workers(options.stored()), origins, given, sorted(Reader.of(options).facts))
 
     def encode(self) -> bytes:
@@ -60,9 +55,9 @@ class Briefing:
                 raise OptionError(f"{name}: the crawl needs it, and it is never put in Redis; give it to this worker")
         options = Options.from_stored(_for_workers(self.options))
         values = {name: getattr(own, name) for name in OWN_OPTIONS}
-        for pair in _FILES:
-            if not any(values[name] for name in pair):
-                values |= {name: _leads_file(options, name) for name in pair}
+        for name, option in DECLARED.items():
+            if option.in_worker == "either" and not (getattr(own, name) or getattr(own, option.paired_with or name)):
+                values[name] = _leads_file(options, name)
         return options.with_values(**values, private_hosts=False)  # each job has the lead's decision
 
     def reader_for(self, options: Options) -> Reader:
@@ -70,7 +65,7 @@ class Briefing:
 
 
 def _for_workers(stored: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in stored.items() if name not in _LEAD_ONLY}
+    return {name: value for name, value in stored.items() if name not in _NOT_SENT}
 
 
 def _leads_file(options: Options, name: str) -> str | None:

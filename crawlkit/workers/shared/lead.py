@@ -14,7 +14,6 @@ from weakref import WeakKeyDictionary, ref
 from scrapy import signals
 
 from crawlkit.downloadhandlers.browser.downloads import PageRequest
-from crawlkit.engine.site_crawl import site_crawl_of
 from crawlkit.errors import CrawlkitError, OptionError
 from crawlkit.workers.job import PageJob, PageResult, Step
 from crawlkit.workers.shared.briefing import Briefing
@@ -96,7 +95,6 @@ class Lead:
 
     def __init__(self, crawl: "SiteCrawl") -> None:
         """Claim the `crawl_id`, before `out` is touched. Raises `CrawlkitError` if the crawl cannot be shared."""
-        crawl = site_crawl_of(getattr(crawl, "crawler", crawl))  # UNTIL-PATCHED
         refuse_signed_in_bodies(crawl.options, needs_bodies(crawl))
         self._crawl = crawl
         self._server = RedisServer(crawl.options)

@@ -27,7 +27,6 @@ _SECONDS_WITHOUT_REDIS = 30.0
 _SECONDS_TO_FINISH = 1.0  # the jobs at hand, when told to stop
 _SECONDS_BETWEEN_LOOKS = 0.1
 _SECONDS_BETWEEN_LINES = 3.0
-_OBEYED = {*OWN_OPTIONS, "workers", "max_seconds", "quiet", "profile"}
 _BROWSER_SETTINGS = ("PLAYWRIGHT_LAUNCH_OPTIONS", "PLAYWRIGHT_BROWSER_PROVIDER")
 _COUNTED_AS = {Step.FETCH: "fetched", Step.RENDER: "rendered", Step.READ: "read"}
 
@@ -37,7 +36,7 @@ def run_worker(options: Options, settings: Settings) -> int:
     console = console_for(settings, options.quiet)
     worker = Worker(options, settings, console)
     local_workers = LocalWorkers(options, settings)
-    if ignored := sorted(options.given - _OBEYED):
+    if ignored := sorted(options.given.difference(OWN_OPTIONS)):
         console.notice(f"a worker follows the lead's options, so these have no effect: {', '.join(ignored)}")
     try:
         from uvloop import new_event_loop
@@ -56,7 +55,8 @@ class LocalWorkers:
 
     def __init__(self, options: Options, settings: BaseSettings) -> None:
         self._count = options.workers - 1
-        self._values = {name: getattr(options, name) for name in OWN_OPTIONS} | {"quiet": True}
+        self._values = {name: getattr(options, name) for name in OWN_OPTIONS}
+        self._values |= {"quiet": True, "workers": 1, "max_seconds": 0}
         self._settings = {name: settings[name] for name in _BROWSER_SETTINGS if name in settings}
         self._running: dict[Future[None], Processes] = {}
 

@@ -53,6 +53,7 @@ def test_concurrency_and_max_pages_hold_across_workers(serve, team, quick_crawl)
     assert {sender(hit) for hit in site.hits if hit.headers.get("Cookie")} > {"lead"}
 
 
+@pytest.mark.slow
 def test_depth_is_the_shortest_whoever_answers_first(serve, team, quick_crawl):
     pages = {"/": links("/slow", "/a"), "/slow": Reply(links("/c"), wait=0.7), "/b": links("/c")}
     pages |= {"/a": links("/b", *(f"/p{number}" for number in range(20))), "/p*": Reply(wait=0.1)}  # work for all
@@ -64,6 +65,7 @@ def test_depth_is_the_shortest_whoever_answers_first(serve, team, quick_crawl):
     assert "a" in senders(site)
 
 
+@pytest.mark.slow
 def test_retry_after_pauses_every_worker(serve, team, quick_crawl):
     site = serve(star(20, wait=0.3) | {"/p0": [Reply(status=429, headers={"Retry-After": 2}), "fine"]})
     team.workers("a")
@@ -87,6 +89,7 @@ def test_callbacks_get_the_bodies_that_workers_fetch(serve, team):
     assert "a" in senders(site)
 
 
+@pytest.mark.slow
 def test_workers_read_a_folder_and_private_hosts_stay_shut(serve, team, quick_crawl, tmp_path):
     private = serve({})
     pages = {f"{number}.html": links(f"{number + 1}.html", private / str(number)) for number in range(400)}
