@@ -16,7 +16,7 @@ from scrapy.http.request import NO_CALLBACK
 
 from crawlkit import urls
 from crawlkit.auth.action_signs import pattern_of
-from crawlkit.frontier.robots_files import ForbiddenError
+from crawlkit.downloadermiddlewares.robots import ForbiddenError
 from crawlkit.urls.outcomes import Fault, FetchError
 
 if TYPE_CHECKING:
