@@ -23,7 +23,8 @@ def blocked_by_robots(context: CheckContext) -> Iterator[Problem]:
     blocked: dict[int, str] = {}  # the id of each way to a forbidden URL -> that URL
     for url_id, url in context.query("SELECT id, url FROM url WHERE skipped NOTNULL"):
         if context.is_forbidden(url_id) and url in context.scope:
-            blocked.update(dict.fromkeys(context.ways_to(url_id), url))
+            for way in context.ways_to(url_id):
+                blocked[way] = url
     for link_id, target, tag, flags in context.links_to(blocked):
         if _matters(blocked[target], tag, flags):
             yield Problem(blocked[target], "robots.txt forbids it", link_ids=[link_id])
