@@ -168,7 +168,7 @@ def selects_the_same(options: "Options", other: "Options") -> bool:
     """Tell whether `checks` and `skip_checks` mean the same in both, however they are spelt."""
 
     def meaning(each: "Options") -> object:
-        each = replace(each, fail_on=options.fail_on, baseline=options.baseline)
+        each = replace(options, checks=each.checks, skip_checks=each.skip_checks)
         import_paths = {member for member in each.checks if isinstance(member, str) and _is_custom(member)}
         skipped_custom = set(each.skip_checks) - set(_names(_built_in()))
         return set(chosen_checks(each, with_custom=False)), compares_every_page(each), import_paths, skipped_custom

@@ -90,3 +90,8 @@ def test_resume_refuses_other_checks(change, refusal):
 def test_resume_refuses_a_gate_on_a_check_that_was_skipped(refusal):
     before = stored(skip_checks="thin_content")
     assert "thin_content needs a new crawl" in refusal(resolve, {"fail_on": "thin_content"}, stored=before)
+
+
+def test_resume_names_the_option_that_changed_although_a_check_depends_on_it(refusal):
+    message = refusal(resolve, {"sitemap_sources": "robots"}, stored=stored(checks="indexing"))
+    assert message.startswith("sitemap_sources: ")
