@@ -40,7 +40,6 @@ _SHARING = "Shared crawls"
 _OUTPUTS = "Outputs"
 _CHECKS = "Checks"
 _EXTENSIONS = "Extensions"
-CHECKS, EXTENSIONS = _CHECKS, _EXTENSIONS  # UNTIL-PATCHED
 
 
 def _without_objects(members: tuple[Any, ...]) -> tuple[str, ...]:

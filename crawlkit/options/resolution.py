@@ -8,7 +8,7 @@ from typing import Any
 from crawlkit.errors import OptionError
 from crawlkit.options import addresses, checks, credentials, vocabulary
 from crawlkit.options.declaration import Affects
-from crawlkit.options.fields import ACCEPTED, DECLARED, affecting
+from crawlkit.options.fields import DECLARED, affecting
 from crawlkit.options.files import implied_by_files, verify_files
 from crawlkit.options.layers import Layer, from_arguments, from_settings
 from crawlkit.options.model import WITHHELD, Options
@@ -66,11 +66,6 @@ class _Given:
             if self.values.get(name):
                 found |= addresses.spellings(name, self._layer_with(name).raw[name])
         return found
-
-    def is_from_profiles(self, effects: Affects) -> bool:
-        """Tell whether no argument or setting gave an option with these effects."""
-        typed = (name for layer in self._layers[:2] for name in layer.raw)
-        return not any(ACCEPTED[name].affects & effects for name in typed)
 
     def _add_profiles(self, is_resumed: bool) -> None:
         names = profile_names(self.values.get("profile") or ())
@@ -151,11 +146,8 @@ def _resumed(given: _Given, stored: Mapping[str, Any]) -> Options:
         spellings=before.spellings | given.spellings(),
     )
     if not checks.selects_the_same(options, before):
-        if options.profile != before.profile or not given.is_from_profiles(Affects.CHECKS):
-            name = "checks" if options.checks != before.checks else "skip_checks"
-            raise _cannot_change(name, _difference(given.values[name], getattr(before, name)))
-        notices += ("checks: the profile has gained some since the crawl started, and those need a new crawl",)
-        options = replace(options, checks=before.checks, skip_checks=before.skip_checks, notices=notices)
+        name = "checks" if options.checks != before.checks else "skip_checks"
+        raise _cannot_change(name, _difference(given.values[name], getattr(before, name)))
     checks.verify_resumed(options, before)
     _verify_unchanged(options, before, given, stored.get(WITHHELD, ()))
     return options
