@@ -79,7 +79,9 @@ def resumed(server: Server, levels: int, fetched: int, options: dict[str, str]) 
         summary = json.loads((out / "summary.json").read_bytes())
         listed = sum(1 for _ in checks.sitemap_urls(out / "sitemap.xml"))
     say(f"{count:9,} URLs  {run}  {sum(summary['finding_counts'].values()):,} findings")
-    found = (summary["urls_per_depth"], listed, len(run.traffic.pages()))
+    # A resumed crawl also probes a leaf that it has stored, to see that the site is up.
+    above_the_leaves = [path for path in run.traffic.pages() if len(path.rpartition("/")[2]) == levels]
+    found = (summary["urls_per_depth"], listed, len(above_the_leaves))
     expected = ({str(depth): 10**depth for depth in range(levels + 1)}, count, fetched)
     return run, [] if found == expected else [f"tree{levels}: depths, sitemap and requests are {found}, not {expected}"]
 

@@ -4,6 +4,7 @@ from array import array
 from collections.abc import Iterable, Iterator
 from itertools import compress, count
 
+from crawlkit.store.scratch import in_order
 from crawlkit.store.topology import Topology, zeros
 from crawlkit.urls.link import CLICKABLE, NO_TARGET, REDIRECT
 
@@ -66,9 +67,8 @@ class Walk:
     def _enter(self, level: Iterable[int], depth: int) -> "array[int]":
         """Give the depth to the URLs that have none, and to where they redirect. Return them by URL, hop by hop."""
         topology = self._topology
-        rank, by_url = topology.rank, topology.by_url
-        ranks = sorted(rank[url_id] for url_id in self._newly_reached(level, depth))
-        hop = array("i", (by_url[place - 1] for place in ranks))
+        ranked = in_order((topology.rank[url_id], url_id) for url_id in self._newly_reached(level, depth))
+        hop = array("i", (url_id for _, url_id in ranked))
         entered = array("i")
         while hop:
             entered += hop

@@ -9,7 +9,6 @@ import pytest
 import crawlkit
 from crawlkit.cli import main
 from crawlkit.options import resolve
-from crawlkit.store.database import Database
 from crawlkit.store.opening import FORMAT, create_database, open_database
 from tests.support.runs import Run
 from tests.support.site import links, redirect
@@ -142,7 +141,7 @@ def test_a_newer_format_is_refused(tmp_path):
 
 
 def test_the_later_checks_stay_off_when_format_1_is_resumed(tmp_path, refusal):
-    with Database.open(restore(tmp_path, 1, "stopped")) as database:
+    with open_database(restore(tmp_path, 1, "stopped")) as database:
         stored = database.get("options")
     assert not resolve({"checks": "links"}, stored=stored).runs("deep_page")
     assert "thin_content needs a new crawl" in refusal(resolve, {"fail_on": "thin_content"}, stored=stored)
