@@ -8,7 +8,6 @@ import orjson
 from crawlkit import urls
 from crawlkit.store.database import Database
 from crawlkit.text import status_text
-from crawlkit.urls.link import CLICKABLE, REDIRECT
 from crawlkit.urls.outcomes import Fault, Meaning, meaning_of
 from crawlkit.urls.routes import is_route
 
@@ -103,12 +102,6 @@ class CrawlReader:
             hop = self._database.value(query, hop)
         return hops
 
-    def good_answers(self) -> Iterator[tuple[str, bool, int | None]]:
-        """The URLs that gave a 2xx, in the order of ids, with whether each is a page, and its `text_digest`."""
-        query = """SELECT url, is_html, text_digest FROM answer JOIN url ON id = url_id
-                   WHERE status BETWEEN 200 AND 299 AND fault ISNULL ORDER BY id"""
-        return self._execute(query)
-
     def is_html(self, url: str) -> bool:
         return bool(self._database.value("SELECT is_html FROM url JOIN answer ON url_id = id WHERE url = ?", url))
 
@@ -128,11 +121,6 @@ class CrawlReader:
     def starts(self) -> dict[str, str | None]:
         """Return each start URL with where it should redirect to, in the order given."""
         return dict(self._execute("SELECT url, expected FROM start JOIN url ON id = url_id ORDER BY id"))
-
-    def links_with_fragment(self) -> Iterator[tuple[int, int, str]]:
-        """Yield target, id and fragment of the links that a person can follow, by target."""
-        query = "SELECT target_id, id, fragment FROM link WHERE fragment != '' AND flags & ? ORDER BY target_id"
-        return self._execute(query, (CLICKABLE | REDIRECT,))
 
     def redirects_naming_a_fragment(self) -> set[int]:
         """Return the ids of the URLs that redirect to a fragment, which replaces that of a link to them."""

@@ -64,10 +64,6 @@ class Results:
     def topology(self) -> Topology:
         return Topology(self.database)
 
-    def status_of(self, url: str) -> int | None:
-        status: int | None = self.database.value("SELECT status_code FROM resources WHERE url = ?", url)
-        return status
-
     def resource_count(self) -> int:
         return int(self.database.value("SELECT count(*) FROM answer"))
 

@@ -3,7 +3,7 @@
 Recent URLs and links are cached, up to a fixed number, so memory does not grow with the site.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from operator import attrgetter
 from typing import Any
 
@@ -155,42 +155,6 @@ class CrawlWriter:
     def remember(self, key: str, value: Any) -> None:
         """Have a fact stored in `meta` at the next commit, as it then stands."""
         self.batch.facts[key] = value
-
-    def link_the_unlinked(self, made_from: dict[str, str]) -> None:
-        """Hang each URL that no link explains, such as a form's or an API's, from the page that led to it."""
-        self.commit()
-        unlinked: dict[int | None, list[Link]] = {}
-        query = "SELECT url FROM url WHERE id NOT IN (SELECT target_id FROM link) ORDER BY url"
-        for (url,) in self.database.execute(query):
-            if url in made_from:
-                unlinked.setdefault(self.id_of(made_from[url]), []).append(Link(url, tag="request", written=url))
-        for source_id, links in unlinked.items():
-            for own in self.database.execute("SELECT link_ids, lines FROM link_list WHERE url_id = ?", (source_id,)):
-                joined = (dumps(loads(old) + loads(new)) for old, new in zip(own, self.encode(links), strict=True))
-                self.batch.add(sql.SET_LINKS, source_id, *joined)
-
-    def skip_pending(self, reason: str) -> None:
-        self.commit()
-        with self.database.transaction():
-            pending = "skipped ISNULL AND id NOT IN (SELECT url_id FROM answer)"
-            self.database.execute(f"UPDATE url SET skipped = ? WHERE {pending}", (reason,))
-
-    def skipped_for(self, reason: str) -> Iterator[tuple[int, str, str | None]]:
-        """Id, URL and stored queue entry of what was skipped for this reason, as of the last commit."""
-        return self.database.execute("SELECT id, url, queued FROM url WHERE skipped = ? ORDER BY url", (reason,))
-
-    def spellings(self) -> dict[str, str]:
-        """URL -> how a link spells it, where that is not the normal form, as of the last commit."""
-        query = "SELECT url, spelling FROM link JOIN url ON url.id = target_id WHERE spelling != ''"
-        return dict(self.database.execute(query))
-
-    def links_skipped_for(self, reason: str) -> Iterator[Link]:
-        query = "SELECT url, text, flags FROM link JOIN url ON url.id = target_id WHERE skipped = ?"
-        return (Link(url, text, flags=flags) for url, text, flags in self.database.execute(query, (reason,)))
-
-    def accepted_with_query(self) -> Iterator[str]:
-        query = "SELECT url FROM url WHERE skipped IS NULL AND instr(url, '?')"
-        return (url for (url,) in self.database.execute(query))
 
     def _add(self, url: str, reason: str | None, queued: str | None) -> int:
         self.url_count += 1
