@@ -51,7 +51,7 @@ def with_stock_settings(options: Options, settings: BaseSettings, site_spider: b
     given = set(options.given)
     if options.folder:  # which implies that robots.txt is not obeyed
         given.add("robots")
-    values = {}
+    values: dict[str, Any] = {}
     for name, option in DECLARED.items():
         stock = option.stock
         if not stock or name in given or settings.get(stock.name) is None:
