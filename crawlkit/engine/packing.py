@@ -9,7 +9,7 @@ from urllib.parse import quote_plus
 from scrapy import Request
 from scrapy.utils.request import request_from_dict
 
-from crawlkit.options import Options
+from crawlkit.options import DECLARED, Options
 
 if TYPE_CHECKING:
     from crawlkit.engine.site_crawl import SiteCrawl
@@ -115,8 +115,10 @@ def _names_a_secret(request: Request) -> bool:
 
 def _secrets_of(options: Options) -> Iterator[bytes]:
     """Yield the words of the crawl's own credentials, as they are and as a form or a query spells them."""
-    given = [options.auth and options.auth.partition(":")[2], options.headers, options.cookies, options.login]
-    for value in _texts([*given, options.host_headers]):
+    names = [name for name, option in DECLARED.items() if option.secret and not option.value_type.path]
+    given = {name: getattr(options, name) for name in names}
+    given["auth"] = options.auth and options.auth.partition(":")[2]  # the user's name is no secret
+    for value in _texts(given.values()):
         for word in value.encode(errors="surrogateescape").split():
             if len(word) >= _SHORTEST_SECRET:
                 yield from (word, quote_plus(word).encode())
