@@ -22,10 +22,15 @@ PREFIX = "k64:"  # names the method, so that a signature made by another is neve
 
 def text_signature(words: bytes) -> str:
     """The signature of words with spaces between them. It is the same on every machine and in every run."""
+    hashes = smallest_hashes(words, _HASHES)
+    return PREFIX + b64encode(struct.pack(f"<{len(hashes)}I", *hashes)).decode()
+
+
+def smallest_hashes(words: bytes, count: int) -> list[int]:
+    """So many of the smallest hashes of the three-word runs, in rising order."""
     split = words[:_MOST_BYTES].lower().split()
     runs = zip(split, split[1:], split[2:], strict=False) if len(split) >= 3 else [split]
-    hashes = heapq.nsmallest(_HASHES, set(map(crc32, map(b" ".join, runs))))
-    return PREFIX + b64encode(struct.pack(f"<{len(hashes)}I", *hashes)).decode()
+    return heapq.nsmallest(count, set(map(crc32, map(b" ".join, runs))))
 
 
 def near_duplicates(signatures: Iterable[str], least: float) -> Iterator[tuple[int, int, float]]:

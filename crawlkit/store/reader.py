@@ -69,6 +69,7 @@ class SideFile(NamedTuple):
     error: str | None
     redirect: str | None
     sketch: str | None
+    words: int | None  # in the main text of a former page
     has_entries: bool
 
 

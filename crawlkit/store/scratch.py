@@ -22,7 +22,7 @@ class ScratchTable:
     """
 
     def __init__(self, pairs: Iterable[tuple[Any, Any]] = ()) -> None:
-        self._connection = _connect()
+        self._connection = connect_scratch()
         weakref.finalize(self, self._connection.close)
         self._connection.execute("CREATE TABLE pair (key, value)")
         self._is_indexed = False
@@ -70,7 +70,7 @@ def in_order(rows: Iterable[tuple[Any, ...]], keys: int = 1) -> Iterator[tuple[A
     if first is None:
         return
     columns = [f"c{number}" for number in range(len(first))]
-    with as_storage_error(Path(gettempdir())), closing(_connect()) as scratch:
+    with as_storage_error(Path(gettempdir())), closing(connect_scratch()) as scratch:
         scratch.execute(f"CREATE TABLE row ({', '.join(columns)})")
         scratch.executemany(f"INSERT INTO row VALUES ({', '.join('?' * len(columns))})", chain([first], rest))
         ordered = scratch.execute(f"SELECT * FROM row ORDER BY {', '.join(columns[:keys])}, rowid")
@@ -78,7 +78,7 @@ def in_order(rows: Iterable[tuple[Any, ...]], keys: int = 1) -> Iterator[tuple[A
         yield from iter(ordered.fetchone, None)
 
 
-def _connect() -> sqlite3.Connection:
+def connect_scratch() -> sqlite3.Connection:
     """Open a private database that is deleted when it is closed. Its one transaction is never committed."""
     connection = sqlite3.connect("", check_same_thread=False)
     connection.execute("PRAGMA journal_mode = OFF")

@@ -238,6 +238,7 @@ class SideFileWriter:
         error: str | None = None,
         redirect: str | None = None,
         sketch: str | None = None,
+        words: int | None = None,
     ) -> None:
         """Record the response. With no status, `error` says why the file was not requested."""
-        self._batch.add(sql.END_SIDE_FILE, status, content_type, error, redirect, sketch, side_id)
+        self._batch.add(sql.END_SIDE_FILE, status, content_type, error, redirect, sketch, words, side_id)

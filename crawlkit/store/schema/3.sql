@@ -103,6 +103,7 @@ CREATE TABLE kept_entry (url TEXT PRIMARY KEY, lastmod TEXT) WITHOUT ROWID;
 -- What a page shows -------------------------------------------------------------------------------------
 
 ALTER TABLE answer ADD is_shell INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE side_file ADD words INTEGER;  -- of a former page
 
 -- Findings and edits ------------------------------------------------------------------------------------
 
