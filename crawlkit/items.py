@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from scrapy import Request
     from scrapy.http import Response
 
-    from crawlkit.traps.detector import Visit
+    from crawlkit.traps.detector import SuspectPage
 
 __all__ = ["Link", "PageItem"]
 
@@ -27,7 +27,7 @@ class LinkBatch:
 
     exempt = False  # a start URL's redirect, which passes scope and filters
     may_leave = False  # a URL out of scope is requested all the same
-    visit: "Visit | None" = None  # if the source shows nothing new
+    visit: "SuspectPage | None" = None  # if the source shows nothing new
     once = False  # whether repeats have been taken out
     scoped = False  # whether the scope has been applied
     is_recorded = False  # whether the verdicts are in the record

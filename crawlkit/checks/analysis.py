@@ -44,7 +44,7 @@ def start_failure(topology: Topology) -> str | None:
     reasons = []
     for url_id in topology.starts:
         chain, loops = topology.chain(url_id)
-        end = reader.answer(chain[-1])
+        end = reader.response(chain[-1])
         if end.status and 200 <= end.status < 300 and end.fault in (None, Fault.UNFINISHED):
             return None
         # `max_pages` came first, or an earlier run has requested it.

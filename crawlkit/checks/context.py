@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 import orjson
 
 from crawlkit import urls
-from crawlkit.inputs.host import Host
+from crawlkit.inputs.host import FileHost
 from crawlkit.inputs.kinds import Input, input_of
 from crawlkit.store.database import dumps
 from crawlkit.store.link_graph import LinkGraph
-from crawlkit.store.reader import Answer, CrawlReader
+from crawlkit.store.reader import CrawlReader, StoredResponse
 from crawlkit.store.scratch import ScratchTable
 from crawlkit.store.topology import IdMap, Topology, zeros
 from crawlkit.store.walk import Walk
@@ -95,9 +95,9 @@ class CheckContext:
         """The id of a URL, or 0 if the crawl never met it."""
         return self.topology.id_of(url)
 
-    def response(self, url_id: int) -> Answer:
+    def response(self, url_id: int) -> StoredResponse:
         """What a URL gave: its `id`, `url`, `status`, `content_type`, `internal`, `error` and `describe()`."""
-        return self.reader.answer(url_id)
+        return self.reader.response(url_id)
 
     def anchors(self, url_id: int) -> set[str]:
         """The ids and names in a page."""
@@ -115,7 +115,7 @@ class CheckContext:
         """Whether an `accept` rule covers this status from this URL."""
         return self._accept_rules.accepts(url, status)
 
-    def failures(self) -> Iterator[tuple[Answer, list[int]]]:
+    def failures(self) -> Iterator[tuple[StoredResponse, list[int]]]:
         """Each unsuccessful response with its `ways_to`, less what `accept` covers."""
         for response in self.reader.unsuccessful():
             ways = self.ways_to(response.id)
@@ -146,7 +146,7 @@ class CheckContext:
         ids, _ = self.topology.route(url_id) if refreshes else self.topology.chain(url_id)
         return ids
 
-    def chains(self) -> Iterator[tuple[Answer, list[int], bool]]:
+    def chains(self) -> Iterator[tuple[StoredResponse, list[int], bool]]:
         """For each redirect that a link leads to: its response, its `route`, and whether that loops."""
         for url_id in filter(self.walk.begins_a_chain, self.topology.forwards):
             yield self.response(url_id), *self.topology.route(url_id)
@@ -210,7 +210,7 @@ class CheckContext:
     # The parts that few crawls need
 
     @cached_property
-    def host(self) -> Host | None:
+    def host(self) -> FileHost | None:
         """What answered from files in a server's place, if those are still there."""
         return self.input.host_if_there(self.database.get("base_url", ""))
 

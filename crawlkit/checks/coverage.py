@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from crawlkit import urls
 from crawlkit.auth.action_signs import pattern_of
 from crawlkit.checks.context import CheckContext
-from crawlkit.store.shells import shells
+from crawlkit.store.reader import shells
 from crawlkit.text import counted
 from crawlkit.urls.link import CLICKABLE, NO_TARGET
 from crawlkit.urls.outcomes import Reason

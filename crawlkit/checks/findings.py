@@ -14,11 +14,11 @@ import orjson
 from crawlkit import urls
 from crawlkit.checks.check import Check, Problem
 from crawlkit.checks.context import CheckContext, Row
+from crawlkit.checks.near_misses import Confidence, Suggestion
 from crawlkit.checks.referrers import ReferrerSearch
 from crawlkit.checks.suggestions import suggestions_for
 from crawlkit.store.database import dumps
 from crawlkit.store.scratch import ScratchTable, in_order
-from crawlkit.urls.suggest import Confidence, Suggestion
 
 
 def store_findings(context: CheckContext, checks: Mapping[str, Check], is_ignored: Callable[[str], bool]) -> None:

@@ -6,14 +6,14 @@ from itertools import repeat
 from crawlkit.checks.context import CheckContext, Row
 from crawlkit.sitemap.pages import sitemap_pages
 from crawlkit.store.link_graph import LinkGraph
-from crawlkit.store.reader import Answer
+from crawlkit.store.reader import StoredResponse
 from crawlkit.store.walk import UNREACHED
 from crawlkit.urls.link import NOFOLLOW
 
 
 def store_reach(context: CheckContext) -> None:
     """Fill `context.indexable` and the table `reach`."""
-    for response in context.reader.answers():
+    for response in context.reader.responses():
         if response.status == 200:
             context.indexable[response.id] = not _why_not_indexable(context, response)
     context.database.replace_rows("reach", _reach_rows(context))
@@ -51,7 +51,7 @@ def store_page_facts(context: CheckContext) -> None:
     context.database.replace_rows("page_fact", zip(page_ids, reasons, linking_pages, scores, strict=True))
 
 
-def _why_not_indexable(context: CheckContext, response: Answer) -> str | None:
+def _why_not_indexable(context: CheckContext, response: StoredResponse) -> str | None:
     if reason := response.why_not_indexable():
         return reason
     if context.host and context.walk.depth[response.id] == UNREACHED and context.host.is_not_found_page(response.url):

@@ -7,7 +7,7 @@ from crawlkit import urls
 from crawlkit.checks.context import CheckContext
 from crawlkit.store.database import Database
 from crawlkit.store.queued_url import Role
-from crawlkit.store.side_files import SideFile, side_files
+from crawlkit.store.reader import SideFile, side_files
 from crawlkit.urls.routes import is_route
 
 _HOME_PATH = re.compile(r"(?i)/(?:(?:index|default)(?:\.\w+)?)?")
@@ -18,7 +18,7 @@ def is_home_page(url: str) -> bool:
     return not is_route(url) and bool(_HOME_PATH.fullmatch(urls.path(url)))
 
 
-class ProbeAnswers:
+class NotFoundPages:
     """The pages that the probes got, whatever their status."""
 
     def __init__(self, database: Database) -> None:
@@ -62,13 +62,13 @@ def not_found_pages(context: CheckContext) -> dict[int, str]:
 
     A home page never is one, though a site may show it, or send people to it, for any URL.
     """
-    answers = ProbeAnswers(context.database)
-    if not answers.probes:
+    responses = NotFoundPages(context.database)
+    if not responses.probes:
         return {}
     from crawlkit.parsing.not_found import same_page
 
     homes = _homes(context)
-    landed = _landed(context, [_Landing.of(probe) for probe in answers.probes if probe.redirect])
+    landed = _landed(context, [_Landing.of(probe) for probe in responses.probes if probe.redirect])
     home_sketches = []
     suspects = []
     found = {}
@@ -76,7 +76,7 @@ def not_found_pages(context: CheckContext) -> dict[int, str]:
         if url_id in homes or is_home_page(url):
             if "?" not in url:
                 home_sketches.append(sketch)
-        elif answers.confirm(url, sketch):
+        elif responses.confirm(url, sketch):
             found[url_id] = url
         elif url_id in landed:
             suspects.append((url_id, url, sketch))

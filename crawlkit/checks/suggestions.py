@@ -8,7 +8,7 @@ import orjson
 
 from crawlkit import urls
 from crawlkit.checks.context import CheckContext
-from crawlkit.urls.suggest import Confidence, Suggestion, near_anchors, suggest
+from crawlkit.checks.near_misses import Confidence, Suggestion, near_anchors, suggest
 
 _MOST_SUGGESTIONS = 5000
 _LIVE_URLS = "SELECT id, url FROM answer JOIN url ON id = url_id WHERE status = 200 AND internal AND fault ISNULL"

@@ -12,11 +12,11 @@ from crawlkit.core.outputs import protect_inputs, rewrite_outputs, writers_of
 from crawlkit.errors import OptionError
 from crawlkit.exporters.files import Manifest, atomic
 from crawlkit.exporters.formats import FORMATS, Export
+from crawlkit.exporters.selection import Selection
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.options import values
 from crawlkit.options.input_files import InputFiles
 from crawlkit.store.database import NAME, PREVIOUS_NAME, as_storage_error
-from crawlkit.store.selection import Selection
 from crawlkit.text import printable
 
 _STANDARD_OUTPUT = ("-", "/dev/stdout")

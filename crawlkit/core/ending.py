@@ -8,6 +8,7 @@ from crawlkit.auth import unapproved
 from crawlkit.checks import CheckContext
 from crawlkit.checks.analysis import analyse
 from crawlkit.core.finish_reasons import FINISHED, KILLED, MAX_PAGES, UNAPPROVED
+from crawlkit.core.lock import lock_folder
 from crawlkit.core.outputs import OutputWriter, write_outputs
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.gate.baseline import baseline_crawl
@@ -15,8 +16,8 @@ from crawlkit.gate.gate import apply_gate
 from crawlkit.gate.ignore import IgnoreRules
 from crawlkit.history.earlier import EarlierCrawl
 from crawlkit.options.checks import chosen_checks
-from crawlkit.store.database import Database, State
-from crawlkit.store.lock import lock_folder
+from crawlkit.store.database import State
+from crawlkit.store.opening import open_database
 
 
 def end_crawl(crawl: StoredCrawl, reason: str, writers: Collection[OutputWriter]) -> list[Path]:
@@ -41,7 +42,7 @@ def conclude(crawl: StoredCrawl, reason: str) -> None:
 
 def open_source(path: Path) -> StoredCrawl:
     """Open a stored crawl. One that was killed is concluded first."""
-    crawl = StoredCrawl(Database.open(path))
+    crawl = StoredCrawl(open_database(path))
     if crawl.state == State.RUNNING:
         lock = lock_folder(crawl.folder)
         try:

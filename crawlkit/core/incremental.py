@@ -6,7 +6,7 @@ from crawlkit.history.earlier import EarlierCrawl, previous_path
 from crawlkit.history.setup import why_read_otherwise
 from crawlkit.parsing.document import Document
 from crawlkit.parsing.headers import Headers
-from crawlkit.parsing.page_reader import Reader
+from crawlkit.parsing.reader import Reader
 from crawlkit.store.queued_url import QueuedUrl
 from crawlkit.urls.outcomes import Outcome
 

@@ -8,13 +8,14 @@ from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
+from crawlkit.core import lock
 from crawlkit.errors import StorageError
 from crawlkit.exporters import graph, jsonl, redirects, summary
 from crawlkit.exporters.files import MANIFEST, Manifest, atomic
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.options import Options
 from crawlkit.options.input_files import InputFiles
-from crawlkit.store import database, lock
+from crawlkit.store import database
 
 OutputWriter = Callable[[StoredCrawl], list[Path]]
 _Exporters = dict[str, Callable[[StoredCrawl, BinaryIO], None]]  # by the name of the file

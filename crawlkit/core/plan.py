@@ -13,7 +13,8 @@ from crawlkit.inputs.kinds import Input, input_of
 from crawlkit.options import Options, resolve
 from crawlkit.options.fields import PREVIOUS
 from crawlkit.store import database as db
-from crawlkit.store.database import Database, State
+from crawlkit.store.database import State
+from crawlkit.store.opening import open_database
 from crawlkit.store.reader import CrawlReader
 
 
@@ -70,7 +71,7 @@ def _resume(plan: Plan, arguments: Mapping[str, Any], settings: Mapping[str, Any
         plan.options = resolve({**arguments, "resume": False}, settings)
         plan.notice = f"there is no crawl in {folder} to resume, so a new one starts"
         return
-    with Database.open(folder) as database:
+    with open_database(folder) as database:
         stored_options = database.get("options")
         plan.options = resolve(arguments, settings, stored=stored_options)
         stored_starts = CrawlReader(database).starts()
@@ -94,7 +95,7 @@ def _check_baseline(options: Options) -> None:
     if not options.baseline or options.baseline == PREVIOUS or is_baseline_file(Path(options.baseline)):
         return
     try:
-        with Database.open(Path(options.baseline)) as baseline:
+        with open_database(Path(options.baseline)) as baseline:
             if baseline.get("state") == State.RUNNING and not options.resume:
                 raise OptionError(f"the crawl in {options.baseline} has not ended")
     except OptionError as error:

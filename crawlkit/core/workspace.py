@@ -5,6 +5,7 @@ from pathlib import Path
 
 from crawlkit import __version__
 from crawlkit.core.ending import now
+from crawlkit.core.lock import FolderInUseError, lock_folder
 from crawlkit.core.outputs import protect_inputs
 from crawlkit.core.plan import Plan
 from crawlkit.core.privacy import make_private, needs_privacy
@@ -12,7 +13,7 @@ from crawlkit.errors import OptionError
 from crawlkit.exporters.files import remove_temporary_files
 from crawlkit.store import database as db
 from crawlkit.store.database import Database, State, as_storage_error
-from crawlkit.store.lock import FolderInUseError, lock_folder
+from crawlkit.store.opening import create_database, open_database
 
 
 class Workspace:
@@ -53,12 +54,12 @@ class Workspace:
         with as_storage_error(path):
             remove_temporary_files(self.folder)
             if plan.resuming:
-                database = Database.open(path)
+                database = open_database(path)
                 database.set(**facts)
             else:
                 self._keep_last_good(path)
                 first = next(iter(plan.starts), "")
-                database = Database.create(
+                database = create_database(
                     path, facts | {"base_url": first, "started_at": now(), "version": __version__}
                 )
             if needs_privacy(plan):
@@ -69,7 +70,7 @@ class Workspace:
     def _keep_last_good(self, path: Path) -> None:
         if not path.exists():
             return
-        with Database.open(path) as last:
+        with open_database(path) as last:
             finished = last.get("state") == State.FINISHED
             if not last.stop_writing() and finished:
                 raise OptionError(f"out: {path} is open in another program, or its disk is full")

@@ -18,14 +18,14 @@ from crawlkit.core.scope import CrawlScope
 from crawlkit.core.stopping import Stopper
 from crawlkit.core.verdicts import Filters, reject_external, reject_repeats
 from crawlkit.disk.reading import FileReading, FileResult
-from crawlkit.downloadhandlers.folder import Folder
 from crawlkit.downloadhandlers.messages import FetchRequest, FetchResponse, Read
 from crawlkit.frontier import robots_files, side_requests
 from crawlkit.frontier.frontier import Frontier
 from crawlkit.frontier.limits import depends_on_order
 from crawlkit.frontier.robots_files import RobotsFiles
+from crawlkit.inputs.folder import Folder
 from crawlkit.items import LinkBatch
-from crawlkit.parsing.page_reader import Reader
+from crawlkit.parsing.reader import Reader
 from crawlkit.parsing.scan import Received
 from crawlkit.store.queued_url import QueuedUrl, Role
 from crawlkit.terminal.console import Console

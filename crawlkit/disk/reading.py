@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 from crawlkit.core.crawl import Crawl
 from crawlkit.core.responses import outcome_of, unreadable
-from crawlkit.downloadhandlers.folder import Folder
 from crawlkit.downloadhandlers.messages import FetchRequest
 from crawlkit.frontier.limits import depends_on_order
 from crawlkit.hooks import logged
+from crawlkit.inputs.folder import Folder
 from crawlkit.inputs.kinds import input_of
 from crawlkit.options import Options
 from crawlkit.parsing.document import Document, pack, unpack
-from crawlkit.parsing.page_reader import Reader
+from crawlkit.parsing.reader import Reader
 from crawlkit.parsing.scan import Received
 from crawlkit.store.queued_url import QueuedUrl
 from crawlkit.urls.outcomes import REDIRECT_STATUSES, FetchError, Outcome

@@ -5,10 +5,10 @@ from typing import Any
 
 from crawlkit import urls
 from crawlkit.core.plan import Plan, plan_crawl
-from crawlkit.downloadhandlers.folder import Folder
 from crawlkit.downloadhandlers.messages import FetchRequest, Read
 from crawlkit.frontier.limits import depends_on_order
 from crawlkit.frontier.robots_files import location_in
+from crawlkit.inputs.folder import Folder
 from crawlkit.inputs.kinds import input_of
 from crawlkit.options import DECLARED, resolve
 from crawlkit.terminal.console import Console

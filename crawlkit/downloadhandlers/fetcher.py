@@ -7,8 +7,8 @@ from dataclasses import replace
 from crawlkit import urls
 from crawlkit.auth.credentials import Credentials, trusted_origins
 from crawlkit.downloadhandlers.curl.client import Client
-from crawlkit.downloadhandlers.folder import Folder
 from crawlkit.downloadhandlers.messages import FetchRequest, FetchResponse
+from crawlkit.inputs.folder import Folder
 from crawlkit.inputs.kinds import input_of
 from crawlkit.options import Options
 from crawlkit.options.addresses import fixed_addresses

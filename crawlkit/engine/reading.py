@@ -30,9 +30,6 @@ class ResponseReader:
         self._transformers = TransformerGroup(*transformers) if transformers else None
         self._reading_large_page = asyncio.Lock()  # one at a time, for the memory that each takes
 
-    def received(self, response: Response, url: str) -> Received:  # UNTIL-PATCHED
-        return received(response, url)
-
     async def read(self, response: Response, url: str) -> Document:
         """Read a 2xx response that is in scope. `url` is its URL in normal form."""
         document: Document | None = response.meta.pop(meta.DOCUMENT, None)

@@ -16,11 +16,11 @@ from crawlkit.engine.packing import Packer
 from crawlkit.engine.planning import plan_site_spider
 from crawlkit.engine.reading import ResponseReader
 from crawlkit.engine.requests import Requests
+from crawlkit.engine.scrapy_log import mask_scrapy_log
 from crawlkit.frontier.frontier import Frontier
 from crawlkit.frontier.limits import depends_on_order
 from crawlkit.frontier.watch.watch import Watch
 from crawlkit.hooks.loading import load_extensions
-from crawlkit.terminal.scrapy_log import mask_scrapy_log
 
 
 class SiteCrawl(EngineCrawl):

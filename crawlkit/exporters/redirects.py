@@ -6,7 +6,7 @@ from typing import Any, BinaryIO
 
 from crawlkit.exporters.escaping import CsvWriter
 from crawlkit.exporters.source import StoredCrawl
-from crawlkit.store.reader import Answer, CrawlReader
+from crawlkit.store.reader import CrawlReader, StoredResponse
 from crawlkit.store.topology import Topology, zeros
 from crawlkit.urls.link import NO_TARGET, REDIRECT
 
@@ -27,7 +27,7 @@ def write(source: StoredCrawl, file: BinaryIO) -> None:
         has_row[url_id] = 1
     for url_id in filter(has_row.__getitem__, topology.by_url):
         ids, loops = topology.chain(url_id)
-        chain = list(map(reader.answer, ids))
+        chain = list(map(reader.response, ids))
         row = _row(chain, loops)
         if url_id in expected and not loops:
             row[-1] = "; ".join(filter(None, [row[-1], *_weaknesses(chain)]))
@@ -44,7 +44,7 @@ def _first_urls(topology: Topology) -> Iterator[int]:
             yield target
 
 
-def _row(chain: list[Answer], loops: bool) -> list[Any]:
+def _row(chain: list[StoredResponse], loops: bool) -> list[Any]:
     first, last = chain[0], chain[-1]
     answered = [hop for hop in (chain[:-1] if loops else chain) if hop.status is not None]
     statuses = [hop.status for hop in answered]
@@ -57,7 +57,7 @@ def _row(chain: list[Answer], loops: bool) -> list[Any]:
     return [*row, last.url, last.status, via, note]
 
 
-def _weaknesses(chain: list[Answer]) -> Iterator[str]:
+def _weaknesses(chain: list[StoredResponse]) -> Iterator[str]:
     """Say what keeps a move from passing the old URL's place in search on to the new one."""
     if temporary := sorted({hop.status for hop in chain[:-1] if hop.status in (302, 303, 307)}):
         yield f"temporary redirect ({', '.join(map(str, temporary))})"
@@ -67,7 +67,7 @@ def _weaknesses(chain: list[Answer]) -> Iterator[str]:
         yield "ends at a noindex page"
 
 
-def _met(last: Answer, expected: str | None) -> bool | None:
+def _met(last: StoredResponse, expected: str | None) -> bool | None:
     """Tell whether a chain ends as expected. None if nothing is, or if the crawl stopped before it could tell."""
     if expected is None or (last.status is None and not last.skipped):
         return None

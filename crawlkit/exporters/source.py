@@ -8,12 +8,12 @@ from pathlib import Path
 from crawlkit.checks import Check
 from crawlkit.checks.kinds import kinds_of
 from crawlkit.exporters.adjacency import Adjacency
+from crawlkit.exporters.masked_copy import masked_copy
+from crawlkit.exporters.selection import Selection
 from crawlkit.inputs.kinds import input_of
 from crawlkit.options import Options
 from crawlkit.store.database import Database, State
-from crawlkit.store.masked_copy import masked_copy
 from crawlkit.store.results import Results
-from crawlkit.store.selection import Selection
 
 
 class StoredCrawl:

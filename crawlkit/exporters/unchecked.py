@@ -7,8 +7,7 @@ from typing import NamedTuple
 from crawlkit import urls
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.store.database import State
-from crawlkit.store.reader import CrawlReader
-from crawlkit.store.shells import shells
+from crawlkit.store.reader import CrawlReader, shells
 from crawlkit.text import counted
 from crawlkit.urls.outcomes import Fault, Reason
 from crawlkit.urls.rules import AcceptRules

@@ -12,12 +12,12 @@ Later, `crawlkit fix` applies the stored edits through patch.py.
 """
 
 from crawlkit.fixing.queries import SourceQueries
-from crawlkit.inputs.host import Host
+from crawlkit.inputs.host import FileHost
 from crawlkit.options import Options
 from crawlkit.store.topology import Topology
 
 
-def locate_sources(topology: Topology, options: Options, host: Host | None, home: str) -> None:
+def locate_sources(topology: Topology, options: Options, host: FileHost | None, home: str) -> None:
     """Store the sources and edits of a crawl's findings. With no faulty link, nothing is read or imported for it."""
     queries = SourceQueries(topology)
     if not home or not queries.faults_by_link:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from crawlkit import urls
+from crawlkit.checks.near_misses import Confidence, near_anchor, suggest
 from crawlkit.fixing.generator import LinkInFile, LinkParts, SiteGenerator
 from crawlkit.fixing.queries import LinkFault, PageLink
 from crawlkit.fixing.redirects import RedirectJudge
@@ -17,7 +18,6 @@ from crawlkit.fixing.source_files import PROSE, beside
 from crawlkit.store.reader import CrawlReader
 from crawlkit.store.topology import Topology
 from crawlkit.urls.anchors import is_missing
-from crawlkit.urls.suggest import Confidence, near_anchor, suggest
 
 _FILES = "http://sources"  # lets `suggest` compare paths on disk
 
@@ -108,7 +108,7 @@ class Destinations:
         url_id = self._topology.id_of(url)
         if url_id in self._topology.forwards:
             raise NoEditError(f"{url} may be meant, but it redirects")
-        if not (fragment and url_id and self._check_anchors and self._reader.answer(url_id).is_html):
+        if not (fragment and url_id and self._check_anchors and self._reader.response(url_id).is_html):
             return destination
         anchors = self._reader.anchors(url_id)
         if not is_missing(fragment, anchors):

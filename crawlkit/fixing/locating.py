@@ -17,7 +17,7 @@ from crawlkit.fixing.redirects import RedirectJudge
 from crawlkit.fixing.respelling import Speller, relative_file
 from crawlkit.fixing.source_files import SourceFiles, encoded
 from crawlkit.fixing.syntaxes import SourceLink
-from crawlkit.inputs.host import Host
+from crawlkit.inputs.host import FileHost
 from crawlkit.inputs.project_files import from_here
 from crawlkit.options import Options
 from crawlkit.store.results import Source
@@ -32,7 +32,9 @@ class _Occurrence(NamedTuple):
     finding_id: int
 
 
-def locate_links(topology: Topology, queries: SourceQueries, options: Options, host: Host | None, home: str) -> None:
+def locate_links(
+    topology: Topology, queries: SourceQueries, options: Options, host: FileHost | None, home: str
+) -> None:
     """Find where the links of the findings were written, and store that with the edits that would mend them."""
     base = host.base if host else urls.folder(home)
     outputs = [topology.database.path.parent.resolve()]

@@ -41,18 +41,18 @@ class RedirectJudge:
 
     def objection(self, chain: list[int]) -> str | None:
         """Say why a link to a chain's first URL must not be replaced with its last."""
-        answers = list(map(self._reader.answer, chain))
-        *hops, end = answers
+        responses = list(map(self._reader.response, chain))
+        *hops, end = responses
         if any(hop.status not in (301, 308) for hop in hops):
             return "the redirect is not permanent"
         if end.status != 200 or end.error or end.url in self._soft_404s:
             how = "the not-found page" if end.url in self._soft_404s else end.describe()
             return f"the redirect does not end in a 200 ({how})"
-        if any(one.url.startswith("https:") and other.url.startswith("http:") for one, other in pairwise(answers)):
+        if any(one.url.startswith("https:") and other.url.startswith("http:") for one, other in pairwise(responses)):
             return "the redirect goes down from https to http"
         if not self._naming_a_fragment.isdisjoint(chain):
             return "the redirect names a fragment of its own"
-        start = answers[0].url
+        start = responses[0].url
         if _place(start) == _place(end.url):  # with only a slash, https or www. added, it is the page that was meant
             return None
         if _SIGN_IN.search(end.url) or _WAY_BACK.search(end.url):

@@ -24,7 +24,7 @@ from crawlkit.parsing.reader import Reader
 from crawlkit.parsing.scan import Received
 from crawlkit.sitemap import writer as sitemap
 from crawlkit.store.queued_url import QueuedUrl, Role
-from crawlkit.store.reader import Answer
+from crawlkit.store.reader import StoredResponse
 from crawlkit.store.topology import Topology
 from crawlkit.urls.link import Link
 from crawlkit.urls.outcomes import NO_ANSWER, Outcome, Reason
@@ -77,7 +77,7 @@ class FormerPages:
         if outcome.fault or document is None:
             self._files.end(queued.row_id, NO_ANSWER, error=outcome.error or "crawlkit could not read the page")
             return
-        unfit = Answer(
+        unfit = StoredResponse(
             *(0, queued.url, 200, outcome.content_type, True, None, None),
             *(document.is_html, document.noindex, document.canonical, None, document.refreshes),
         ).why_not_indexable()

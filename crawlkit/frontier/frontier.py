@@ -10,7 +10,7 @@ from crawlkit.frontier.slots import Slots
 from crawlkit.items import LinkBatch, PageItem
 from crawlkit.store.queued_url import QueuedUrl, Role
 from crawlkit.store.results import Results
-from crawlkit.store.side_files import SideFiles
+from crawlkit.store.writer import SideFileWriter
 from crawlkit.terminal.console import Tally as Tally
 from crawlkit.traps.detector import TrapDetector
 from crawlkit.traps.held import stored_targets
@@ -29,7 +29,7 @@ class Frontier:
         self._writer = writer = crawl.writer
         self.queue = UrlQueue(writer.batch)
         self.slots = Slots(self.queue, slots_for_each_host)
-        self.side_files = SideFiles(writer)
+        self.side_files = SideFileWriter(writer)
         self.limits = Limits(crawl)
         self.traps = TrapDetector(writer, crawl.scope.__contains__, self._targets_on)
         self.requested = Results(writer.database).resource_count() - self.queue.answered_count()
@@ -178,7 +178,7 @@ class Frontier:
                 entries.append(batch.entry_for(link, is_repeat))
         if batch.visit:
             too_long = [url for url in targets if batch.verdicts.get(url) == Reason.TRAP]
-            entries = self.traps.sift(batch.visit, entries, too_long)
+            entries = self.traps.hold_links(batch.visit, entries, too_long)
         entries = self.offer(entries, batch.exempt)
         if entries and parent:
             self._offered.setdefault(parent.id, set()).update(queued.url for queued in entries)

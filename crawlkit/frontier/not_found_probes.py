@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from crawlkit import urls
-from crawlkit.checks.probes import ProbeAnswers, is_home_page
+from crawlkit.checks.probes import NotFoundPages, is_home_page
 from crawlkit.core.crawl import Crawl
 from crawlkit.parsing.document import Document
 from crawlkit.parsing.not_found import claims_not_found as claims_not_found
@@ -42,7 +42,7 @@ class NotFoundProbes:
         """
         if not self._is_on:
             return
-        answers = ProbeAnswers(self._database)
+        answers = NotFoundPages(self._database)
         sent = {probe.url for probe in answers.probes}
         for url, sketch in self._database.execute(_SKETCHES):
             if claims_not_found(sketch) and not is_home_page(url) and not answers.confirm(url, sketch):

@@ -116,9 +116,3 @@ def location_in(status: int, headers: Mapping[bytes, Sequence[bytes]]) -> str | 
     """Return the `Location` of a redirect, as it is written."""
     values = headers.get(b"Location") if status in REDIRECT_STATUSES else None
     return header_text(values[-1]) if values and values[-1] else None
-
-
-def __getattr__(name: str) -> type[Exception]:  # UNTIL-PATCHED
-    if name != "ForbiddenError":
-        raise AttributeError(name)
-    return __import__("crawlkit.downloadermiddlewares.robots", fromlist=["_"]).ForbiddenError  # type: ignore[no-any-return]

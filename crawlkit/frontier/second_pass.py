@@ -89,7 +89,7 @@ class SecondPass:
             loop = self._reader.reached_by_redirects(url_id)
             if url_id in loop and self.retried.isdisjoint(loop):
                 self.retried.update(loop)
-                url = self._reader.answer(loop[0]).url
+                url = self._reader.response(loop[0]).url
                 self._frontier.queue.push(QueuedUrl(url, loop[0], depth, again=True, retried=[url]))
 
     def _follow_start_chains(self) -> Iterator[QueuedUrl | LinkBatch]:
@@ -97,8 +97,8 @@ class SecondPass:
         if not self._has_several_roots:
             return
         ids = map(self._writer.id_of, self._scope.starts)
-        answers = map(self._reader.answer, filter(None, ids))
-        starts = [answer for answer in answers if answer.status in REDIRECT_STATUSES]
+        responses = map(self._reader.response, filter(None, ids))
+        starts = [response for response in responses if response.status in REDIRECT_STATUSES]
         if not starts:
             return
         topology = Topology(self._writer.database)
@@ -106,7 +106,7 @@ class SecondPass:
             (*hops, last), loops = topology.chain(start.id)
             if loops or not 0 < len(hops) <= self._options.max_redirects:
                 continue
-            end = self._reader.answer(last)
+            end = self._reader.response(last)
             if not self._writer.is_accepted(end.url) and end.url not in self._chains_followed:
                 self._chains_followed.add(end.url)
                 queued = QueuedUrl(end.url, start=start.url, chain=list(map(topology.url, hops)))

@@ -61,7 +61,7 @@ class ExternalLinks:
 
     def works(self, url_id: int, accepted: AcceptRules) -> bool:
         """Tell whether a URL is good. A redirect is as good as the response at the end of its chain."""
-        chain = [self._reader.answer(hop) for hop in self._chain(url_id)]
+        chain = [self._reader.response(hop) for hop in self._chain(url_id)]
         end = chain[-1]
         if end.status and 200 <= end.status < 300 and not (end.fault or end.error):
             return True
@@ -81,11 +81,11 @@ def cached_answers(options: Options) -> dict[str, GoodAnswer]:
     accepted = AcceptRules(options.accept)
     now = time.time()
     return {
-        url: answer
-        for url, answer in ExternalCache.read(Path(options.external_cache)).good.items()
-        if answer.is_fresh(now, options.external_cache_age)
-        and (answer.status < 400 or accepted.accepts(url, answer.status))
-        and (answer.tls_verified or not options.verify_tls)
+        url: response
+        for url, response in ExternalCache.read(Path(options.external_cache)).good.items()
+        if response.is_fresh(now, options.external_cache_age)
+        and (response.status < 400 or accepted.accepts(url, response.status))
+        and (response.tls_verified or not options.verify_tls)
     }
 
 
@@ -97,14 +97,14 @@ def remember_good_answers(cache: ExternalCache, database: Database, options: Opt
     accepted = AcceptRules(options.accept)
     fragments = links.linked_fragments() if options.check_external_anchors else {}
     cache.good = {url: kept for url, kept in cache.good.items() if kept.is_fresh(now, options.external_cache_age)}
-    for answer in links.answers():
-        if not links.works(answer.id, accepted):
-            cache.good.pop(answer.url, None)
-        elif not answer.is_cached:
-            anchors = reader.anchors(answer.id)
-            found = sorted(name for name in fragments.get(answer.id, ()) if not is_missing_elsewhere(name, anchors))
-            cache.good[answer.url] = GoodAnswer(
-                answer.url, now, answer.status, answer.content_type, answer.location, options.verify_tls, found
+    for response in links.answers():
+        if not links.works(response.id, accepted):
+            cache.good.pop(response.url, None)
+        elif not response.is_cached:
+            anchors = reader.anchors(response.id)
+            found = sorted(name for name in fragments.get(response.id, ()) if not is_missing_elsewhere(name, anchors))
+            cache.good[response.url] = GoodAnswer(
+                response.url, now, response.status, response.content_type, response.location, options.verify_tls, found
             )
 
 

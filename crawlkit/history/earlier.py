@@ -9,6 +9,7 @@ import orjson
 from crawlkit import urls
 from crawlkit.parsing.document import FACTS, JSON_FACTS, Document
 from crawlkit.store.database import PREVIOUS_NAME, Database, dumps
+from crawlkit.store.opening import open_database
 from crawlkit.store.reader import CrawlReader
 from crawlkit.text.masking import has_secret
 from crawlkit.urls.link import Link
@@ -61,7 +62,7 @@ class EarlierCrawl:
     @classmethod
     def open(cls, path: Path, current: Database) -> Self:
         """Open a crawl, given its folder or its database. Raises `CrawlkitError` if there is none."""
-        return cls(Database.open(path), current)
+        return cls(open_database(path), current)
 
     def __enter__(self) -> Self:
         return self

@@ -95,7 +95,7 @@ class Recheck:
             query = "SELECT coalesce(status BETWEEN 200 AND 399, 0) AND error ISNULL FROM side_file WHERE url = ?"
             is_good = self._database.value(query, url)
             return None if is_good is None else bool(is_good)
-        *hops, end = map(self._reader.answer, [url_id, *self._reader.reached_by_redirects(url_id)])
+        *hops, end = map(self._reader.response, [url_id, *self._reader.reached_by_redirects(url_id)])
         if any(self._accepted.accepts(hop.url, hop.status) for hop in hops):
             return False
         is_good = end.status is not None and 200 <= end.status < 300 and not end.fault

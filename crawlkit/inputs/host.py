@@ -113,9 +113,6 @@ class FileHost(ABC):
         return child
 
 
-Host = FileHost  # UNTIL-PATCHED
-
-
 def sum_exceeds(numbers: Iterable[float], limit: float) -> bool:
     """Tell whether a sum passes a limit, without taking more of the numbers than that needs."""
     return any(total > limit for total in accumulate(numbers))

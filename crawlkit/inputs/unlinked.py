@@ -8,11 +8,11 @@ from crawlkit.inputs.host import FileHost
 from crawlkit.items import LinkBatch
 from crawlkit.store.queued_url import FOLDER_LISTING, Role
 from crawlkit.store.reader import CrawlReader
-from crawlkit.store.side_files import SideFiles
+from crawlkit.store.writer import SideFileWriter
 from crawlkit.urls.link import Link
 
 
-def unlinked_pages(crawl: Crawl, host: FileHost, files: SideFiles) -> LinkBatch | None:
+def unlinked_pages(crawl: Crawl, host: FileHost, files: SideFileWriter) -> LinkBatch | None:
     """Return the next list that has not been handed out yet: that of the pages, and then those of the host's rules."""
     if not (crawl.options.follow and crawl.commit()):
         return None
@@ -33,14 +33,14 @@ def unlinked_pages(crawl: Crawl, host: FileHost, files: SideFiles) -> LinkBatch 
 
 def _unlinked(host: FileHost, reader: CrawlReader) -> list[Link]:
     """Return a link to each page that is not linked under any of the URLs that it answers to."""
-    known = {answer.url for answer in reader.answers() if host.serves(answer.url)}
+    known = {response.url for response in reader.responses() if host.serves(response.url)}
     others = list(host.html_pages(but=known))
     known_files = set(map(host.file_for, known)) if others else set()
     return [Link(url, tag="folder", written=url) for file, url in others if file not in known_files]
 
 
 def _foreign_canonicals(host: FileHost, reader: CrawlReader) -> list[str]:
-    sites = Counter(urls.site(a.canonical) for a in reader.answers() if a.canonical and not host.serves(a.canonical))
+    sites = Counter(urls.site(a.canonical) for a in reader.responses() if a.canonical and not host.serves(a.canonical))
     return [
         f"canonical links name {site}, so their pages stay out of the sitemap; "
         f"if the folder is published there, give url=https://{site}/"

@@ -113,14 +113,14 @@ class PlainRequests:
             writer.commit()
             reader = CrawlReader(writer.database)
             for url, status in self._items.items():
-                if reader.answer(writer.accept(url)).status is None:
+                if reader.response(writer.accept(url)).status is None:
                     self._add(url, Outcome(status, "text/html"), Document())
             self._link_the_unlinked()
             if reason == FINISHED:
                 self._skip_pending()
             first = self._first_start or writer.database.value("SELECT url FROM url WHERE id = 1")
             hops = reader.reached_by_redirects(writer.id_of(first) or 0) if first else []
-            moved = {first: reader.answer(hops[-1]).url} if hops else {}
+            moved = {first: reader.response(hops[-1]).url} if hops else {}
             writer.batch.facts.update(base_url=first or "", chooses_pages=True, moved=moved)
             writer.remember("from_jobdir", self._carries_on or bool(self._jobdir and reason != FINISHED))
         return MAX_PAGES if reason in ("closespider_pagecount", "closespider_itemcount") else reason

@@ -9,11 +9,10 @@ from enum import Enum, auto
 from functools import cached_property
 
 from crawlkit import urls
-from crawlkit.checks.probes import ProbeAnswers
+from crawlkit.checks.probes import NotFoundPages
 from crawlkit.options import Options
 from crawlkit.store.queued_url import Role
-from crawlkit.store.reader import Answer, CrawlReader
-from crawlkit.store.side_files import SideFile, side_file, side_files
+from crawlkit.store.reader import CrawlReader, SideFile, StoredResponse, side_file, side_files
 from crawlkit.store.topology import Topology
 from crawlkit.store.walk import Walk
 from crawlkit.text.masking import has_secret
@@ -65,26 +64,26 @@ class Evidence:
         if is_route(url) or has_secret(url):  # no sitemap may list it, whatever it answers
             return Standing.OUT
         url_id = self._topology.id_of(url)
-        answer = self._reader.answer(url_id) if url_id else None
-        if answer and answer.status is not None:
-            return self._of_answer(answer)
+        response = self._reader.response(url_id) if url_id else None
+        if response and response.status is not None:
+            return self._of_answer(response)
         if self._is_ruled_out(url):
             return Standing.OUT
-        if answer and answer.skipped == Reason.ROBOTS and urls.origin(url) in self._robots_failed:
+        if response and response.skipped == Reason.ROBOTS and urls.origin(url) in self._robots_failed:
             return Standing.IN_DOUBT
-        if answer and answer.skipped and answer.skipped not in _REASONS_OF_THE_LINK:
+        if response and response.skipped and response.skipped not in _REASONS_OF_THE_LINK:
             return Standing.OUT
         file = side_file(self._database, url)
         return self._of_former_page(file) if file and file.role == Role.FORMER else Standing.UNREACHED
 
-    def _of_answer(self, answer: Answer) -> Standing:
-        if not answer.internal:
+    def _of_answer(self, response: StoredResponse) -> Standing:
+        if not response.internal:
             return Standing.OUT
-        if answer.status == 200 and not answer.fault:
+        if response.status == 200 and not response.fault:
             return Standing.CRAWLED
-        chain, loops = self._topology.chain(answer.id)
-        has_moved = answer.status in _MOVED_FOR_GOOD and len(chain) > 1 and not loops
-        return Standing.OUT if has_moved or self._ends_gone(answer.id) else Standing.IN_DOUBT
+        chain, loops = self._topology.chain(response.id)
+        has_moved = response.status in _MOVED_FOR_GOOD and len(chain) > 1 and not loops
+        return Standing.OUT if has_moved or self._ends_gone(response.id) else Standing.IN_DOUBT
 
     def _of_former_page(self, file: SideFile) -> Standing:
         if file.status is None:  # with an error, it was ruled out rather than requested
@@ -99,7 +98,7 @@ class Evidence:
 
     def _ends_gone(self, url_id: int) -> bool:
         """Tell whether the URL, after any redirects, answers that there is no such page."""
-        end = self._reader.answer(self._topology.chain(url_id)[0][-1])
+        end = self._reader.response(self._topology.chain(url_id)[0][-1])
         sketch = self._database.value("SELECT sketch FROM answer WHERE url_id = ?", end.id)
         return (end.status in _GONE and not end.fault) or self._probes.confirm(end.url, sketch)
 
@@ -117,8 +116,8 @@ class Evidence:
         return self._topology.scope(self._options)
 
     @cached_property
-    def _probes(self) -> ProbeAnswers:
-        return ProbeAnswers(self._database)
+    def _probes(self) -> NotFoundPages:
+        return NotFoundPages(self._database)
 
 
 def first_hole(topology: Topology, options: Options, published: Iterable[str]) -> str | None:
@@ -169,12 +168,12 @@ def _failed_pages(topology: Topology, options: Options) -> Iterator[str]:
 def _failures(topology: Topology, options: Options) -> Iterator[tuple[int, str]]:
     """Yield the id of each URL in scope that gave neither a page nor word that there is none, and what it gave."""
     reader = CrawlReader(topology.database)
-    for answer in reader.unsuccessful():
-        if answer.internal and (answer.fault or answer.status not in _GONE):
-            yield answer.id, answer.describe()
+    for response in reader.unsuccessful():
+        if response.internal and (response.fault or response.status not in _GONE):
+            yield response.id, response.describe()
     for url_id in topology.redirects:
         _, loops = topology.chain(url_id)
-        if loops and reader.answer(url_id).internal:
+        if loops and reader.response(url_id).internal:
             yield url_id, "redirect loop"
     if origins := set(topology.database.get("robots_failed", ())):
         scope = topology.scope(options)

@@ -13,7 +13,8 @@ from crawlkit.sitemap.evidence import Evidence, Standing, first_hole
 from crawlkit.sitemap.folder import Layout, SitemapFile, SitemapFolder, published_entries
 from crawlkit.sitemap.markup import url_of
 from crawlkit.sitemap.pages import is_chosen
-from crawlkit.store.database import PREVIOUS_NAME, Database, State
+from crawlkit.store.database import PREVIOUS_NAME, State
+from crawlkit.store.opening import open_database
 from crawlkit.store.reader import CrawlReader
 from crawlkit.store.walk import UNREACHED, Walk
 from crawlkit.text import counted
@@ -82,15 +83,15 @@ class KeptEntries:
 
     def _lacks_only_a_link(self, url: str) -> bool:
         """Tell whether a page that was read is fit, and unlisted only since no link or spider's item named it."""
-        answer = CrawlReader(self._database).answer(self._source.results.topology.id_of(url))
-        is_indexable = self._database.value("SELECT indexable FROM reach WHERE url_id = ?", answer.id)
-        is_wanted = self._database.value("SELECT wanted FROM chosen WHERE url_id = ?", answer.id)
-        if not (is_indexable and media.is_document(answer.content_type)) or is_wanted == 0:
+        response = CrawlReader(self._database).response(self._source.results.topology.id_of(url))
+        is_indexable = self._database.value("SELECT indexable FROM reach WHERE url_id = ?", response.id)
+        is_wanted = self._database.value("SELECT wanted FROM chosen WHERE url_id = ?", response.id)
+        if not (is_indexable and media.is_document(response.content_type)) or is_wanted == 0:
             return False
         if self._database.get("chooses_pages"):
             return is_wanted is None
-        is_linked = self._walk.clicked[answer.id] and self._walk.depth[answer.id] != UNREACHED
-        return not (is_linked or self._walk.listed[answer.id])
+        is_linked = self._walk.clicked[response.id] and self._walk.depth[response.id] != UNREACHED
+        return not (is_linked or self._walk.listed[response.id])
 
     def _has_other_scheme(self, url: str) -> bool:
         """Tell whether the crawl lists this host under the other scheme. A sitemap has only one."""
@@ -172,7 +173,7 @@ class SitemapGuard:
     def _has_other_options(self) -> bool:
         """Tell whether the options that choose pages differ from the previous crawl's, if there is one."""
         try:
-            previous = Database.open(self._source.folder / PREVIOUS_NAME)
+            previous = open_database(self._source.folder / PREVIOUS_NAME)
         except CrawlkitError:
             return False
         with previous:

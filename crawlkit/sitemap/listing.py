@@ -22,7 +22,7 @@ from crawlkit.sitemap.markup import LONGEST_LOC, SHORTEST_LOC
 from crawlkit.sitemap.pages import WITH_A_SECRET, chosen_pages
 from crawlkit.sitemap.tags import SitemapTags
 from crawlkit.store.database import as_storage_error
-from crawlkit.store.reader import Answer, CrawlReader
+from crawlkit.store.reader import CrawlReader, StoredResponse
 from crawlkit.text import counted
 from crawlkit.text.masking import has_secret
 
@@ -79,7 +79,7 @@ class SitemapListing:
         left_out = [f"{counted(count, 'URL')} {why}" for why, count in sorted(self._left_out.items())]
         if self.hosts:
             return [f"left out of the sitemap: {reason}" for reason in left_out]
-        unfit = Counter(filter(None, map(_why_unfit, CrawlReader(self._source.database).answers())))
+        unfit = Counter(filter(None, map(_why_unfit, CrawlReader(self._source.database).responses())))
         reasons = left_out + [f"{counted(count, 'URL')} {why}" for why, count in sorted(unfit.items())]
         why = ", ".join(reasons) or "no linked page in scope answered 200"
         return [f"no sitemap was written, as there is nothing to list: {why}"]
@@ -138,16 +138,16 @@ class SitemapListing:
                 yield url, markup.url_element(loc, tags | self._tags.for_url(url))
 
 
-def _why_unfit(answer: Answer) -> str | None:
+def _why_unfit(response: StoredResponse) -> str | None:
     """Say why a URL in scope that answered 200 is not listed."""
-    if not answer.internal or answer.status != 200:
+    if not response.internal or response.status != 200:
         return None
-    if not media.is_document(answer.content_type):
+    if not media.is_document(response.content_type):
         return "of a type other than a page or document"
-    if answer.refreshes:
+    if response.refreshes:
         return "that only refreshes to another"
-    if answer.noindex:
+    if response.noindex:
         return "marked noindex"
-    if answer.canonical and answer.canonical != answer.url:
-        return f"canonical to another URL, on {urls.origin(answer.canonical)}"
+    if response.canonical and response.canonical != response.url:
+        return f"canonical to another URL, on {urls.origin(response.canonical)}"
     return None

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from crawlkit import urls
 from crawlkit.parsing import media
 from crawlkit.store.database import Database
-from crawlkit.store.reader import Answer
+from crawlkit.store.reader import StoredResponse
 from crawlkit.store.topology import zeros
 from crawlkit.store.walk import UNREACHED
 from crawlkit.text.masking import has_secret
@@ -38,19 +38,19 @@ def sitemap_pages(context: CheckContext) -> array[int]:
     chosen = _wanted(context)
     left_out = Counter[str]()
     schemes_by_site = defaultdict[str, Counter[str]](Counter)
-    for answer in context.reader.answers():
-        if not chosen[answer.id]:
+    for response in context.reader.responses():
+        if not chosen[response.id]:
             continue
-        if not _is_fit(context, answer):
-            chosen[answer.id] = 0
+        if not _is_fit(context, response):
+            chosen[response.id] = 0
         # A page that insists on a session id is listed without it, by `_leave_out_copies`.
-        elif has_secret(answer.url) and has_secret(parameters.without_session_id(answer.url)):
-            chosen[answer.id] = 0
+        elif has_secret(response.url) and has_secret(parameters.without_session_id(response.url)):
+            chosen[response.id] = 0
             left_out[WITH_A_SECRET] += 1
-        elif is_route(answer.url):
-            chosen[answer.id] = 0
+        elif is_route(response.url):
+            chosen[response.id] = 0
         else:
-            scheme, _, site, _ = answer.url.split("/", 3)
+            scheme, _, site, _ = response.url.split("/", 3)
             schemes_by_site[site][scheme] += 1
     for url_id in context.cuts.pages_to_leave_out():
         if not context.walk.listed[url_id] and context.walk.depth[url_id] != 0:
@@ -96,10 +96,10 @@ def _wanted(context: CheckContext) -> array[int]:
     return wanted
 
 
-def _is_fit(context: CheckContext, answer: Answer) -> bool:
-    if answer.status != 200:
-        return answer.skipped == Reason.LISTED
-    return bool(context.indexable[answer.id] and answer.internal and media.is_document(answer.content_type))
+def _is_fit(context: CheckContext, response: StoredResponse) -> bool:
+    if response.status != 200:
+        return response.skipped == Reason.LISTED
+    return bool(context.indexable[response.id] and response.internal and media.is_document(response.content_type))
 
 
 def _leave_out_copies(context: CheckContext, chosen: array[int]) -> None:
@@ -110,16 +110,16 @@ def _leave_out_copies(context: CheckContext, chosen: array[int]) -> None:
     for (url_id,) in context.query(query):
         if not chosen[url_id]:
             continue
-        answer = context.reader.answer(url_id)
-        without_session = parameters.without_session_id(answer.url)
+        response = context.reader.response(url_id)
+        without_session = parameters.without_session_id(response.url)
         plain = parameters.without_tracking(without_session)
-        if _is_export(context, answer):
+        if _is_export(context, response):
             chosen[url_id] = 0
-        elif plain != answer.url:
+        elif plain != response.url:
             plain_id = context.topology.id_of(plain)
             if context.chain_ends.value(plain_id) == url_id and plain == without_session:
                 chosen[plain_id] = 1  # the site gives every visitor a session of their own
-            if chosen[plain_id] or plain in represented or has_secret(answer.url):
+            if chosen[plain_id] or plain in represented or has_secret(response.url):
                 chosen[url_id] = 0
             represented.add(plain)
     for index_file, folder in context.reader.index_copies():
@@ -127,16 +127,16 @@ def _leave_out_copies(context: CheckContext, chosen: array[int]) -> None:
             chosen[index_file] = 0
 
 
-def _is_export(context: CheckContext, answer: Answer) -> bool:
+def _is_export(context: CheckContext, response: StoredResponse) -> bool:
     """Tell whether a URL is a page in another format, or a table that is named after a page."""
-    if answer.status != 200 or answer.is_html:
+    if response.status != 200 or response.is_html:
         return False
-    page = parameters.without(answer.url, _FORMAT.fullmatch)
-    if page != answer.url and context.reader.is_html(page):
+    page = parameters.without(response.url, _FORMAT.fullmatch)
+    if page != response.url and context.reader.is_html(page):
         return True
     path = urls.origin(page) + _EXPORT_ENDING.sub("", urls.path(page))
-    is_derived = page != answer.url or path != answer.url.partition("?")[0]
-    return is_derived and media.is_table(answer.content_type) and any(map(context.reader.is_html, (path, path + "/")))
+    is_derived = page != response.url or path != response.url.partition("?")[0]
+    return is_derived and media.is_table(response.content_type) and any(map(context.reader.is_html, (path, path + "/")))
 
 
 def _keep_one_scheme(context: CheckContext, chosen: array[int], schemes: dict[str, Counter[str]]) -> Counter[str]:

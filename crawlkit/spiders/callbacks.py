@@ -94,7 +94,7 @@ class Callbacks:
             with panics_as_errors():
                 async for output in self._rules.call_back(queued, request, response):
                     if output is not None and not isinstance(output, Request):
-                        self._frontier.traps.spare(page.batch.visit)
+                        self._frontier.traps.count_as_new(page.batch.visit)
                     yield output
 
     async def on_failure(self, failure: Failure) -> AsyncIterator[Any]:

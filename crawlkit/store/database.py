@@ -4,7 +4,6 @@ import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from enum import StrEnum
-from importlib import import_module
 from pathlib import Path
 from typing import Any, Self
 
@@ -16,7 +15,6 @@ NAME = "crawl.db"
 PREVIOUS_NAME = "previous.db"
 SUFFIXES = ("", "-wal", "-shm", "-journal")  # of a database and its side files
 LEAST_SQLITE = (3, 35)  # for AS MATERIALIZED
-APPLICATION_ID = int.from_bytes(b"ckit")  # UNTIL-PATCHED
 
 
 class State(StrEnum):
@@ -36,14 +34,6 @@ class Database:
         self.path = path
         self._connection = connection
         self._file = file or connection
-
-    @staticmethod
-    def create(path: Path, meta: dict[str, Any]) -> "Database":  # UNTIL-PATCHED
-        return import_module("crawlkit.store.opening").create_database(path, meta)  # type: ignore[no-any-return]
-
-    @staticmethod
-    def open(path: Path) -> "Database":  # UNTIL-PATCHED
-        return import_module("crawlkit.store.opening").open_database(path)  # type: ignore[no-any-return]
 
     def __enter__(self) -> Self:
         return self

@@ -105,7 +105,7 @@ def _add_page_facts(database: Database) -> None:
     page_ids = followed.page_ids
     every = LinkGraph(topology, page_ids, with_nofollow=True)
     reasons = (
-        None if indexable else reader.answer(url_id).why_not_indexable()
+        None if indexable else reader.response(url_id).why_not_indexable()
         for url_id, _, indexable in reader.pages(columns="indexable")
     )
     linking_pages = map(round, every.sums(repeat(1, len(page_ids))))

@@ -12,7 +12,7 @@ from crawlkit.urls.outcomes import Fault, Meaning, meaning_of
 from crawlkit.urls.routes import is_route
 
 
-class Answer(NamedTuple):
+class StoredResponse(NamedTuple):
     """A URL with the stored response to it, if it was requested."""
 
     id: int
@@ -74,7 +74,7 @@ class SideFile(NamedTuple):
 
 
 _SIDE_FILES = "SELECT *, EXISTS (SELECT 1 FROM entry_list WHERE side_id = id) FROM side_file"
-_ANSWERS = """SELECT id, url, status, content_type, internal, fault, error, is_html, noindex, canonical, skipped,
+_RESPONSES = """SELECT id, url, status, content_type, internal, fault, error, is_html, noindex, canonical, skipped,
                      refreshes
               FROM url LEFT JOIN answer ON url_id = id"""
 
@@ -86,12 +86,12 @@ class CrawlReader:
         self._database = database
         self._execute = database.execute
 
-    def answer(self, url_id: int) -> Answer:
-        return Answer(*self._execute(f"{_ANSWERS} WHERE id = ?", (url_id,)).fetchone())
+    def response(self, url_id: int) -> StoredResponse:
+        return StoredResponse(*self._execute(f"{_RESPONSES} WHERE id = ?", (url_id,)).fetchone())
 
-    def answers(self) -> Iterator[Answer]:
+    def responses(self) -> Iterator[StoredResponse]:
         """Yield one for every URL, requested or not, in the order of ids."""
-        return map(Answer._make, self._execute(f"{_ANSWERS} ORDER BY id"))
+        return map(StoredResponse._make, self._execute(f"{_RESPONSES} ORDER BY id"))
 
     def reached_by_redirects(self, url_id: int) -> list[int]:
         """Return where the URL's redirects lead, hop by hop. The URL is among them only if it is part of a loop."""
@@ -106,10 +106,10 @@ class CrawlReader:
     def is_html(self, url: str) -> bool:
         return bool(self._database.value("SELECT is_html FROM url JOIN answer ON url_id = id WHERE url = ?", url))
 
-    def unsuccessful(self) -> Iterator[Answer]:
+    def unsuccessful(self) -> Iterator[StoredResponse]:
         """Yield the responses that are neither the site's own 2xx nor a redirect that leads somewhere."""
         condition = "(status NOT BETWEEN 200 AND 299 OR fault NOTNULL) AND redirect_id IS NULL"
-        return map(Answer._make, self._execute(f"{_ANSWERS} WHERE {condition}"))
+        return map(StoredResponse._make, self._execute(f"{_RESPONSES} WHERE {condition}"))
 
     def skipped(self, reason: str) -> Iterator[tuple[int, str]]:
         """Yield the id and URL of what was skipped for this reason."""

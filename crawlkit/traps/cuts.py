@@ -47,7 +47,6 @@ class Cuts:
         self._topology = topology
         self._walk = walk
         self.lone_urls: dict[int, str] = {}  # those that met a limit, and that no series explains
-        self.strays = self.lone_urls  # UNTIL-PATCHED
         database = topology.database
         cuts = {name: Cut() for name in database.get("cut_series", {})}
         cut_of_page: dict[int, Cut] = {}

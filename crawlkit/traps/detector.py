@@ -44,9 +44,6 @@ class SuspectPage:
     is_wanted: bool = False  # the user's callback has made an item of it
 
 
-Visit = SuspectPage  # UNTIL-PATCHED
-
-
 class TrapDetector:
     """Judges each page with `observe`, holds its links with `hold_links`, and hands them back with `release`.
 
@@ -137,9 +134,6 @@ class TrapDetector:
             page.is_wanted = True
             self._held.mark_wanted(page.queued.row_id, page.held)
             self._releaser.renew_sample(Trail.of(page.queued).series)
-
-    sift = hold_links  # UNTIL-PATCHED
-    spare = count_as_new  # UNTIL-PATCHED
 
     def release(self) -> list[QueuedUrl]:
         """Return the held entries whose turn has come. The queue must be empty, and everything committed."""

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawlkit.urls.suggest import Confidence, near_anchors, suggest
+from crawlkit.checks.near_misses import Confidence, near_anchors, suggest
 
 SITE = "http://site.test"
 

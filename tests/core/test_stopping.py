@@ -8,7 +8,7 @@ import pytest
 
 from crawlkit.errors import StorageError
 from crawlkit.store.batch import Batch
-from crawlkit.store.database import Database
+from crawlkit.store.opening import open_database
 from tests.support import runs
 from tests.support.outputs import notices, query, results
 from tests.support.random_site import RandomSite
@@ -99,7 +99,7 @@ def test_resuming_a_crawl_that_was_killed_before_its_starts_were_stored(serve, q
     site = serve({"/": "", "/listed": ""})
     (tmp_path / "more.txt").write_text(site / "listed")
     run = quick_crawl(site, urls_file=tmp_path / "more.txt")
-    with Database.open(run.out) as database:
+    with open_database(run.out) as database:
         database.execute("DELETE FROM start")
         database.set(state="running")
     assert list(quick_crawl(resume=True).resources) == [site / "", site / "listed"]

@@ -149,7 +149,7 @@ def test_an_interrupted_crawl_resumes(cli, tmp_path, number):
 
 
 def test_an_incremental_crawl_reads_only_the_changed_file(cli, tmp_path, monkeypatch):
-    from crawlkit.parsing.page_reader import Reader
+    from crawlkit.parsing.reader import Reader
 
     write_tree(tmp_path / "site", 20)
     command = ["crawl", "--folder", tmp_path / "site", "--out", tmp_path / "out", "--incremental"]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from crawlkit.store.database import Database
+from crawlkit.store.opening import open_database
 from tests.support.certificates import make_certificate
 from tests.support.outputs import notices, reasons
 from tests.support.site import Reply, links, redirect
@@ -84,7 +84,7 @@ def test_a_link_is_not_broken_for_the_handshake_of_its_robots_txt(serve, quick_c
 def test_a_forbidden_start_url_names_the_line_of_its_group(serve, quick_crawl):
     site = serve(PAGES | {"/robots.txt": RULES})
     run = quick_crawl(site / "b")
-    with Database.open(run.out) as database:
+    with open_database(run.out) as database:
         assert database.get("failure").endswith(f"the group that begins on line 4 of {site / 'robots.txt'}")
 
 

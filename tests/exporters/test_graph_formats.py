@@ -7,7 +7,7 @@ import networkx
 from crawlkit.exporters import adjacency
 from crawlkit.exporters import graph as graph_json
 from crawlkit.exporters.source import StoredCrawl
-from crawlkit.store.database import Database
+from crawlkit.store.opening import open_database
 from tests.support import need
 
 
@@ -20,7 +20,7 @@ def test_a_graph_too_large_for_memory_gives_the_same_file(faulty, quick_crawl, m
     for limit in ("_MOST_LINKS", "_MOST_URL_BYTES", "_CACHED_URLS"):
         monkeypatch.setattr(adjacency, limit, 1)
     written = io.BytesIO()
-    with Database.open(run.out) as database:
+    with open_database(run.out) as database:
         graph_json.write(StoredCrawl(database), written)
     assert written.getvalue() == (run.out / "graph.json").read_bytes()
     resources = json.loads(written.getvalue())["resources"]

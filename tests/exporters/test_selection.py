@@ -9,7 +9,7 @@ from openpyxl import load_workbook
 
 import crawlkit
 from crawlkit.exporters.source import StoredCrawl
-from crawlkit.store.database import Database
+from crawlkit.store.opening import open_database
 from tests.support.site import links
 
 HOME = "http://localhost/"
@@ -43,7 +43,7 @@ def after(tmp_path_factory, before):
 
 
 def fixed(out):
-    with Database.open(out) as database:
+    with open_database(out) as database:
         return [(kind, url.removeprefix(HOME)) for kind, url, _ in StoredCrawl(database).fixed()]
 
 

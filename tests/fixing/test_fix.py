@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from crawlkit.cli import main
-from crawlkit.store.database import APPLICATION_ID
+from crawlkit.store.opening import APPLICATION_ID
 from tests.support import need
 from tests.support.files import write_tree
 from tests.support.site import Reply, redirect

@@ -1,7 +1,7 @@
 import pytest
 
+from crawlkit.checks.near_misses import Confidence, near_anchor, suggest
 from crawlkit.urls.mistyped import names_a_local_file, with_scheme_corrected
-from crawlkit.urls.suggest import Confidence, near_anchor, suggest
 
 SITE = "https://a.test"
 NONE, GUESS, CERTAIN = Confidence

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from crawlkit.store.database import Database
+from crawlkit.store.opening import open_database
 from tests.support.site import Reply, links
 
 
@@ -22,7 +22,7 @@ def compare(quick_crawl, cli):
         cli("report", "old", "--format", "baseline", "--output", "known.txt")
         found = []
         for baseline in ("known.txt", "old"):
-            with Database.open(quick_crawl(site, baseline=baseline, retries=0, **options).out) as database:
+            with open_database(quick_crawl(site, baseline=baseline, retries=0, **options).out) as database:
                 found.append(database.execute("SELECT kind, url FROM fixed_finding ORDER BY 1, 2").fetchall())
         diff = json.loads(cli("diff", "old", "out", "--format", "json").out)
         found.append([(finding["kind"], finding["url"]) for finding in diff["fixed_findings"]])
@@ -137,6 +137,6 @@ def test_a_damaged_options_line_is_refused(cli, options):
 def test_diff_does_not_pass_a_crawl_that_did_not_finish(serve, quick_crawl, cli):
     site = serve({"/": "Home"})
     out = quick_crawl(site).out
-    with Database.open(quick_crawl(site, out="stopped").out) as database:
+    with open_database(quick_crawl(site, out="stopped").out) as database:
         database.set(state="interrupted")
     assert [cli("diff", out, "stopped", *flags).code for flags in ([], ["--fail-on", "broken"])] == [0, 3]

@@ -8,7 +8,7 @@ from typing import Any
 from crawlkit import urls
 from crawlkit.checks import Check, CheckContext, Problem
 from crawlkit.checks.language_codes import is_language_tag
-from crawlkit.store.reader import Answer
+from crawlkit.store.reader import StoredResponse
 from crawlkit.text import listed
 
 _GATHER = (
@@ -64,7 +64,7 @@ def _faults(context: CheckContext, url: str, rows: Iterator[tuple[Any, ...]]) ->
         yield "it does not name itself"
 
 
-def _faults_of_target(context: CheckContext, target: Answer) -> Iterator[str]:
+def _faults_of_target(context: CheckContext, target: StoredResponse) -> Iterator[str]:
     if context.is_forbidden(target.id) and target.url in context.scope:
         yield f"{target.url} is forbidden by robots.txt"
     elif target.status is None or target.is_unverified():

@@ -6,7 +6,7 @@ from operator import itemgetter
 
 from crawlkit.checks import Check, CheckContext, Problem
 from crawlkit.inputs.file_types import is_html
-from crawlkit.store.reader import Answer
+from crawlkit.store.reader import StoredResponse
 from crawlkit.text.masking import masked
 from crawlkit.urls.anchors import is_missing, is_missing_elsewhere, is_missing_in_markdown
 from crawlkit.urls.link import CLICKABLE, REDIRECT
@@ -59,7 +59,7 @@ def _redirects_to_a_fragment(context: CheckContext) -> set[int]:
     return found
 
 
-def _shows_its_anchors(context: CheckContext, page: Answer) -> bool:
+def _shows_its_anchors(context: CheckContext, page: StoredResponse) -> bool:
     """Whether it is a page, and not one whose scripts may still add any id."""
     if (page.internal and not page.is_html) or page.fault == Fault.UNFINISHED:
         return False
@@ -67,7 +67,7 @@ def _shows_its_anchors(context: CheckContext, page: Answer) -> bool:
     return not (is_shell and context.input.is_built)
 
 
-def _rule_for(context: CheckContext, page: Answer) -> Callable[[str, set[str]], bool]:
+def _rule_for(context: CheckContext, page: StoredResponse) -> Callable[[str, set[str]], bool]:
     if not page.internal:
         return is_missing_elsewhere
     return is_missing if context.input.is_built or is_html(page.url) else is_missing_in_markdown

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from crawlkit import urls
 from crawlkit.checks import Check, CheckContext, Problem
 from crawlkit.store.queued_url import Role
-from crawlkit.store.side_files import side_files
+from crawlkit.store.reader import side_files
 
 
 @Check(

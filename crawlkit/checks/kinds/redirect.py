@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from crawlkit.checks import Check, CheckContext, Problem
-from crawlkit.store.reader import Answer
+from crawlkit.store.reader import StoredResponse
 
 
 @Check(
@@ -31,7 +31,7 @@ def redirect(context: CheckContext) -> Iterator[Problem]:
         yield Problem(first.url, message, targets=[first.id], needs_referrer=True)
 
 
-def _how(context: CheckContext, response: Answer) -> str:
+def _how(context: CheckContext, response: StoredResponse) -> str:
     if not response.refreshes:
         return f"{response.status} redirect"
     return "redirect by a script" if context.is_left_by_script(response.id) else "instant refresh"

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from crawlkit import urls
 from crawlkit.checks import Check, CheckContext, Problem
-from crawlkit.checks.probes import ProbeAnswers
+from crawlkit.checks.probes import NotFoundPages
 from crawlkit.history.earlier import EarlierCrawl, EarlierPage
 from crawlkit.store.queued_url import Role
 from crawlkit.store.reader import side_files
@@ -32,7 +32,7 @@ def removed_page(context: CheckContext) -> Iterator[Problem]:
     """
     assert context.earlier
     former_pages = {file.url: file for file in side_files(context.database, Role.FORMER)}
-    probes = ProbeAnswers(context.database)
+    probes = NotFoundPages(context.database)
     gone: dict[EarlierPage, int] = {}  # with the status that each has now
     unchecked = 0
     for page in context.earlier.published():

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from crawlkit.checks import Check, CheckContext, Problem
 from crawlkit.store.queued_url import Role
-from crawlkit.store.side_files import SideFile, side_files
+from crawlkit.store.reader import SideFile, side_files
 
 
 @Check(

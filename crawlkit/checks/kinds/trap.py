@@ -40,7 +40,7 @@ _KEPT = """SELECT url FROM kept_entry UNION ALL SELECT url FROM side_file WHERE 
 def trap(context: CheckContext) -> Iterator[Problem]:
     """The URL is the first page of an [endless part of the site](traps.md), which was not crawled to its end."""
     reasons: dict[str, str] = context.database.get("traps", {})
-    for url_id, url in context.cuts.strays.items():
+    for url_id, url in context.cuts.lone_urls.items():
         message = trap_in(url) or reasons.get(url, "part of an endless series")
         yield Problem(url, message, url in context.scope, targets=context.ways_to(url_id))
     for cut, exclusion in _with_exclusions(context):

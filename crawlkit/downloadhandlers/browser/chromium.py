@@ -22,7 +22,7 @@ from scrapy_playwright.provider import BrowserProvider, PlaywrightBrowserProvide
 
 from crawlkit.downloadhandlers.browser.downloads import Load
 from crawlkit.downloadhandlers.browser.program import find_browser
-from crawlkit.downloadhandlers.browser.rendering import Rendering
+from crawlkit.downloadhandlers.browser.rendering import RenderedPage
 from crawlkit.downloadhandlers.browser.tab import Tab
 from crawlkit.errors import CrawlkitError
 from crawlkit.options import Options
@@ -71,7 +71,7 @@ class Chromium:
         self._launch: asyncio.Task[Browser] | None = None
         self._closing_contexts: set[asyncio.Task[None]] = set()
 
-    async def render(self, response: Response, timeout: float, spent: float, load: Load) -> Rendering:
+    async def render(self, response: Response, timeout: float, spent: float, load: Load) -> RenderedPage:
         """Run a page's scripts, and return what they make of it.
 
         `spent` is the part of `timeout` that fetching the page took, and `load` sends the page's own requests.
@@ -94,7 +94,7 @@ class Chromium:
             if 0 < self._options.max_bytes < len(result.body):
                 raise FetchError(Fault.TOO_LARGE, "the rendered page is larger than max_bytes", response.status)
             return result
-        return Rendering(fault=Fault.UNFINISHED, error=f"the browser failed on the page: {problem}")
+        return RenderedPage(fault=Fault.UNFINISHED, error=f"the browser failed on the page: {problem}")
 
     async def close(self) -> None:
         launch = self._launch

@@ -31,7 +31,7 @@ _BYTES_FOR_AN_ENTRY = 4096  # beside its body
 _TEMPORARY_STATUSES = (408, 429)  # as well as every 5xx
 
 
-class PageRequest(NamedTuple):
+class Subrequest(NamedTuple):
     """A request that a page in the browser makes, for a script, a style or data."""
 
     url: str
@@ -70,13 +70,13 @@ class Download(ABC):
         """Give the request up, since no page waits for it any more."""
 
 
-Load = Callable[[PageRequest], Download | None]  # starts a download, or gives None if the request may not be sent
+Load = Callable[[Subrequest], Download | None]  # starts a download, or gives None if the request may not be sent
 
 
 class ScrapyDownload(Download):
     """A download through the crawl's own engine."""
 
-    def __init__(self, crawler: Crawler, wanted: PageRequest, on_error: Callable[[str, Exception], None]) -> None:
+    def __init__(self, crawler: Crawler, wanted: Subrequest, on_error: Callable[[str, Exception], None]) -> None:
         crawler.stats.inc_value("crawlkit/render/requests")
         self._sender: asyncio.Task[Any] | None = None
         meta = {"verbatim_url": True, "dont_redirect": True, DOWNLOAD: self}
@@ -121,7 +121,7 @@ class ScrapyDownload(Download):
             self._sender.cancel()
 
 
-class SharedDownloads:
+class DownloadCache:
     """Caches the downloads of scripts and styles, which most pages of a site have in common."""
 
     def __init__(self) -> None:
@@ -185,16 +185,16 @@ class SubrequestLoader:
     def __init__(self, crawl: "SiteCrawl", notices: RenderNotices) -> None:
         self._crawl = crawl
         self._notices = notices
-        self.cache = SharedDownloads()  # by URL
+        self.cache = DownloadCache()  # by URL
 
-    def load(self, wanted: PageRequest) -> Download | None:
+    def load(self, wanted: Subrequest) -> Download | None:
         """Start a download or join one. None means that the request may not be sent."""
         if not self._allows(wanted):
             return None
         start = partial(ScrapyDownload, self._crawl.crawler, wanted, self._report_failure)
         return self.cache.share(wanted.url, start) if wanted.is_shared else start()
 
-    def _allows(self, wanted: PageRequest) -> bool:
+    def _allows(self, wanted: Subrequest) -> bool:
         """Whether the request may be sent. If not, a notice says why."""
         url = urls.resolve(wanted.url).url
         site = urls.site(url)

@@ -11,7 +11,7 @@ from scrapy.utils.misc import build_from_crawler, load_object
 from crawlkit.downloadermiddlewares.cookies import CookiesMiddleware
 from crawlkit.downloadhandlers.browser.chromium import Chromium, LaunchError
 from crawlkit.downloadhandlers.browser.downloads import DOWNLOAD, RenderNotices, SubrequestLoader
-from crawlkit.downloadhandlers.browser.rendering import Rendering, needs_browser
+from crawlkit.downloadhandlers.browser.rendering import RenderedPage, needs_browser
 from crawlkit.engine import meta
 from crawlkit.engine.site_crawl import SiteComponent, SiteCrawl
 from crawlkit.engine.stopping import StoppedError
@@ -57,7 +57,7 @@ class Renderer:
         if turn := self._crawl.pacing.turns.get(request):
             turn.end()
 
-    async def _rendering(self, request: Request, response: Response, timeout: float, spent: float) -> Rendering:
+    async def _rendering(self, request: Request, response: Response, timeout: float, spent: float) -> RenderedPage:
         """Run the page in this process's browser, and stop the crawl if that does not start."""
         try:
             return await self._browser.render(response, timeout, spent, self.loader.load)

@@ -10,7 +10,7 @@ from playwright.async_api import Route
 from scrapy.http import Response
 
 from crawlkit import urls
-from crawlkit.downloadhandlers.browser.downloads import Download, Load, PageRequest
+from crawlkit.downloadhandlers.browser.downloads import Download, Load, Subrequest
 from crawlkit.parsing.headers import header_text
 from crawlkit.urls.outcomes import REDIRECT_STATUSES
 
@@ -126,7 +126,7 @@ class Interceptor:
         headers = {name: value for name, value in request.headers.items() if not name.startswith(_HEADERS_NOT_SENT)}
         is_cached = request.resource_type in _CACHED_TYPES
         for _ in range(self._max_redirects + 1):
-            response = await self._send(PageRequest(url, request.method, headers, self._page.url, is_cached), is_poll)
+            response = await self._send(Subrequest(url, request.method, headers, self._page.url, is_cached), is_poll)
             if response is None:
                 return None
             if response.status not in REDIRECT_STATUSES:
@@ -142,7 +142,7 @@ class Interceptor:
             url = target
         return None
 
-    async def _send(self, wanted: PageRequest, is_poll: bool) -> Response | None:
+    async def _send(self, wanted: Subrequest, is_poll: bool) -> Response | None:
         download = self._load(wanted)
         if download is None:
             return None

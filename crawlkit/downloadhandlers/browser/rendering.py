@@ -17,7 +17,7 @@ _ACTIVE = re.compile(r"[<:]script|javascript:|shadowrootmode|[\s\"'/]on[a-z]{3,3
 
 
 @dataclass(slots=True)
-class Rendering:
+class RenderedPage:
     """What the browser made of a page. It is plain data, which a worker can send."""
 
     content_type: str | None = None  # None: the browser gave no markup, so the page is read as it was served

@@ -11,7 +11,7 @@ from scrapy.http import Response
 
 from crawlkit.downloadhandlers.browser.downloads import Load
 from crawlkit.downloadhandlers.browser.interceptor import Interceptor
-from crawlkit.downloadhandlers.browser.rendering import Rendering
+from crawlkit.downloadhandlers.browser.rendering import RenderedPage
 from crawlkit.downloadhandlers.browser.waiting import IdleDetector, PageDeadline
 from crawlkit.parsing import charsets
 from crawlkit.parsing.media import type_of
@@ -55,9 +55,9 @@ class Tab:
             except TimeoutError:
                 await self._read_after_timeout(page, idle)
 
-    def result(self) -> Rendering:
+    def result(self) -> RenderedPage:
         """Return what the visit made of the page."""
-        result = Rendering(moved_to=self._moved_to, was_still_growing=self._was_still_growing)
+        result = RenderedPage(moved_to=self._moved_to, was_still_growing=self._was_still_growing)
         if self._timed_out:
             result.fault = Fault.UNFINISHED
             result.error = f"its scripts were still at work after {self._timeout:g} s"
@@ -102,7 +102,7 @@ class Tab:
         except TimeoutError:  # a script never yields
             self._timed_out = True
 
-    def _judge_route(self, result: Rendering) -> None:
+    def _judge_route(self, result: RenderedPage) -> None:
         """Give a route the status of its content, if that is gone. The server never sees what follows `#`."""
         result.failed_loads = list(self._interceptor.failed_loads)
         for url, status in self._interceptor.failed_loads.items():

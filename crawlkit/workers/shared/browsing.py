@@ -10,9 +10,9 @@ from scrapy.http import Response
 from scrapy.settings import Settings
 
 from crawlkit import urls
-from crawlkit.downloadhandlers.browser.downloads import Download, PageRequest, SharedDownloads
+from crawlkit.downloadhandlers.browser.downloads import Download, DownloadCache, Subrequest
 from crawlkit.downloadhandlers.browser.program import find_browser
-from crawlkit.downloadhandlers.browser.rendering import Rendering
+from crawlkit.downloadhandlers.browser.rendering import RenderedPage
 from crawlkit.downloadhandlers.messages import FetchResponse
 from crawlkit.options import Options
 from crawlkit.workers.job import PageResult
@@ -27,7 +27,7 @@ PROGRESS_SECONDS = 0.1
 class _DownloadByLead(Download):
     """A page's request, as a task in the lead's queue."""
 
-    def __init__(self, queue: TaskQueue[PageRequest, PageResult], wanted: PageRequest) -> None:
+    def __init__(self, queue: TaskQueue[Subrequest, PageResult], wanted: Subrequest) -> None:
         self._queue = queue
         self._is_held = False
         self.is_withheld = False
@@ -38,7 +38,7 @@ class _DownloadByLead(Download):
     def is_held(self) -> bool:
         return self._is_held and not self.task.done()
 
-    async def _fetch(self, wanted: PageRequest) -> Response | None:
+    async def _fetch(self, wanted: Subrequest) -> Response | None:
         task_id = uuid4().hex
         call = asyncio.create_task(self._queue.call(wanted, task_id))
         try:
@@ -68,7 +68,7 @@ class WorkerBrowser:
         self,
         options: Options,
         settings: Settings,
-        loads: TaskQueue[PageRequest, PageResult],
+        loads: TaskQueue[Subrequest, PageResult],
         notice: Callable[[str], None],
     ) -> None:
         """Raises `OptionError` if this machine has no browser."""
@@ -77,14 +77,14 @@ class WorkerBrowser:
 
         self._browser = Chromium(options, settings, notice)
         self._loads = loads
-        self._shared = SharedDownloads()
+        self._shared = DownloadCache()
 
-    async def render(self, response: Response, timeout: float, spent: float) -> Rendering | None:
+    async def render(self, response: Response, timeout: float, spent: float) -> RenderedPage | None:
         """Render a page. None: its scripts use a credential. Raises `FetchError`, `LaunchError` or `RuntimeError`."""
         downloads: list[_DownloadByLead] = []
         sends_credential = False
 
-        def load(wanted: PageRequest) -> Download | None:
+        def load(wanted: Subrequest) -> Download | None:
             nonlocal sends_credential
             if "authorization" in wanted.headers:
                 sends_credential = True

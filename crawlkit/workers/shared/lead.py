@@ -13,7 +13,7 @@ from weakref import WeakKeyDictionary, ref
 
 from scrapy import signals
 
-from crawlkit.downloadhandlers.browser.downloads import PageRequest
+from crawlkit.downloadhandlers.browser.downloads import Subrequest
 from crawlkit.errors import CrawlkitError, OptionError
 from crawlkit.workers.job import PageJob, PageResult, Step
 from crawlkit.workers.shared.briefing import Briefing
@@ -105,7 +105,7 @@ class Lead:
         self._leading: asyncio.Task[None] | None = None
         self._turns: Counter[Step] = Counter()
         self.guard = CredentialGuard(crawl.options)
-        self.serve_load: Callable[[Round, PageRequest, str], Awaitable[PageResult]] | None = None  # set by the renderer
+        self.serve_load: Callable[[Round, Subrequest, str], Awaitable[PageResult]] | None = None  # set by the renderer
 
         crawl.stopper.cleanups.callback(self._server.blocking.close)
         self._claim()

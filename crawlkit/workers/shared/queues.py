@@ -19,7 +19,7 @@ from taskiq.receiver import Receiver
 from taskiq.serializers import ORJSONSerializer
 from taskiq_redis import RedisAsyncResultBackend, RedisStreamBroker
 
-from crawlkit.downloadhandlers.browser.downloads import PageRequest
+from crawlkit.downloadhandlers.browser.downloads import Subrequest
 from crawlkit.errors import CrawlkitError, OptionError
 from crawlkit.options import Options
 from crawlkit.options.credentials import without_password
@@ -46,7 +46,7 @@ _CONNECTION: dict[str, Any] = {"protocol": 2, "socket_timeout": None, "socket_co
 def _adapter(kind: Any) -> TypeAdapter[Any]:
     """Make the JSON codec of a type. Bytes go as base64."""
     # `job` names this class without importing it, as it needs Scrapy. pydantic finds it among these locals.
-    from crawlkit.downloadhandlers.browser.rendering import Rendering  # noqa: F401
+    from crawlkit.downloadhandlers.browser.rendering import RenderedPage  # noqa: F401
 
     return TypeAdapter(kind | None, config=ConfigDict(ser_json_bytes="base64", val_json_bytes="base64"))
 
@@ -57,7 +57,7 @@ def _is_no_lost_connection(record: logging.LogRecord) -> bool:
 
 _JOBS = _adapter(PageJob)
 _RESULTS = _adapter(PageResult)
-_PAGE_REQUESTS = _adapter(PageRequest)
+_PAGE_REQUESTS = _adapter(Subrequest)
 
 # taskiq logs each message whole, and a traceback for each lost connection. The lead and the worker say what matters.
 logging.getLogger("taskiq").setLevel(logging.CRITICAL)
@@ -199,7 +199,7 @@ class RoundQueues:
             Step.RENDER: TaskQueue(url, f"{prefix}:render", jobs, kept_pages, at_once=tabs),
             Step.READ: TaskQueue(url, f"{prefix}:read", jobs, kept_pages),
         }
-        self.loads: TaskQueue[PageRequest, PageResult] = TaskQueue(
+        self.loads: TaskQueue[Subrequest, PageResult] = TaskQueue(
             url, f"{prefix}:load", (_PAGE_REQUESTS, _RESULTS), _KEPT_REQUESTS
         )
         self.all: list[TaskQueue[Any, Any]] = [*self.jobs.values(), self.loads]

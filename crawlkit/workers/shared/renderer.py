@@ -9,9 +9,9 @@ from scrapy import Request
 from scrapy.http import Response
 from taskiq.depends.progress_tracker import TaskProgress
 
-from crawlkit.downloadhandlers.browser.downloads import Download, PageRequest
+from crawlkit.downloadhandlers.browser.downloads import Download, Subrequest
 from crawlkit.downloadhandlers.browser.handler import Renderer, RenderHandler
-from crawlkit.downloadhandlers.browser.rendering import Rendering
+from crawlkit.downloadhandlers.browser.rendering import RenderedPage
 from crawlkit.downloadhandlers.messages import FetchResponse
 from crawlkit.engine.reading import plain_headers
 from crawlkit.parsing.reader import Received
@@ -34,7 +34,7 @@ class SharingRenderer(Renderer):
         self._shares = True
         self._open_pages: list[str] = []  # in a worker's browser
 
-    async def _rendering(self, request: Request, response: Response, timeout: float, spent: float) -> Rendering:
+    async def _rendering(self, request: Request, response: Response, timeout: float, spent: float) -> RenderedPage:
         if self._shares and self._lead.guard.is_public(request) and self._lead.is_workers_turn(Step.RENDER):
             url = page_to_read(self._crawl, request)
             page = Received(url or response.url, response.status, plain_headers(response), response.body, response.url)
@@ -61,11 +61,11 @@ class SharingRenderer(Renderer):
         finally:
             self._open_pages.remove(url)
 
-    def _is_wanted(self, wanted: PageRequest) -> bool:
+    def _is_wanted(self, wanted: Subrequest) -> bool:
         """Whether a page may still wait for a request. Other pages wait for a script or a style too."""
         return bool(self._open_pages) if wanted.is_shared else wanted.page in self._open_pages
 
-    async def _serve_load(self, current: Round, wanted: PageRequest, task_id: str) -> PageResult:
+    async def _serve_load(self, current: Round, wanted: Subrequest, task_id: str) -> PageResult:
         """Fetch what a page in a worker's browser asks for, if the crawl's rules allow it."""
         download = self.loader.load(wanted) if self._is_wanted(wanted) else None
         response = await self._wait_for(download, current, wanted, task_id) if download else None
@@ -76,7 +76,7 @@ class SharingRenderer(Renderer):
             return PageResult(is_withheld=True)
         return PageResult(response=FetchResponse(response.status, plain_headers(response), response.body))
 
-    async def _wait_for(self, download: Download, current: Round, wanted: PageRequest, task_id: str) -> Response | None:
+    async def _wait_for(self, download: Download, current: Round, wanted: Subrequest, task_id: str) -> Response | None:
         """Wait for a download, and report whether the pace holds it, since the page's clock then stops."""
         outcome = asyncio.create_task(download.outcome())
         reported = SENT

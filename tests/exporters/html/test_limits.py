@@ -9,7 +9,7 @@ import pytest
 from crawlkit.exporters import html
 from crawlkit.exporters.html import limits
 from crawlkit.exporters.source import StoredCrawl
-from crawlkit.store.database import Database
+from crawlkit.store.opening import open_database
 from tests.exporters.html.reading import addresses, card, detail, go
 from tests.support.browser import expect
 from tests.support.runs import ROOT
@@ -24,7 +24,7 @@ def rewrite(sample, tmp_path, monkeypatch):
     def write(**lowered):
         for name, value in lowered.items():
             monkeypatch.setattr(limits, name, value)
-        with Database.open(sample.out) as database, (tmp_path / "report.html").open("wb") as file:
+        with open_database(sample.out) as database, (tmp_path / "report.html").open("wb") as file:
             source = StoredCrawl(database)
             html.write(source, file)
         return "adjacency" in vars(source)
@@ -92,8 +92,9 @@ sys.path.insert(0, sys.argv[1])
 from crawlkit.exporters import html
 from crawlkit.exporters import source
 from crawlkit.store.database import Database
+from crawlkit.store.opening import open_database
 assert html.__file__.startswith(sys.argv[1])
-html.write(source.StoredCrawl(Database.open(pathlib.Path(sys.argv[2]))), sys.stdout.buffer)
+html.write(source.StoredCrawl(open_database(pathlib.Path(sys.argv[2]))), sys.stdout.buffer)
 """
     written = subprocess.check_output([sys.executable, "-c", program, egg, sample.out], cwd=tmp_path)
     assert written == (tmp_path / "report.html").read_bytes()

@@ -1,8 +1,8 @@
 import pytest
 
-from crawlkit.downloadhandlers.folder import Folder
 from crawlkit.downloadhandlers.messages import FetchRequest, Read
 from crawlkit.errors import OptionError
+from crawlkit.inputs.folder import Folder
 from crawlkit.inputs.static import StaticHost
 from crawlkit.urls import identity
 from crawlkit.urls.outcomes import Fault, FetchError

@@ -1,1 +1,0 @@
-from crawlkit.store.topology import LinkTexts as LinkTexts  # UNTIL-PATCHED

@@ -1,1 +1,0 @@
-from crawlkit.store.reader import shells as shells  # UNTIL-PATCHED
