@@ -1,6 +1,6 @@
 """Requesting the pages of a baseline or of the published sitemap that the crawl did not reach.
 
-They are no resources: their links are not followed, and only `removed_page` and the sitemap use their answers.
+They are no resources: their links are not followed, and only the checks of changes and the sitemap use their answers.
 """
 
 import asyncio
@@ -26,7 +26,7 @@ from crawlkit.sitemap import writer as sitemap
 from crawlkit.store.queued_url import QueuedUrl, Role
 from crawlkit.store.reader import StoredResponse
 from crawlkit.store.topology import Topology
-from crawlkit.urls.link import Link
+from crawlkit.urls.link import REFRESH, Link
 from crawlkit.urls.outcomes import NO_ANSWER, Outcome, Reason
 from crawlkit.urls.rules import UrlRules
 
@@ -55,6 +55,8 @@ class FormerPages:
         self._robots_files = robots_files
         self._filter_entries = filter_entries
         self._is_due = crawl.options.follow
+        self._follows_baseline = "removed" in facts_to_read(crawl.options)
+        self._rules = UrlRules(crawl.options.filters)
         self._queued = 0
 
     def begin(self) -> Callable[[], Awaitable[None]] | None:
@@ -62,7 +64,7 @@ class FormerPages:
         if not (self._is_due and self._crawl.commit()):
             return None
         self._is_due = False
-        if "removed" in facts_to_read(self._options):
+        if self._follows_baseline:
             for url in filter(self._crawl.permissions.allow_link, self._of_the_baseline()):
                 self._queue(url)
         entries = self._of_the_sitemap()
@@ -83,19 +85,36 @@ class FormerPages:
         ).why_not_indexable()
         if not media.is_document(outcome.content_type):
             unfit = "neither a page nor a document"
-        self._files.end(queued.row_id, 200, outcome.content_type, unfit, sketch=document.sketch)
+        refresh = next((link for link in document.links if link.flags & REFRESH and not link.malformed), None)
+        target = refresh.url if refresh and document.refreshes else None
+        self._files.end(queued.row_id, 200, outcome.content_type, unfit, target, document.sketch, document.words)
+        if target and len(queued.chain or ()) < self._options.max_redirects:
+            self.follow(queued.hop(target, False, ""))
+
+    def follow(self, hop: QueuedUrl) -> None:
+        """Queue the URL that a former page redirects to, if the checks need it and no link has led there."""
+        crawl = self._crawl
+        if not (self._follows_baseline and self._is_unmet(hop.url) and self._has_room()):
+            return
+        is_harmless = not crawl.actions.forbids(hop.url) and crawl.permissions.allow_link(hop.url)
+        if is_harmless and self._files.add(hop.url, Role.FORMER):
+            hop.row_id = self._files.id_of(hop.url)
+            self._frontier.queue.push(hop)
+            self._queued += 1
+
+    def _is_unmet(self, url: str) -> bool:
+        """Tell whether the crawl has not met a URL that its scope and its filters would let it request."""
+        is_filtered = self._rules.excludes(url) or self._rules.skips(url)
+        return self._crawl.writer.id_of(url) is None and url in self._crawl.scope and not is_filtered
 
     def _of_the_baseline(self) -> Iterator[str]:
         """Yield its pages that no link has led to. Only a request can tell whether they are live."""
-        options, writer = self._options, self._crawl.writer
-        rules = UrlRules(options.filters)
-        scope = self._crawl.scope
-        with baseline_crawl(writer.database, options) as earlier:
+        options = self._options
+        with baseline_crawl(self._crawl.writer.database, options) as earlier:
             if earlier is None:
                 return
             for page in earlier.published():
-                is_unmet = writer.id_of(page.url) is None and not 0 <= options.max_depth < (page.depth or 0)
-                if is_unmet and page.url in scope and not (rules.excludes(page.url) or rules.skips(page.url)):
+                if self._is_unmet(page.url) and not 0 <= options.max_depth < (page.depth or 0):
                     yield page.url
 
     def _of_the_sitemap(self) -> Iterator[str]:

@@ -149,6 +149,8 @@ class SideRequests:
         if second_try := queued.respelling(target, spelling) or queued.second_try(target, sets_cookie, spelling):
             second_try.row_id = self._files.id_of(target)
             self._frontier.queue.push(second_try, urgent=True)
+        elif queued.role == Role.FORMER:
+            self._former_pages.follow(queued.hop(target, sets_cookie, spelling))
         # A probe that is sent to a real page leaves that page to the crawl.
         elif queued.role == Role.SITEMAP or (NO_SUCH_PAGE in urls.path(target) and target in self._crawl.scope):
             self._queue(queued.hop(target, sets_cookie, spelling))
