@@ -12,7 +12,7 @@ DOWNLOADER_MIDDLEWARES = {
     "scrapy.downloadermiddlewares.retry.RetryMiddleware": None,
     "crawlkit.downloadermiddlewares.RobotsMiddleware": 100,
     "crawlkit.downloadermiddlewares.RetryMiddleware": 550,
-    "crawlkit.downloadermiddlewares.DelayMiddleware": 950,
+    "crawlkit.downloadermiddlewares.DelayMiddleware": 950,  # behind the HTTP cache, so a cached page does not wait
 }
 # Links meet the highest number first. Most are repeats, so uniqueness spares the others the most work.
 SPIDER_MIDDLEWARES = {
@@ -20,6 +20,7 @@ SPIDER_MIDDLEWARES = {
     "crawlkit.spidermiddlewares.RelativityMiddleware": 980,
     "crawlkit.spidermiddlewares.FilterGroupMiddleware": 970,
 }
+# After a project's own, which may drop items.
 ITEM_PIPELINES = {
     "crawlkit.pipelines.GraphPipeline": 900,
     "crawlkit.pipelines.SitemapPipeline": 910,

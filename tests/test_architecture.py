@@ -7,7 +7,6 @@ import re
 from graphlib import TopologicalSorter
 from pathlib import Path
 
-import pytest
 import scrapy
 
 import crawlkit
@@ -36,14 +35,9 @@ def imports_of(tree):
                 yield f"{node.module}.{alias.name}" if f"{node.module}.{alias.name}" in TREES else node.module
 
 
-@pytest.mark.parametrize("level", [9], ids=["modules"])
-def test_imports_make_no_circle(level):
+def test_imports_make_no_circle():
     """The root is left out: it only names what it will import on first use."""
-    graph = {}
-    for module, tree in TREES.items():
-        own = ".".join(module.split(".")[:level])
-        others = {".".join(name.split(".")[:level]) for name in imports_of(tree) if name.startswith("crawlkit.")}
-        graph.setdefault(own, set()).update(others - {own} if module != "crawlkit" else ())
+    graph = {module: set(imports_of(tree)) - {module} for module, tree in TREES.items() if module != "crawlkit"}
     assert len(list(TopologicalSorter(graph).static_order())) > 20
 
 
@@ -93,6 +87,18 @@ def test_no_object_of_scrapys_is_patched_and_no_base_setting_is_written():
     assert written == set()
 
 
-def test_the_steps_from_a_link_to_the_report_name_files():
-    steps = re.findall(r"^\| \d+ \| `(\S+)` \|", (SOURCE.parent / "docs/architecture.md").read_text(), re.MULTILINE)
-    assert 0 < len(steps) <= 12 and all((SOURCE / step).is_file() for step in steps)
+def test_the_page_names_real_files_and_every_package():
+    page = (SOURCE.parent / "docs/architecture.md").read_text()
+    files = re.findall(r"`((?:\w+/)+\w+\.py)`", page)
+    assert len(files) > 15 and [name for name in files if not (SOURCE / name).is_file()] == [
+        "tests/test_architecture.py"
+    ]
+    assert {path.parent.name for path in SOURCE.glob("*/__init__.py")} <= set(re.findall(r"`(\w+)`", page))
+
+
+def test_every_module_and_class_says_what_it_is():
+    parts = [(name, node) for name, tree in TREES.items() for node in ast.walk(tree)]
+    silent = [
+        name for name, node in parts if isinstance(node, ast.Module | ast.ClassDef) and not ast.get_docstring(node)
+    ]
+    assert silent == []

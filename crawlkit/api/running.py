@@ -27,6 +27,7 @@ def crawl(url: Urls = None, *, on_page: OnPage = None, on_link: Handlers = None,
 
     Raises `OptionError` before any request, and `StorageError` if `out` cannot be written. A site that
     cannot be reached is no error: see `Result.exit_code`. Ctrl-C writes the outputs, then raises as usual.
+    SIGTERM is left to the caller. An exception from its handler can get lost in the crawl, so cancel `acrawl` instead.
     """
     start = partial(acrawl, url, on_page=on_page, on_link=on_link, **options)
     try:

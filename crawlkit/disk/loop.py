@@ -4,6 +4,7 @@ import asyncio
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from threading import current_thread, main_thread
 from time import monotonic
 
@@ -47,7 +48,8 @@ class FolderLoop:
         self._next_report = self._began
         self._needs_network = False
         self._filters = Filters(crawl, _no_robots_file)
-        self._reading = FileReading(crawl, folder, Reader.of(plan.options))
+        reader = replace(Reader.of(plan.options), columns=False)  # only a user's code looks at a link's column
+        self._reading = FileReading(crawl, folder, reader)
         crawl.writers.update(ALL_WRITERS)
         crawl.on_written.append(lambda stored, paths: console.summary(stored, paths, monotonic() - self._began))
 
