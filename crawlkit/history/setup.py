@@ -10,8 +10,9 @@ from crawlkit import __version__, urls
 from crawlkit.checks.check import Check
 from crawlkit.checks.kinds import KINDS
 from crawlkit.history.earlier import EarlierCrawl
-from crawlkit.options import DECLARED, Affects, affecting
 from crawlkit.options.checks import facts_to_read
+from crawlkit.options.declaration import Affects
+from crawlkit.options.fields import DECLARED, affecting
 from crawlkit.options.model import WITHHELD, Options
 from crawlkit.store.database import Database
 
