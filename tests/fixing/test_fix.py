@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from crawlkit.checks import Check, Problem
 from crawlkit.cli import main
 from crawlkit.store.opening import APPLICATION_ID
 from tests.support import need
@@ -43,6 +44,17 @@ def test_the_diff_is_a_patch_and_write_does_the_same(page, capfdbinary):
     page.chmod(0o750)
     assert main(["fix", "out", "--write"]) == 0
     assert (page.read_bytes(), page.stat().st_mode & 0o777, list(page.parent.iterdir())) == (MENDED, 0o750, [page])
+
+
+def test_a_users_check_that_declares_a_fix_is_mended(project):
+    @Check(place="link", fix="target")
+    def retired(context):
+        yield Problem(f"{context.home}old/", "retired", suggestion=f"{context.home}new/", certain=True)
+
+    pages = {"public/index.html": '<a href="/old/">a</a>', "public/old/index.html": "", "public/new/index.html": ""}
+    project({"docs/index.md": "[a](/old/)", **pages}, sources=["docs"], checks=[retired])
+    assert main(["fix", "out", "--write"]) == 0
+    assert Path("docs/index.md").read_text() == "[a](/new/)"
 
 
 def test_a_file_that_may_not_be_written_is_left(page, capfd, tmp_path):
