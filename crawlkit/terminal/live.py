@@ -1,6 +1,7 @@
 """The progress display for a terminal. No other module imports rich."""
 
 from time import monotonic
+from typing import TYPE_CHECKING
 
 from rich.console import Console, Group
 from rich.live import Live
@@ -8,8 +9,10 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from rich.text import Text
 
-from crawlkit.terminal.console import Tally
 from crawlkit.text import printable
+
+if TYPE_CHECKING:
+    from crawlkit.terminal.console import Tally
 
 _LEAST_SECONDS = 0.2  # a rate over less time than this says nothing
 
@@ -23,7 +26,7 @@ class LiveDisplay:
         self._live = Live(console=Console(stderr=True), auto_refresh=False, transient=True, redirect_stdout=False)
         self._live.start()
 
-    def update(self, tally: Tally, fringe: int) -> None:
+    def update(self, tally: "Tally", fringe: int) -> None:
         seconds = monotonic() - self._began
         counts = Text.assemble(
             (f"{tally.done:,} done", "bold"),
