@@ -20,6 +20,7 @@ from crawlkit.gate.external_links import remember_good_answers
 from crawlkit.gate.grace import apply_grace
 from crawlkit.gate.ignore import IgnoreRules
 from crawlkit.history.earlier import EarlierCrawl
+from crawlkit.options.checks import failing_changes
 from crawlkit.store.database import State
 from crawlkit.store.results import Finding
 from crawlkit.text import counted
@@ -59,6 +60,7 @@ def apply_gate(
         ignored.note_stale_lines()
     if options.baseline:
         apply_baseline(database, options.baseline, earlier, ignored, complete)
+    _show_unchecked_changes(crawl)
     if options.external_cache and options.check_external and reason != KILLED:
         _update_external_cache(crawl, Path(options.external_cache), counts_as_a_run=not unfinished)
 
@@ -175,6 +177,18 @@ def _unfinished(crawl: StoredCrawl, reason: str, start_failure: str | None) -> D
     if start_failure:
         return Decision(State.FAILED, DID_NOT_FINISH, start_failure)
     return None
+
+
+def _show_unchecked_changes(crawl: StoredCrawl) -> None:
+    """Say in every report, and even with `quiet`, which checks of changes `fail_on` names in vain.
+
+    They cannot fail the run: a first crawl must pass, or there would never be a baseline for the second.
+    """
+    kinds = [kind for kind in failing_changes(crawl.options) if kind not in crawl.database.get("checked")]
+    if kinds:
+        warning = f"fail_on could not check {', '.join(kinds)}: the baseline is missing, or lacks the facts"
+        crawl.database.set(baseline_differences=[*crawl.results.baseline_differences(), warning])
+        crawl.warnings.append(warning)  # a notice has given the cause
 
 
 def _update_external_cache(crawl: StoredCrawl, path: Path, counts_as_a_run: bool) -> None:

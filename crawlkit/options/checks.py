@@ -116,6 +116,13 @@ def chosen_checks(options: "Options", with_custom: bool = True) -> dict[str, "Ch
     return chosen
 
 
+def failing_changes(options: "Options") -> list[str]:
+    """Return the kinds that need an earlier crawl, and that `fail_on` names by kind or by group."""
+    named = set(_failing(options.fail_on)) - {"all"}
+    changes = (check for check in _built_in().values() if check.requires == "baseline")
+    return [check.kind for check in changes if is_named(check, named) and not is_named(check, options.skip_checks)]
+
+
 def facts_to_read(options: "Options") -> frozenset[str]:
     """Return what the crawl must read of each page for the checks that are on."""
     facts = _facts_of(chosen_checks(options, with_custom=False).values()) | options.custom_facts

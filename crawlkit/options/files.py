@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from crawlkit.errors import OptionError
+from crawlkit.options.checks import failing_changes
 from crawlkit.options.fields import PREVIOUS
 from crawlkit.options.model import Options
 from crawlkit.options.profiles import load_profile
@@ -38,8 +39,14 @@ def verify_files(options: Options, is_new: bool) -> None:
         from crawlkit.gate.baseline_file import is_baseline_file, read_baseline_file
 
         with _trying("baseline", options.baseline):
-            if is_baseline_file(Path(options.baseline)):
+            is_text = is_baseline_file(Path(options.baseline))
+            if is_text:
                 read_baseline_file(Path(options.baseline))
+        if is_text and (kinds := failing_changes(options)):
+            raise OptionError(
+                f"fail_on: {', '.join(kinds)} cannot be checked against a baseline file, which lists no pages; "
+                "give an earlier crawl's folder, or previous"
+            )
     if options.cookies_file:
         from crawlkit.auth.cookies_file import read_cookies_file
 
