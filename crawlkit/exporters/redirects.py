@@ -46,8 +46,8 @@ def _first_urls(topology: Topology) -> Iterator[int]:
 
 def _row(chain: list[StoredResponse], loops: bool) -> list[Any]:
     first, last = chain[0], chain[-1]
-    answered = [hop for hop in (chain[:-1] if loops else chain) if hop.status is not None]
-    statuses = [hop.status for hop in answered]
+    hops = chain[:-1] if loops else chain  # a loop ends with a URL that it has had
+    statuses = [hop.status for hop in hops if hop.status is not None]
     shown = statuses[0] if len(statuses) == 1 else " ".join(map(str, statuses))  # a lone -1 is a number
     row = [first.url, len(chain) - 1, shown]
     via = " ".join(hop.url for hop in chain[1:-1])
