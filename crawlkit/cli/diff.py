@@ -1,11 +1,18 @@
-"""Compare two crawls: findings that are new or fixed, and pages that were added, removed or changed."""
+"""Compare two crawls: findings that are new or fixed, and pages that were added, moved, removed or changed."""
 
 import argparse
+import os
 import sys
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
 
 from crawlkit.errors import CrawlkitError, OptionError
+
+if TYPE_CHECKING:
+    from crawlkit.exporters.diff import Diff
+    from crawlkit.exporters.source import StoredCrawl
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,7 +24,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="?",
         help="the later crawl; without it, the two crawls that the folder OLD keeps are compared",
     )
-    parser.add_argument("--format", type=str.lower, choices=("text", "json", "markdown"), default="text")
+    parser.add_argument(
+        "--format",
+        type=str.lower,
+        choices=("text", "json", "markdown", "csv", "nginx", "apache", "netlify"),
+        default="text",
+        help="the last four are the redirects that a move needs, found by each page's text",
+    )
+    parser.add_argument("--output", metavar="FILE", default="-", help="write to this file, not to standard output")
     parser.add_argument(
         "--fail-on",
         metavar="KINDS",
@@ -30,7 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     """Print the differences, and return the exit code."""
     from crawlkit.core.ending import open_source
-    from crawlkit.exporters.diff import WRITERS, Diff
+    from crawlkit.exporters.diff import Diff
     from crawlkit.gate.gate import HAS_FAILING_FINDINGS, PASSED, why_unfinished
     from crawlkit.options.checks import known_name, read_fail_on
 
@@ -47,13 +61,54 @@ def run(args: argparse.Namespace) -> int:
         for name in fail_on:
             known_name("--fail-on", name.removesuffix(":internal"), new.kinds)
         diff = Diff(old.masked, new.masked, fail_on)
-        WRITERS[args.format](diff, sys.stdout.buffer)
-        sys.stdout.buffer.flush()
+        with _opened(args.output, [old, new]) as file:
+            _write(diff, args.format, file)
         if not fail_on:
             return PASSED
         if unfinished := why_unfinished(diff.new):
             raise CrawlkitError(f"--fail-on: the new crawl did not finish ({unfinished}), so it cannot pass")
         return HAS_FAILING_FINDINGS if diff.fails() else PASSED
+
+
+def _write(diff: "Diff", format_name: str, file: BinaryIO) -> None:
+    """Write the differences, or the redirects. What there is to say about those goes to standard error."""
+    from crawlkit.exporters.diff import WRITERS
+    from crawlkit.text import printable
+
+    if format_name in WRITERS:
+        WRITERS[format_name](diff, file)
+        return
+    from crawlkit.exporters.redirect_map import RedirectMap
+
+    redirects = RedirectMap(diff.old, diff.new, diff.moves)
+    redirects.write(format_name, file)
+    for notice in redirects.notices():
+        print(f"Note: {printable(notice)}", file=sys.stderr)
+
+
+@contextmanager
+def _opened(output: str, crawls: list["StoredCrawl"]) -> Iterator[BinaryIO]:
+    """Open `--output`. A file appears whole, and never in place of a crawl or of a file that one has read."""
+    from crawlkit.exporters.files import atomic
+    from crawlkit.options.input_files import InputFiles
+    from crawlkit.store.database import NAME, PREVIOUS_NAME, as_storage_error
+
+    path = Path(output)
+    if output in ("-", "/dev/stdout"):
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+    elif not output or output.endswith(("/", os.sep)) or path.is_dir():
+        raise OptionError("--output: give the name of a file, or - for standard output")
+    elif path.exists() and not path.is_file():  # a pipe or a device, which a rename would replace
+        with as_storage_error(path), path.open("wb") as file:
+            yield file
+    else:
+        for crawl in crawls:
+            if path.name in (NAME, PREVIOUS_NAME) or (path.exists() and path.samefile(crawl.database.path)):
+                raise OptionError(f"--output: {path} is where a crawl is kept; choose another name")
+            InputFiles(crawl.options).protect_from([path], "--output")
+        with atomic(path) as file:
+            yield file
 
 
 def _kept_in(folder: Path) -> tuple[Path, Path]:

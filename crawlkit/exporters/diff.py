@@ -14,8 +14,9 @@ from crawlkit.exporters.markdown import ITEMS_SHOWN, Digest, finding_item
 from crawlkit.exporters.places import link_place, link_words
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.gate.gate import Gate, why_unfinished
-from crawlkit.history.comparison import CrawlComparison, FactChange, PageChange
+from crawlkit.history.comparison import CrawlComparison, FactChange, PageChange, PageMove
 from crawlkit.history.earlier import EarlierCrawl
+from crawlkit.history.moves import Moves
 from crawlkit.options.checks import is_named
 from crawlkit.store.results import Finding
 from crawlkit.text import counted, printable
@@ -23,7 +24,7 @@ from crawlkit.urls.outcomes import NO_ANSWER
 
 REFERRERS_SHOWN = 5
 
-Row = Finding | PageChange | FactChange
+Row = Finding | PageChange | PageMove | FactChange
 
 
 class Section(NamedTuple):
@@ -46,6 +47,7 @@ class Diff:
         self.new = new
         self._fail_on = fail_on
         self._comparison = CrawlComparison(EarlierCrawl(old.database, new.database), new.database)
+        self._late_notices: list[str] = []
         self._late_findings = list(self._run_missing_checks())
 
     def sections(self) -> Iterator[Section]:
@@ -56,6 +58,7 @@ class Diff:
         yield Section("uncompared_findings", comparison.uncompared())
         yield Section("fixed_findings", comparison.fixed(complete))
         yield Section("pages_changed", comparison.pages_changed())
+        yield Section("pages_moved", comparison.pages_moved())
         yield Section("facts_changed", comparison.facts_changed())
         yield Section("pages_added", comparison.pages_added())
         yield Section("pages_removed", comparison.pages_removed())
@@ -65,11 +68,16 @@ class Diff:
         for before, after in self._comparison.earlier.origins.pairs:
             yield f"URLs on {before} and {after} are compared by path"
         yield from self._comparison.differences("the old crawl", "the new crawl")
+        yield from self._late_notices
         for name, source, seeming in (("old", self.old, "added or new"), ("new", self.new, "removed")):
             if unfinished := why_unfinished(source):
                 yield f"the {name} crawl did not finish ({unfinished}), so what it missed shows as {seeming}"
             elif pending := source.results.pending_count():
                 yield f"the {name} crawl left {counted(pending, 'URL')}, so what it missed shows as {seeming}"
+
+    @property
+    def moves(self) -> Moves:
+        return self._comparison.moves
 
     def fails(self) -> bool:
         """Tell whether `fail_on` names a finding that is new or not compared."""
@@ -80,21 +88,24 @@ class Diff:
     def _run_missing_checks(self) -> Iterator[Finding]:
         """Run the checks of changes that `fail_on` names and the new crawl did not run.
 
-        They need only the two databases. Any other check needs what the crawl would have had to gather.
+        They need only the two databases. Any other check needs what the crawl would have had to gather, as
+        `removed_page` needs the old pages that nothing links to.
         """
         wanted = {name.removesuffix(":internal") for name in self._fail_on} - {"all"}
         for kind, check in self.new.kinds.items():
             if kind in self.new.checked or not is_named(check, wanted):
                 continue
-            if check.group != "changes" or check.reads:
+            if check.group != "changes" or kind == "removed_page":
                 raise OptionError(f"--fail-on: the new crawl did not check {kind}; crawl with --fail-on {kind}")
             context = CheckContext(self.new.results.topology, self.new.options, complete=True)
             context.earlier = self._comparison.earlier
+            context.limits = {kind: check.limit}
             for found in check.find(context):
                 # It is about a page that the site has published, so it is internal.
                 yield Finding(kind, found.url, found.message, [], 0, found.suggestion, internal=True, is_new=True)
             if kind in context.unchecked:
                 raise OptionError(f"--fail-on: {context.notices[0]}")
+            self._late_notices += context.notices
 
 
 def write_text(diff: Diff, file: BinaryIO) -> None:
@@ -121,8 +132,12 @@ def _row_lines(row: Row, with_referrers: bool) -> Iterator[str]:
     if isinstance(row, PageChange):
         yield f"  {_statuses(row)}  {row.url}"
         return
+    if isinstance(row, PageMove):
+        yield f"  {row.old_url} -> {row.url}"
+        return
     if isinstance(row, FactChange):
-        yield f"  {row.fact}  {row.url}: {_old_and_new(row)}"
+        moved = f"{row.old_url} -> " if row.old_url else ""
+        yield f"  {row.fact}  {moved}{row.url}: {_old_and_new(row)}"
         return
     yield f"  {row.kind}  {row.url}: {row.message}"
     if with_referrers:
@@ -142,6 +157,8 @@ def write_json(diff: Diff, file: BinaryIO) -> None:
         for row in section.rows:
             fields = asdict(row) if isinstance(row, Finding) else row._asdict()
             fields.pop("is_new", None)
+            if isinstance(row, FactChange) and not row.old_url:
+                del fields["old_url"]
             file.write(json_without_commands(f"{separator}\n  {json.dumps(fields)}".encode()))
             separator = ","
         file.write(b"]")
@@ -169,8 +186,11 @@ def write_markdown(diff: Diff, file: BinaryIO) -> None:
 def _item(row: Row) -> str:
     if isinstance(row, PageChange):
         return f"- {code(row.url)}: {_statuses(row)}"
+    if isinstance(row, PageMove):
+        return f"- {code(row.old_url)} -> {code(row.url)}"
     if isinstance(row, FactChange):
-        return f"- **{row.fact}** {code(row.url)}: {code(_old_and_new(row))}"
+        moved = f"{code(row.old_url)} -> " if row.old_url else ""
+        return f"- **{row.fact}** {moved}{code(row.url)}: {code(_old_and_new(row))}"
     return finding_item(row, row.found_on, link_place, label=f"**{row.kind}** ")
 
 

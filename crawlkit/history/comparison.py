@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from crawlkit.history.earlier import EarlierCrawl
 from crawlkit.history.fixed import Recheck
+from crawlkit.history.moves import Moves
 from crawlkit.history.setup import Setup
 from crawlkit.store.database import Database
 from crawlkit.store.results import FOUND_ON_LIMIT, Finding, Referrer, Results
@@ -32,6 +33,13 @@ class PageChange(NamedTuple):
     new_status: int | None
 
 
+class PageMove(NamedTuple):
+    """A page of the earlier crawl whose URL now redirects to another page."""
+
+    url: str
+    old_url: str
+
+
 class FactChange(NamedTuple):
     """A fact of a page that differs between the crawls."""
 
@@ -39,6 +47,7 @@ class FactChange(NamedTuple):
     fact: str
     old: str | None
     new: str | None
+    old_url: str | None = None  # if the page has moved
 
 
 class _PageFacts(NamedTuple):
@@ -97,6 +106,15 @@ class CrawlComparison(Comparison):
     def url_now(self, url: str) -> str:
         return self.earlier.origins.url_now(url)
 
+    @cached_property
+    def moves(self) -> Moves:
+        return Moves(self.earlier, self.database, self._new.topology)
+
+    @cached_property
+    def _moved_to(self) -> ScratchTable:
+        """The present URL of each page that redirects, by its former one."""
+        return ScratchTable(self.moves.redirected())
+
     # Findings
 
     def known(self) -> Iterator[tuple[int, list[int]]]:
@@ -126,7 +144,7 @@ class CrawlComparison(Comparison):
         findings = self.database.execute("SELECT kind, url FROM finding")
         still_there = ScratchTable((self._key(kind, url), True) for kind, url in findings)
         for finding_id, finding in self._old.numbered_findings():
-            if still_there.get(self._key(finding.kind, finding.url)):
+            if any(map(still_there.get, self._old_keys(finding.kind, finding.url))):
                 continue
             referrers = list(islice(self._old.referrers(finding_id), FOUND_ON_LIMIT))
             pages = {self.url_now(referrer.url) for referrer in referrers}
@@ -136,6 +154,13 @@ class CrawlComparison(Comparison):
     def _key(self, owner: str | int, url: str) -> str:
         """Make the key of a URL under a kind or a finding's id. It is the same in both crawls, whatever the secrets."""
         return f"{owner} {self.url_now(comparable(url))}"
+
+    def _old_keys(self, owner: str | int, url: str) -> Iterator[str]:
+        """Yield the key of an earlier URL, and that of where it has moved: a page takes its findings along."""
+        yield self._key(owner, url)
+        page, sign, fragment = url.partition("#")
+        if self._moved_to and (moved := self._moved_to.get(self.url_now(page))):
+            yield self._key(owner, moved + sign + fragment)
 
     def _old_ids(self, finding: Finding) -> list[int]:
         """Find a finding in the earlier crawl. That may have its URL on both origins."""
@@ -150,24 +175,31 @@ class CrawlComparison(Comparison):
     def _old_findings(self) -> ScratchTable:
         # What was in grace has not failed a crawl yet, and would never do so if it became known.
         rows = self.earlier.database.execute("SELECT kind, url, id FROM finding WHERE NOT in_grace")
-        return ScratchTable((self._key(kind, url), finding_id) for kind, url, finding_id in rows)
+        return ScratchTable((key, finding_id) for kind, url, finding_id in rows for key in self._old_keys(kind, url))
 
     @cached_property
     def _old_referrers(self) -> ScratchTable:
         query = """SELECT finding_id, coalesce(u.url, s.url) FROM referrer
                    LEFT JOIN url u ON u.id = source_id LEFT JOIN side_file s ON s.id = -source_id"""
         rows = self.earlier.database.execute(query)
-        return ScratchTable((self._key(finding_id, url), True) for finding_id, url in rows)
+        return ScratchTable((key, True) for finding_id, url in rows for key in self._old_keys(finding_id, url))
 
     # Pages
 
+    def pages_moved(self) -> Iterator[PageMove]:
+        """Yield the pages that now redirect to another page, other than the home page."""
+        for url, new_url in self.moves.redirected():
+            yield PageMove(new_url, self.earlier.url_then(url))
+
     def pages_added(self) -> Iterator[PageChange]:
-        """Yield the URLs that only the current crawl requested."""
-        return (page for page in self._paired_pages() if page.old_status is None)
+        """Yield the URLs that only the current crawl requested, and that no page has moved to."""
+        targets = ScratchTable((comparable(url), True) for url in self._moved_to.values())
+        return (page for page in self._paired_pages() if page.old_status is None and page.url not in targets)
 
     def pages_removed(self) -> Iterator[PageChange]:
-        """Yield the URLs that only the earlier crawl requested, as it had them."""
-        removed = (page for page in self._paired_pages() if page.new_status is None)
+        """Yield the URLs that only the earlier crawl requested, as it had them, less the pages that have moved."""
+        unrequested = (page for page in self._paired_pages() if page.new_status is None)
+        removed = (page for page in unrequested if self.url_now(page.url) not in self._moved_to)
         return map(PageChange._make, in_order(removed))
 
     def pages_changed(self) -> Iterator[PageChange]:
@@ -177,23 +209,35 @@ class CrawlComparison(Comparison):
                 yield page
 
     def facts_changed(self) -> Iterator[FactChange]:
-        """Yield the facts that differ, of the pages that both crawls have."""
+        """Yield the facts that differ, of the pages that both crawls have: at one URL, or at both ends of a move."""
+        moved_from = ScratchTable((move.url, move.old_url) for move in self.pages_moved())
         for new in map(_PageFacts._make, self.database.execute(f"{_PAGE_FACTS} ORDER BY url")):
-            partner = self.earlier.url_then(new.url)
-            if row := self.earlier.database.execute(f"{_PAGE_FACTS} WHERE url = ?", (partner,)).fetchone():
-                yield from self._differing_facts(_PageFacts._make(row), new)
+            if new.url not in self._moved_to:  # or it is only a page that refreshes
+                yield from self._facts_against(self.earlier.url_then(new.url), new)
+            for old_url in moved_from.all(new.url):
+                yield from (change._replace(old_url=old_url) for change in self._facts_against(old_url, new))
 
-    def _differing_facts(self, old: _PageFacts, new: _PageFacts) -> Iterator[FactChange]:
+    def _facts_against(self, old_url: str, new: _PageFacts) -> Iterator[FactChange]:
+        row = self.earlier.database.execute(f"{_PAGE_FACTS} WHERE url = ?", (old_url,)).fetchone()
+        if row is None:
+            return
+        old = _PageFacts._make(row)
         if old.title != new.title:
             yield FactChange(new.url, "title", old.title, new.title)
         if old.description != new.description:
             yield FactChange(new.url, "description", old.description, new.description)
-        moved_with_the_site = new.canonical and old.canonical == self.earlier.url_then(new.canonical)
-        if old.canonical != new.canonical and not moved_with_the_site:
+        if old.canonical != new.canonical and not self._has_moved(old.canonical, new.canonical):
             yield FactChange(new.url, "canonical", old.canonical, new.canonical)
         if old.indexable != new.indexable:
             before = old.why_not_indexable or "indexable"
             yield FactChange(new.url, "indexability", before, new.why_not_indexable or "indexable")
+
+    def _has_moved(self, old_url: str | None, new_url: str | None) -> bool:
+        """Tell whether two URLs name one page, which has moved with its site or by a redirect."""
+        if not (old_url and new_url):
+            return False
+        url = self.url_now(old_url)
+        return self.url_now(new_url) in (url, self._moved_to.get(url))
 
     def _paired_pages(self) -> Iterator[PageChange]:
         """Pair the URLs of both crawls by path, and yield each pair and each URL that has no partner."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import orjson
 
@@ -14,6 +14,10 @@ from crawlkit.store.reader import CrawlReader
 from crawlkit.text.masking import has_secret
 from crawlkit.urls.link import Link
 from crawlkit.urls.outcomes import Outcome
+
+if TYPE_CHECKING:
+    from crawlkit.history.fingerprints import Method
+    from crawlkit.history.pairing import Pairing
 
 _MOST_CACHED_LINKS = 50_000
 
@@ -48,6 +52,7 @@ class EarlierPage(NamedTuple):
     title: str | None
     depth: int | None
     is_html: bool
+    words: int | None  # in the main text
 
 
 class EarlierCrawl:
@@ -57,6 +62,7 @@ class EarlierCrawl:
         self.database = database
         self.reader = CrawlReader(database)
         self.origins = MovedOrigins(start_origins(database), start_origins(current))
+        self.pairings: dict[Method, Pairing | None] = {}  # slow to make, so every `Moves` shares them
         self._cached_links: dict[int, tuple[Any, ...]] = {}
 
     @classmethod
@@ -78,8 +84,8 @@ class EarlierCrawl:
 
     def published(self) -> Iterator[EarlierPage]:
         """Yield the pages of its sitemap, by URL."""
-        query = """SELECT url, title, depth, is_html FROM reach JOIN answer USING (url_id) JOIN url ON id = url_id
-                   WHERE publish ORDER BY url"""
+        query = """SELECT url, title, depth, is_html, words FROM reach JOIN answer USING (url_id)
+                   JOIN url ON id = url_id WHERE publish ORDER BY url"""
         for url, *facts in self.database.execute(query):
             if not has_secret(url):  # such a URL is not to be requested again, or reported as lost
                 yield EarlierPage(self.origins.url_now(url), *facts)

@@ -111,6 +111,21 @@ def test_the_first_run_says_that_it_compared_nothing(serve, quick_crawl):
     assert any(notice.startswith("not checked") and "removed_page" in notice for notice in run.summary["notices"])
 
 
+def test_quiet_does_not_hide_that_nothing_was_compared(cli, tmp_path):
+    (tmp_path / "index.html").write_text("home")
+    outcome = cli("crawl", "--folder", tmp_path, "--out", tmp_path / ".out", "--fail-on", "removed_page", "--quiet")
+    assert outcome.code == 0
+    assert "fail_on could not check removed_page" in outcome.err
+
+
+def test_a_baseline_file_is_refused_for_changes(serve, quick_crawl, refusal, tmp_path):
+    site = serve({"/": "home"})
+    (known := tmp_path / "known.txt").write_text(f"broken {site / 'gone'}\n")
+    assert "against a baseline file" in refusal(quick_crawl, site, baseline=known, fail_on="broken,changes")
+    assert site.hits == []
+    assert quick_crawl(site, baseline=known, fail_on="all", checks="changes").code == 0
+
+
 def test_anchors_that_the_baseline_did_not_read_do_not_pass(serve, quick_crawl, cli, export):
     site = serve({"/": '<h2 id="install">a</h2>'})
     quick_crawl(site, check_anchors=False)
@@ -119,7 +134,9 @@ def test_anchors_that_the_baseline_did_not_read_do_not_pass(serve, quick_crawl, 
     assert "removed_anchor is not checked: it needs check_anchors in both crawls" in run.summary["notices"]
     junit = export(run, "junit")
     assert "no removed_page findings" in junit
-    assert "removed_anchor" not in junit
+    assert "no removed_anchor findings" not in junit
+    for report in (junit, *(export(run, name) for name in ("markdown", "sarif"))):
+        assert "fail_on could not check removed_anchor" in report
     outcome = cli("diff", run.out, "--fail-on", "removed_anchor")
     assert outcome.code == 2
     assert "it needs check_anchors in both crawls" in outcome.err

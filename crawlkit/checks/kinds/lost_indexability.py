@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from crawlkit.checks import Check, CheckContext, Problem
+from crawlkit.history.moves import Moves, unchecked_notice
 
 
 @Check(
@@ -16,18 +17,23 @@ from crawlkit.checks import Check, CheckContext, Problem
     rank=9,
     hides_others=True,
     requires="baseline",
+    reads="removed",
 )
 def lost_indexability(context: CheckContext) -> Iterator[Problem]:
-    """A page in the baseline's sitemap is now `noindex`, canonical to another URL, or forbidden by robots.txt."""
+    """A page in the baseline's sitemap is now `noindex`, canonical to another URL, or forbidden by robots.txt, or it
+    redirects to such a page.
+    """
     earlier = context.earlier
     assert earlier
-    for page in earlier.published():
-        if not (url_id := context.id_of(page.url)):
-            continue
-        now = context.response(url_id)
-        if now.canonical == earlier.url_then(page.url):  # a staging site may name production
-            now = now._replace(canonical=None)
-        if context.is_forbidden(url_id):
-            yield Problem(page.url, "it was indexable, and is now forbidden by robots.txt")
-        elif now.status == 200 and (why := now.why_not_indexable()):
-            yield Problem(page.url, f"it was indexable, and is now {why}")
+    unchecked = 0
+    for page, landing in Moves(earlier, context.database, context.topology).published():
+        if not landing.unfit:
+            unchecked += landing.is_open
+        elif landing.unfit == f"canonical to {earlier.url_then(landing.url)}":
+            continue  # a staging site may name production
+        elif landing.url == page.url:
+            yield Problem(page.url, f"it was indexable, and is now {landing.unfit}")
+        else:
+            yield Problem(page.url, f"it was indexable, and now redirects to {landing.url}, which is {landing.unfit}")
+    if unchecked:
+        context.notices.append(unchecked_notice("lost_indexability", unchecked))

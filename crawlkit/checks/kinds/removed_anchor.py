@@ -7,6 +7,7 @@ from difflib import get_close_matches
 
 from crawlkit.checks import Check, CheckContext, Problem
 from crawlkit.history.earlier import EarlierCrawl
+from crawlkit.history.moves import Fate, Moves
 
 _FEWEST_FOR_A_TEMPLATE = 10  # pages that lost the same name
 _MOST_PAIRS = 10_000  # of a lost and a gained name on one page, to compare for a suggestion
@@ -74,8 +75,12 @@ def removed_anchor(context: CheckContext) -> Iterator[Problem]:
 
 
 def _pages_of_both(context: CheckContext, earlier: EarlierCrawl) -> Iterator[tuple[int, str]]:
-    """Yield the id and URL of each published page that is still a page."""
-    for page in earlier.published():
-        url_id = context.id_of(page.url)
-        if page.is_html and url_id and context.response(url_id).is_html and url_id not in context.soft_404s:
-            yield url_id, page.url
+    """Yield the present id and the former URL of each published page that is still a page.
+
+    A browser keeps a link's fragment across a redirect, unless that names its own.
+    """
+    naming_a_fragment = context.reader.redirects_naming_a_fragment()
+    for page, landing in Moves(earlier, context.database, context.topology).published():
+        is_there = landing.fate in (Fate.STAYED, Fate.MOVED) and context.id_of(page.url) not in naming_a_fragment
+        if page.is_html and is_there and landing.url_id and context.response(landing.url_id).is_html:
+            yield landing.url_id, page.url

@@ -6,18 +6,15 @@ from collections.abc import Iterator
 
 from crawlkit import urls
 from crawlkit.checks import Check, CheckContext, Problem
-from crawlkit.checks.probes import NotFoundPages
 from crawlkit.history.earlier import EarlierCrawl, EarlierPage
-from crawlkit.store.queued_url import Role
-from crawlkit.store.reader import side_files
-from crawlkit.text import counted, status_text
+from crawlkit.history.moves import Fate, Moves, unchecked_notice
 
 
 @Check(
     title="Removed pages",
     severity="error",
     place="page",
-    meaning="A page that was published is gone, with no redirect",
+    meaning="A page that was published is gone, with no redirect to its content",
     reason="Bookmarks, search results and other sites' links to it are now dead",
     advice="Redirect the URL to where its content went",
     group="changes",
@@ -27,35 +24,23 @@ from crawlkit.text import counted, status_text
     reads="removed",
 )
 def removed_page(context: CheckContext) -> Iterator[Problem]:
-    """A page in the baseline's sitemap now answers 404 or 410, or is a soft 404. It is requested even if nothing links
-    to it.
+    """A page in the baseline's sitemap now ends at a 404, a 410, a soft 404 or the home page, after any redirects. It
+    is requested even if nothing links to it.
     """
     assert context.earlier
-    former_pages = {file.url: file for file in side_files(context.database, Role.FORMER)}
-    probes = NotFoundPages(context.database)
-    gone: dict[EarlierPage, int] = {}  # with the status that each has now
+    moves = Moves(context.earlier, context.database, context.topology)
+    gone: dict[EarlierPage, str] = {}  # with what each does now
     unchecked = 0
-    for page in context.earlier.published():
-        url_id = context.id_of(page.url)
-        former = former_pages.get(page.url)
-        status = None
-        if url_id:
-            status = context.response(url_id).status
-        elif former:
-            status = former.status
-        is_soft_404 = url_id in context.soft_404s or (former and probes.confirm(former.url, former.sketch))
-        if status in (404, 410) or is_soft_404:
-            gone[page] = status or 0
-        elif not url_id and (status is None or not 200 <= status < 400):
-            unchecked += 1
+    for page, landing in moves.published():
+        if landing.fate is Fate.GONE:
+            gone[page] = landing.outcome
+        unchecked += landing.is_open and not landing.unfit
     if unchecked:
-        pages = counted(unchecked, "page")
-        context.notices.append(f"removed_page could not check {pages} of the baseline that this crawl did not meet")
-    new_urls = _new_urls(context, context.earlier, list(gone)) if gone else {}
-    for page, status in gone.items():
-        response = "the not-found page" if status == 200 else status_text(status)
-        message = f"it was published, and now answers with {response}"
-        yield Problem(page.url, message, suggestion=new_urls.get(page.url), wants_suggestion=True)
+        context.notices.append(unchecked_notice("removed_page", unchecked))
+    guesses = _new_urls(context, context.earlier, list(gone)) if gone else {}
+    for page, outcome in gone.items():
+        suggestion = moves.match(page.url).url or guesses.get(page.url)
+        yield Problem(page.url, f"it was published, and now {outcome}", suggestion=suggestion, wants_suggestion=True)
 
 
 def _new_urls(context: CheckContext, earlier: EarlierCrawl, gone: list[EarlierPage]) -> dict[str, str]:
