@@ -116,3 +116,8 @@ WHERE new NOTNULL;
 
 -- The findings that were left out, by `ignore` or by their page. A later comparison must not take them for fixed.
 CREATE TABLE ignored_finding (kind TEXT NOT NULL, url TEXT NOT NULL, PRIMARY KEY (kind, url)) WITHOUT ROWID;
+
+-- The audit ---------------------------------------------------------------------------------------------
+
+-- The pages that only show another page in some other way, or are part of a trap. Content checks leave them out.
+CREATE TABLE view_page (url_id INTEGER PRIMARY KEY);
