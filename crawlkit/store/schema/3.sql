@@ -121,3 +121,14 @@ CREATE TABLE ignored_finding (kind TEXT NOT NULL, url TEXT NOT NULL, PRIMARY KEY
 
 -- The pages that only show another page in some other way, or are part of a trap. Content checks leave them out.
 CREATE TABLE view_page (url_id INTEGER PRIMARY KEY);
+
+-- The links that were fixed since the baseline, of the findings that remain in other places.
+CREATE TABLE fixed_place (
+    kind TEXT NOT NULL,
+    url TEXT NOT NULL,
+    page TEXT NOT NULL,
+    text TEXT NOT NULL,
+    tag TEXT NOT NULL,
+    line INTEGER,
+    written TEXT
+);
