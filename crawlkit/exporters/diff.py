@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import chain, islice
 from typing import BinaryIO, NamedTuple
 
@@ -18,7 +18,7 @@ from crawlkit.history.comparison import CrawlComparison, FactChange, PageChange,
 from crawlkit.history.earlier import EarlierCrawl
 from crawlkit.history.moves import Moves
 from crawlkit.options.checks import is_named
-from crawlkit.store.results import Finding
+from crawlkit.store.results import FOUND_ON_LIMIT, Finding
 from crawlkit.text import counted, printable
 from crawlkit.urls.outcomes import NO_ANSWER
 
@@ -57,6 +57,7 @@ class Diff:
         yield Section("new_findings", chain(comparison.new(), self._late_findings))
         yield Section("uncompared_findings", comparison.uncompared())
         yield Section("fixed_findings", comparison.fixed(complete))
+        yield Section("partly_fixed_findings", map(_with_fixed_count, comparison.partly_fixed()))
         yield Section("pages_changed", comparison.pages_changed())
         yield Section("pages_moved", comparison.pages_moved())
         yield Section("facts_changed", comparison.facts_changed())
@@ -106,6 +107,12 @@ class Diff:
             if kind in context.unchecked:
                 raise OptionError(f"--fail-on: {context.notices[0]}")
             self._late_notices += context.notices
+
+
+def _with_fixed_count(finding: Finding) -> Finding:
+    """Give a partly fixed finding the message that says in how many places."""
+    message = f"{counted(finding.found_on_count, 'place')} fixed"
+    return replace(finding, message=message, found_on=finding.found_on[:FOUND_ON_LIMIT])
 
 
 def write_text(diff: Diff, file: BinaryIO) -> None:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from itertools import groupby, islice
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from crawlkit.history.earlier import EarlierCrawl
@@ -89,6 +89,10 @@ class Comparison(ABC):
         `complete` says whether the current crawl reached every URL that it meant to.
         """
 
+    def partly_fixed(self) -> Iterator[Finding]:
+        """Yield the earlier findings that remain in fewer places, each with only the referrers that were fixed."""
+        return iter(())
+
     @abstractmethod
     def url_now(self, url: str) -> str:
         """Return the URL that the current crawl has for an earlier one."""
@@ -150,6 +154,31 @@ class CrawlComparison(Comparison):
             pages = {self.url_now(referrer.url) for referrer in referrers}
             if recheck.looked_for(finding.kind, self.url_now(finding.url), pages):
                 yield replace(finding, found_on=referrers)
+
+    def partly_fixed(self) -> Iterator[Finding]:
+        recheck = Recheck(self.database, self.before, complete=False)
+        findings = self.database.execute("SELECT kind, url, id FROM finding WHERE found_on_count")
+        new_ids = ScratchTable((self._key(kind, url), finding_id) for kind, url, finding_id in findings)
+        for old_id, finding in self._old.numbered_findings():
+            new_id = new_ids.get(self._key(finding.kind, finding.url)) if finding.found_on_count else None
+            if new_id is None:
+                continue
+            gone = self._referrers_gone(old_id, new_id)
+            fixed = [
+                each for each in gone if recheck.looked_at_link(finding.kind, self.url_now(each.url), each.written)
+            ]
+            if fixed:
+                yield replace(finding, found_on=fixed, found_on_count=len(fixed))
+
+    def _referrers_gone(self, old_id: int, new_id: int) -> Iterator[Referrer]:
+        """Yield as many of a page's earlier referrers as it has lost. A link that was only reworded is not lost."""
+        texts = ScratchTable((self._key(new_id, each.url), each.text) for each in self._new.referrers(new_id))
+        for page, group in groupby(self._old.referrers(old_id), attrgetter("url")):
+            referrers = list(group)
+            texts_now = texts.all(self._key(new_id, page))
+            if len(referrers) > len(texts_now):
+                those_kept_first = sorted(referrers, key=lambda referrer: referrer.text not in texts_now)
+                yield from those_kept_first[len(texts_now) :]
 
     def _key(self, owner: str | int, url: str) -> str:
         """Make the key of a URL under a kind or a finding's id. It is the same in both crawls, whatever the secrets."""

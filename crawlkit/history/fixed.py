@@ -11,6 +11,7 @@ from crawlkit.store.queued_url import Role
 from crawlkit.store.reader import CrawlReader
 from crawlkit.store.scratch import ScratchTable
 from crawlkit.text.masking import MASK, comparable, masked
+from crawlkit.urls.link import EXEMPT
 from crawlkit.urls.outcomes import Reason
 from crawlkit.urls.rules import AcceptRules
 
@@ -61,6 +62,21 @@ class Recheck:
         if referrers:
             return all(referrers)
         return bool(own) and (self._same_reach or check.place != "link")
+
+    def looked_at_link(self, kind: str, page: str, written: str | None) -> bool:
+        """Tell whether the crawl read the page again, and checked every link on it that is written this way."""
+        check = self._checks.get(kind)
+        if check is None or check.place != "link" or self._reads_less:
+            return False
+        page = self._with_secrets(page)
+        query = "SELECT id FROM url JOIN answer ON url_id = id WHERE url = ? AND status = 200"
+        page_id = self._database.value(query, page)
+        if not page_id or not self._was_read(page):
+            return False
+        unchecked = """SELECT 1 FROM link_list, json_each(link_ids) CROSS JOIN link ON link.id = value
+                       WHERE url_id = ? AND written = ?
+                         AND (flags & ? OR target_id AND target_id NOT IN (SELECT url_id FROM answer))"""
+        return not self._database.value(unchecked, page_id, written, EXEMPT)
 
     def _with_secrets(self, url: str) -> str:
         """Return the URL with the secrets that it has in this crawl."""
