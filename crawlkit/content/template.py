@@ -1,0 +1,73 @@
+"""The template: the marks of the blocks that most pages of a site, or of a section of it, have."""
+
+from collections import Counter, OrderedDict
+from collections.abc import Iterable
+
+_DEEPEST_SECTION = 6  # folders
+_FEWEST_REPEATS = 3
+_FEWEST_REPEATS_IN_A_SECTION = 4  # fewer pages of one folder may well be variants of one text
+_PAGES_TO_SETTLE = 30
+_MOST_OPEN_SECTIONS = 64
+
+
+def sections_of(url: str) -> list[str]:
+    """Return the site and the folders that a page is in, the widest first."""
+    scheme, _, host, *folders = url.partition("?")[0].partition("#")[0].split("/")
+    sections = [f"{scheme}//{host}/"]
+    for folder in folders[:-1][:_DEEPEST_SECTION]:
+        sections.append(f"{sections[-1]}{folder}/")
+    return sections
+
+
+def parent_of(url: str) -> str:
+    """Return the narrowest section that a page shares with its like. `/blog/post/` is in `/blog/`."""
+    sections = sections_of(url)
+    return sections[-2] if sections[1:] and sections[-1] == url else sections[-1]
+
+
+class Repeats:
+    """Counts the marks of one section's pages. Copies of a page count once, or its text would be a template."""
+
+    def __init__(self, section: str) -> None:
+        self._fewest = _FEWEST_REPEATS if section.count("/") == 3 else _FEWEST_REPEATS_IN_A_SECTION
+        self._pages: set[int] = set()
+        self._counts: Counter[int] = Counter()
+
+    def __len__(self) -> int:
+        return len(self._pages)
+
+    def add(self, marks: frozenset[int]) -> None:
+        if marks and hash(marks) not in self._pages:
+            self._pages.add(hash(marks))
+            self._counts.update(marks)
+
+    def repeated(self, among: Iterable[int] | None = None) -> set[int]:
+        """Return the marks that most of the pages have."""
+        counts = self._counts
+        least = max(self._fewest, len(self) // 2 + 1)
+        return {mark for mark in (counts if among is None else among) if counts.get(mark, 0) >= least}
+
+
+class RunningTemplate:
+    """What the first pages of each section show of the template, while a crawl runs."""
+
+    def __init__(self) -> None:
+        self._sections: OrderedDict[str, Repeats] = OrderedDict()  # the one that was last met is last
+
+    def add(self, url: str, marks: frozenset[int]) -> None:
+        for section in sections_of(url):
+            repeats = self._sections.setdefault(section, Repeats(section))
+            self._sections.move_to_end(section)
+            if len(repeats) < _PAGES_TO_SETTLE:
+                repeats.add(marks)
+        while len(self._sections) > _MOST_OPEN_SECTIONS:
+            self._sections.popitem(last=False)
+
+    def repeated(self, url: str, marks: frozenset[int]) -> set[int]:
+        """Return those of a page's marks that its sections repeat."""
+        known = filter(None, map(self._sections.get, sections_of(url)))
+        return {mark for repeats in known for mark in repeats.repeated(marks)}
+
+    def is_settled(self, url: str) -> bool:
+        """Tell whether enough pages like this one have been seen."""
+        return len(self._sections.get(parent_of(url), ())) >= _PAGES_TO_SETTLE
