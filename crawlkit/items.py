@@ -85,6 +85,7 @@ class PageItem(dict[str, Any]):
 
     is_stored = False
     is_item = True  # whether it goes on to pipelines and feeds
+    template: Container[int] | None = None  # with `content`: the marks of its blocks that are known to be repeated
     second_try: QueuedUrl | None = None  # what a cookie has earned a redirect loop
 
     def __init__(

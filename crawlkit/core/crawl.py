@@ -39,7 +39,8 @@ class Crawl:
         self.stopper = stopper
         self.scope = scope
         self.writers: set[OutputWriter] = set()  # each pipeline adds its own
-        self.on_page: Callable[[PageItem], Awaitable[None]] | None = None  # may refuse it with `StoppedError`
+        # It returns whether the user's code took the page without an error, or refuses it with `StoppedError`.
+        self.on_page: Callable[[PageItem], Awaitable[bool]] | None = None
         self.awaits_first_page = False  # whether `on_page` has yet to get a page
         self.on_closing: list[Callable[[str], Awaitable[str | None]]] = []  # each may return another finish reason
         self.on_written: list[Callable[[StoredCrawl, list[Path]], object]] = []
@@ -99,6 +100,10 @@ class Crawl:
                 for url in page.batch.targets():
                     self.writer.skip(url, page.verdicts.get(url, unjudged))
             self.writer.record(page.queued.row_id, page.outcome, page.document)
+            if page.document.blocks is not None:
+                from crawlkit.content.texts import store_text
+
+                store_text(self.writer.batch, page.queued.row_id, page.document.blocks)
             self._pages_stored += 1
             if self._pages_stored % PAGES_IN_A_BATCH == 0:
                 self.commit()

@@ -67,7 +67,15 @@ def _analyse(crawl: StoredCrawl, reason: str, ignored: IgnoreRules, earlier: Ear
         checks = {kind: check for kind, check in checks.items() if kind not in changes}
     context = CheckContext(crawl.results.topology, crawl.options, complete=reason == FINISHED)
     context.earlier = earlier
+    if crawl.options.content:
+        from crawlkit.content.texts import store_template
+
+        store_template(crawl.database)
     start_failure = analyse(context, checks, ignored.matches)
+    if crawl.options.content:
+        from crawlkit.content.changes import store_changes
+
+        store_changes(crawl.database, has_failed=start_failure is not None)
     if crawl.options.sources:
         from crawlkit.fixing import locate_sources
 

@@ -1,5 +1,7 @@
 """Requesting only what has changed since the previous crawl."""
 
+from typing import TYPE_CHECKING
+
 from crawlkit.core.crawl import Crawl
 from crawlkit.errors import CrawlkitError
 from crawlkit.history.earlier import EarlierCrawl, previous_path
@@ -10,6 +12,9 @@ from crawlkit.parsing.reader import Reader
 from crawlkit.store.queued_url import QueuedUrl
 from crawlkit.urls.outcomes import Outcome
 
+if TYPE_CHECKING:
+    from crawlkit.content.texts import Texts
+
 VALIDATORS = (b"If-None-Match", b"If-Modified-Since")
 
 
@@ -19,6 +24,7 @@ class Incremental:
     def __init__(self, crawl: Crawl, reader: Reader) -> None:
         self._reader = reader
         self._previous: EarlierCrawl | None = None
+        self._texts: Texts | None = None
         if not crawl.options.incremental:
             return
         try:
@@ -29,12 +35,16 @@ class Incremental:
             crawl.stopper.cleanups.enter_context(previous)
             obstacle = _obstacle(crawl, previous)
             self._previous = None if obstacle else previous
+            if crawl.options.content:
+                from crawlkit.content import texts
+
+                self._texts = texts.Texts(previous.database)
         if obstacle:
             crawl.notices.add(f"incremental: {obstacle}, so everything is fetched")
 
     def validators(self, queued: QueuedUrl) -> list[tuple[bytes, bytes]]:
         """Return the headers that make a page's request conditional, if the previous crawl has the page."""
-        if not self._previous:
+        if not self._previous or (self._texts and self._texts.is_pending(queued.url)):
             return []
         values = self._previous.validators(queued.url, queued.internal)
         return [(name, value.encode("latin-1")) for name, value in zip(VALIDATORS, values, strict=True) if value]
@@ -54,6 +64,8 @@ class Incremental:
         """Return what the page held in the previous crawl, and make the outcome of its 304 look as it did then."""
         assert self._previous
         then, document = self._previous.recall(queued.url)
+        if self._texts:
+            document.blocks = self._texts.encoded(queued.url)
         now.status = then.status
         now.content_type = then.content_type
         now.content_length = then.content_length
@@ -65,6 +77,6 @@ class Incremental:
 
 def _obstacle(crawl: Crawl, previous: EarlierCrawl) -> str | None:
     """Say why the previous crawl's pages will not do, unless they were read as this crawl would read them."""
-    if crawl.plan.needs_bodies or crawl.options.render:
+    if (crawl.plan.needs_bodies and not crawl.plan.needs_only_changes) or crawl.options.render:
         return "callbacks, extractors, transformers and render need each page's body"
     return why_read_otherwise(previous, crawl.options)

@@ -19,6 +19,7 @@ from crawlkit.store import database
 
 OutputWriter = Callable[[StoredCrawl], list[Path]]
 _Exporters = dict[str, Callable[[StoredCrawl, BinaryIO], None]]  # by the name of the file
+_CHANGES = "changes.jsonl"
 
 
 def write_sitemap(crawl: StoredCrawl) -> list[Path]:
@@ -77,7 +78,7 @@ def write_outputs(crawl: StoredCrawl, writers: Collection[OutputWriter], keep_ot
         except StorageError as error:
             errors.append(error)
             crawl.database.set(exit_code=error.exit_code)
-    files = [crawl.folder / name for name in file_names(crawl.options, writers)]
+    files = [crawl.folder / name for name in file_names(crawl.options, writers) if _is_due(crawl, name)]
     if keep_others:
         Manifest(crawl.folder).add("outputs", files)
     else:
@@ -138,6 +139,11 @@ def _exporters(options: Options, writer: OutputWriter) -> _Exporters:
         exporters["findings.jsonl"] = jsonl.write_findings
         exporters["pages.jsonl"] = jsonl.write_pages
         exporters["redirects.csv"] = redirects.write
+        if options.content:
+            from crawlkit.exporters import content
+
+            exporters["content.jsonl"] = content.write_content
+            exporters[_CHANGES] = content.write_changes
         if options.report:
             from crawlkit.exporters import html
 
@@ -149,9 +155,16 @@ def _exporters(options: Options, writer: OutputWriter) -> _Exporters:
     return exporters
 
 
+def _is_due(crawl: StoredCrawl, name: str) -> bool:
+    """Tell whether a crawl has one of the files that its options allow. Changes need a crawl before it."""
+    return name != _CHANGES or bool(crawl.database.get("has_changes"))
+
+
 def _export(crawl: StoredCrawl, writer: OutputWriter) -> list[Path]:
     paths = []
     for name, export in _exporters(crawl.options, writer).items():
+        if not _is_due(crawl, name):
+            continue
         paths.append(crawl.folder / name)
         with atomic(crawl.folder / name) as file:
             export(crawl.masked, file)

@@ -33,6 +33,7 @@ class Plan:
     resuming: bool = False
     notice: str | None = None
     needs_bodies: bool = False  # a user's code looks at responses, so a stored or remote reading will not do
+    needs_only_changes: bool = False  # the only such code is `on_page`, with `changed_only`
     other_folders: Iterable[str] = ()  # names to try if the default folder is in use
 
     @property

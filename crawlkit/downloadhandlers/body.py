@@ -6,7 +6,7 @@ from io import BytesIO
 
 from crawlkit.downloadhandlers.messages import FetchRequest, FetchResponse, Read
 from crawlkit.parsing.challenges import LARGEST_CHALLENGE
-from crawlkit.parsing.media import HTML_TYPES, looks_like_html, media_type
+from crawlkit.parsing.media import HTML_TYPES, is_one_of, looks_like_html, media_type
 from crawlkit.urls.outcomes import Fault, FetchError, Meaning, meaning_of
 
 _SNIFF_BYTES = 1024
@@ -105,7 +105,7 @@ class Body:
             self._limit = 0
         elif read is Read.NOTHING or not is_success:
             self.wanted = False
-        elif read is not Read.SUCCESS:
+        elif read is not Read.SUCCESS and not (self._request.types and is_one_of(media, self._request.types)):
             self._sniff_at = 0 if media else _SNIFF_BYTES
             self.wanted = not media or media in HTML_TYPES or (media == "text/css" and read is Read.PAGES)
 

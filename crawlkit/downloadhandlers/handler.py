@@ -73,6 +73,8 @@ class DownloadHandler(SiteComponent):
             wanted.truncate = True
         elif queued:
             limit_body(wanted, queued)
+            if options.bodies and queued.role == Role.PAGE and queued.internal:
+                wanted.types = options.bodies
             if queued.role == Role.SITEMAP:
                 wanted.keep_partial = notes.get("retry_times", 0) >= options.retries
         return wanted

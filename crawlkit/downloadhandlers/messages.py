@@ -42,6 +42,8 @@ class FetchRequest:
     """Use a new connection."""
     resend: bool = False
     """Send once more if a reused connection dies before the first byte of the response."""
+    types: tuple[str, ...] = ()
+    """Patterns for the media types of 2xx bodies that are wanted besides those that `read` names."""
     on_sent: Callable[[], None] | None = None
     """Called each time the request leaves."""
 

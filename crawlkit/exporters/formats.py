@@ -34,5 +34,9 @@ FORMATS = {
     "markdown": [Export("report.md", "markdown")],
     "graphml": [Export("graph.graphml", "graphml", has_findings=False)],
     "dot": [Export("graph.dot", "dot", has_findings=False)],
+    "llms": [
+        Export("llms.txt", "content", "write_llms", has_findings=False),
+        Export("llms-full.txt", "content", "write_llms_full", has_findings=False),
+    ],
     "html": [Export("report.html", "html")],
 }

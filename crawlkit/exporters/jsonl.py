@@ -13,7 +13,7 @@ _PAGE_COLUMNS = ("url", "title", "description", "h1", "canonical", "indexable", 
 
 def write_findings(source: StoredCrawl, file: BinaryIO) -> None:
     for finding in source.results.findings():
-        file.write(_line(finding))
+        file.write(json_line(finding))
 
 
 def write_pages(source: StoredCrawl, file: BinaryIO) -> None:
@@ -26,10 +26,10 @@ def write_pages(source: StoredCrawl, file: BinaryIO) -> None:
         page["indexable"] = bool(page["indexable"])
         if fields:
             page |= orjson.loads(fields)
-        file.write(_line(page))
+        file.write(json_line(page))
 
 
-def _line(value: object) -> bytes:
+def json_line(value: object) -> bytes:
     """Make one line of JSON, escaping the characters that some readers take for the end of a line."""
     json = orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE)
     if not json.isascii():

@@ -67,6 +67,9 @@ class FormerPages:
         if self._follows_baseline:
             for url in filter(self._crawl.permissions.allow_link, self._of_the_baseline()):
                 self._queue(url)
+        if self._options.content:
+            for url in filter(self._crawl.permissions.allow_link, self._with_a_text()):
+                self._queue(url)
         entries = self._of_the_sitemap()
         first = next(entries, None)
         return partial(self._queue_entries, chain([first], entries)) if first else None
@@ -94,7 +97,7 @@ class FormerPages:
     def follow(self, hop: QueuedUrl) -> None:
         """Queue the URL that a former page redirects to, if the checks need it and no link has led there."""
         crawl = self._crawl
-        if not (self._follows_baseline and self._is_unmet(hop.url) and self._has_room()):
+        if not ((self._follows_baseline or self._options.content) and self._is_unmet(hop.url) and self._has_room()):
             return
         is_harmless = not crawl.actions.forbids(hop.url) and crawl.permissions.allow_link(hop.url)
         if is_harmless and self._files.add(hop.url, Role.FORMER):
@@ -116,6 +119,18 @@ class FormerPages:
             for page in earlier.published():
                 if self._is_unmet(page.url) and not 0 <= options.max_depth < (page.depth or 0):
                     yield page.url
+
+    def _with_a_text(self) -> Iterator[str]:
+        """Yield the previous crawl's texts that no link has led to. Only a request can show one removed."""
+        from crawlkit.content.changes import previous_with_content
+        from crawlkit.content.texts import Texts
+
+        with previous_with_content(self._crawl.database) as previous:
+            if previous is None:
+                return
+            for url in map(previous.origins.url_now, Texts(previous.database).known_urls(self._options.max_depth)):
+                if self._is_unmet(url) and not self._crawl.actions.forbids(url):
+                    yield url
 
     def _of_the_sitemap(self) -> Iterator[str]:
         """Yield its entries that a hole may have hidden, unless the crawl will leave the sitemap alone anyway."""

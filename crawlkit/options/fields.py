@@ -147,6 +147,16 @@ class Fields:
         affects=Affects.NOTHING,
         needs_out=True,
     )
+    changed_only: bool = option(
+        _START,
+        False,
+        BOOLEAN,
+        "Give `on_page`, `pages()` and feeds only the pages whose text is new or changed. Turns on `content` and "
+        "`incremental`",
+        affects=Affects.NOTHING,
+        on_resume="fixed",
+        needs_out=True,
+    )
     fail_on: tuple[str, ...] = option(
         _START,
         (),
@@ -357,6 +367,22 @@ class Fields:
         many(vocabulary.extract, "NAME=SELECTOR"),
         "Fields to scrape from each page: `title=h1`, `price=float:.price`, `logo=img@src`",
         affects=Affects.READING,
+    )
+    content: bool = option(
+        _LINKS,
+        False,
+        BOOLEAN,
+        "Store each page's own text as Markdown, and write content.jsonl and changes.jsonl",
+        affects=Affects.READING,
+        needs_out=True,
+    )
+    bodies: tuple[str, ...] = option(
+        _LINKS,
+        (),
+        many(vocabulary.media_types, "TYPE"),
+        "Media types to download for `on_page` and `pages()`, besides HTML: `application/pdf`, `image/*`",
+        affects=Affects.READING,
+        needs_scrapy=True,
     )
     render: bool = option(
         _LINKS,

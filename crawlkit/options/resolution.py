@@ -109,6 +109,8 @@ def _implied(given: Mapping[str, Any]) -> dict[str, Any]:
         implied |= implied_by_files(given)
     elif given.get("folder"):
         implied |= {"url": (FOLDER_URL,), "robots": False}
+    if given.get("changed_only"):
+        implied |= {"content": True, "incremental": True}
     if given.get("check_external_anchors"):
         implied["check_external"] = True
     if token := vocabulary.product_token(given.get("user_agent", "")):
@@ -186,6 +188,8 @@ def _verify_together(options: Options, need_url: bool) -> None:
     for name in ("external_grace", "external_cache_age"):
         if getattr(options, name) != DECLARED[name].default and not options.external_cache:
             raise OptionError(f"{name}: it needs an external_cache, the file that remembers earlier runs")
+    if options.changed_only and not options.content:
+        raise OptionError("changed_only: it compares the texts of pages, so content cannot be off")
     if options.urls_columns and not options.urls_file:
         raise OptionError("urls_columns: it chooses columns of a file, so give urls_file too")
     if need_url and not (options.url or options.urls_file or options.redis_url):

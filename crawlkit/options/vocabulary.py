@@ -119,6 +119,14 @@ def logs(value: object) -> tuple[str, ...]:
     return LOGS if "all" in names else tuple(dict.fromkeys(names))
 
 
+def media_types(value: object) -> tuple[str, ...]:
+    types = [word.lower() for word in values.words(value)]
+    for each in types:
+        if not re.fullmatch(r"[\w.+*-]+/[\w.+*-]+", each):
+            raise ValueError(f"{values.shown(each)} is not a media type, such as application/pdf or image/*")
+    return tuple(dict.fromkeys(types))
+
+
 def log_formats(value: object) -> tuple[str, ...]:
     return tuple(dict.fromkeys(values.one_of(word, LOG_FORMATS) for word in values.words(value)))
 

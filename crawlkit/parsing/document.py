@@ -39,6 +39,7 @@ class Document:
     sketch: str | None = None
     words: int | None = None  # in the main text
     signature: str | None = None  # an encoded `Signature`, if traps are to be detected
+    blocks: str | None = None  # its text, encoded, with `content`
     # The rest is read only if a check that is on needs it.
     text_signature: str | None = None
     canonical_fault: str | None = None
@@ -50,7 +51,8 @@ class Document:
     json_ld_faults: list[str] | None = None
 
 
-FACTS = tuple(each.name for each in fields(Document) if each.name not in ("links", "anchors"))  # those have tables
+_IN_OWN_TABLES = ("links", "anchors", "blocks")
+FACTS = tuple(each.name for each in fields(Document) if each.name not in _IN_OWN_TABLES)
 JSON_FACTS = {each.name for each in fields(Document) if {list, dict} & set(map(get_origin, get_args(each.type)))}
 
 _facts_of = attrgetter(*(field.name for field in fields(Document)[1:]))  # all but the links

@@ -53,6 +53,10 @@ def inspect(scan: Scan, tree: Tree, wanted: Container[str], extract: Mapping[str
 
         is_xhtml = media.type_of(scan.page.headers, scan.page.body) == media.XHTML
         document.markup_errors = markup_errors(scan.text, is_xhtml)
+    if "content" in wanted and scan.page.status == 200:
+        from crawlkit.content import blocks, extraction
+
+        document.blocks = blocks.encode(extraction.blocks_of(tree, scan.base))
     if "sketch" in wanted or says_not_found(document, tree):
         document.sketch = fingerprint(tree, scan.url)
 

@@ -29,6 +29,11 @@ def main_text(tree: turbohtml.Document) -> bytes:
     return spaced_text(_text_of(tree))
 
 
+def main_landmark(tree: turbohtml.Document) -> turbohtml.Element | None:
+    """The element that a page declares to hold its own text, if it has one."""
+    return tree.select_one("main:not([hidden]),[role=main]")
+
+
 def spaced_text(text: str) -> bytes:
     """Encode a text in UTF-8, which is ten times quicker to count in. Scripts that use no spaces are given some."""
     text = text.replace("\u2019", "'")
@@ -50,7 +55,7 @@ def without_punctuation(text: bytes) -> bytes:
 
 
 def _text_of(tree: turbohtml.Document) -> str:
-    main = tree.select_one("main:not([hidden]),[role=main]")
+    main = main_landmark(tree)
     root = main or tree.find("body")
     if root is None:
         return ""

@@ -2,6 +2,8 @@
 
 import codecs
 import re
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
 from functools import lru_cache
 
 from crawlkit.parsing.headers import Headers
@@ -74,6 +76,11 @@ def begins_with_a_tag(body: bytes) -> bool:
 def is_document(kind: str | None) -> bool:
     """Whether a search engine would index it as a page or a document."""
     return bool(kind and (kind in _DOCUMENT_TYPES or kind.startswith(_DOCUMENT_FAMILIES)))
+
+
+def is_one_of(kind: str | None, patterns: Iterable[str]) -> bool:
+    """Whether a type matches one of the patterns, such as `application/pdf` or `image/*`."""
+    return any(fnmatchcase(kind or "", pattern) for pattern in patterns)
 
 
 def is_table(kind: str | None) -> bool:

@@ -75,6 +75,7 @@ class Reader:
             "external_anchors": options.check_external_anchors,
             "signature": options.detect_traps and input_of(options).is_live,
             "actions": options.has_credentials,
+            "content": options.content,
         }
         return cls(
             tags=TagSet.parse(options.tags),

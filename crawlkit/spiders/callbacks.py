@@ -3,7 +3,8 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator, Iterator
-from typing import Any
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
 
 from scrapy import Request, signals
 from scrapy.exceptions import CloseSpider, IgnoreRequest
@@ -37,6 +38,9 @@ from crawlkit.spiders.rules import Rules
 from crawlkit.store.queued_url import QueuedUrl, Role
 from crawlkit.urls.link import SAME_PAGE
 from crawlkit.urls.outcomes import REDIRECT_STATUSES, Fault, Outcome, Reason
+
+if TYPE_CHECKING:
+    from crawlkit.content.changed_only import ChangedOnly, KnownTemplate
 
 
 class Callbacks:
@@ -82,7 +86,7 @@ class Callbacks:
             return  # it stays in the queue
         if page is None:
             return
-        page.is_item = not (self._rules.have_callbacks or page.is_replaced)
+        page.is_item = page.is_item and not (self._rules.have_callbacks or page.is_replaced)
         if response.status in REDIRECT_STATUSES:
             self._requests.carry_over(page)
         else:
@@ -119,8 +123,20 @@ class Callbacks:
         self._reading = PageReading(crawl, self._rules.are_custom)
         host = None if crawl.input.is_live or not crawl.fetcher.folder else crawl.fetcher.folder.host
         self._mapper = Mapper(crawl, self._frontier, self._reader.pages, crawl.robots_files, self._filter_entries, host)
+        self._open_content()
         self._requests.open()
         self._frontier.begin()
+
+    def _open_content(self) -> None:
+        crawl = self._crawl
+        self._template: KnownTemplate | None = None
+        self._changed_only: ChangedOnly | None = None
+        if crawl.options.changed_only or (crawl.options.content and crawl.on_page):
+            from crawlkit.content import changed_only
+
+            self._template = changed_only.KnownTemplate(crawl)
+            if crawl.options.changed_only:
+                self._changed_only = changed_only.ChangedOnly(crawl, self._template)
 
     def _prepare(self, request: Request, queued: QueuedUrl) -> None:
         """Add to a request what is decided only when it is sent."""
@@ -190,16 +206,39 @@ class Callbacks:
         assert failure.value
         if page := self._mapper.no_response(queued, outcome_of(request, None), _fate_of(queued, failure.value)):
             await self._show(page)
-            if not self._rules.have_callbacks:
+            if page.is_item and not self._rules.have_callbacks:
                 yield page
         async for output in self._rules.call_errback(queued, request, failure):
             yield output
 
     async def _show(self, page: PageItem) -> None:
         """Hand a page to `on_page` before it is stored. Raises `StoppedError` if it was not taken."""
-        if self._crawl.on_page and not page.is_replaced:
-            self._crawl.awaits_first_page = False
-            await self._crawl.on_page(page)
+        if page.is_replaced:
+            return
+        self._crawl.awaits_first_page = False
+        if self._changed_only:
+            response = page.response or Response(page.queued.url)
+            page.is_item = self._changed_only.is_due(page, plain_headers(response), response.body)
+        elif self._template:
+            self._template.learn(page)
+        if page.is_item:
+            await self._hand_over(page)
+
+    async def _hand_over(self, page: PageItem) -> None:
+        has_failed = self._crawl.on_page and not await self._crawl.on_page(page)
+        if has_failed and self._changed_only:
+            self._changed_only.leave_for_the_next_crawl(page)
+
+    async def _give_held_pages(self, response: Response) -> AsyncIterator[PageItem]:
+        """Hand over the pages that `changed_only` could judge only at the end."""
+        assert self._changed_only
+        with suppress(StoppedError):
+            for page, headers, body in self._changed_only.held():
+                page.response = Response(page.queued.url, headers=headers, body=body)
+                await self._hand_over(page)
+                if not self._rules.have_callbacks:
+                    yield page
+                await asyncio.sleep(0)
 
     def _on_idle(self) -> None:
         """Close the spider, or give the work that is left to a callback: only its output passes the middlewares."""
@@ -207,6 +246,9 @@ class Callbacks:
         if crawl.stopper.reason:
             raise CloseSpider(crawl.stopper.reason)
         work = self._mapper.more_work() if crawl.has_started and not slots.taken else Work()
+        if work is None and self._changed_only and self._changed_only.has_held():
+            crawl.crawler.engine.crawl(Request("data:,", self._give_held_pages, dont_filter=True))
+            return
         if work is None:
             raise CloseSpider(self._last_requests())
         arguments = {"work": work, "lost": list(slots.taken.values())}

@@ -132,3 +132,29 @@ CREATE TABLE fixed_place (
     line INTEGER,
     written TEXT
 );
+
+-- Content -----------------------------------------------------------------------------------------------
+
+-- With `content`: all the blocks of each HTML page, as JSON in zlib. The secrets in their URLs are masked already.
+CREATE TABLE page_text (url_id INTEGER PRIMARY KEY, blocks BLOB NOT NULL);
+
+-- The marks of the blocks that most pages under a URL repeat, as a JSON array.
+CREATE TABLE template (section TEXT PRIMARY KEY, marks TEXT NOT NULL);
+
+-- The pages of the crawl before that failed in this one or were not reached, with their own blocks.
+CREATE TABLE kept_text (url TEXT PRIMARY KEY, blocks BLOB NOT NULL);
+
+-- changes.jsonl, if meta `has_changes`.
+CREATE TABLE page_change (
+    url TEXT NOT NULL,
+    change TEXT NOT NULL,
+    old_url TEXT,
+    lines TEXT NOT NULL,  -- the first that differ, each after a - or a +
+    line_count INTEGER NOT NULL
+);
+
+-- What `changed_only` has yet to hand over. A page with a body is held until the crawl's end, any other for the next.
+CREATE TABLE pending_page (url TEXT PRIMARY KEY, depth INTEGER, headers BLOB, body BLOB);
+
+-- With `changed_only`: the SHA-256 of each file that `bodies` names.
+CREATE TABLE body_digest (url TEXT PRIMARY KEY, digest BLOB);
