@@ -14,7 +14,7 @@ _SIGNATURES = {
 }
 
 
-def read_text(path: str | Path, save_as: str = "plain text") -> str:
+def read_text(path: str | Path, save_as: str = "plain text", is_html: bool = False) -> str:
     """Return the file's text, with every line ending as `\\n`. Raises `ValueError` with the reason."""
     from turbohtml.detect import Detection, detect
 
@@ -27,7 +27,8 @@ def read_text(path: str | Path, save_as: str = "plain text") -> str:
             raise ValueError(f"{path} is {kind}; save it as {save_as}")
     if not data:
         return ""
-    codec = detect(data, Detection(allowed=_ENCODINGS)).codec
+    # The detector obeys a `<meta charset>`, which in any other file is only an example.
+    codec = detect(data if is_html else data.replace(b"<", b" "), Detection(allowed=_ENCODINGS)).codec
     if not codec or "\0" in (text := data.decode(codec)):
         raise ValueError(f"{path} is not text in a known encoding; save it as {save_as} in UTF-8")
     # Files that were joined have a mark in the middle, and DOS tools end a file with Ctrl-Z.

@@ -20,6 +20,8 @@ UPGRADED = 1 << 13  # loaded over https, wherever it redirects, by upgrade-insec
 NO_REFERRER = 1 << 14  # the page does not want other sites to be told of it
 OTHER_METHOD = 1 << 15  # a click sends a POST or a DELETE. This and the next are read only with credentials
 CONFIRMED = 1 << 16  # a click asks for a confirmation first
+UNCHECKED = 1 << 20  # in a repository: its fragment cannot be judged. With EXEMPT, nothing of it can
+UNDEFINED = 1 << 21  # with MALFORMED: a reference that did not become a link
 
 NO_TARGET = SAME_PAGE | MALFORMED
 

@@ -135,6 +135,10 @@ class Reason(StrEnum):
     UNAPPROVED = "unapproved"  # the crawl carries credentials, and neither `visit` nor `read_only` allows it
     ROBOTS = "robots"
     PRIVATE = "private_hosts"
+    GENERATOR = "generator"  # this and the next three are for a repository. Only the site's build shows where it leads
+    TEMPLATE = "template"  # a template or a component makes the address
+    HOST_PAGE = "host_page"  # the repository's host has it, or resolves it from an issue or a pull request
+    EXAMPLE = "example"  # on localhost or a domain that is reserved for examples
     MIDDLEWARE = "middleware"  # a user's middleware or signal handler dropped its request
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from crawlkit.checks import Check, CheckContext, Problem
-from crawlkit.urls.link import MALFORMED
+from crawlkit.urls.link import MALFORMED, UNCHECKED, UNDEFINED
 from crawlkit.urls.mistyped import names_a_local_file, with_scheme_corrected
 
 
@@ -22,7 +22,8 @@ def bad_url(context: CheckContext) -> Iterator[Problem]:
     """A link or a `Location` cannot be parsed, names a file on its author's disk, or has a misspelt `http` or `https`.
     `url` is the link as written.
     """
-    for link_id, written in context.query("SELECT id, written FROM link WHERE flags & ?", MALFORMED):
+    query = "SELECT id, written FROM link WHERE flags & ? = ?"
+    for link_id, written in context.query(query, MALFORMED | UNCHECKED | UNDEFINED, MALFORMED):
         if meant := with_scheme_corrected(written):
             message = "the scheme is misspelt"
         elif names_a_local_file(written):

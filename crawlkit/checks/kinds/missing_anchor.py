@@ -9,11 +9,12 @@ from crawlkit.inputs.file_types import is_html
 from crawlkit.store.reader import StoredResponse
 from crawlkit.text.masking import masked
 from crawlkit.urls.anchors import is_missing, is_missing_elsewhere, is_missing_in_markdown
-from crawlkit.urls.link import CLICKABLE, REDIRECT
+from crawlkit.urls.link import CLICKABLE, REDIRECT, UNCHECKED
 from crawlkit.urls.outcomes import Fault
 
 _LINKS_WITH_A_FRAGMENT = f"""SELECT target_id, id, fragment FROM link
-                             WHERE fragment != '' AND flags & {CLICKABLE | REDIRECT} ORDER BY target_id"""
+                             WHERE fragment != '' AND flags & {CLICKABLE | REDIRECT} AND NOT flags & {UNCHECKED}
+                             ORDER BY target_id"""
 
 
 @Check(
