@@ -13,7 +13,7 @@ from scrapy.settings import BaseSettings, Settings
 from scrapy.utils.log import get_scrapy_root_handler
 from scrapy.utils.reactor import is_reactor_installed
 
-from crawlkit.api.page import Page
+from crawlkit.api.page import ChangedPage, MarkdownOnDemand, Page
 from crawlkit.api.result import Result
 from crawlkit.engine.site_crawl import SiteComponent, SiteCrawl
 from crawlkit.engine.stock_settings import require_scrapy
@@ -90,7 +90,10 @@ class EmbeddedCrawl:
         if self._observer:
             crawl.on_page = self._observe
             crawl.awaits_first_page = True
+            crawl.plan.needs_only_changes = crawl.options.changed_only and not crawl.plan.needs_bodies
             crawl.plan.needs_bodies = True
+            self._page_type = ChangedPage if crawl.options.changed_only else Page
+            self._markdown = MarkdownOnDemand(crawl)
             crawl.notices.at_the_end.append(self._tell_of_failures)
 
     def _keep_result(self, stored: StoredCrawl, paths: list[Path]) -> None:
@@ -100,29 +103,33 @@ class EmbeddedCrawl:
         if self._crawl:
             self._crawl.stopper.stop(_CANCELLED)
 
-    async def _observe(self, item: PageItem) -> None:
-        """Give a page to the observer.
+    async def _observe(self, item: PageItem) -> bool:
+        """Give a page to the observer, and return whether that went without an error.
 
         Raises `StoppedError` if the caller takes no more pages, so that the page is left for a resume.
         """
         if self._exit is not None:
             raise StoppedError
         is_refused = False
+        is_done = False
         try:
             with logged("on_page", item.queued.url):
-                is_refused = not await self._hand_over(item)
+                is_done = await self._hand_over(item)
+                is_refused = not is_done
         except (KeyboardInterrupt, SystemExit) as wish:  # raised here, it would stop the loop dead
             self._exit = wish
             self._stop()
+            is_refused = self._page_type is ChangedPage  # a change is given again
         if is_refused:
             self._stop()
             raise StoppedError
+        return is_done
 
     async def _hand_over(self, item: PageItem) -> bool:
         """Give a page to the observer, and return whether it was taken."""
         assert self._observer
         try:
-            await self._observer(Page(item))
+            await self._observer(self._page_type(item, self._markdown))
         except StoppedError:
             return False
         except Exception as error:

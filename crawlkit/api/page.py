@@ -2,26 +2,55 @@
 
 from collections.abc import Mapping
 from copy import copy
+from dataclasses import replace
 from functools import cached_property
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from parsel import Selector
 from scrapy.utils.datatypes import CaseInsensitiveDict
 
-from crawlkit.engine.reading import text_of
+from crawlkit.engine.reading import received, text_of
 from crawlkit.items import PageItem
 from crawlkit.parsing.headers import header_text
 from crawlkit.parsing.scraper import Scraper
 from crawlkit.urls.link import SAME_PAGE, Link
 
+if TYPE_CHECKING:
+    from scrapy.http import Response
+
+    from crawlkit.content.template import RunningTemplate
+    from crawlkit.engine.site_crawl import SiteCrawl
+
+
+class MarkdownOnDemand:
+    """Makes `Page.markdown` in a crawl without `content`. It learns the template from the pages it is asked for."""
+
+    def __init__(self, crawl: "SiteCrawl") -> None:
+        self._crawl = crawl
+        self._template: RunningTemplate | None = None
+
+    def of(self, response: "Response", url: str) -> str:
+        from crawlkit.content import blocks, extraction, template
+
+        scan = replace(self._crawl.reader.pages, facts=frozenset()).scan(received(response, url))
+        found = extraction.blocks_of(scan.tree, scan.base) if scan.tree is not None else []
+        marks = blocks.marks_of(found)
+        self._template = self._template or template.RunningTemplate()
+        self._template.add(url, marks)
+        return blocks.own_text(found, self._template.repeated(url, marks))
+
 
 class Page:
     """One requested URL. That includes redirects, errors and assets, whose `document` is empty."""
 
-    def __init__(self, item: PageItem) -> None:
+    def __init__(self, item: PageItem, on_demand: MarkdownOnDemand) -> None:
         outcome = item.outcome
         document = item.document
         self._response = item.response
+        self._is_html = document.is_html
+        self._blocks = document.blocks
+        self._template = item.template or ()
+        self._on_demand = on_demand
         self.url: str = item.queued.url
         self.status: int = outcome.status  # -1 if no complete answer came
         self.error: str | None = outcome.error
@@ -48,5 +77,18 @@ class Page:
         return Selector(text=text, type="html", base_url=self.url)
 
     @cached_property
+    def markdown(self) -> str:
+        """The page's own text, without the blocks that the site is known so far to repeat. Empty unless it is HTML."""
+        if self._blocks is not None:
+            from crawlkit.content.blocks import decode, own_text
+
+            return own_text(decode(self._blocks), self._template)
+        return self._on_demand.of(self._response, self.url) if self._response and self._is_html else ""
+
+    @cached_property
     def scraper(self) -> Scraper:
         return Scraper(self.document)
+
+
+class ChangedPage(Page):
+    """A page of a crawl with `changed_only`. A loop has taken it only once it asks for the next one."""
