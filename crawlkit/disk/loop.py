@@ -18,11 +18,12 @@ from crawlkit.core.responses import limit_body, outcome_of
 from crawlkit.core.scope import CrawlScope
 from crawlkit.core.stopping import Stopper
 from crawlkit.core.verdicts import Filters, reject_external, reject_repeats
-from crawlkit.disk.reading import FileReading, FileResult
+from crawlkit.disk.job import FileResult
+from crawlkit.disk.pool import FilePool
+from crawlkit.disk.reading import FileReading
 from crawlkit.downloadhandlers.messages import FetchRequest, FetchResponse, Read
 from crawlkit.frontier import robots_files, side_requests
 from crawlkit.frontier.frontier import Frontier
-from crawlkit.frontier.limits import depends_on_order
 from crawlkit.frontier.robots_files import RobotsFiles
 from crawlkit.inputs.folder import Folder
 from crawlkit.items import LinkBatch
@@ -39,17 +40,18 @@ _SECONDS_BETWEEN_REPORTS = 0.2
 class FolderLoop:
     """Crawls what a folder can answer. Whatever needs the network stays in the queue, for Scrapy to resume."""
 
-    def __init__(self, plan: Plan, folder: Folder, console: Console) -> None:
+    def __init__(self, plan: Plan, folder: Folder, pool: FilePool, console: Console) -> None:
         self.crawl = crawl = Crawl(plan, Notices(console), Stopper(), CrawlScope(plan))
         self._options = plan.options
         self._folder = folder
+        self._pool = pool
         self._console = console
         self._began = monotonic()
         self._next_report = self._began
         self._needs_network = False
         self._filters = Filters(crawl, _no_robots_file)
         reader = replace(Reader.of(plan.options), columns=False)  # only a user's code looks at a link's column
-        self._reading = FileReading(crawl, folder, reader)
+        self._reading = FileReading(crawl, folder, reader, pool)
         crawl.writers.update(ALL_WRITERS)
         crawl.on_written.append(lambda stored, paths: console.summary(stored, paths, monotonic() - self._began))
 
@@ -66,7 +68,7 @@ class FolderLoop:
         except Exception as error:
             crawl.fail(error)
             reason = "error"
-        self._reading.close()  # before the outputs, which need the memory
+        self._pool.close()  # before the outputs, which need the memory
         self._console.progress(self._frontier.tally, self._frontier.queue.unfinished, True)
         if reason == FINISHED and self._needs_network and crawl.suspend():
             return None
@@ -75,12 +77,11 @@ class FolderLoop:
 
     def _open(self) -> None:
         crawl = self.crawl
-        self._frontier = Frontier(crawl, 1 if depends_on_order(self._options) else _MOST_UNDER_WAY)
+        self._frontier = Frontier(crawl, 1 if self._options.depends_on_order else _MOST_UNDER_WAY)
         robots = RobotsFiles(crawl, self._robots_file)
         reader = self._reading.reader
         self._mapper = Mapper(crawl, self._frontier, reader, robots, self._filters.judge, self._folder.host)
         self._frontier.begin()
-        self._reading.start()
 
     async def _crawl_files(self) -> str:
         """Read every file that the crawl comes to, and return the reason for the end."""

@@ -1,82 +1,37 @@
 """Reading the pages of a folder, in batches on every core."""
 
-import logging
 from collections import deque
-from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import contextmanager
-from functools import lru_cache
-from typing import NamedTuple
 
 from crawlkit.core.crawl import Crawl
-from crawlkit.core.responses import outcome_of, unreadable
+from crawlkit.disk.job import FileJob, FileResult, PackedResults, read_file, read_files
+from crawlkit.disk.pool import FilePool
 from crawlkit.downloadhandlers.messages import FetchRequest
-from crawlkit.frontier.limits import depends_on_order
-from crawlkit.hooks import logged
 from crawlkit.inputs.folder import Folder
-from crawlkit.inputs.kinds import input_of
-from crawlkit.options import Options
-from crawlkit.parsing.document import Document, pack, unpack
+from crawlkit.parsing.document import unpack
 from crawlkit.parsing.reader import Reader
-from crawlkit.parsing.scan import Received
 from crawlkit.store.queued_url import QueuedUrl
-from crawlkit.urls.outcomes import REDIRECT_STATUSES, FetchError, Outcome
-from crawlkit.workers.processes import Processes, can_start_processes, spare_cores
 
-_MOST_PROCESSES = 4  # unasked. The crawl's own process stores every page, and cannot keep more busy
 _LARGEST_BATCH = 24
 _BATCHES_FOR_A_PROCESS = 4  # so that it never waits for the next
-_LEAST_SECONDS_FOR_A_POOL = 0.5  # of reading: some three times what a process takes to start
 
 
-class FileJob(NamedTuple):
-    """A page to take from the folder, and to read."""
-
-    url: str  # in normal form
-    request: FetchRequest
-    is_internal: bool
-    reads_external: bool
-
-
-FileResult = tuple[Outcome, Document]
 _Batch = list[tuple[QueuedUrl, FileJob]]
-_Packed = list[tuple[Outcome, bytes] | None]
 
 
 class FileReading:
     """Gives batches of pages to the pool while that has room, and reads others in this process meanwhile."""
 
-    def __init__(self, crawl: Crawl, folder: Folder, reader: Reader) -> None:
+    def __init__(self, crawl: Crawl, folder: Folder, reader: Reader, pool: FilePool) -> None:
         self.reader = reader
         self._crawl = crawl
         self._folder = folder
         self._waiting: deque[tuple[QueuedUrl, FileJob]] = deque()
-        self._sent: dict[Future[_Packed], _Batch] = {}
-        self._processes: Processes | None = None
-        self._size = 0
-
-    def start(self) -> None:
-        """Start the pool, if the folder is large enough to gain from one or `workers` asks for it."""
-        options = self._crawl.options
-        if "workers" in options.given:
-            size = options.workers - 1
-        elif depends_on_order(options) or not self._folder.host.takes_longer_than(_LEAST_SECONDS_FOR_A_POOL):
-            size = 0
-        else:
-            size = min(spare_cores(), _MOST_PROCESSES)
-        if size < 1:
-            return
-        try:
-            if not can_start_processes():
-                raise OSError("sys.executable is not a Python interpreter")
-            self._processes = Processes(size)
-        except OSError as error:
-            self._tell(
-                f"a process to read pages cannot be started ({error.strerror or error}), so the crawl does without it"
-            )
-        else:
-            self._size = size
-            self._crawl.stopper.cleanups.callback(self.close)
+        self._sent: dict[Future[PackedResults], _Batch] = {}
+        self._processes = pool.processes
+        self._size = pool.size
+        if pool.notice:
+            self._tell(pool.notice)
 
     def add(self, queued: QueuedUrl, request: FetchRequest, reads_external: bool) -> None:
         self._waiting.append((queued, FileJob(queued.url, request, queued.internal, reads_external)))
@@ -91,11 +46,6 @@ class FileReading:
         if not done and self._sent:
             done = list(wait(self._sent, return_when=FIRST_COMPLETED).done)
         return self._results_of(done[0]) if done else []
-
-    def close(self) -> None:
-        if self._processes:
-            self._processes.kill()
-            self._processes = None
 
     def _send_batches(self) -> None:
         """Keep the pool busy, but leave this process its share of the last pages."""
@@ -114,7 +64,7 @@ class FileReading:
             else:
                 self._sent[future] = batch
 
-    def _results_of(self, future: Future[_Packed]) -> list[tuple[QueuedUrl, FileResult]]:
+    def _results_of(self, future: Future[PackedResults]) -> list[tuple[QueuedUrl, FileResult]]:
         """Take in a batch. A page that gave a process any trouble is read again here, where it can be reported."""
         batch = self._sent.pop(future)
         try:
@@ -133,62 +83,3 @@ class FileReading:
 
     def _tell(self, message: str) -> None:
         self._crawl.notices.add(message, save=False)
-
-
-def read_file(folder: Folder, reader: Reader, job: FileJob) -> FileResult:
-    """Answer a request from the folder, and read the page."""
-    try:
-        response = folder.answer(job.request)
-    except FetchError as error:
-        return Outcome(fault=error.kind, error=str(error)), Document()
-    page = Received(job.url, response.status, response.headers, response.body, job.request.url)
-    outcome = outcome_of(page)
-    outcome.seconds = round(response.seconds, 4)
-    outcome.size = response.size or 0
-    if outcome.fault:
-        return outcome, Document()
-    if job.is_internal or response.status in REDIRECT_STATUSES:
-        with logged("reading the page", job.url):
-            return outcome, reader.read(page)
-        return unreadable(outcome), Document()
-    if job.reads_external and 200 <= response.status < 300 and response.body and not response.partial:
-        return outcome, reader.read_external(page)
-    return outcome, Document()
-
-
-def read_files(place: tuple[str, tuple[str, ...], str], reader: Reader, jobs: list[FileJob]) -> _Packed:
-    """Do a batch in a process of the pool. `place` is the options `folder` and `files`, and the first start URL."""
-    folder = _folder_at(*place)
-    results: _Packed = []
-    for job in jobs:
-        with quietly() as failures:
-            outcome, document = read_file(folder, reader, job)
-            packed = pack(document)
-        results.append(None if failures else (outcome, packed))
-    return results
-
-
-@lru_cache(maxsize=1)
-def _folder_at(folder: str, files: tuple[str, ...], first_start: str) -> Folder:
-    host = input_of(Options(folder=folder, files=files)).host(first_start)
-    assert host
-    return Folder(host)
-
-
-@contextmanager
-def quietly() -> Iterator[list[object]]:
-    """Collect what is logged or raised inside, instead of letting it out."""
-    failures: list[object] = []
-
-    def collect(record: logging.LogRecord) -> bool:
-        failures.append(record)
-        return False
-
-    logger = logging.getLogger("crawlkit")
-    logger.addFilter(collect)
-    try:
-        yield failures
-    except Exception as error:
-        failures.append(error)
-    finally:
-        logger.removeFilter(collect)

@@ -1,16 +1,17 @@
 """Choosing between the plain loop and Scrapy, and handing a crawl over from one to the other."""
 
+from contextlib import closing
 from time import monotonic
 from typing import Any
 
 from crawlkit import urls
 from crawlkit.core.plan import Plan, plan_crawl
+from crawlkit.disk.pool import FilePool
 from crawlkit.downloadhandlers.messages import FetchRequest, Read
-from crawlkit.frontier.limits import depends_on_order
 from crawlkit.frontier.robots_files import location_in
 from crawlkit.inputs.folder import Folder
 from crawlkit.inputs.kinds import input_of
-from crawlkit.options import DECLARED, resolve
+from crawlkit.options import DECLARED, Options, resolve
 from crawlkit.terminal.console import Console
 
 _MOST_ROBOTS_REDIRECTS = 10
@@ -20,31 +21,36 @@ _LEAST_SECONDS = 0.001
 def crawl_files(arguments: dict[str, Any], verbose: bool) -> tuple[int | None, dict[str, Any]]:
     """Crawl what is on disk. Return the exit code, or None and the arguments with which Scrapy is to go on."""
     options = resolve(arguments)
-    if input_of(options).is_live and not options.resume:
+    if _needs_scrapy(options) or (input_of(options).is_live and not options.resume):
         return None, arguments
     began = monotonic()
-    plan = plan_crawl(arguments, {}) if not options.redis_url else None
-    folder = plan and _folder_for_the_loop(plan)
-    if not (plan and folder):
+    plan = plan_crawl(arguments, {})  # a crawl that is resumed shows its input only now
+    folder = None if _needs_scrapy(plan.options) else _folder_for_the_loop(plan)
+    if folder is None:
         return None, arguments
-    from crawlkit.disk.loop import FolderLoop
+    with closing(FilePool(plan.options, folder.host)) as pool:
+        from crawlkit.disk.loop import FolderLoop  # the pool starts meanwhile
 
-    code = FolderLoop(plan, folder, Console(plan.options.quiet, verbose=verbose)).run()
+        code = FolderLoop(plan, folder, pool, Console(plan.options.quiet, verbose=verbose)).run()
     rest: dict[str, Any] = {"resume": True}
     if plan.options.max_seconds:
         rest["max_seconds"] = max(plan.options.max_seconds - (monotonic() - began), _LEAST_SECONDS)
     return code, arguments | rest
 
 
+def _needs_scrapy(options: Options) -> bool:
+    """Tell whether an option needs Scrapy's engine from the first request on, even for a folder."""
+    if options.has_site_credentials or (options.check_external and options.depends_on_order):
+        return True
+    return any(option.needs_scrapy and getattr(options, name) for name, option in DECLARED.items())
+
+
 def _folder_for_the_loop(plan: Plan) -> Folder | None:
-    """Return the plan's folder, unless the crawl needs Scrapy from its first request on. Raises `OptionError`."""
-    options = plan.options
+    """Return the plan's folder, if it has one that can begin the crawl by itself. Raises `OptionError`."""
     host = plan.input.host(plan.first_start) if plan.first_start else None
-    if host is None or any(option.needs_scrapy and getattr(options, name) for name, option in DECLARED.items()):
+    if host is None:
         return None
-    if options.has_site_credentials or (options.check_external and depends_on_order(options)):
-        return None
-    folder = Folder(host, options.check_external)
+    folder = Folder(host, plan.options.check_external)
     return folder if _has_own_robots_file(folder) else None
 
 

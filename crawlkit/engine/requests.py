@@ -21,14 +21,16 @@ if TYPE_CHECKING:
 RAW_RESPONSES = {"verbatim_url": True, "dont_redirect": True, "handle_httpstatus_all": True}
 _USUAL_META = {*RAW_RESPONSES, meta.QUEUED, "depth", "rule", "link_text"}
 
+_MOST_KEPT = 10_000  # unchanged requests, of about 1 kB each
+
 Prepare = Callable[[Request, QueuedUrl], None]
 
 
 class Requests:
     """Makes the frontier's requests.
 
-    The queue keeps URLs, since it can hold millions. So a plain request is made again when its turn comes, and only
-    one that a user's code has changed is kept, with a copy in crawl.db.
+    The queue keeps URLs, since it can hold millions. So in a long queue a plain request is made again when its turn
+    comes. One that a user's code has changed is always kept, with a copy in crawl.db.
     """
 
     def __init__(self, crawl: "SiteCrawl", callback: Any, errback: Any, prepare: Prepare) -> None:
@@ -40,12 +42,13 @@ class Requests:
         self._errback = errback
         self._prepare = prepare
         self.changed: dict[int, Request] = {}  # by the entry's id
+        self._waiting: dict[int, Request] = {}  # likewise: some of the unchanged ones
         self.held: dict[str, Request] = {}  # by URL: the changed requests of links that may be part of a trap
 
     def open(self) -> None:
         """Begin to store changed requests, and read back those of an earlier run."""
         self._stored = StoredRequests(self._crawl.writer.batch)
-        self._crawl.frontier.on_finish = lambda queued: self.changed.pop(queued.id, None)
+        self._crawl.frontier.on_finish = self._forget
         for queue_id, packed in self._stored.changed():
             if request := self._crawl.packer.unpack(packed):
                 request.callback = request.callback or self._callback
@@ -54,10 +57,9 @@ class Requests:
 
     def new(self, queued: QueuedUrl, like: Request | None = None) -> Request:
         """Make an entry's request, with the changes that `like` has."""
-        notes = {meta.QUEUED: queued, "depth": queued.depth, "rule": queued.rule, "link_text": queued.text}
         if like:
-            return like.replace(url=queued.written, meta=like.meta | notes | RAW_RESPONSES)
-        return Request(queued.written, self._callback, errback=self._errback, meta=notes | RAW_RESPONSES)
+            return like.replace(url=queued.written, meta=like.meta | _notes_for(queued))
+        return Request(queued.written, self._callback, errback=self._errback, meta=_notes_for(queued))
 
     def enqueue(self, offered: QueuedUrl, request: Request) -> bool:
         """Queue a request that has passed the spider middlewares. They may have given it another URL."""
@@ -75,11 +77,16 @@ class Requests:
         if self._is_changed(request):
             self.changed[queued.id] = request
             self._store(queued, request)
+        elif len(self._waiting) < _MOST_KEPT and request.url == queued.written:
+            self._waiting[queued.id] = request
         return True
 
     def to_send(self, queued: QueuedUrl) -> Request:
         """Make the request of an entry whose turn has come."""
-        request = self.new(queued, self.changed.get(queued.id))
+        if request := self._waiting.pop(queued.id, None):
+            request.meta.update(_notes_for(queued))
+        else:
+            request = self.new(queued, self.changed.get(queued.id))
         if queued.id in self.changed:
             request.meta[meta.OWN_CALLBACKS] = self._own_callbacks(request)
             request.callback = self._callback
@@ -96,6 +103,10 @@ class Requests:
             for target in redirect.batch.targets():
                 is_same_origin = urls.origin(target) == urls.origin(redirect.queued.url)
                 redirect.batch.requests[target] = hop if is_same_origin else hop.replace(headers=None, cookies=None)
+
+    def _forget(self, queued: QueuedUrl) -> None:
+        self.changed.pop(queued.id, None)
+        self._waiting.pop(queued.id, None)
 
     def _is_changed(self, request: Request) -> bool:
         has_extras = request.headers or request.cookies or request.body or request.cb_kwargs or request.flags
@@ -118,3 +129,7 @@ class Requests:
             packer.note_caveat("a resume requests its link without that change by your code", error)
             with suppress(UnstorableError):
                 self._stored.add_changed(queued.id, packer.pack(without_private_parts(changes)))
+
+
+def _notes_for(queued: QueuedUrl) -> dict[str, Any]:
+    return {meta.QUEUED: queued, "depth": queued.depth, "rule": queued.rule, "link_text": queued.text, **RAW_RESPONSES}

@@ -18,7 +18,6 @@ from crawlkit.engine.reading import ResponseReader
 from crawlkit.engine.requests import Requests
 from crawlkit.engine.scrapy_log import mask_scrapy_log
 from crawlkit.frontier.frontier import Frontier
-from crawlkit.frontier.limits import depends_on_order
 from crawlkit.frontier.watch.watch import Watch
 from crawlkit.hooks.loading import load_extensions
 
@@ -48,7 +47,7 @@ class SiteCrawl(EngineCrawl):
 
     @cached_property
     def frontier(self) -> Frontier:
-        if not self.input.is_live and depends_on_order(self.options):
+        if not self.input.is_live and self.options.depends_on_order:
             return Frontier(self, 1)
         # Twice the lanes, so that the next request is at hand when a lane comes free.
         slots = 2 * self.pacing.most_lanes if self.pacing.is_kept else self.options.concurrency

@@ -4,16 +4,10 @@ from collections import Counter
 from itertools import chain
 
 from crawlkit.core.crawl import Crawl
-from crawlkit.options import Options
 from crawlkit.store.queued_url import QueuedUrl
 from crawlkit.urls.outcomes import Reason
 
 MANY_VARIANTS = 1000
-
-
-def depends_on_order(options: Options) -> bool:
-    """Tell whether the order of responses decides which URLs are requested. Files are then read one at a time."""
-    return bool(options.max_pages or options.max_variants)
 
 
 class Limits:

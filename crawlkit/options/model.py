@@ -67,6 +67,11 @@ class Options(Fields):
         return self.has_cookies or has_key or bool(self.auth or self.client_cert)
 
     @property
+    def depends_on_order(self) -> bool:
+        """Whether the order of responses decides which URLs are requested. Files are then read one at a time."""
+        return bool(self.max_pages or self.max_variants)
+
+    @property
     def has_credentials(self) -> bool:
         """Whether requests to any host carry credentials."""
         return self.has_site_credentials or bool(self.host_headers)

@@ -57,7 +57,7 @@ def inspect(scan: Scan, tree: Tree, wanted: Container[str], extract: Mapping[str
         from crawlkit.content import blocks, extraction
 
         document.blocks = blocks.encode(extraction.blocks_of(tree, scan.base))
-    if "sketch" in wanted or says_not_found(document, tree):
+    if "sketch" in wanted or ("not_found" in wanted and says_not_found(document, tree)):
         document.sketch = fingerprint(tree, scan.url)
 
 

@@ -42,7 +42,7 @@ _ANYWHERE = (
 )
 _CLAUSE_BREAK = r"[|:·•»–—.,!?()\[\]…]|-(?!\S)"
 _THE_NUMBER = rf"(?:^|{_CLAUSE_BREAK}) ?(?:(?:http|err\w+|fehler|ошибка|oops) )*404(?: error)?"
-_MESSAGE = re.compile(rf"(?:{'|'.join(_AT_THE_END)}|{_THE_NUMBER}) ?(?:$|[^\w\s])|{'|'.join(_ANYWHERE)}")
+_MESSAGE = rf"(?:{'|'.join(_AT_THE_END)}|{_THE_NUMBER}) ?(?:$|[^\w\s])|{'|'.join(_ANYWHERE)}"
 
 MAX_CHARACTERS = 500_000
 MAX_NODES = 50_000
@@ -72,7 +72,7 @@ _CLAIM = "missing"  # ends the sketch of a page whose title or heading says that
 def is_not_found_message(text: str | None) -> bool:
     """Whether a title or a heading says that there is no such page."""
     words = (text or "")[:_LONGEST_MESSAGE].lower().replace("’", "'").split()
-    return bool(_MESSAGE.search(" ".join(words)))
+    return bool(re.search(_MESSAGE, " ".join(words)))  # compiled on first use, since that takes 15 ms
 
 
 def says_not_found(document: Document, tree: Tree) -> bool:

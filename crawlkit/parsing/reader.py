@@ -74,6 +74,7 @@ class Reader:
         wanted = {
             "external_anchors": options.check_external_anchors,
             "signature": options.detect_traps and input_of(options).is_live,
+            "not_found": input_of(options).is_built,  # a repository answers 404 for what it does not have
             "actions": options.has_credentials,
             "content": options.content,
         }
