@@ -28,7 +28,7 @@ class Selection(NamedTuple):
         copy = database.snapshot()
         with copy.transaction():
             if self.kinds:
-                for table in ("finding", "fixed_finding"):
+                for table in ("finding", "fixed_finding", "fixed_place"):
                     query = f"DELETE FROM {table} WHERE kind NOT IN (SELECT value FROM json_each(?))"
                     copy.execute(query, (dumps(self.kinds),))
             if self.only_new:  # what the baseline did not check stays, since it may fail the run

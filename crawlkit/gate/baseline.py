@@ -35,6 +35,7 @@ def apply_baseline(
     `earlier` is what `baseline_crawl` gave for the option's value, `baseline`.
     """
     database.execute("DELETE FROM fixed_finding")
+    database.execute("DELETE FROM fixed_place")
     path = _baseline_path(database, baseline)
     comparison: Comparison
     if earlier:
@@ -50,6 +51,7 @@ def apply_baseline(
         _mark_uncompared(comparison)
         if complete:
             _store_fixed(comparison, ignored)
+            _store_fixed_places(comparison)
 
 
 class FileComparison(Comparison):
@@ -162,3 +164,14 @@ def _store_fixed(comparison: Comparison, ignored: IgnoreRules) -> None:
             comparison.database.execute(
                 "INSERT INTO fixed_finding VALUES (?, ?, ?)", (finding.kind, url, finding.message)
             )
+
+
+def _store_fixed_places(comparison: Comparison) -> None:
+    """Store the links that were fixed, of the findings that remain elsewhere."""
+    url_now = comparison.url_now
+    for finding in comparison.partly_fixed():
+        rows = (
+            (finding.kind, url_now(finding.url), url_now(link.url), link.text, link.tag, link.line, link.written)
+            for link in finding.found_on
+        )
+        comparison.database.write("INSERT INTO fixed_place VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
