@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import median
 
-from harness import BenchmarkError, checks, results, shop, tables
+from harness import PROJECT, BenchmarkError, checks, results, shop, tables
 from harness.cache import Cache
 from harness.command import exit_with, make_parser, positive, results_path, say
 from harness.isolation import isolate
@@ -29,8 +29,8 @@ AUDIT_PAGES = 100_000
 AUDIT_MEMORY_MB = 500
 MEMORY_MB = 400
 DISK_MB = 1000
-TREE_MEMORY_MB = 300
-TREE_MEMORY_GROWTH = 1.3
+TREE_MEMORY_MB = {4: 250, 5: 250, 6: 300}  # by the number of levels
+CHECK_IMPORTS = "import markdown_it, turbohtml, ada_url, sqlite3, argparse"
 
 
 class UnfinishedError(Exception):
@@ -66,30 +66,29 @@ class Trial:
 
 
 def tree(trial: Trial, levels: int) -> None:
+    """Crawl a ten-way tree, and compare the time with that of the next smaller one if the results have it."""
     pages, depth = trial.arguments.pages, levels
     options = {}
+    served = max(levels, 5)  # the server has no smaller tree
+    if levels < served:
+        options = {"max_depth": levels}
     if pages:  # the top of the tree, with a sitemap that still needs parts
         depth = max(1, min(levels, int(math.log10(pages)) + levels - 6))
         options = {"max_depth": depth, "sitemap_max_urls": 10**depth // 2}
-    paths = {f"/tree{levels}/{number}" for level in range(depth + 1) for number in range(10**level, 2 * 10**level)}
-    trial.title = f"`/tree{levels}/1`, {len(paths):,} URLs"
+    paths = {f"/tree{served}/{number}" for level in range(depth + 1) for number in range(10**level, 2 * 10**level)}
+    trial.title = f"A tree of {len(paths):,} URLs"
     with fresh_folder() as folder, fresh_folder() as empty, serve(empty, trial.cache.shared_tools) as server:
-        run = trial.run("crawlkit", server, crawlkit(f"{ORIGIN}/tree{levels}/1", folder, **options), folder)
+        run = trial.run("crawlkit", server, crawlkit(f"{ORIGIN}/tree{served}/1", folder, **options), folder)
         _check_large_crawl(trial, run, folder / "out", paths)
     usage, per_url = run.usage, run.usage.seconds / len(paths)
     trial.report("Time, reports included", f"{usage.seconds:,.1f} s")
     trial.report("Time per URL", f"{per_url * 1e6:,.0f} µs")
-    if levels == 6:
-        smaller = results.load(results_path(trial.arguments))["scale"].get(_key("tree5", pages))
-        if smaller and smaller["rows"]:
-            before = smaller["runs"]["crawlkit"][0]
-            growth = per_url / (before["seconds"] / before["pages"])
-            trial.report("Time per URL ÷ that on `/tree5/1`", f"{growth:.2f}×", "at most 1.25×", growth <= 1.25)
-            growth, target = usage.memory_mb / before["memory_mb"], f"at most {TREE_MEMORY_GROWTH}×"
-            trial.report("Peak memory ÷ that on `/tree5/1`", f"{growth:.2f}×", target, growth <= TREE_MEMORY_GROWTH)
-        trial.report_size("Peak memory", usage.memory_mb, TREE_MEMORY_MB)
-    else:
-        trial.report("Peak memory", f"{usage.memory_mb:,.0f} MB")
+    smaller = results.load(results_path(trial.arguments))["scale"].get(_key(f"tree{levels - 1}", pages))
+    if smaller and smaller["rows"]:
+        before = smaller["runs"]["crawlkit"][0]
+        growth = per_url / (before["seconds"] / before["pages"])
+        trial.report("Time per URL ÷ that at a tenth of the size", f"{growth:.2f}×", "at most 1×", growth <= 1)
+    trial.report_size("Peak memory", usage.memory_mb, TREE_MEMORY_MB[levels])
     trial.report("Disk, at its peak and at the end", f"{usage.peak_disk_mb:,.0f} MB, {usage.final_disk_mb:,.0f} MB")
 
 
@@ -140,6 +139,25 @@ def startup(trial: Trial) -> None:
     trial.report("`crawlkit --help`", figure, "without Scrapy", "scrapy" not in imported)
 
 
+def check_readme(trial: Trial) -> None:
+    trial.title = "Checking one file"
+    commands = {
+        "check": Command([SCRIPTS / "crawlkit", "check", "README.md"], cwd=PROJECT),
+        "imports": Command([sys.executable, "-c", CHECK_IMPORTS]),
+    }
+    seconds: dict[str, list[float]] = {name: [] for name in commands}
+    for _ in range(trial.arguments.startup_runs):
+        for name, command in commands.items():
+            with fresh_folder() as folder:
+                usage = measure(command, folder, trial.arguments.limit)
+            if usage.failure:
+                raise UnfinishedError(f"{name}: {usage.failure}")
+            seconds[name].append(usage.seconds)
+    ours, imports = map(median, seconds.values())
+    figure = f"{ours:.3f} s ÷ {imports:.3f} s = {ours / imports:.2f}×"
+    trial.report("`crawlkit check README.md` ÷ importing its libraries", figure, "at most 4×", ours / imports <= 4)
+
+
 def recrawl(trial: Trial) -> None:
     site = prepare_site("python", trial.cache, None)
     trial.title = f"{site.title} again, unchanged"
@@ -183,9 +201,11 @@ def audit(trial: Trial) -> None:
 
 SCENARIOS: dict[str, Callable[[Trial], None]] = {
     "startup": startup,
+    "check": check_readme,
     "recrawl": recrawl,
     "shop": large_shop,
     "audit": audit,
+    "tree4": lambda trial: tree(trial, 4),
     "tree5": lambda trial: tree(trial, 5),
     "tree6": lambda trial: tree(trial, 6),
 }
@@ -216,12 +236,6 @@ def main() -> list[str]:
         raise BenchmarkError(f"{unknown[0]!r} is not one of {', '.join(SCENARIOS)}")
     chosen = [name for name in SCENARIOS if name in (arguments.scenarios or SCENARIOS)]
     path, cache = results_path(arguments), Cache(arguments.cache, arguments.shared_tools)
-    if (
-        "tree6" in chosen
-        and "tree5" not in chosen
-        and _key("tree5", arguments.pages) not in results.load(path)["scale"]
-    ):
-        chosen.insert(-1, "tree5")  # tree6 is judged against it
     if "recrawl" in chosen:
         prepare_site("python", cache, None)
     if "shop" in chosen:

@@ -9,11 +9,12 @@ from harness.cache import Cache
 from harness.servers import ORIGIN, Server, serve, serve_slowly
 
 _SERVED = ("generated", "python", "postgresql")
-NAMES = (*_SERVED, "latency", *(f"{name}_folder" for name in _SERVED))
+NAMES = (*_SERVED, "latency", *(f"{name}_folder" for name in (*_SERVED, "cmake")))
 GENERATED_PAGES, LATENCY_PAGES, LATENCY = 10_000, 4_000, 0.05
 _MANUALS = {
     "python": ("Python 3.11 docs", "python3.11", "python3.11-doc"),
     "postgresql": ("PostgreSQL 15 docs", "postgresql-doc-15", "postgresql-doc-15"),
+    "cmake": ("CMake docs", "cmake-data", "cmake-doc"),
 }
 
 

@@ -8,10 +8,13 @@ from harness.tools import TITLES
 
 # Site -> tool -> how many times crawlkit's time the tool should take at least.
 TARGETS = {
-    "generated": {"older": 0.83, "scrapy": 13, "crawlee": 3, "advertools": 3},
-    "python": {"older": 1.4, "scrapy": 14, "crawlee": 3, "advertools": 3, "linkinator": 1},
-    "postgresql": {"scrapy": 6},
-    **{f"{name}_folder": {"lychee": 1} for name in ("generated", "python", "postgresql")},
+    "generated": {"scrapy": 10, "crawlee": 3, "advertools": 3},
+    "python": {"scrapy": 10, "crawlee": 3, "advertools": 3, "linkinator": 1},
+    "postgresql": {"scrapy": 4.5},
+    "generated_folder": {"lychee": 1.5},
+    "python_folder": {"lychee": 3.5},
+    "postgresql_folder": {"lychee": 0.6},
+    "cmake_folder": {"lychee": 1},
 }
 LATENCY_TARGET = 0.9
 

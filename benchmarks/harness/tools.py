@@ -39,8 +39,10 @@ class Tool:
 
 def crawlkit(url: str, folder: Path, **options: object) -> Command:
     """A path in place of the URL is checked as a `folder`, with images, scripts and styles, as lychee does."""
-    site = {"url": url, "tags": "links"} if url.startswith("http") else {"url": f"{ORIGIN}/", "folder": url}
-    options = {**site, "concurrency": CONCURRENCY, "out": folder / "out", **options}
+    if not url.startswith("http"):
+        flags = ["--folder", url, "--url", f"{ORIGIN}/", "--out", folder / "out"]
+        return Command([sys.executable, "-m", "crawlkit", "crawl", *flags], cwd=PROJECT)
+    options = {"url": url, "tags": "links", "concurrency": CONCURRENCY, "out": folder / "out", **options}
     arguments = [word for name, value in options.items() for word in ("-a", f"{name}={value}")]
     return Command([sys.executable, "-m", "scrapy", "crawl", "site", *arguments], cwd=PROJECT)
 
