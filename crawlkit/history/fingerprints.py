@@ -13,7 +13,10 @@ from crawlkit.store.database import Database
 
 _HASHES = 256  # of a text. With fewer, chance decides between pages that are much alike
 _LINK_TARGET = re.compile(r"\]\((?:<[^>\n]*>|(?:\\.|[^\s()\\]|\([^\s()]*\))*)")  # in Markdown. A move changes those
-_PAGES = """SELECT url, NOT publish, {} FROM answer JOIN reach USING (url_id) JOIN url ON id = url_id
+# A page that is not for the sitemap is taken for a copy, unless it only lacks a link. A staging site may have no other.
+_PAGES = """SELECT url, NOT (publish OR (indexable AND depth ISNULL)) AND EXISTS (
+                SELECT 1 FROM reach JOIN answer USING (url_id) WHERE publish AND is_html), {}
+            FROM answer JOIN reach USING (url_id) JOIN url ON id = url_id
             WHERE is_html AND status = 200 AND NOT refreshes AND {}"""
 
 
@@ -22,7 +25,7 @@ class Method(NamedTuple):
 
     fingerprints: Callable[[Database], Iterator[Fingerprint]]
     evidence: str
-    merges: bool = False
+    coarse: bool = True
 
 
 def text_fingerprint(url: str, markdown: str) -> Fingerprint:
@@ -64,7 +67,7 @@ def _of_openings(database: Database) -> Iterator[Fingerprint]:
 
 
 METHODS = (  # the best first
-    Method(_of_texts, "about {likeness:.0%} of the text is the same", merges=True),
+    Method(_of_texts, "about {likeness:.0%} of the text is the same", coarse=False),
     Method(_of_blocks, "about {likeness:.0%} of the paragraphs are the same, numbers aside"),
     Method(_of_openings, "the title, the length and the opening words are the same"),
 )

@@ -196,15 +196,12 @@ class Moves:
     def _pair(self, method: "Method") -> Pairing | None:
         """Pair the pages by one method, unless a crawl lacks what that needs."""
         old = method.fingerprints(self.earlier.database)
-        new = method.fingerprints(self._database)
-        # A redirect should lead to a page of the sitemap, but a staging site may well have none.
-        has_sitemap = self._database.value("SELECT 1 FROM reach JOIN answer USING (url_id) WHERE publish AND is_html")
-        targets = (page._replace(is_copy=False) for page in new if not (page.is_copy and has_sitemap))
+        targets = (page for page in method.fingerprints(self._database) if not page.is_copy)
         first_old = next(old, None)
         first_new = next(targets, None)
         if first_old is None or first_new is None:
             return None
-        return Pairing(chain([first_old], old), chain([first_new], targets), method.evidence, method.merges)
+        return Pairing(chain([first_old], old), chain([first_new], targets), method.evidence, method.coarse)
 
 
 def unchecked_notice(kind: str, count: int) -> str:

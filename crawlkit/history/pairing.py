@@ -16,7 +16,11 @@ from crawlkit.store.scratch import connect_scratch
 
 EVERY_HASH = 2**32
 
-_LEAST_LIKENESS = 0.6
+# Likeness is the share of both texts that they have in common, and overlap is that of the shorter one. Pages of one
+# series each have something of their own, while a page that was cut or added to still holds its other version.
+_LEAST_LIKENESS = 0.45
+_LEAST_MEAN = 0.7  # of likeness and overlap
+_LEAST_MEAN_OF_COARSE_HASHES = 0.8
 _LEAD = 0.1  # by which the closest page must be ahead of the next
 _LEAD_OF_THE_SAME_TEXT = 0.03
 _MOST_PAGES_WITH_A_HASH = 8
@@ -26,7 +30,7 @@ _TABLES = """
 CREATE TABLE page (id INTEGER PRIMARY KEY, url TEXT, is_new INTEGER, is_copy INTEGER, ceiling INTEGER, size REAL);
 CREATE TABLE hash (value INTEGER, page_id INTEGER, is_new INTEGER, is_copy INTEGER);
 CREATE TABLE weight (value INTEGER PRIMARY KEY, weight REAL);
-CREATE TABLE pair (old_id INTEGER, new_id INTEGER, likeness REAL);
+CREATE TABLE pair (old_id INTEGER, new_id INTEGER, likeness REAL, overlap REAL);
 """
 # A page's size is the weight of its whole text, as estimated from its sample, for each possible hash.
 _PAIRING = """
@@ -40,7 +44,8 @@ UPDATE page SET size = total / ceiling
     FROM (SELECT page_id, sum(weight) AS total FROM weight CROSS JOIN hash USING (value) GROUP BY +page_id)
     WHERE page_id = id;
 INSERT INTO pair
-    SELECT old_id, new_id, min(1, 2 * shared / ((old.size + new.size) * min(old.ceiling, new.ceiling))) AS likeness
+    SELECT old_id, new_id, min(1, 2 * shared / ((old.size + new.size) * min(old.ceiling, new.ceiling))) AS likeness,
+           min(1, shared / (min(old.size, new.size) * min(old.ceiling, new.ceiling)))
     FROM (SELECT old.page_id AS old_id, new.page_id AS new_id, sum(weight) AS shared FROM weight
           CROSS JOIN hash old ON old.value = weight.value AND old.is_new = 0
           CROSS JOIN hash new ON new.value = weight.value AND new.is_new = 1 GROUP BY 1, 2)
@@ -52,7 +57,7 @@ CREATE INDEX page_by_url ON page (url);
 CREATE INDEX pair_by_old ON pair (old_id, likeness);
 CREATE INDEX pair_by_new ON pair (new_id, likeness);
 """
-_CLOSEST_NEW = """SELECT id, url, likeness FROM pair JOIN page ON id = new_id WHERE old_id = ?
+_CLOSEST_NEW = """SELECT id, url, likeness, overlap FROM pair JOIN page ON id = new_id WHERE old_id = ?
                   ORDER BY likeness DESC, url LIMIT 2"""
 _CLOSEST_OTHER_OLD = """SELECT url, likeness FROM pair JOIN page ON id = old_id
                         WHERE new_id = ? AND old_id != ? AND NOT is_copy ORDER BY likeness DESC, url LIMIT 1"""
@@ -77,13 +82,15 @@ class Match(NamedTuple):
 class Pairing:
     """The pages of two crawls, paired by their fingerprints."""
 
-    def __init__(self, old: Iterable[Fingerprint], new: Iterable[Fingerprint], evidence: str, merges: bool) -> None:
+    def __init__(self, old: Iterable[Fingerprint], new: Iterable[Fingerprint], evidence: str, coarse: bool) -> None:
         """`evidence` is a template for `Match.evidence`, with the field `likeness`.
 
-        `merges` says that the hashes stand for the whole text, so old pages that are as close may share a new one.
+        Hashes that are `coarse` leave something of a text out. Then pages must be closer, and old pages that seem the
+        same cannot share a new one.
         """
         self._evidence = evidence
-        self._merges = merges
+        self._is_coarse = coarse
+        self._least_mean = _LEAST_MEAN_OF_COARSE_HASHES if coarse else _LEAST_MEAN
         self._tables = connect_scratch()
         weakref.finalize(self, self._tables.close)
         with as_storage_error(Path(gettempdir())):
@@ -103,16 +110,16 @@ class Pairing:
         if not size:
             return Match(None, "it has no text of its own")
         closest = self._tables.execute(_CLOSEST_NEW, (old_id,)).fetchall()
-        if not closest or closest[0][2] < _LEAST_LIKENESS:
+        new_id, new_url, likeness, overlap = closest[0] if closest else (0, "", 0, 0)
+        if likeness < _LEAST_LIKENESS or (likeness + overlap) / 2 < self._least_mean:
             return Match(None, "no new page has its text")
-        new_id, new_url, likeness = closest[0]
-        for _, next_url, next_likeness in closest[1:]:
+        for _, next_url, next_likeness, _ in closest[1:]:
             if not _is_ahead(likeness, next_likeness):
                 return Match(None, f"two pages are as close: {new_url} and {next_url}")
         for rival_url, rival_likeness in self._tables.execute(_CLOSEST_OTHER_OLD, (new_id, old_id)):
             if _is_ahead(rival_likeness, likeness):
                 return Match(None, f"the closest page, {new_url}, is closer to the old {rival_url}")
-            may_share = is_copy or (self._merges and abs(likeness - rival_likeness) < _LEAD_OF_THE_SAME_TEXT)
+            may_share = is_copy or (not self._is_coarse and abs(likeness - rival_likeness) < _LEAD_OF_THE_SAME_TEXT)
             if not may_share and not _is_ahead(likeness, rival_likeness):
                 return Match(None, f"the closest page, {new_url}, is as close to the old {rival_url}")
         return Match(new_url, self._evidence.format(likeness=likeness))

@@ -13,9 +13,9 @@ def text(seed, words=300):
     return " ".join(f"w{random.randrange(10**6)}" for _ in range(words))
 
 
-def matches(old, new, merges=True):
+def matches(old, new, coarse=False):
     crawls = ([text_fingerprint(url, words) for url, words in pages.items()] for pages in (old, new))
-    pairing = Pairing(*crawls, evidence="{likeness:.0%}", merges=merges)
+    pairing = Pairing(*crawls, evidence="{likeness:.0%}", coarse=coarse)
     return {url: pairing.match(url) for url in old}
 
 
@@ -54,7 +54,7 @@ def test_what_many_pages_say_pairs_none():
 def test_copies_share_a_successor_only_if_their_whole_text_was_compared():
     old = {"a": text(1), "b": text(1)}
     assert [match.url for match in matches(old, {"new": text(1)}).values()] == ["new", "new"]
-    assert [match.url for match in matches(old, {"new": text(1)}, merges=False).values()] == [None, None]
+    assert [match.url for match in matches(old, {"new": text(1)}, coarse=True).values()] == [None, None]
 
 
 def test_the_targets_of_links_are_no_part_of_a_text():

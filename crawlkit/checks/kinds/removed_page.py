@@ -37,9 +37,11 @@ def removed_page(context: CheckContext) -> Iterator[Problem]:
         unchecked += landing.is_open and not landing.unfit
     if unchecked:
         context.notices.append(unchecked_notice("removed_page", unchecked))
-    guesses = _new_urls(context, context.earlier, list(gone)) if gone else {}
+    has_new_pages = gone and not all(context.earlier.had(url) for _, url in context.pages("indexable"))
+    guesses = _new_urls(context, context.earlier, list(gone)) if has_new_pages else {}
     for page, outcome in gone.items():
-        suggestion = moves.match(page.url).url or guesses.get(page.url)
+        successor = moves.match(page.url).url if has_new_pages else None  # pairing reads all of both crawls
+        suggestion = successor or guesses.get(page.url)
         yield Problem(page.url, f"it was published, and now {outcome}", suggestion=suggestion, wants_suggestion=True)
 
 
