@@ -7,6 +7,7 @@ from itertools import chain, islice
 from typing import BinaryIO, NamedTuple
 
 from crawlkit.checks import CheckContext
+from crawlkit.content.changes import TextChange, TextComparison
 from crawlkit.core.finish_reasons import FINISHED
 from crawlkit.errors import OptionError
 from crawlkit.exporters.escaping import code, json_without_commands
@@ -23,8 +24,9 @@ from crawlkit.text import counted, printable
 from crawlkit.urls.outcomes import NO_ANSWER
 
 REFERRERS_SHOWN = 5
+LINES_IN_A_COMMENT = 4  # of a page's changed text
 
-Row = Finding | PageChange | PageMove | FactChange
+Row = Finding | PageChange | PageMove | FactChange | TextChange
 
 
 class Section(NamedTuple):
@@ -61,6 +63,9 @@ class Diff:
         yield Section("pages_changed", comparison.pages_changed())
         yield Section("pages_moved", comparison.pages_moved())
         yield Section("facts_changed", comparison.facts_changed())
+        if self.old.options.content and self.new.options.content:
+            changes = TextComparison(self.moves, self.new.database).changes()
+            yield Section("text_changed", (change for change in changes if change.lines))
         yield Section("pages_added", comparison.pages_added())
         yield Section("pages_removed", comparison.pages_removed())
 
@@ -70,6 +75,8 @@ class Diff:
             yield f"URLs on {before} and {after} are compared by path"
         yield from self._comparison.differences("the old crawl", "the new crawl")
         yield from self._late_notices
+        if self.old.options.content != self.new.options.content:
+            yield "only one of the crawls had content, so their texts are not compared"
         for name, source, seeming in (("old", self.old, "added or new"), ("new", self.new, "removed")):
             if unfinished := why_unfinished(source):
                 yield f"the {name} crawl did not finish ({unfinished}), so what it missed shows as {seeming}"
@@ -146,6 +153,10 @@ def _row_lines(row: Row, with_referrers: bool) -> Iterator[str]:
         moved = f"{row.old_url} -> " if row.old_url else ""
         yield f"  {row.fact}  {moved}{row.url}: {_old_and_new(row)}"
         return
+    if isinstance(row, TextChange):
+        yield f"  {row.old_url} -> {row.url}" if row.old_url else f"  {row.url}"
+        yield from (f"      {line[0]} {line[1:].expandtabs()}" for line in row.lines)
+        return
     yield f"  {row.kind}  {row.url}: {row.message}"
     if with_referrers:
         for link in row.found_on[:REFERRERS_SHOWN]:
@@ -198,6 +209,9 @@ def _item(row: Row) -> str:
     if isinstance(row, FactChange):
         moved = f"{code(row.old_url)} -> " if row.old_url else ""
         return f"- **{row.fact}** {moved}{code(row.url)}: {code(_old_and_new(row))}"
+    if isinstance(row, TextChange):
+        lines = [f"\n  - {code(line)}" for line in row.lines[:LINES_IN_A_COMMENT]]
+        return f"- {code(row.url)}: {counted(len(row.lines), 'line')}{''.join(lines)}"
     return finding_item(row, row.found_on, link_place, label=f"**{row.kind}** ")
 
 

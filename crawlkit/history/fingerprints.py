@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 from zlib import crc32
 
+from crawlkit.content.texts import own_texts
 from crawlkit.history.pairing import EVERY_HASH, Fingerprint
 from crawlkit.parsing.main_text import count_words, spaced_text, without_punctuation
 from crawlkit.parsing.near_duplicates import smallest_hashes
@@ -45,7 +46,8 @@ def _plain(markdown: str) -> bytes:
 
 
 def _own_texts(database: Database) -> Iterator[tuple[str, str]]:
-    return iter(())
+    url_of = "SELECT url FROM url WHERE id = ?"
+    return ((database.value(url_of, url_id), markdown) for url_id, markdown in own_texts(database))
 
 
 def _of_texts(database: Database) -> Iterator[Fingerprint]:
