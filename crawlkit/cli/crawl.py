@@ -31,11 +31,18 @@ def parse(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespa
 
 
 def run(args: argparse.Namespace) -> int:
-    """Crawl, and return the exit code. Files on disk are read without Scrapy, as far as they go."""
+    return crawl(args.options, args.verbose)
+
+
+def crawl(arguments: dict[str, Any], verbose: bool, writes_outputs: bool = True) -> int:
+    """Crawl, and return the exit code. Files on disk are read without Scrapy, as far as they go.
+
+    Without `writes_outputs`, the caller needs only crawl.db.
+    """
     from crawlkit.disk.start import crawl_files
 
-    code, options = crawl_files(args.options, args.verbose)
-    return _crawl_with_scrapy(options, args.verbose) if code is None else code
+    code, options = crawl_files(arguments, verbose, writes_outputs)
+    return _crawl_with_scrapy(options, verbose) if code is None else code
 
 
 def _crawl_with_scrapy(options: dict[str, Any], verbose: bool) -> int:

@@ -18,7 +18,9 @@ _MOST_ROBOTS_REDIRECTS = 10
 _LEAST_SECONDS = 0.001
 
 
-def crawl_files(arguments: dict[str, Any], verbose: bool) -> tuple[int | None, dict[str, Any]]:
+def crawl_files(
+    arguments: dict[str, Any], verbose: bool, writes_outputs: bool = True
+) -> tuple[int | None, dict[str, Any]]:
     """Crawl what is on disk. Return the exit code, or None and the arguments with which Scrapy is to go on."""
     options = resolve(arguments)
     if _needs_scrapy(options) or (input_of(options).is_live and not options.resume):
@@ -31,7 +33,10 @@ def crawl_files(arguments: dict[str, Any], verbose: bool) -> tuple[int | None, d
     with closing(FilePool(plan.options, folder.host)) as pool:
         from crawlkit.disk.loop import FolderLoop  # the pool starts meanwhile
 
-        code = FolderLoop(plan, folder, pool, Console(plan.options.quiet, verbose=verbose)).run()
+        loop = FolderLoop(plan, folder, pool, Console(plan.options.quiet, verbose=verbose))
+        if not writes_outputs:
+            loop.crawl.writers.clear()
+        code = loop.run()
     rest: dict[str, Any] = {"resume": True}
     if plan.options.max_seconds:
         rest["max_seconds"] = max(plan.options.max_seconds - (monotonic() - began), _LEAST_SECONDS)

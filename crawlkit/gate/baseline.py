@@ -1,6 +1,6 @@
 """Applying the `baseline`, be it a crawl or a text file: which findings are known, fixed or not compared."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
@@ -86,7 +86,8 @@ class FileComparison(Comparison):
 
     def stale_lines(self) -> dict[int, str]:
         """Return the lines that match no finding although their kind and URL were checked, by number."""
-        if not self._unmatched_lines:
+        files_before = self.before.value("files") if self._has_setup else ()
+        if not self._unmatched_lines or not has_all_files(self.now, files_before):
             return {}
         pages = {url.partition("#")[0] for _, url in self._unmatched_lines}
         unrequested = pages.intersection(map(comparable, unrequested_urls(self.database)))
@@ -96,6 +97,15 @@ class FileComparison(Comparison):
             for (kind, url), number in self._unmatched_lines.items()
             if kind not in kinds_off and url.partition("#")[0] not in unrequested
         }
+
+
+def has_all_files(setup: Setup, paths: Collection[str] = ()) -> bool:
+    """Tell whether the option `files` takes in these paths, or with none of them the whole repository.
+
+    If not, a line that matches no finding may be about a link in one of the other files.
+    """
+    own = setup.value("files")
+    return not own or all(any(map(Path(path).is_relative_to, own)) for path in paths or ["."])
 
 
 def _baseline_path(database: Database, baseline: str) -> Path:

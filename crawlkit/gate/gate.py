@@ -14,12 +14,13 @@ from crawlkit.core.finish_reasons import FINISHED, KILLED, MAX_PAGES, SESSION_LO
 from crawlkit.errors import StorageError
 from crawlkit.exporters.files import atomic
 from crawlkit.exporters.source import StoredCrawl
-from crawlkit.gate.baseline import apply_baseline
+from crawlkit.gate.baseline import apply_baseline, has_all_files
 from crawlkit.gate.external_cache import ExternalCache
 from crawlkit.gate.external_links import remember_good_answers
 from crawlkit.gate.grace import apply_grace
 from crawlkit.gate.ignore import IgnoreRules
 from crawlkit.history.earlier import EarlierCrawl
+from crawlkit.history.setup import Setup
 from crawlkit.options.checks import failing_changes
 from crawlkit.store.database import State
 from crawlkit.store.results import Finding
@@ -56,7 +57,7 @@ def apply_gate(
     unfinished = _unfinished(crawl, reason, start_failure)
     complete = reason == FINISHED and not unfinished  # only then does a finding's absence mean anything
 
-    if complete:
+    if complete and options.ignore_file and has_all_files(Setup.of(database)):
         ignored.note_stale_lines()
     if options.baseline:
         apply_baseline(database, options.baseline, earlier, ignored, complete)
