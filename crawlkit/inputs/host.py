@@ -15,6 +15,8 @@ from crawlkit.urls.scope import mount_of
 
 _PATH_SAFE = "/!$&'()*+,;=:@[]|"  # what a browser leaves as it is, so that a link gives the same URL
 
+NOT_A_FILE = 204  # the status of what a host makes itself, such as a function's answer
+
 SECONDS_FOR_A_BYTE = 2e-8  # to read HTML, roughly
 SECONDS_FOR_A_PAGE = 2e-4
 
@@ -72,6 +74,10 @@ class FileHost(ABC):
 
     def is_not_found_page(self, url: str) -> bool:
         """Tell whether the host shows this page for a URL that it does not have."""
+        return False
+
+    def is_rewritten(self, url: str) -> bool:
+        """Tell whether a rule answers for a URL with a file of another name."""
         return False
 
     def rule_links(self) -> dict[str, list[Link]]:

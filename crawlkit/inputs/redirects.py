@@ -1,162 +1,230 @@
-"""A `_redirects` file, read as Netlify reads it. Cloudflare Pages and GitLab Pages know a part of that format."""
+"""The redirects and rewrites of a static host, in one form for every file that they are written in."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import cached_property
 from heapq import merge
-from itertools import takewhile
-from operator import attrgetter
+from typing import NamedTuple
 from urllib.parse import parse_qsl, quote
 
 from crawlkit import urls
-from crawlkit.text import counted
+from crawlkit.inputs.host_paths import is_hosts_own
+from crawlkit.text import counted, listed
+from crawlkit.urls.outcomes import REDIRECT_STATUSES
 
-FILE_NAME = "_redirects"
+FOR_SOME_VISITORS = "it is only for some visitors"
 
-_STATUS = re.compile(r"(200|30[12378]|[45]\d\d)(!?)")
-_PLACEHOLDER = re.compile(r":([A-Za-z]\w*)")
-_WILDCARD = re.compile(r"(\*|(?<=/):[A-Za-z]\w*)")
-_ADDRESS = ("/", *urls.HTTP_PREFIXES)
-_LINES_NAMED = 5
+_RULES_NAMED = 5
+_UNKNOWN_PATH = "crawlkit/no-such-page"
+_TARGET_SETTING = re.compile(r"""\b(?:to|destination)"?\s*[=:]\s*(["'])(.*?)\1""")
+_PUNCTUATION = "/!$%&'()*+,;=:@[]|"  # what the normal form of a path leaves as it is
 
 
-@dataclass(frozen=True)
+class RuleError(ValueError):
+    """A rule cannot be applied. The message says why."""
+
+
+class PathPattern(NamedTuple):
+    """The paths that a rule is for."""
+
+    start: str  # of all of them; the whole path if there is no wildcard
+    expression: str  # regular
+    names: tuple[str, ...] = ()  # of its groups
+    has_wildcards: bool = True
+
+
+class Condition(NamedTuple):
+    """What a rule needs of a URL besides its path."""
+
+    subject: str  # "origin", "host", or "?" and the name of a parameter
+    expression: str  # regular, for the whole value. Its named groups are placeholders
+    name: str = ""  # the placeholder for the whole value
+    is_negated: bool = False
+
+
+@dataclass
 class RedirectRule:
-    """One line of the file."""
+    """A redirect, a rewrite (200), or an error status for some paths."""
 
-    line: int
-    written: tuple[str, str]
-    origin: str | None  # of a rule that is for one host only
-    path: str  # without its final slash, which makes no difference
-    parameters: dict[str, str]  # that the query must have, each a value or a placeholder
-    target: str
+    path: PathPattern
+    target: str  # an absolute URL, with `:name` for a placeholder
     status: int
     forced: bool  # it applies even where a file exists
-    conditional: bool  # on the visitor's country, language, role or cookies
+    conditions: list[Condition] = field(default_factory=list)
+    written: tuple[str, str] | None = None  # its source and target, unless it follows from a setting
+    line: int | None = None
+    for_some_visitors: bool = False  # by country, role or cookie, so that only its target can be checked
+
+    def __post_init__(self) -> None:
+        if not (self.status == 200 or self.status in REDIRECT_STATUSES or 400 <= self.status < 600):
+            raise RuleError("its status is not 200, a redirect or an error")
 
     def has_placeholders(self) -> bool:
-        return self._first_placeholder is not None
+        return len(self._target_parts) > 1
 
     def fixed_target(self) -> str:
         """Return the target, or the folder that it names before its first placeholder."""
-        start = self._first_placeholder
-        return self.target if start is None else urls.folder(self.target[:start])
+        return urls.folder(self._target_parts[0]) if self.has_placeholders() else self.target
 
     def target_for(self, url: str) -> str | None:
         """Return where the rule sends a URL, if it matches."""
-        match = self._pattern.fullmatch(urls.path(url).removesuffix("/") if "*" not in self.path else urls.path(url))
-        query = url.partition("?")[2]
-        given = dict(parse_qsl(query, keep_blank_values=True))
-        if not match or self.conditional or self.origin not in (None, urls.origin(url)):
+        values = self._values_in(url)
+        if values is None:
             return None
-        values = dict(zip(self._names, match.groups(""), strict=True))
-        for name, wanted in self.parameters.items():
-            if name not in given or not (wanted.startswith(":") or wanted == given[name]):
-                return None
-            values[wanted[1:]] = quote(given[name])
-        target = _PLACEHOLDER.sub(lambda placeholder: values.get(placeholder[1], placeholder[0]), self.target)
-        if query and not self.parameters and "?" not in target:
+        parts = self._target_parts.copy()
+        parts[1::2] = [values.get(name, "") for name in parts[1::2]]
+        target = "".join(parts)
+        query = url.partition("?")[2]
+        takes_the_query = any(condition.subject.startswith("?") for condition in self.conditions)
+        if query and not takes_the_query and "?" not in target:
             bare, mark, fragment = target.partition("#")
             return f"{bare}?{query}{mark}{fragment}"
         return target
 
-    @cached_property
-    def _names(self) -> list[str]:
-        return ["splat" if wildcard == "*" else wildcard[1:] for wildcard in _WILDCARD.findall(self.path)]
-
-    @cached_property
-    def _first_placeholder(self) -> int | None:
-        known = {*self._names, *(value[1:] for value in self.parameters.values())}
-        found = _PLACEHOLDER.finditer(self.target, len(urls.origin(self.target)))
-        return next((placeholder.start() for placeholder in found if placeholder[1] in known), None)
+    def _values_in(self, url: str) -> dict[str, str] | None:
+        """Return the value of each placeholder, if the rule matches."""
+        match = self._pattern.fullmatch(urls.path(url))
+        if not match or self.for_some_visitors:
+            return None
+        values = dict(zip(self.path.names, match.groups(""), strict=False))
+        for condition in self.conditions:
+            subject = _subject_of(url, condition.subject)
+            found = None if subject is None else re.fullmatch(condition.expression, subject)
+            if bool(found) == condition.is_negated:
+                return None
+            if found:
+                captured = {condition.name: found[0], **found.groupdict("")}
+                values |= {name: quote(value) for name, value in captured.items()}
+        return values
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
-        parts = _WILDCARD.split(self.path.removesuffix("/*"))
-        parts[::2] = map(re.escape, parts[::2])
-        parts[1::2] = ["(.*)" if wildcard == "*" else "([^/]+)" for wildcard in parts[1::2]]
-        return re.compile("".join(parts) + ("(?:/(.*))?" if self.path.endswith("/*") else "/?"))
+        return re.compile(self.path.expression)
+
+    @cached_property
+    def _target_parts(self) -> list[str]:
+        """Texts and the names of placeholders, in turn."""
+        names = set(self.path.names)
+        for condition in self.conditions:
+            names.update([condition.name, *re.compile(condition.expression).groupindex])
+        names.discard("")
+        if not names:
+            return [self.target]
+        origin = urls.origin(self.target)
+        longest_first = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+        first, *rest = re.split(f":({longest_first})", self.target.removeprefix(origin))
+        return [origin + first, *rest]
+
+
+@dataclass
+class RulesFile:
+    """What one file tells the host."""
+
+    name: str
+    rules: list[RedirectRule] = field(default_factory=list)
+    unapplied: dict[str, list[str]] = field(default_factory=dict)  # a reason -> the rules that it holds for
+    published: str | None = None  # the folder that the host is to serve, relative to the file
+    functions: list[str] = field(default_factory=list)  # regular expressions for the paths that run code
+    needs_no_slash: bool = False  # `/x` serves `x/index.html` without a redirect
+    has_clean_urls: bool = False  # `/x/` serves `x.html`
+
+    def skip(self, rule: str, reason: object) -> None:
+        """Note that a rule is not applied."""
+        self.unapplied.setdefault(str(reason), []).append(rule)
+
+    def notices(self, base: str) -> Iterator[str]:
+        """Say which rules are not applied, and which hide dead links."""
+        for reason, rules in self.unapplied.items():
+            names = listed(rules, most=_RULES_NAMED)
+            yield f"{self.name} has {counted(len(rules), 'rule')} that crawlkit cannot apply, as {reason}: {names}"
+        for rule in self.rules:
+            is_rewrite = rule.status == 200 and rule.path.has_wildcards and not rule.has_placeholders()
+            if is_rewrite and rule.target_for(base + _UNKNOWN_PATH):
+                yield (
+                    f"{self.name}{f' line {rule.line}' if rule.line else ''} answers every unknown URL with a 200, so "
+                    "no link into the folder is broken; check_soft_404 reports the links that end there"
+                )
 
 
 class RedirectRules:
-    """The rules of one file, in their order."""
+    """The rules of some files, in their order."""
 
-    def __init__(self, text: str, base: str) -> None:
-        """`base` is the URL of the folder that holds the file."""
-        self.rules: list[RedirectRule] = []
-        self.notices: list[str] = []
-        self._by_path: dict[str, list[RedirectRule]] = {}  # those with wildcards are under "*"
-        unread = []
-        for number, line in enumerate(text.split("\n"), 1):
-            if words := list(takewhile(lambda word: not word.startswith("#"), line.split())):
-                try:
-                    self._add(_rule(number, words, base), base)
-                except ValueError:
-                    unread.append(str(number))
-        if unread:
-            self.notices.append(
-                f"{FILE_NAME} has {counted(len(unread), 'line')} that a host would skip, not being `FROM TO [STATUS]`: "
-                f"line {', '.join(unread[:_LINES_NAMED])}{', ...' if unread[_LINES_NAMED:] else ''}"
-            )
+    def __init__(self, files: list[RulesFile]) -> None:
+        self.rules = [rule for file in files for rule in file.rules]
+        self._with_wildcards: list[int] = []  # positions in `rules`
+        self._by_path: dict[str, list[int]] = {}  # without its final slash
+        for position, rule in enumerate(self.rules):
+            if rule.path.has_wildcards:
+                self._with_wildcards.append(position)
+            else:
+                self._by_path.setdefault(rule.path.start.removesuffix("/"), []).append(position)
 
     def match(self, url: str, only_forced: bool) -> tuple[RedirectRule, str] | None:
         """Return the first rule for a URL, and its target."""
         if not self.rules:
             return None
-        lists = (self._by_path.get(path, ()) for path in (urls.path(url).removesuffix("/"), "*"))
-        for rule in merge(*lists, key=attrgetter("line")):
-            if (rule.forced or not only_forced) and (target := rule.target_for(url)) and target != url:
+        path = urls.path(url)
+        for position in merge(self._by_path.get(path.removesuffix("/"), ()), self._with_wildcards):
+            rule = self.rules[position]
+            if (only_forced and not rule.forced) or not path.startswith(rule.path.start):
+                continue
+            target = rule.target_for(url)
+            if target and not (target == url and rule.status in REDIRECT_STATUSES):
                 return rule, target
         return None
 
     def reach_into(self, folder_url: str) -> bool:
-        """Tell whether some rule is for URLs in this folder."""
+        """Tell whether some rule that the user wrote is for URLs in this folder."""
         path = urls.path(folder_url)
-        return any(rule.path.startswith(path) or rule.target_for(folder_url) for rule in self.rules)
-
-    def _add(self, rule: RedirectRule, base: str) -> None:
-        self.rules.append(rule)
-        self._by_path.setdefault("*" if _WILDCARD.search(rule.path) else rule.path, []).append(rule)
-        if rule.path == urls.path(base) + "*" and rule.status == 200 and not rule.has_placeholders():
-            self.notices.append(
-                f"{FILE_NAME} line {rule.line} answers every unknown URL with a 200, so no link into the folder is "
-                "broken; check_soft_404 reports the links that end there"
-            )
+        written = (rule for rule in self.rules if rule.written)
+        return any(rule.path.start.startswith(path) or rule.target_for(folder_url + _UNKNOWN_PATH) for rule in written)
 
 
-def _rule(line: int, words: list[str], base: str) -> RedirectRule:
-    """Parse `FROM [NAME=VALUE ...] TO [STATUS[!]] [CONDITION=VALUE ...]`. Raises `ValueError`."""
-    source, *rest = words
-    parameters = list(takewhile(lambda word: "=" in word and not word.startswith(_ADDRESS), rest))
-    target, *conditions = rest[len(parameters) :]
-    status = _STATUS.fullmatch(conditions.pop(0) if conditions and "=" not in conditions[0] else "301")
-    if not status or not source.startswith(_ADDRESS) or not all("=" in word for word in conditions):
-        raise ValueError(line)
-    source_url, target_url = _located(source, target, base)
-    return RedirectRule(
-        line=line,
-        written=(source, target),
-        origin=None if source.startswith("/") else urls.origin(source_url),
-        path=urls.path(source_url).removesuffix("/"),
-        parameters=dict(parameter.split("=", 1) for parameter in parameters),
-        target=target_url,
-        status=int(status[1]),
-        forced=bool(status[2]),
-        conditional=any(not word.lower().startswith("sign") for word in conditions),
-    )
-
-
-def _located(source: str, target: str, base: str) -> tuple[str, str]:
-    """Make a rule's path absolute.
+def root_of(source: str, base: str) -> str:
+    """Return what goes before the paths of a rule. `base` is the URL of the folder.
 
     Under a sub-path, a rule may spell that path out, as on GitLab Pages, or take the folder for the root.
     """
     mount = urls.path(base)
-    from_folder = source.startswith("/") and not (source + "/").startswith(mount)
+    return mount.removesuffix("/") if source.startswith("/") and not (source + "/").startswith(mount) else ""
 
-    def resolved(address: str) -> urls.Resolved:
-        below = from_folder and re.match("/(?!/)", address) and not address.startswith(mount)
-        return urls.resolve("." + address if below else address, base)
 
-    url, fragment = resolved(target)
-    return resolved(source).url, f"{url}#{fragment}" if fragment else url
+def target_url(target: str, root: str, base: str) -> str:
+    """Make a rule's target absolute. Raises `RuleError`."""
+    if re.match("/(?!/)", target) and not target.startswith(urls.path(base)) and not is_hosts_own(target):
+        target = root + target
+    try:
+        url, fragment = urls.resolve(target, base)
+    except ValueError:
+        raise RuleError("its target is not an http URL with a fixed host") from None
+    return f"{url}#{fragment}" if fragment else url
+
+
+def encoded(text: str) -> str:
+    """Spell a piece of a path as it is in a URL."""
+    return quote(text, _PUNCTUATION, errors="replace")
+
+
+class TargetLines:
+    """The lines of the targets in a TOML or JSON file, whose parsers tell no positions."""
+
+    def __init__(self, text: str) -> None:
+        self._lines: dict[str, list[int]] = {}
+        for number, line in enumerate(text.split("\n"), 1):
+            if not line.lstrip().startswith("#"):
+                for setting in _TARGET_SETTING.finditer(line):
+                    self._lines.setdefault(setting[2], []).append(number)
+
+    def take(self, target: object) -> int | None:
+        """Return the next line that has this target."""
+        lines = self._lines.get(str(target))
+        return lines.pop(0) if lines else None
+
+
+def _subject_of(url: str, subject: str) -> str | None:
+    if subject == "origin":
+        return urls.origin(url)
+    if subject == "host":
+        return urls.hostname(url)
+    return dict(parse_qsl(url.partition("?")[2], keep_blank_values=True)).get(subject.removeprefix("?"))

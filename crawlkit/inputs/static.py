@@ -1,4 +1,4 @@
-"""The `folder` option: a built site, served as Netlify, Cloudflare Pages or GitHub Pages would serve it."""
+"""The `folder` option: a built site, served as Netlify, Vercel, Cloudflare Pages or GitHub Pages would serve it."""
 
 import os
 import re
@@ -7,36 +7,48 @@ from functools import cached_property
 from pathlib import Path
 
 from crawlkit import urls
-from crawlkit.errors import OptionError
 from crawlkit.inputs.file_types import is_html
-from crawlkit.inputs.host import SECONDS_FOR_A_BYTE, SECONDS_FOR_A_PAGE, FileHost, Served, size_of, sum_exceeds
-from crawlkit.inputs.redirects import FILE_NAME, RedirectRule, RedirectRules
-from crawlkit.text.files import read_text
+from crawlkit.inputs.host import (
+    NOT_A_FILE,
+    SECONDS_FOR_A_BYTE,
+    SECONDS_FOR_A_PAGE,
+    FileHost,
+    Served,
+    size_of,
+    sum_exceeds,
+)
+from crawlkit.inputs.host_files import rules_files
+from crawlkit.inputs.host_paths import is_hosts_own, source_image
+from crawlkit.inputs.redirects import RedirectRule, RedirectRules
 from crawlkit.urls.link import Link
 from crawlkit.urls.outcomes import REDIRECT_STATUSES
 
 _INDEXES = ("index.html", "index.htm")
 _NOT_FOUND_PAGE = re.compile(r"/404(?:\.html?|/(?:index\.html?)?)?$")
-_RUNS_ON_THE_HOST = "/.netlify/"  # its functions and its image service
 
 
 class StaticHost(FileHost):
-    """Serves a folder, with its index pages, its pages without `.html`, and its `_redirects`."""
+    """Serves a folder, with its index pages, its pages without `.html`, and the rules for its host."""
 
     def __init__(self, root: Path, url: str) -> None:
         super().__init__(root, url)
-        file = self._child(self.root, FILE_NAME)
-        try:
-            self._redirects = RedirectRules(read_text(Path(file)) if file else "", self.base)
-        except ValueError as error:
-            raise OptionError(f"folder: {error}") from None
-        self.notices += self._redirects.notices
+        redirects = self._child(self.root, "_redirects")
+        self._rules_files, notices = rules_files(self.root, Path(redirects) if redirects else None, self.base)
+        self.notices += notices
+        self._redirects = RedirectRules(self._rules_files)
+        self._functions = [re.compile(f"{path}/?") for file in self._rules_files for path in file.functions]
+        self._needs_no_slash = any(file.needs_no_slash for file in self._rules_files)
+        self._has_clean_urls = any(file.has_clean_urls for file in self._rules_files)
 
     def lookup(self, url: str) -> Served:
         file, is_folder = self._locate(url)
+        if not file and self._runs_on_the_host(url):
+            return self._hosts_answer(url)
         if found := self._redirects.match(url, only_forced=bool(file or (is_folder and self._file_at(url)))):
             return self._obey(*found)
-        if is_folder:
+        if is_folder and self._needs_no_slash:
+            file = self._file_at(url)
+        elif is_folder:
             bare, mark, query = url.partition("?")
             return Served(301, location=f"{bare}/{mark}{query}")
         return Served(200, file) if file else Served(404)
@@ -50,10 +62,10 @@ class StaticHost(FileHost):
     def html_pages(self, but: Container[str] = ()) -> Iterator[tuple[Path, str]]:
         pages = []
         for url, file in self._files(is_html, but):
-            if file.name in _INDEXES and self.file_for(urls.folder(url)) == file:
-                pages.append((file, urls.folder(url)))
-            elif self.file_for(url) == file:
-                pages.append((file, url))
+            for spelling in self._spellings(url, file):
+                if self.file_for(spelling) == file:
+                    pages.append((file, spelling))
+                    break
         return iter(sorted(pages, key=lambda page: page[1]))
 
     def other_urls(self) -> Iterator[str]:
@@ -69,16 +81,35 @@ class StaticHost(FileHost):
     def is_not_found_page(self, url: str) -> bool:
         return bool(_NOT_FOUND_PAGE.search(urls.path(url)))
 
+    def is_rewritten(self, url: str) -> bool:
+        return self.file_for(url) != self._file_at(url)
+
     def rule_links(self) -> dict[str, list[Link]]:
-        links = []
-        for rule in self._redirects.rules:
-            target = rule.fixed_target()
-            if _RUNS_ON_THE_HOST in target or (rule.has_placeholders() and self._may_lead_somewhere(target)):
-                continue
-            if rule.status == 200 or rule.status in REDIRECT_STATUSES:
-                url, fragment = urls.resolve(target)
-                links.append(Link(url, rule.written[0], FILE_NAME, rule.line, rule.written[1], fragment=fragment))
-        return {self.base + FILE_NAME: links} if links else {}
+        links: dict[str, list[Link]] = {}
+        for file in self._rules_files:
+            for rule in file.rules:
+                if rule.written and self._has_a_target_to_check(rule):
+                    source, target = rule.written
+                    url, fragment = urls.resolve(rule.fixed_target())
+                    link = Link(url, source, file.name, rule.line, target, fragment=fragment)
+                    links.setdefault(self.base + file.name, []).append(link)
+        return links
+
+    def _spellings(self, url: str, file: Path) -> Iterator[str]:
+        """Yield the URLs that may serve a page, the most usual first. Vercel redirects all but one of them."""
+        if file.name in _INDEXES:
+            yield urls.folder(url)
+            yield urls.folder(url).removesuffix("/")
+        yield url
+        if self._has_clean_urls:
+            yield url.removesuffix(".html")
+            yield url.removesuffix(".html") + "/"
+
+    def _has_a_target_to_check(self, rule: RedirectRule) -> bool:
+        target = rule.fixed_target()
+        if self._runs_on_the_host(rule.target) or (rule.has_placeholders() and self._may_lead_somewhere(target)):
+            return False
+        return rule.status == 200 or rule.status in REDIRECT_STATUSES
 
     def _may_lead_somewhere(self, folder_url: str) -> bool:
         """Judge a target with placeholders by the folder that its fixed part names."""
@@ -95,12 +126,23 @@ class StaticHost(FileHost):
             return Served(rule.status, location=target)
         if rule.status != 200:
             return Served(rule.status)
-        if _RUNS_ON_THE_HOST in target:
-            return Served(204)
         if not self.serves(target):  # the host would be a proxy for that site
             return Served(307, location=target)
-        file = self._file_at(target)
-        return Served(200, file) if file else Served(404)
+        if file := self._file_at(target):
+            return Served(200, file)
+        return self._hosts_answer(target) if self._runs_on_the_host(target) else Served(404)
+
+    def _runs_on_the_host(self, url: str) -> bool:
+        path = urls.path(url)
+        return is_hosts_own(path) or any(function.fullmatch(path) for function in self._functions)
+
+    def _hosts_answer(self, url: str) -> Served:
+        """Answer for one of the host's own paths, of which only the source of a scaled image can be checked."""
+        image = source_image(url)
+        if not image or self._inside(image) is None or self._runs_on_the_host(image) or self._file_at(image):
+            return Served(NOT_A_FILE)
+        found = self._redirects.match(image, only_forced=False)
+        return Served(NOT_A_FILE if found and found[0].status < 400 else 404)
 
     def _files(self, is_wanted: Callable[[str], bool], but: Container[str] = ()) -> Iterator[tuple[str, Path]]:
         """Yield the wanted files with their URLs.
@@ -128,6 +170,8 @@ class StaticHost(FileHost):
         is_folder = bool(entry and entry.is_dir())
         index = self._first_file(names, _INDEXES) if is_folder else None
         if not names[-1]:
+            if self._has_clean_urls and not index and names[:-1]:
+                return self._first_file(names[:-2], (names[-2] + ".html",)), False
             return index, False
         if entry and entry.is_file():
             return Path(entry), False

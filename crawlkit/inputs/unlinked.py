@@ -1,4 +1,4 @@
-"""With `folder`, what no link has led to: the other pages, and the targets of `_redirects`."""
+"""With `folder`, what no link has led to: the other pages, and the targets of the host's rules."""
 
 from collections import Counter
 
@@ -14,7 +14,11 @@ from crawlkit.urls.link import Link
 
 def unlinked_pages(crawl: Crawl, host: FileHost, files: SideFileWriter) -> LinkBatch | None:
     """Return the next list that has not been handed out yet: that of the pages, and then those of the host's rules."""
-    if not (crawl.options.follow and crawl.commit()):
+    if not crawl.options.follow:
+        for notice in host.notices:
+            crawl.notices.add(notice)
+        return None
+    if not crawl.commit():
         return None
     lists = host.rule_links()
     if FOLDER_LISTING not in files:

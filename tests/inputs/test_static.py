@@ -61,7 +61,9 @@ def test_rules(host):
         "/guide/": (200, "index.htm"),
     }
     answers = {path: host.lookup(SITE + path) for path in expected}
-    assert host.notices == []
+    assert host.notices == [
+        "_redirects has 1 rule that crawlkit cannot apply, as it is only for some visitors: line 11"
+    ]
     assert expected == {
         path: (
             served.status,
@@ -78,9 +80,10 @@ def test_a_rule_may_name_the_sub_path_or_not(tmp_path, rule):
 
 
 def test_lines_that_are_no_rules_and_catch_alls_get_notices(tmp_path):
-    rules = "From To Status\n/a\n/a /b 999\n/a,/b\n/a /b 301 now\n/* /index.html 200\n"
-    catch_all, unread = StaticHost(write_tree(tmp_path, {"_redirects": rules}), SITE).notices
-    assert unread.endswith("line 1, 2, 3, 4, 5") and "line 6 answers every unknown URL" in catch_all
+    rules = "From To Status\n/a\n/a b\n/a,/b\n/a /b Country=de\n/* /index.html 200\n"
+    unread, catch_all = StaticHost(write_tree(tmp_path, {"_redirects": rules}), SITE).notices
+    assert unread.endswith("line 1, line 2, line 3, line 4, line 5")
+    assert "line 6 answers every unknown URL" in catch_all
 
 
 def test_a_crawl(tmp_path):
