@@ -1,14 +1,13 @@
 """The facts that only the audit's checks need: canonicals, alternates, labels, structured data and security headers."""
 
 import re
-from typing import Any
 
-import orjson
 from turbohtml import Element
 
 from crawlkit import urls
 from crawlkit.parsing.document import Document
 from crawlkit.parsing.headers import HeaderLink, joined, links_in_header
+from crawlkit.parsing.links import version_attribute
 from crawlkit.parsing.scan import Scan
 from crawlkit.parsing.trees import Tree
 
@@ -23,6 +22,7 @@ _MOST_ALTERNATES = 500
 _MOST_ELEMENTS = 100
 _LONGEST = 2048
 
+_ALTERNATES = "link[rel~=alternate i][hreflang][href]:not([type*=xml i],[type*=json i],template *)"
 _HIDDEN = "[hidden],[hidden] *,[aria-hidden=true i],[aria-hidden=true i] *,noscript *"
 _LABELS = ("alt", "aria-label", "aria-labelledby", "title")
 _NEEDS_ALT = f"""img:not([alt],[role=presentation],[role=none],[aria-label],[aria-labelledby],
@@ -40,28 +40,44 @@ def read_audit_facts(scan: Scan) -> None:
 
 
 def _alternates(scan: Scan, related: list[HeaderLink]) -> list[list[str]]:
-    """Each hreflang code and its URL, which stays as written if it cannot be resolved."""
+    """Each hreflang code, its URL, which stays as written if it cannot be resolved, and why it is ignored, if it is."""
     alternates = []
     for written, rel, codes in related:
         if "alternate" in rel:
-            alternates += [[code, urls.identity(written, scan.url) or written] for code in codes]
+            url = urls.identity(written, scan.url)
+            alternates += [[code, url or written, *_why_ignored(written, url, is_in_place=True)] for code in codes]
     if scan.tree:
-        for link in scan.tree.select("link[rel~=alternate i][hreflang][href]:not([type*=xml i],[type*=json i])"):
+        for link in scan.tree.select(_ALTERNATES):
+            code = (link.attr("hreflang") or "")[:_LONGEST]
             written = link.attr("href") or ""
-            alternates.append([(link.attr("hreflang") or "")[:_LONGEST], scan.resolve(written) or written])
+            url = scan.resolve(written)
+            alternates.append([code, url or written, *_why_ignored(written, url, link.closest("head") is not None)])
     return alternates
 
 
+def _why_ignored(written: str, url: str | None, is_in_place: bool) -> list[str]:
+    if not is_in_place:
+        return ["an hreflang tag stands outside the head"]
+    is_relative = url and not urls.trim(written).lower().startswith(urls.HTTP_PREFIXES)
+    return [f"{written[:_LONGEST]!r} is not a full URL"] if is_relative else []
+
+
 def _canonical_fault(scan: Scan, related: list[HeaderLink]) -> str | None:
-    canonicals = [urls.identity(written, scan.url) for written, rel, _ in related if "canonical" in rel]
+    in_header = [link for link in related if "canonical" in link.rel and not link.hreflang]
+    canonicals = [urls.identity(link.target, scan.url) for link in in_header]
     elements = scan.tree.select("link[rel~=canonical i][href]") if scan.tree else []
     fault = None
     for link in elements[:_MOST_ELEMENTS]:
         written = (link.attr("href") or "").strip()
-        if written and link.closest("head") is not None:
-            canonicals.append(scan.resolve(written))
-        elif written:
+        if not written:
+            continue
+        if link.closest("head") is None:
             fault = "a canonical tag stands outside the head, where search engines ignore it"
+        elif attribute := version_attribute(link):
+            if not scan.document.canonical and scan.resolve(written) != scan.url:  # or else nothing is lost
+                fault = f"its canonical tag has the attribute {attribute}, so search engines ignore it"
+        else:
+            canonicals.append(scan.resolve(written))
     different = list(dict.fromkeys(filter(None, canonicals)))
     return f"it names two canonical URLs, {different[0]} and {different[1]}" if len(different) > 1 else fault
 
@@ -88,8 +104,10 @@ def _read_markup_facts(tree: Tree, document: Document) -> None:
     nameless = [link for link in tree.select("a[href]") if not link.text.strip() and not _has_a_name(link)]
     document.empty_links = _written([link for link in nameless if not link.matches(_HIDDEN)], "href")
     scripts = tree.select('script[type*="application/ld+json" i]')[:_MOST_ELEMENTS]
-    faults = ((script.source_line, _json_ld_fault(script.text)) for script in scripts)
-    document.json_ld_faults = [f"line {line}: {fault}" for line, fault in faults if fault]
+    if scripts:
+        from crawlkit.parsing.structured_data import json_ld_faults
+
+        document.json_ld_faults = json_ld_faults((each.source_line, each.text) for each in scripts)[:_MOST_ELEMENTS]
 
 
 def _has_a_name(element: Element) -> bool:
@@ -101,25 +119,3 @@ def _has_a_name(element: Element) -> bool:
 
 def _written(elements: list[Element], attribute: str) -> list[str]:
     return [(element.attr(attribute) or "")[:_LONGEST] for element in elements[:_MOST_ELEMENTS]]
-
-
-def _json_ld_fault(text: str) -> str | None:
-    try:
-        data = orjson.loads(text)
-    except orjson.JSONDecodeError as error:
-        return f"the JSON-LD does not parse: {error.msg}, on line {error.lineno} of the script"
-    items = [item for top in _listed(data) for item in _items_of(top)]
-    return None if items and all(map(_is_typed, items)) else "the JSON-LD has an item with no @type"
-
-
-def _items_of(top: Any) -> list[Any]:
-    return _listed(top["@graph"]) if isinstance(top, dict) and "@graph" in top and not _is_typed(top) else [top]
-
-
-def _is_typed(item: Any) -> bool:
-    """Whether an item has a type, or only points at another with `@id`. schema.org spells `@type` as `type` too."""
-    return isinstance(item, dict) and bool(item.get("@type") or item.get("type") or item.keys() == {"@id"})
-
-
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]

@@ -162,7 +162,7 @@ class LinkFinder:
             return
         if "canonical" in rel and not (node.closest("head") and not node.closest("template")):
             rel.remove("canonical")  # search engines ignore it there, since a visitor may have written it
-        if "canonical" in rel:
+        if "canonical" in rel and not version_attribute(node):
             self.canonical = self.canonical or href
         named = ("link", "href") in self._tags.pairs or ("*", "href") in self._tags.pairs
         if names_a_page(rel, bool(node.attr("hreflang"))) and (named or self._tags.refresh):
@@ -221,6 +221,11 @@ class LinkFinder:
         for url in urls:
             line, column = _position(node, name)
             self._links.append(Link(url, text, node.tag.lower(), line, url, flags | self._flags, "", column))
+
+
+def version_attribute(canonical: Element) -> str | None:
+    """The attribute by which a canonical `link` suggests another version of the page, so that Google ignores it."""
+    return next((name for name in ("hreflang", "lang", "media", "type") if _value(canonical, name).strip()), None)
 
 
 def _role(node: Element, tag: str, name: str) -> int:

@@ -16,6 +16,8 @@ from urllib.parse import quote, unquote_to_bytes
 # Section 2.5 asks that at least 500 KiB be read.
 MAX_CHARACTERS = 1024 * 1024
 
+_GOOGLEBOT = "googlebot"
+
 # Field names, with the misspellings that Protego forgives.
 _RECORD = re.compile(
     r"(?:(?P<agent>user[- ]?agent)|(?P<allow>allow)|(?P<disallow>diss?all?ow|diasllow|disallaw)"
@@ -80,6 +82,7 @@ class RobotsRules:
         self.crawl_delay = crawl_delay
         self.sitemaps = list(dict.fromkeys(sitemaps))
         self.group_line = group_line
+        self.for_googlebot: list[tuple[str, str]] | None = None  # its rules in the same file, if they are others
         by_rank: defaultdict[tuple[int, bool], list[str]] = defaultdict(list)
         for verdict, pattern in dict.fromkeys(rules):
             for form in _pattern_forms(pattern):
@@ -99,9 +102,13 @@ class RobotsRules:
         """Read a file for the crawler whose product token, or whole User-Agent, is `agent`."""
         token = product_token(agent).lower()
         records = list(_records(_decode(body)))
-        group = _group(records, token) or _group(records, "*") or _Group()
+        group = _group_for(records, token)
         sitemaps = (_escape_undecoded(value) for _, name, value in records if name == "sitemap" and value)
-        return cls(group.rules, max(group.delays, default=None), sitemaps, group.line)
+        rules = cls(group.rules, max(group.delays, default=None), sitemaps, group.line)
+        googlebot = _group_for(records, _GOOGLEBOT)
+        if googlebot.rules != group.rules:
+            rules.for_googlebot = _storable(googlebot.rules)
+        return rules
 
     def allows(self, url: str) -> bool:
         """Whether an absolute URL may be requested."""
@@ -114,6 +121,15 @@ class RobotsRules:
         if not self._forbidden.match(target):  # most URLs, at the cost of one match
             return True
         return next(allow for allow, patterns in self._ranked if patterns.match(target))
+
+
+def googlebot_rules(body: bytes) -> list[tuple[str, str]]:
+    """What a file says to Googlebot, as `RobotsRules` takes it."""
+    return _storable(_group_for(list(_records(_decode(body))), _GOOGLEBOT).rules)
+
+
+def _storable(rules: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    return [(verdict, _escape_undecoded(pattern)) for verdict, pattern in rules]
 
 
 def _decode(body: bytes) -> str:
@@ -133,6 +149,10 @@ def _records(text: str) -> Iterator[tuple[int, str, str]]:
         line = line.partition("#")[0].lstrip(" \t\ufeff")
         if (record := _RECORD.match(line)) and record.lastgroup:
             yield number, record.lastgroup, line[record.end() :].strip(" \t\u00a0")
+
+
+def _group_for(records: list[tuple[int, str, str]], agent: str) -> _Group:
+    return _group(records, agent) or _group(records, "*") or _Group()
 
 
 def _group(records: list[tuple[int, str, str]], agent: str) -> _Group | None:

@@ -12,14 +12,17 @@ from crawlkit.text import listed
     title="Bad structured data",
     severity="warning",
     place="page",
-    meaning="The JSON-LD does not parse or has no type",
+    meaning="The JSON-LD does not parse, or lacks what search engines require",
     reason="Search engines ignore it, so the page loses its rich results",
-    advice="Make it valid JSON, with a @type for each item",
+    advice="Make it valid JSON, with a @context, and with a @type and the required properties for each item",
     group="content",
     rank=20,
     reads="markup",
 )
 def bad_structured_data(context: CheckContext) -> Iterator[Problem]:
-    """A JSON-LD script does not parse, or holds an item with no `@type`."""
+    """A JSON-LD script does not parse, has no `@context`, or holds an item with no `@type`. Or an item lacks a property
+    that Google requires of a product, review, rating, breadcrumb, event, recipe, video, job, local business, app,
+    course, dataset or page of questions.
+    """
     for _, url, faults in context.pages("indexable AND json_ld_faults NOTNULL", "json_ld_faults"):
         yield Problem(url, listed(orjson.loads(faults), "; "))

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from crawlkit import urls
 from crawlkit.checks import Check, CheckContext, Problem
+from crawlkit.sitemap.googlebot import GooglebotRules
 from crawlkit.urls.link import CLICKABLE, LOADED
 
 
@@ -19,15 +20,22 @@ from crawlkit.urls.link import CLICKABLE, LOADED
     rests_on="site",
 )
 def blocked_by_robots(context: CheckContext) -> Iterator[Problem]:
-    """robots.txt forbids a page, stylesheet or script in scope that a page links to. `url` is that URL."""
+    """robots.txt forbids Googlebot a page that was read, or a page, stylesheet or script in scope that a page links to.
+    `url` is that URL.
+    """
+    read = {url_id: url for url_id, url in context.pages() if context.is_forbidden(url_id)}
+    for url in read.values():
+        yield Problem(url, "robots.txt forbids it to Googlebot")
     blocked: dict[int, str] = {}  # the id of each way to a forbidden URL -> that URL
-    for url_id, url in context.query("SELECT id, url FROM url WHERE skipped NOTNULL"):
-        if context.is_forbidden(url_id) and url in context.scope:
+    for url_id, url in context.query("SELECT id, url FROM url"):
+        if context.is_forbidden(url_id) and url_id not in read and url in context.scope:
             for way in context.ways_to(url_id):
                 blocked[way] = url
+    googlebot = GooglebotRules(context.database)
     for link_id, target, tag, flags in context.links_to(blocked):
         if _matters(blocked[target], tag, flags):
-            yield Problem(blocked[target], "robots.txt forbids it", link_ids=[link_id])
+            url = blocked[target]
+            yield Problem(url, f"robots.txt forbids it{' to Googlebot' * googlebot.cover(url)}", link_ids=[link_id])
 
 
 def _matters(url: str, tag: str, flags: int) -> bool:
