@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 Severity = Literal["error", "warning", "info"]
 Place = Literal["link", "page", "sitemap", "host"]
-Facts = Literal["anchors", "markup_errors", "markup", "text", "removed", None]
+Facts = Literal["anchors", "markup_errors", "markup", "search_tags", "scripted_links", "text", "removed", None]
 Basis = Literal["page", "response", "site"]
 Failing = Literal["always", "internal", None]
 Remedy = Literal["spelling", "target", "fragment", "final_url", None]
@@ -84,7 +84,7 @@ class Check:
     requires: str | None = None
     """An option without which the check stays off."""
     reads: Facts = None
-    """What the crawl must gather for it: `anchors`, `markup_errors`, `markup`, `text` or `removed`."""
+    """What to gather: `anchors`, `markup_errors`, `markup`, `search_tags`, `scripted_links`, `text` or `removed`."""
     rests_on: Basis = "page"
     """What a later crawl must see again to call it fixed: the `page` (the default), the `response` or the `site`."""
     judged_by: Sequence[str] = ()

@@ -19,6 +19,7 @@ from crawlkit.inputs.unlinked import unlinked_pages
 from crawlkit.items import LinkBatch, PageItem
 from crawlkit.parsing.document import Document
 from crawlkit.parsing.reader import Reader
+from crawlkit.sitemap.googlebot import GooglebotRecorder
 from crawlkit.store.queued_url import QueuedUrl
 from crawlkit.traps import limits
 from crawlkit.urls.link import NO_REFERRER, Link
@@ -55,6 +56,7 @@ class Mapper:
         self._second_pass = SecondPass(crawl, frontier)
         self._former_pages = FormerPages(crawl, frontier, reader, robots_files, filter_entries)
         self.side_requests = SideRequests(crawl, frontier, reader, robots_files, self._former_pages)
+        self._googlebot = GooglebotRecorder(crawl, robots_files, host)
         self._robots_failed = dict.fromkeys(crawl.database.get("robots_failed", ()))
 
     def bodies_for(self, queued: QueuedUrl) -> Read:
@@ -78,6 +80,7 @@ class Mapper:
         page = self._make(queued, outcome, document)
         page.batch.queued_for = _children_of(queued, document.links)
         if 200 <= outcome.status < 300 and queued.internal:
+            self._googlebot.note(queued.url)
             page.batch.visit = self._frontier.traps.observe(queued, document)
         return page
 

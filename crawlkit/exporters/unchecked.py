@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from crawlkit import urls
 from crawlkit.exporters.source import StoredCrawl
+from crawlkit.inputs.host import NOT_A_FILE
 from crawlkit.store.database import State
 from crawlkit.store.reader import CrawlReader, shells
 from crawlkit.text import counted
@@ -38,6 +39,7 @@ _WORDS: dict[str, str] = {
     "max_pages": "left at max_pages",
     "pending": "still waiting",
     "unverified": "requested but not verified",
+    "hosts_own": "served by the host itself",
     "too_large": "over max_bytes",
     "needs_scripts": "empty without scripts (--render runs them)",
 }
@@ -64,6 +66,10 @@ def unchecked(source: StoredCrawl, quoted: Callable[[str], str] = str) -> list[U
         counts["unverified"] += answer.is_unverified() and not accepted.accepts(answer.url, answer.status)
         counts["too_large"] += answer.fault == Fault.TOO_LARGE
     counts["needs_scripts"] = sum(1 for _ in shells(source.database))
+    if source.options.folder:
+        counts["hosts_own"] = source.database.value(
+            "SELECT count(*) FROM answer WHERE internal AND status = ?", NOT_A_FILE
+        )
     groups = (Unchecked(name, count, _words(source, name, quoted)) for name, count in counts.items() if count)
     return sorted(groups, key=lambda group: (-group.urls, group.reason))
 

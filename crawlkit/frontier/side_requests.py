@@ -193,7 +193,7 @@ class SideRequests:
         for entry in entries:
             if entry.alternates and (url := urls.identity(entry.loc, sitemap)):
                 for code, written in entry.alternates:
-                    self._files.add_alternate(url, code, urls.identity(written, sitemap) or written)
+                    self._files.add_alternate(url, code, urls.identity(written) or written)
 
 
 def _whole_entries(body: bytes, errors: list[str]) -> Iterator[Entry]:

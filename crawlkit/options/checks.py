@@ -156,6 +156,8 @@ def verify(options: "Options") -> list[str]:
     for name in _failing(options.fail_on):
         known_name("fail_on", name, known)
     for kind, limit in options.check_limits.items():
+        if kind in known and known[kind].limit is None:
+            raise OptionError(f"check_limits: {kind} has no limit")
         try:
             values.one_of(kind, [name for name, check in known.items() if check.limit is not None])
             _limit(known[kind], limit)

@@ -49,6 +49,9 @@ class Document:
     images_without_alt: list[str] | None = None  # as written, like `empty_links`
     empty_links: list[str] | None = None
     json_ld_faults: list[str] | None = None
+    nofollow: bool | None = None  # for Googlebot
+    tag_conflicts: dict[str, str] | None = None  # robots, titles or descriptions -> what is wrong
+    scripted_links: list[str] | None = None  # the line and code of each
 
 
 _IN_OWN_TABLES = ("links", "anchors", "blocks")

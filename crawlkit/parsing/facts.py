@@ -57,6 +57,14 @@ def inspect(scan: Scan, tree: Tree, wanted: Container[str], extract: Mapping[str
         from crawlkit.content import blocks, extraction
 
         document.blocks = blocks.encode(extraction.blocks_of(tree, scan.base))
+    if "search_tags" in wanted:
+        from crawlkit.parsing.search_tags import read_search_tags
+
+        read_search_tags(scan, tree)
+    if "scripted_links" in wanted:
+        from crawlkit.parsing.scripted_links import scripted_links
+
+        document.scripted_links = scripted_links(tree)
     if "sketch" in wanted or ("not_found" in wanted and says_not_found(document, tree)):
         document.sketch = fingerprint(tree, scan.url)
 

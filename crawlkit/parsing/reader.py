@@ -242,12 +242,13 @@ class Reader:
         if hides_referrer(joined(headers, _REFERRER)):
             scan.link_flags |= NO_REFERRER
 
-        related = links_in_header(joined(headers, _LINK))
-        pages = [(target, rel) for target, rel, codes in related if names_a_page(rel, bool(codes))]
-        canonical = next((target for target, rel in pages if "canonical" in rel), None)
+        pages = [
+            link for link in links_in_header(joined(headers, _LINK)) if names_a_page(link.rel, bool(link.hreflang))
+        ]
+        canonical = next((link.target for link in pages if "canonical" in link.rel and not link.hreflang), None)
         if canonical and document.canonical in (None, scan.url):
             document.canonical = urls.identity(canonical, scan.url) or document.canonical
-        found = [(target, CLICKABLE) for target, _ in pages]
+        found = [(link.target, CLICKABLE) for link in pages]
         if refresh := parse_refresh(header_text(headers.get(_REFRESH, [b""])[0])):
             for link in document.links:  # the header comes before any `meta`
                 link.flags &= ~REFRESH

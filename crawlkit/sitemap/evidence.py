@@ -11,6 +11,7 @@ from functools import cached_property
 from crawlkit import urls
 from crawlkit.checks.probes import NotFoundPages
 from crawlkit.options import Options
+from crawlkit.sitemap.googlebot import GooglebotRules
 from crawlkit.store.queued_url import Role
 from crawlkit.store.reader import CrawlReader, SideFile, StoredResponse, side_file, side_files
 from crawlkit.store.topology import Topology
@@ -56,12 +57,13 @@ class Evidence:
         self._options = options
         self._reader = CrawlReader(self._database)
         self._robots_failed = set(self._database.get("robots_failed", ()))
+        self._googlebot = GooglebotRules(self._database)
         self._is_plain_spider = self._database.get("chooses_pages", False)
         self._rules = UrlRules(options.filters)
         self._unwanted = Unwanted(options.drop_params, options.ignore_query)
 
     def standing(self, url: str) -> Standing:
-        if is_route(url) or has_secret(url):  # no sitemap may list it, whatever it answers
+        if is_route(url) or has_secret(url) or self._googlebot.forbid(url):  # whatever it answers
             return Standing.OUT
         url_id = self._topology.id_of(url)
         response = self._reader.response(url_id) if url_id else None

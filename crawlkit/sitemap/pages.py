@@ -10,6 +10,7 @@ from operator import or_
 from typing import TYPE_CHECKING
 
 from crawlkit import urls
+from crawlkit.inputs.host_copies import other_spellings
 from crawlkit.parsing import media
 from crawlkit.store.database import Database
 from crawlkit.store.reader import StoredResponse
@@ -33,7 +34,7 @@ _EXPORT_ENDING = re.compile(rf"(?i)/(?:export|download|csv)(?:[./]\w+)?/?$|{EXPO
 def sitemap_pages(context: CheckContext) -> array[int]:
     """Mark, by URL id, what belongs in the sitemap. `context.indexable` must be filled.
 
-    It also stores how many URLs were left out for a secret or for their scheme.
+    It also stores how many URLs were left out for robots.txt, for a secret or for their scheme.
     """
     chosen = _wanted(context)
     left_out = Counter[str]()
@@ -41,7 +42,11 @@ def sitemap_pages(context: CheckContext) -> array[int]:
     for response in context.reader.responses():
         if not chosen[response.id]:
             continue
-        if not _is_fit(context, response):
+        if context.is_forbidden(response.id) and (response.status == 200 or response.skipped == Reason.LISTED):
+            chosen[response.id] = 0
+            if _is_a_page(response) and not response.why_not_indexable():
+                left_out["that robots.txt forbids to Googlebot"] += 1
+        elif not _is_fit(context, response):
             chosen[response.id] = 0
         # A page that insists on a session id is listed without it, by `_leave_out_copies`.
         elif has_secret(response.url) and has_secret(parameters.without_session_id(response.url)):
@@ -56,6 +61,7 @@ def sitemap_pages(context: CheckContext) -> array[int]:
         if not context.walk.listed[url_id] and context.walk.depth[url_id] != 0:
             chosen[url_id] = 0
     _leave_out_copies(context, chosen)
+    _leave_out_spellings(context, chosen)
     left_out += _keep_one_scheme(context, chosen, schemes_by_site)
     context.database.set(sitemap_left_out=left_out)
     return chosen
@@ -99,7 +105,11 @@ def _wanted(context: CheckContext) -> array[int]:
 def _is_fit(context: CheckContext, response: StoredResponse) -> bool:
     if response.status != 200:
         return response.skipped == Reason.LISTED
-    return bool(context.indexable[response.id] and response.internal and media.is_document(response.content_type))
+    return bool(context.indexable[response.id]) and _is_a_page(response)
+
+
+def _is_a_page(response: StoredResponse) -> bool:
+    return bool(response.internal and media.is_document(response.content_type))
 
 
 def _leave_out_copies(context: CheckContext, chosen: array[int]) -> None:
@@ -125,6 +135,19 @@ def _leave_out_copies(context: CheckContext, chosen: array[int]) -> None:
     for index_file, folder in context.reader.index_copies():
         if chosen[folder]:
             chosen[index_file] = 0
+
+
+def _leave_out_spellings(context: CheckContext, chosen: array[int]) -> None:
+    """Unmark all but one of the URLs of each file of a folder."""
+    if context.host is None:
+        return
+    walk = context.walk
+
+    def is_named(url_id: int) -> bool:
+        return bool(walk.listed[url_id]) or walk.depth[url_id] == 0
+
+    for url_id in other_spellings(context.database, context.host, chosen.__getitem__, is_named, context.options.render):
+        chosen[url_id] = 0
 
 
 def _is_export(context: CheckContext, response: StoredResponse) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from crawlkit import urls
 from crawlkit.checks import Check, CheckContext, Problem
+from crawlkit.inputs.host_paths import is_hosts_own
 from crawlkit.text import counted
 from crawlkit.urls.link import ASSET, NO_TARGET, REDIRECT
 from crawlkit.urls.outcomes import Meaning, Reason
@@ -68,7 +69,8 @@ def _leaving_the_mount(context: CheckContext) -> dict[str, list[int]]:
                WHERE NOT flags & ? AND coalesce(skipped, ?) = ?"""
     link_ids: dict[str, list[int]] = {}
     for link_id, url, written in context.query(query, REDIRECT, Reason.EXTERNAL, Reason.EXTERNAL):
-        if is_outside_mount(url, mount) and (urls.is_path_relative(written) or _FROM_THE_ROOT.match(written)):
+        is_relative = urls.is_path_relative(written) or _FROM_THE_ROOT.match(written)
+        if is_relative and is_outside_mount(url, mount) and not is_hosts_own(urls.path(url)):
             link_ids.setdefault(url, []).append(link_id)
     return link_ids
 

@@ -25,7 +25,7 @@ _REFRESHES_LATER = f"""SELECT 1 FROM link_list, json_each(link_ids) CROSS JOIN l
 )
 def orphan(context: CheckContext) -> Iterator[Problem]:
     """A page that is in a sitemap or in `folder` answers 200, but no chain of links reaches it. A page that only
-    refreshes to another is exempt. So are, in `folder`, 404 pages and pages that `_redirects` serves. A crawl that was
+    refreshes to another is exempt. So are, in `folder`, 404 pages and pages that a rewrite serves. A crawl that was
     interrupted or reached `max_pages` reports none.
     """
     if not context.complete:  # a page that was not fetched may hold the missing link, as may one beyond max_depth

@@ -21,6 +21,8 @@ def sitemap_not_indexable(context: CheckContext) -> Iterator[Problem]:
     for (url_id,) in context.query("SELECT url_id FROM reach WHERE listed"):
         response = context.response(url_id)
         why = "a soft 404" if url_id in context.soft_404s else response.why_not_indexable()
+        if not why and context.is_forbidden(url_id):
+            why = "forbidden to Googlebot by robots.txt"
         if why and (response.status or response.skipped == Reason.ROBOTS):
             message = f"a sitemap lists it, but it is not indexable: {why}"
             yield Problem(response.url, message, internal=response.url in context.scope, targets=[url_id])

@@ -20,7 +20,7 @@ UPDATE meta SET value = json_insert(value, '$.checks', json_array(), '$.skip_che
     'lost_indexability', 'missing_alt', 'missing_description', 'missing_from_sitemap', 'missing_h1', 'missing_lang',
     'missing_security_header', 'missing_viewport', 'redirect_chain', 'removed_anchor', 'removed_page',
     'site_noindex', 'slow_page', 'temporary_redirect', 'thin_content', 'title_length', 'tracking_link',
-    'weakly_linked'))
+    'weakly_linked', 'conflicting_tags', 'hidden_menu_page', 'large_page', 'uncrawlable_link'))
     WHERE key = 'options' AND EXISTS (SELECT 1 FROM meta WHERE key = 'first_format');
 INSERT OR IGNORE INTO notice
     SELECT 'an earlier crawlkit stored this crawl; word counts and these checks need a new one: '
@@ -103,6 +103,16 @@ CREATE TABLE kept_entry (url TEXT PRIMARY KEY, lastmod TEXT) WITHOUT ROWID;
 -- What a page shows -------------------------------------------------------------------------------------
 
 ALTER TABLE answer ADD is_shell INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE answer ADD nofollow INTEGER;
+ALTER TABLE answer ADD tag_conflicts TEXT;
+ALTER TABLE answer ADD scripted_links TEXT;
+-- The kinds that need those three have joined groups that an unfinished crawl may have asked for.
+INSERT OR IGNORE INTO notice
+    SELECT 'an earlier crawlkit began this crawl; conflicting_tags, hidden_menu_page and uncrawlable_link miss faults '
+        || 'on the pages that it read'
+    FROM meta, json_each(meta.value, '$.checks') AS name
+    WHERE meta.key = 'options' AND name.value IN ('all', 'indexing', 'links')
+      AND NOT EXISTS (SELECT 1 FROM meta WHERE key = 'state' AND json_extract(value, '$') = 'finished');
 ALTER TABLE side_file ADD words INTEGER;  -- of a former page
 
 -- Findings and edits ------------------------------------------------------------------------------------
