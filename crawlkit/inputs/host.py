@@ -5,13 +5,16 @@ from abc import ABC, abstractmethod
 from collections.abc import Container, Iterable, Iterator
 from itertools import accumulate
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import quote, unquote_to_bytes
 
 from crawlkit import urls
 from crawlkit.errors import OptionError
 from crawlkit.urls.link import Link
 from crawlkit.urls.scope import mount_of
+
+if TYPE_CHECKING:
+    from crawlkit.parsing.document import Document
 
 _PATH_SAFE = "/!$&'()*+,;=:@[]|"  # what a browser leaves as it is, so that a link gives the same URL
 
@@ -79,6 +82,18 @@ class FileHost(ABC):
     def is_rewritten(self, url: str) -> bool:
         """Tell whether a rule answers for a URL with a file of another name."""
         return False
+
+    def review(self, url: str, document: "Document") -> dict[str, str]:
+        """Change a page's links to what they mean on this host, and return the reason for each URL not to request."""
+        return {}
+
+    def why_missing(self, url: str) -> str | None:
+        """Explain a 404 that the files on disk do not."""
+        return None
+
+    def notices_on_unchecked(self, counts: Iterable[tuple[str, int]]) -> list[str]:
+        """Say how to check what `review` has left out. `counts` has each page's URL, and its number of such links."""
+        return []
 
     def rule_links(self) -> dict[str, list[Link]]:
         """Return the URL of each file of rules, and where its rules lead."""
