@@ -10,7 +10,7 @@ from crawlkit.options.checks import chosen_checks, facts_to_read
 URL = {"url": "https://example.com/"}
 USUAL = set(chosen_checks(resolve(URL)))
 SEO = {"missing_title", "duplicate_title", "bad_canonical", "sitemap_not_indexable"}
-DELIVERY = {"large_image", "slow_page", "missing_security_header", "expiring_certificate"}
+DELIVERY = {"large_image", "large_page", "slow_page", "missing_security_header", "expiring_certificate"}
 
 
 @pytest.mark.parametrize(
@@ -60,7 +60,7 @@ def test_limits(limits, kind, limit):
     [
         ({"checks": "contnet"}, "checks: .* did you mean 'content'"),
         ({"skip_checks": "thin"}, "skip_checks: .* is not known"),
-        ({"check_limits": "missing_h1=2"}, "check_limits: 'missing_h1' is not one of"),
+        ({"check_limits": "missing_h1=2"}, "check_limits: missing_h1 has no limit"),
         ({"check_limits": "deep_page=far"}, "not a limit for deep_page, such as 4 clicks"),
         ({"check_limits": "title_length=70-10"}, "not a limit for title_length"),
         ({"check_limits": "duplicate_content=0.9"}, "a percentage from 50 to 100"),

@@ -1,5 +1,6 @@
 """One site with every fault that the audit looks for, each beside a near miss that must pass."""
 
+import json
 import random
 import sqlite3
 from contextlib import closing
@@ -71,13 +72,15 @@ PAGES = {
         "body": '<script src="/private/a.js"></script><img src="/private/a.png" alt="">' + links("/private/page"),
     },
     "/unlisted": {},
-    "/en": {"head": versions(en="/en", zh_Hant_TW="/zh", x_default="/en", es_419="http://other.test/")},
-    "/zh": {"headers": {"Link": '</en>; rel="alternate"; hreflang="en", </zh>; rel=alternate; hreflang=zh-hant-tw'}},
-    "/one-way": {"head": versions(fr="/one-way", en="/en")},
+    "/en": {"head": versions(en="SITE/en", zh_Hant_TW="SITE/zh", x_default="SITE/en", es="http://other.test/")},
+    "/zh": {
+        "headers": {"Link": '<SITE/en>; rel="alternate"; hreflang="en", <SITE/zh>; rel=alternate; hreflang=zh-hant-tw'}
+    },
+    "/one-way": {"head": versions(fr="SITE/one-way", en="SITE/en")},
     "/not-itself": {"head": versions(en="http://other.test/")},
-    "/bad-region": {"head": versions(en_UK="/bad-region")},
-    "/bad-language": {"headers": {"Link": "</bad-language>; rel=alternate; hreflang=jp"}},
-    "/to-noindex": {"head": versions(de="/to-noindex", en="/hidden")},
+    "/bad-region": {"head": versions(en_UK="SITE/bad-region")},
+    "/bad-language": {"headers": {"Link": "<SITE/bad-language>; rel=alternate; hreflang=jp"}},
+    "/to-noindex": {"head": versions(de="SITE/to-noindex", en="SITE/hidden")},
     "/map-nl": {},
     "/map-sv": {},
     "/map-one-way": {},
@@ -104,7 +107,12 @@ PAGES = {
     "/words-200": {"text": prose(200, 199)},
     "/json-broken": {"head": json_ld('{"@type": "Product",}')},
     "/json-untyped": {"head": json_ld('{"@graph": [{"@type": "Product"}, {"name": "x"}]}')},
-    "/json-sound": {"head": json_ld('{"@graph": [{"@type": "Product"}]}') + json_ld('[{"@type": ["A", "B"]}]')},
+    "/json-sound": {"head": json_ld('{"@context": "https://schema.org", "@graph": [{"@type": ["A", "B"]}]}')},
+    "/two-titles": {"head": "<title>Another</title>"},
+    "/icon-title": {"body": "<svg><title>An icon</title></svg>"},
+    "/scripted": {"body": "<a onclick=\"location.href='/ok'\">Go</a>"},
+    "/button": {"body": '<a href="javascript:print()">Print</a>'},
+    "/large": {"body": f"<!--{'x' * 2_000_000}-->"},
     "/redirects": {"body": links("/one-hop", "/two-hops", "/found", "/see-other")},
     "/tracking": {"body": links("/ok?utm_source=x", "/ok?autumn=1", "http://other.test/?utm_source=x")},
     "/local": {"body": links("http://localhost:1/", "http://192.168.1.9/", "http://localhost.test/")},
@@ -136,6 +144,10 @@ EXPECTED = {
     "blocked_by_robots": "/private/a.css /private/a.js /private/page",
     "missing_from_sitemap": "/unlisted",
     "bad_hreflang": "/one-way /not-itself /bad-region /bad-language /to-noindex /map-one-way",
+    "conflicting_tags": "/two-titles",
+    "hidden_menu_page": "",
+    "uncrawlable_link": "/scripted",
+    "large_page": "/large",
     "title_length": "/title-61 /title-9",
     "missing_description": "/no-description",
     "duplicate_description": "/same-a /same-b",
@@ -176,7 +188,9 @@ def sitemap(site):
 
 @pytest.fixture(scope="module")
 def audit(tmp_path_factory):
-    site = Site({path: page(path, **parts) for path, parts in (PAGES | NOT_IN_THE_MENU).items()})
+    site = Site({})
+    for path, parts in (PAGES | NOT_IN_THE_MENU).items():
+        site.pages[path] = page(path, **json.loads(json.dumps(parts).replace("SITE", site.url)))
     site.pages |= {
         "/": page("/", menu(*PAGES), headers=SECURE),
         "/robots.txt": "User-agent: *\nDisallow: /private/",
