@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from crawlkit.api.job import Observer
-from crawlkit.api.page import Page
+from crawlkit.api.page import ChangedPage, Page
 from crawlkit.api.result import Result
 from crawlkit.engine.stopping import StoppedError
 from crawlkit.errors import CrawlkitError
@@ -35,10 +35,13 @@ class Stream:
         self._start = start
         self._running: asyncio.Task[Result] | None = None
         self._offers: deque[tuple[Page, asyncio.Future[bool]]] = deque()  # and whether each is taken
+        self._in_use: asyncio.Future[bool] | None = None  # of a change that the loop may not be done with
         self._changed = asyncio.Event()
         self._stopped = self._gave_any = False
 
     async def next(self) -> Page:
+        if self._in_use and not self._stopped:
+            _settle(self._in_use, True)
         if self._running is None and not self._stopped:
             self._running = asyncio.create_task(self._start(self._offer))
             self._running.add_done_callback(_left.discard)
@@ -52,7 +55,10 @@ class Stream:
                 raise
         if self._offers and not self._stopped:
             page, taken = self._offers.popleft()
-            _settle(taken, True)
+            if isinstance(page, ChangedPage):
+                self._in_use = taken
+            else:
+                _settle(taken, True)
             self._gave_any = True
             return page
         if self._running and not self._stopped:
@@ -91,6 +97,8 @@ class Stream:
 
     def _cancel(self, running: asyncio.Task[Result]) -> None:
         running.cancel()
+        if self._in_use:
+            _settle(self._in_use, False)
         while self._offers:
             _settle(self._offers.popleft()[1], False)
 
