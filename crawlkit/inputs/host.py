@@ -46,7 +46,7 @@ class FileHost(ABC):
         self.notices: list[str] = []
         self._site = urls.site(self.base)
         self._mount = _segments(self.base)[:-1]
-        self._listings: dict[str, tuple[int, dict[str, os.DirEntry[str]]]] = {}
+        self._listings: dict[str, dict[str, os.DirEntry[str]]] = {}
 
     @abstractmethod
     def lookup(self, url: str) -> Served:
@@ -121,15 +121,14 @@ class FileHost(ABC):
     def _child(self, parent: Entry, name: str) -> Entry | None:
         """Find an entry of a folder.
 
-        Only a name that the folder lists counts, which rules out another case, `..` and separators.
+        Only a name that the folder lists counts, which rules out another case, `..` and separators. A folder
+        is listed once.
         """
         folder = os.fspath(parent)
-        changed = os.stat(folder).st_mtime_ns  # noqa: PTH116
-        listing = self._listings.get(folder)
-        if listing is None or listing[0] != changed:
-            listing = self._listings[folder] = changed, {entry.name: entry for entry in os.scandir(folder)}
-        child = listing[1].get(name)
-        if child and child.is_symlink():  # what it leads to can change while its folder does not
+        if folder not in self._listings:
+            self._listings[folder] = {entry.name: entry for entry in os.scandir(folder)}
+        child = self._listings[folder].get(name)
+        if child and child.is_symlink():
             return Path(child) if Path(os.path.realpath(child)).is_relative_to(self.root) else None
         return child
 
