@@ -9,6 +9,7 @@ from urllib.parse import parse_qs
 import pytest
 
 from tests.support import runs
+from tests.support.applications.application import prose
 from tests.support.site import Reply, links, redirect
 
 DOCS = runs.ROOT / "docs"
@@ -99,6 +100,27 @@ def test_the_audit_guide(serve, tmp_path):
     assert f"Fixed findings\n  broken  {site / 'team'}" in output
     assert (tmp_path / "for-editors.xlsx").exists()
     assert not (tmp_path / "audit-app/sitemap.xml").exists()
+
+
+@pytest.mark.slow
+def test_the_move_guide(serve, tmp_path):
+    """The site moves after the first crawl, and takes its redirects from moves.csv once that is there."""
+
+    def answer(hit):
+        names = ("/new/beans", "/new/peas") if (tmp_path / "old/summary.json").exists() else ("/beans", "/peas")
+        table = tmp_path / "moves.csv"
+        targets = dict(line.split(",")[:2] for line in table.read_text().splitlines()) if table.exists() else {}
+        if hit.target in names:
+            return f"<main>{prose(hit.target.removeprefix('/new'))}</main>"
+        if target := targets.get(site.url + hit.target):
+            return redirect(target)
+        return links(*names) if hit.target == "/" else Reply(status=404)
+
+    site = serve({"/*": answer})
+    codes, output = follow("move.md", tmp_path, {"https://example.com": site.url})
+    assert codes == [0] * 7, output
+    assert 'location = "/peas" { return 301 "/new/peas"; }' in (tmp_path / "moves.conf").read_text()
+    assert "Pages moved: 2." in output
 
 
 @pytest.mark.slow
