@@ -68,7 +68,7 @@ class RedirectMap:
                 f"the new crawl did not request {counted(self._unseen, 'old page')}, which may still answer; "
                 "it does with --baseline OLD --checks removed_page"
             )
-        if left and not all(crawl.options.stored().get("content") for crawl in (self._old, self._new)):
+        if left and not (self._old.options.content and self._new.options.content):
             yield "edited pages are paired best if both crawls have --content"
         for before, after in self._origins.pairs:
             yield f"URLs on {before} and {after} are compared by path, and a server's rules name neither"

@@ -14,11 +14,8 @@ from crawlkit.store.database import Database
 
 _HASHES = 256  # of a text. With fewer, chance decides between pages that are much alike
 _LINK_TARGET = re.compile(r"\]\((?:<[^>\n]*>|(?:\\.|[^\s()\\]|\([^\s()]*\))*)")  # in Markdown. A move changes those
-# A page that is not for the sitemap is taken for a copy, unless it only lacks a link. A staging site may have no other.
-_PAGES = """SELECT url, NOT (publish OR (indexable AND depth ISNULL)) AND EXISTS (
-                SELECT 1 FROM reach JOIN answer USING (url_id) WHERE publish AND is_html), {}
-            FROM answer JOIN reach USING (url_id) JOIN url ON id = url_id
-            WHERE is_html AND status = 200 AND NOT refreshes AND {}"""
+_PAGES = """FROM answer JOIN reach USING (url_id) JOIN url ON id = url_id
+            WHERE is_html AND status = 200 AND NOT refreshes"""
 
 
 class Method(NamedTuple):
@@ -38,32 +35,47 @@ def text_fingerprint(url: str, markdown: str) -> Fingerprint:
 
 def own_word_counts(database: Database) -> Iterator[tuple[str, int]]:
     """Yield the URL and the number of words of each page whose text `content` has stored."""
-    return ((url, count_words(_plain(markdown))) for url, markdown in _own_texts(database))
+    return ((url, count_words(_plain(markdown))) for url, _, markdown in _own_texts(database))
 
 
 def _plain(markdown: str) -> bytes:
     return spaced_text(_LINK_TARGET.sub(" ", markdown))
 
 
-def _own_texts(database: Database) -> Iterator[tuple[str, str]]:
-    url_of = "SELECT url FROM url WHERE id = ?"
-    return ((database.value(url_of, url_id), markdown) for url_id, markdown in own_texts(database))
+def _pages(database: Database, columns: str) -> str:
+    """Return the query for each page's URL, whether it is a copy, and these columns.
+
+    A page that is not for the sitemap is taken for a copy, unless it only lacks a link, or the site has no other, as
+    on a staging server.
+    """
+    has_sitemap = database.value(f"SELECT 1 {_PAGES} AND publish")
+    is_copy = "NOT (publish OR (indexable AND depth ISNULL))" if has_sitemap else "FALSE"
+    return f"SELECT url, {is_copy}, {columns} {_PAGES}"
+
+
+def _own_texts(database: Database) -> Iterator[tuple[str, bool, str]]:
+    """Yield the URL of each page whose text `content` has stored, whether it is a copy, and the text."""
+    query = f"{_pages(database, 'id')} AND id = ?"
+    for url_id, markdown in own_texts(database):
+        for url, is_copy, _ in database.execute(query, (url_id,)):
+            yield url, is_copy, markdown
 
 
 def _of_texts(database: Database) -> Iterator[Fingerprint]:
     """From what `content` stores. The template must be gone before a sample is taken, or it would fill the sample."""
-    return (text_fingerprint(url, markdown) for url, markdown in _own_texts(database))
+    for url, is_copy, markdown in _own_texts(database):
+        yield text_fingerprint(url, markdown)._replace(is_copy=is_copy)
 
 
 def _of_blocks(database: Database) -> Iterator[Fingerprint]:
     """From what trap detection stores of a live site: a hash of every piece of text, less its numbers."""
-    for url, is_copy, signature in database.execute(_PAGES.format("signature", "signature NOTNULL")):
+    for url, is_copy, signature in database.execute(f"{_pages(database, 'signature')} AND signature NOTNULL"):
         yield Fingerprint(url, set(Signature.decode(signature).blocks), is_copy=is_copy)
 
 
 def _of_openings(database: Database) -> Iterator[Fingerprint]:
     """From what every crawl stores: one hash of the title, the number of words, and the first of them."""
-    query = _PAGES.format("title, words, text_digest", "words AND text_digest NOTNULL")
+    query = f"{_pages(database, 'title, words, text_digest')} AND words AND text_digest NOTNULL"
     for url, is_copy, *facts in database.execute(query):
         yield Fingerprint(url, [crc32(ascii(facts).encode())], is_copy=is_copy)
 
