@@ -1,34 +1,41 @@
 """`crawlkit check`: a crawl of Markdown and HTML files where they are, with each fault as `file:line`."""
 
 import argparse
+import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TextIO
 
 from crawlkit.cli import crawl
-from crawlkit.errors import OptionError
+from crawlkit.errors import OptionError, StorageError
 from crawlkit.options import DECLARED, Options, resolve
-from crawlkit.options.files import REPOSITORY_URL
 from crawlkit.options.flags import add_common_flags, add_flags, parse_flags
-from crawlkit.text import counted, printable
 
 if TYPE_CHECKING:
-    from crawlkit.exporters.source import StoredCrawl
+    from crawlkit.fixing.mending import Mending
 
-_EXAMPLES = """examples:
+_EXAMPLES = """mending:
+  --fix   mend the links whose right target is certain, and report what is left
+  --diff  print those edits as a diff, and change nothing
+
+examples:
   crawlkit check README.md docs
+  crawlkit check . --fix
   crawlkit check . --check-external --external-cache links.db
-  crawlkit check docs --out crawls/docs; crawlkit fix crawls/docs
 
 exit codes:
   0 no fault, 1 a fault (--fail-on says which kinds are), 2 bad usage, 3 did not finish"""
+_HAS_EDITS = 1  # the exit code of --diff
+_Arguments = dict[str, Any]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "crawlkit check PATH ... [options]"
+    parser.usage = "crawlkit check PATH ... [--fix | --diff] [options]"
     parser.epilog = _EXAMPLES
+    for flag in ("--fix", "--diff"):
+        parser.add_argument(flag, action="store_true", help=argparse.SUPPRESS)  # the epilog has them, in both helps
     add_common_flags(parser, "check")
     add_flags(parser, positional="files")
 
@@ -43,78 +50,103 @@ def run(args: argparse.Namespace) -> int:
     options = resolve(args.options, need_url=False)
     if not options.files:
         raise OptionError("name the files or folders to check, as in `crawlkit check README.md docs`")
-    if options.out:
-        return _check(args, options, options.out_folder())
+    if not options.out:
+        _refuse_what_needs_out(options)
+    with TemporaryDirectory(prefix="crawlkit-") as scratch:
+        if args.fix and not args.diff:
+            return _fix(args, options, Path(scratch))
+        code, out = _crawl(args, options, Path(scratch))
+        if out is None:
+            return code
+        if not args.diff:
+            _report(out, options, sys.stdout, offers_fix=True)
+            return code
+        mended = _mend(out, write=False)
+        _report(out, options, sys.stderr)
+        _say(mended.closing_lines(), options)
+        return max(code, _HAS_EDITS) if mended.changes else code
+
+
+def _refuse_what_needs_out(options: Options) -> None:
     keeps_logs = options.log_dir or "console" in options.log_formats
     for name, option in DECLARED.items():
         if option.needs_out and getattr(options, name) and not (name == "logs" and keeps_logs):
             raise OptionError(f"{name}: it needs --out, without which `check` keeps no folder")
-    with TemporaryDirectory(prefix="crawlkit-") as folder:
-        args.options |= {"out": folder, "graph": False, "report": False}
-        return _check(args, options, Path(folder))
 
 
-def _check(args: argparse.Namespace, options: Options, out: Path) -> int:
-    from crawlkit.core.ending import open_source
+def _fix(args: argparse.Namespace, options: Options, scratch: Path) -> int:
+    """Check, mend, and check again. Only the last check may leave anything behind, or a baseline would move twice."""
+    trial = _leaving_nothing(options, scratch)
+    code, out = _crawl(args, options, scratch / "before", trial)
+    if out is None:
+        return code
+    mended = _mend(out, write=True)
+    if mended.changes or trial:
+        code, out = _crawl(args, options, scratch / "after")
+    if out:
+        _report(out, options, sys.stdout)
+    _say(mended.closing_lines(), options)
+    return StorageError.exit_code if mended.has_failed else code
+
+
+def _leaving_nothing(options: Options, scratch: Path) -> _Arguments:
+    """Return the arguments that keep a crawl from writing where the user's options have it write."""
+    arguments: _Arguments = {}
+    for name, option in DECLARED.items():
+        if option.needs_out and getattr(options, name):
+            arguments[name] = option.default
+    if options.out:
+        arguments["out"] = str(scratch / "before")
+    if options.external_cache:
+        copy = arguments["external_cache"] = str(scratch / "external-cache")
+        if Path(options.external_cache).is_file():
+            shutil.copyfile(options.external_cache, copy)
+    return arguments
+
+
+def _crawl(
+    args: argparse.Namespace, options: Options, scratch: Path, overrides: _Arguments | None = None
+) -> tuple[int, Path | None]:
+    """Crawl into `out`, or else into `scratch`. Returns the exit code, and the folder if the crawl began."""
     from crawlkit.store.database import NAME
 
-    args.options["quiet"] = True
-    code = crawl.run(args)
-    if code == OptionError.exit_code or not (out / NAME).exists():
-        return code
+    arguments = {**args.options, **(overrides or {}), "quiet": True}
+    is_kept = bool(options.out) and not overrides
+    if not is_kept:
+        arguments |= {"out": str(scratch), "graph": False, "report": False}
+    out = options.out_folder() if is_kept else scratch
+    code = crawl.crawl(arguments, args.verbose, writes_outputs=is_kept or bool(options.logs))
+    has_begun = code != OptionError.exit_code and (out / NAME).exists()
+    return code, out if has_begun else None
+
+
+def _report(out: Path, options: Options, stream: TextIO, offers_fix: bool = False) -> None:
+    from crawlkit.core.ending import open_source
+    from crawlkit.terminal.faults import closing_lines, fault_lines
+
     source = open_source(out)
     with source.database:
-        lines = sorted(set(_fault_lines(source)))
-        for *_, line in lines:
-            print(printable(line))
-        if not options.quiet:
-            print(*map(printable, _closing_lines(source, len(lines))), sep="\n", file=sys.stderr)
-    return code
+        lines = fault_lines(source)
+        for line in lines:
+            print(line, file=stream)
+        stream.flush()
+        _say(closing_lines(source, len(lines), offers_fix), options)
 
 
-def _fault_lines(source: "StoredCrawl") -> Iterator[tuple[str, int, int, str]]:
-    """File, line and column, to sort by, and the text. What the baseline has is left out."""
-    from crawlkit.exporters.places import EditPlaces
-    from crawlkit.gate.gate import Gate, Verdict
+def _mend(out: Path, write: bool) -> "Mending":
+    """Apply the certain edits of a crawl, or print them as a diff."""
+    from crawlkit.core.ending import open_source
+    from crawlkit.fixing.mending import Mending
 
-    gate = Gate(source)
-    places = EditPlaces(source)
-    for verdict, label in ((Verdict.FAILING, ""), (Verdict.OTHER, "warning: ")):
-        for finding_id, finding in gate.with_verdict(verdict):
-            for place in places.of_finding(gate, finding_id, finding):
-                if place.is_known:
-                    continue
-                column = f":{place.column}" if place.column else ""
-                message = place.message
-                if finding.internal:
-                    message = message.replace("HTTP 404 Not Found", "no such file")
-                text = f"{place}{column}: {label}{finding.kind} {finding.url}: {message}"
-                yield str(place.file), place.line or 0, place.column or 0, _as_paths(text)
+    source = open_source(out)
+    with source.database:
+        mending = Mending(source, write=write, guess=False)
+    if not write:
+        mending.print_diff()
+    return mending
 
 
-def _closing_lines(source: "StoredCrawl", shown: int) -> Iterator[str]:
-    from crawlkit.exporters.unchecked import named_hosts
-    from crawlkit.gate.gate import Gate, Verdict, why_unfinished
-    from crawlkit.inputs.repository import pages_under
-
-    yield from (f"Note: {notice}" for notice in source.database.notices())
-    if unfinished := why_unfinished(source):
-        yield f"The check did not finish: {unfinished}"
-    parts = [
-        f"{counted(shown, 'finding')} in {counted(len(set(pages_under(map(Path, source.options.files)))), 'file')}"
-    ]
-    known = Gate(source).total(Verdict.KNOWN)
-    ignored = sum(source.database.get("ignored_counts", {}).values())
-    parts += [f"{known:,} known from the baseline"] if known else []
-    parts += [f"{ignored:,} ignored"] if ignored else []
-    for reason, count in source.results.count_by_reason().items():
-        hint = " (--check-external checks them)" if reason == "external" else ""
-        if reason == "robots":
-            hint = f" ({named_hosts(source)})"
-        parts.append(f"{counted(count, 'URL')} not checked: {reason}{hint}")
-    parts += [f"{counted(pending, 'URL')} left unchecked"] if (pending := source.results.pending_count()) else []
-    yield "; ".join(parts)
-
-
-def _as_paths(text: str) -> str:
-    return text.replace(REPOSITORY_URL, "").replace("..%2F", "../")
+def _say(lines: Iterable[str], options: Options) -> None:
+    if not options.quiet:
+        for line in lines:
+            print(line, file=sys.stderr)

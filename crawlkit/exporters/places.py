@@ -1,9 +1,11 @@
 """Where to mend a finding: in the source file if that is known, else in the file in `folder`, else at a URL."""
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.gate.gate import Gate
@@ -12,6 +14,8 @@ from crawlkit.options.files import REPOSITORY_URL
 from crawlkit.store.results import Finding, Referrer
 
 _CACHED_FILES = 4096
+_IN_THE_REPOSITORY = rf"{re.escape(REPOSITORY_URL)}(\S*)"
+_ESCAPED_LETTERS = "(?:%[89A-F][0-9A-F])+"
 
 
 class EditPlace(NamedTuple):
@@ -23,10 +27,11 @@ class EditPlace(NamedTuple):
     message: str = ""
     is_known: bool = False  # the baseline has it
     column: int | None = None
+    written: str | None = None  # the link, if the place is one
 
     def describe(self, finding: Finding) -> str:
         """Say what is wrong here. A file that `crawlkit check` has checked goes by its path."""
-        return f"{finding.url}: {self.message}".replace(REPOSITORY_URL, "")
+        return with_paths(f"{finding.url}: {self.message}")
 
     def __str__(self) -> str:
         if self.file:
@@ -72,10 +77,12 @@ class EditPlaces:
                 message = f"{finding.message} ({link_words(link)})"
                 origin = link.source
                 if not origin:
-                    yield EditPlace(link.url, self.file_for(link.url), link.line, message, is_known)
+                    yield EditPlace(link.url, self.file_for(link.url), link.line, message, is_known, None, link.written)
                 elif origin not in seen:  # a template's link is on many pages, but is mended once
                     seen.add(origin)
-                    yield EditPlace(link.url, Path(origin.file), origin.line, message, is_known, origin.column)
+                    yield EditPlace(
+                        link.url, Path(origin.file), origin.line, message, is_known, origin.column, link.written
+                    )
 
     def _markup_errors(self, url: str) -> list[tuple[int, str]]:
         query = """SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]')
@@ -95,3 +102,12 @@ def link_place(link: Referrer) -> str:
 def link_words(link: Referrer) -> str:
     """Say how to recognise a link in its page."""
     return f'{link.tag} "{link.text}"' if link.text else link.tag
+
+
+def with_paths(text: str) -> str:
+    """Reword a message about a file of `crawlkit check`: a path for each URL, and letters in their own script."""
+    if REPOSITORY_URL not in text:
+        return text
+    text = re.sub(_IN_THE_REPOSITORY, lambda url: unquote(url[1]) or ".", text)
+    text = re.sub(_ESCAPED_LETTERS, lambda escapes: unquote(escapes[0]), text)
+    return text.replace("HTTP 404 Not Found", "no such file")

@@ -1,10 +1,11 @@
 """Where a faulty link should lead instead, and whether that is certain.
 
-The evidence is of two sorts. `Destinations.page_for` goes by what the crawl saw: redirects, and the findings'
-suggestions. `Destinations.file_for` goes by what the source files show.
+Git is asked first (moves.py). Where it knows nothing, `Destinations.page_for` goes by what the crawl saw: redirects,
+and the findings' suggestions. `Destinations.file_for` goes by the names of the source files.
 """
 
 import os
+from http import HTTPStatus
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, unquote
@@ -101,6 +102,11 @@ class Destinations:
         if (missing.suffix.lower() in PROSE) != (meant.suffix in PROSE):
             return None
         return FileDestination(meant, found.confidence == Confidence.GUESS)
+
+    def is_live(self, url: str) -> bool:
+        """Tell whether the crawl got a 200 for a URL."""
+        url_id = self._topology.id_of(url)
+        return bool(url_id) and self._reader.response(url_id).status == HTTPStatus.OK
 
     def verified(self, destination: Destination) -> Destination:
         """Refuse a page that redirects or lacks the fragment, which would make a new fault of the old one."""

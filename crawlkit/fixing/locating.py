@@ -1,6 +1,8 @@
 """When a crawl ends: storing the source of each place, and the edit that would mend it."""
 
+import posixpath
 from collections.abc import Iterator
+from contextlib import ExitStack
 from functools import cache
 from itertools import cycle
 from pathlib import Path
@@ -9,19 +11,25 @@ from urllib.parse import unquote
 
 from crawlkit import urls
 from crawlkit.fixing.destinations import Destination, Destinations, FileDestination, NoEditError, NoSuggestionError
-from crawlkit.fixing.generator import LinkInFile, SiteGenerator
+from crawlkit.fixing.generator import LinkInFile, LinkParts, SiteGenerator
+from crawlkit.fixing.git.evidence import Move
 from crawlkit.fixing.matching import LinkMatcher, name_of
+from crawlkit.fixing.moves import Moves
 from crawlkit.fixing.page_sources import PageSources
-from crawlkit.fixing.queries import Edit, PageLink, SourceQueries
+from crawlkit.fixing.queries import Edit, LinkFault, PageLink, SourceQueries
 from crawlkit.fixing.redirects import RedirectJudge
 from crawlkit.fixing.respelling import Speller, relative_file
-from crawlkit.fixing.source_files import SourceFiles, encoded
+from crawlkit.fixing.source_files import PROSE, SourceFiles, encoded
 from crawlkit.fixing.syntaxes import SourceLink
+from crawlkit.inputs.file_types import content_type
 from crawlkit.inputs.host import FileHost
+from crawlkit.inputs.kinds import input_of
 from crawlkit.inputs.project_files import from_here
 from crawlkit.options import Options
 from crawlkit.store.results import Source
 from crawlkit.store.topology import Topology
+from crawlkit.text import listed
+from crawlkit.urls.link import UNCHECKED
 
 
 class _Occurrence(NamedTuple):
@@ -32,10 +40,9 @@ class _Occurrence(NamedTuple):
     finding_id: int
 
 
-def locate_links(
-    topology: Topology, queries: SourceQueries, options: Options, host: FileHost | None, home: str
-) -> None:
+def locate_links(topology: Topology, options: Options, host: FileHost | None, home: str) -> None:
     """Find where the links of the findings were written, and store that with the edits that would mend them."""
+    queries = SourceQueries(topology)
     base = host.base if host else urls.folder(home)
     outputs = [topology.database.path.parent.resolve()]
     if host:
@@ -45,13 +52,27 @@ def locate_links(
     generator = SiteGenerator(files, pages, queries, base)
     redirects = RedirectJudge(topology, queries, base)
     destinations = Destinations(topology, redirects, generator, check_anchors=options.runs("missing_anchor"))
-    _Locator(queries, generator, destinations).run()
+    with ExitStack() as cleanups:
+        root = host.root if host and not input_of(options).is_built else None
+        moves = Moves(generator, root, cleanups)
+        _Locator(queries, generator, destinations, moves, host).run()
+    queries.note_limits(moves.limits, moves.is_outside_git)
 
 
 class _Locator:
     """Goes through the pages that have a faulty link, and gathers the sources and the edits."""
 
-    def __init__(self, queries: SourceQueries, generator: SiteGenerator, destinations: Destinations) -> None:
+    def __init__(
+        self,
+        queries: SourceQueries,
+        generator: SiteGenerator,
+        destinations: Destinations,
+        moves: Moves,
+        host: FileHost | None,
+    ) -> None:
+        self._moves = moves
+        self._host = host
+        self._stories: dict[int, dict[str, str | None]] = {}  # by finding: what Git shows, and the URL to suggest
         self._queries = queries
         self._generator = generator
         self._destinations = destinations
@@ -79,6 +100,11 @@ class _Locator:
                 for link, candidate in zip(links, cycle(candidates)):
                     sources.setdefault((page, link.id, link.line), _source_of(candidate))
         self._queries.store(sources, self._agreed_edits())
+        for finding_id, stories in self._stories.items():
+            suggestions = set(stories.values())
+            # First come those that leave the author something to do.
+            story = listed(sorted(stories, key=lambda story: stories[story] is not None), "; ")
+            self._queries.explain(finding_id, story, suggestions.pop() if len(suggestions) == 1 else None)
 
     def _plan(self, candidate: LinkInFile, page: str, link: PageLink) -> None:
         """Note the edit that this page needs at a link of the sources, or why there is none."""
@@ -114,6 +140,11 @@ class _Locator:
     def _replacement(self, candidate: LinkInFile, page: str, link: PageLink) -> tuple[str, bool]:
         """Return what to write in place of the link, and whether that is a guess. Raises `NoEditError`."""
         faults = self._faults[link.id]
+        if fault := _dead_end(link, faults):
+            # In a generator's sources only the build knows the anchors, so there a fragment stays as it is.
+            fragment = "" if link.flags & UNCHECKED else link.fragment
+            if move := self._moves.of(candidate, page, link, fragment):
+                return self._replacement_by_move(candidate, page, link, fault, move)
         try:
             destination = self._destinations.page_for(link, faults)
         except NoSuggestionError:
@@ -122,6 +153,41 @@ class _Locator:
                 raise
             return self._replacement_by_file(candidate, link, meant)
         return self._speller.spelt(candidate, page, link, destination), destination.is_guess
+
+    def _replacement_by_move(
+        self, candidate: LinkInFile, page: str, link: PageLink, fault: LinkFault, move: Move
+    ) -> tuple[str, bool]:
+        """Lead a link to where Git shows that its target is now, and say so in its finding."""
+        stories = self._stories.setdefault(fault.finding_id, {})
+        stories[move.story] = None
+        if move.path is None:
+            raise NoEditError(move.story)
+        fragment = link.fragment if move.fragment is None else move.fragment
+        is_guess = not move.is_certain
+        url = self._url_of(move.path)
+        if root := self._moves.root:
+            new = self._speller.spelt_in_repository(candidate, link, root, move.path, fragment)
+        elif url is None:
+            raise NoEditError(f"{move.story}, but the site does not have that")
+        else:
+            destination = self._destinations.verified(Destination(url, fragment, is_guess))
+            _, fragment, is_guess = destination
+            if url != link.url and _names_a_source_file(candidate):
+                new = self._speller.spelt_as_file(candidate, move.path, fragment)
+            else:
+                new = self._speller.spelt(candidate, page, link, destination)
+        stories[move.story] = f"{url}#{fragment}" if url and fault.fix == "fragment" else url
+        return new, is_guess
+
+    def _url_of(self, path: Path) -> str | None:
+        """Return the URL of a source file's page, or of its copy in the site."""
+        file = self._generator.files.by_path.get(path)
+        if url := file and self._generator.pages.page_of.get(file):
+            return url
+        for url in self._moves.urls_for(path):
+            if self._destinations.is_live(url) or (self._host and self._host.file_for(url)):
+                return url
+        return None
 
     def _replacement_by_file(self, candidate: LinkInFile, link: PageLink, meant: FileDestination) -> tuple[str, bool]:
         """Link to a source file. If that is prose, it must make a page, which must have the link's fragment."""
@@ -144,6 +210,23 @@ class _Locator:
                 yield next((edit for edit in edits if edit.reason), edits[0])  # a guess on any page is a guess
             else:
                 yield edits[0]._replace(new=None, reason="the pages that show it need different links")
+
+
+def _dead_end(link: PageLink, faults: list[LinkFault]) -> LinkFault | None:
+    """Return the fault that a change of the sources may have caused: a dead target, or a missing anchor."""
+    if any(fault.fix == "final_url" for fault in faults):
+        return None
+    return next((fault for fault in faults if fault.is_internal and fault.url.partition("#")[0] == link.url), None)
+
+
+def _names_a_source_file(candidate: LinkInFile) -> bool:
+    """Tell whether a link in prose is the way to another file of the sources, which a generator turns into a URL."""
+    file, link = candidate
+    path = LinkParts.of(link.value).path
+    if not file.is_prose or link.is_html or link.from_root or not urls.is_path_relative(path):
+        return False
+    extension = posixpath.splitext(path)[1]
+    return extension in PROSE or content_type(path).startswith("image/")
 
 
 def _source_of(candidate: LinkInFile) -> Source:

@@ -1,4 +1,4 @@
-"""The tables that tie findings to source files, and the queries that filling and possible them take."""
+"""The tables that tie findings to source files, and the queries that filling and reading them take."""
 
 from collections.abc import Iterable, Iterator, Mapping, Set
 from functools import cached_property
@@ -12,6 +12,7 @@ from crawlkit.checks.kinds import kinds_of
 from crawlkit.store.database import Database, dumps
 from crawlkit.store.results import Source
 from crawlkit.store.topology import Topology
+from crawlkit.text import without_surrogates
 
 
 class PageLink(NamedTuple):
@@ -22,6 +23,7 @@ class PageLink(NamedTuple):
     fragment: str
     written: str
     text: str
+    flags: int
     line: int | None = None
 
 
@@ -33,6 +35,7 @@ class LinkFault(NamedTuple):
     url: str
     suggestion: str | None
     confidence: int  # a `Confidence`
+    is_internal: bool
 
 
 class Edit(NamedTuple):
@@ -61,14 +64,14 @@ class SourceQueries:
     @cached_property
     def faults_by_link(self) -> dict[int, list[LinkFault]]:
         """Every link that is a place of some finding, with those of its findings that are mendable."""
-        query = """SELECT DISTINCT link_id, id, kind, url, suggestion, confidence
+        query = """SELECT DISTINCT link_id, id, kind, url, suggestion, confidence, internal
                    FROM referrer JOIN finding ON id = finding_id WHERE source_id > 0 ORDER BY id"""
         faults: dict[int, list[LinkFault]] = {}
         fixes = _fixes(self._database)
-        for link_id, finding_id, kind, url, suggestion, confidence in self._execute(query):
+        for link_id, finding_id, kind, url, suggestion, confidence, internal in self._execute(query):
             mendable = faults.setdefault(link_id, [])
             if kind in fixes:
-                mendable.append(LinkFault(finding_id, fixes[kind], url, suggestion, confidence))
+                mendable.append(LinkFault(finding_id, fixes[kind], url, suggestion, confidence, bool(internal)))
         return faults
 
     def pages(self) -> list[str]:
@@ -80,7 +83,7 @@ class SourceQueries:
         return {url for (url,) in self._execute("SELECT url FROM finding WHERE kind = 'soft_404'")}
 
     def links(self) -> Iterator[PageLink]:
-        query = "SELECT link.id, url, fragment, written, text FROM link LEFT JOIN url ON url.id = target_id"
+        query = "SELECT link.id, url, fragment, written, text, flags FROM link LEFT JOIN url ON url.id = target_id"
         return (PageLink(*row) for row in self._execute(query))
 
     def links_by_page(self, links: Mapping[int, PageLink], wanted: Set[int]) -> Iterator[tuple[str, list[PageLink]]]:
@@ -111,6 +114,24 @@ class SourceQueries:
                WHERE id = :id AND suggestion ISNULL""",
             {"url": url, "id": finding_id},
         )
+
+    def explain(self, finding_id: int, story: str, suggestion: str | None) -> None:
+        """Put what Git shows in the place of a finding's own suggestion, which rests on a like name."""
+        self._execute(
+            """UPDATE finding SET suggestion = :url,
+                   message = replace(message, printf('; did you mean %s?', suggestion), '') || '; ' || :story
+               WHERE id = :id""",
+            {"story": without_surrogates(story), "url": suggestion, "id": finding_id},
+        )
+
+    def note_limits(self, limits: Iterable[str], is_outside_git: bool) -> None:
+        """Store why Git could not explain some links. Having no repository matters only to those who want edits."""
+        notes = sorted(limits)
+        for note in notes:
+            self._database.add_notice(note)
+        if is_outside_git:
+            notes.append("the files are in no Git repository, so links are not followed through renames")
+        self._database.set(git_limits=notes)
 
     def store(self, sources: Mapping[tuple[str, int, int | None], Source], edits: Iterable[Edit]) -> None:
         """Replace the stored sources and edits. `sources` is by page, link id and line."""

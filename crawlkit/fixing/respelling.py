@@ -42,6 +42,29 @@ class Speller:
         address = relative_file(candidate, target) + LinkParts.of(candidate.link.value).query
         return self._in_place(candidate, address, fragment)
 
+    def spelt_in_repository(
+        self, candidate: LinkInFile, link: PageLink, root: Path, target: Path, fragment: str
+    ) -> str:
+        """Write a link to a file or folder as a repository's browser reads it. Raises `NoEditError`."""
+        old = LinkParts.of(candidate.link.value)
+        if not target.is_relative_to(root):
+            raise NoEditError(f"{target} is outside {root}")
+        was = unquote(urls.path(link.url or "")).strip("/")
+        if target.stem.lower() == "readme" and fragment and old.path and not posixpath.splitext(was)[1]:
+            target = target.parent  # which shows its README, and which the link named
+        now = target.relative_to(root).as_posix()
+        slash = "/" if old.path.endswith("/") and target.is_dir() else ""
+        if root / was == target:
+            path = old.path
+        elif not old.is_full and not old.path.startswith("/"):
+            path = relative_file(candidate, target) + slash
+        elif was and unquote(old.path).rstrip("/").endswith(f"/{was}"):
+            prefix = old.path.rstrip("/").rsplit("/", was.count("/") + 1)[0]
+            path = f"{prefix}/{_quoted(now)}{slash}"
+        else:
+            raise NoEditError(f"{now} is meant, but the link names no file")
+        return self._in_place(candidate, path + old.query, fragment)
+
     def _in_place(self, candidate: LinkInFile, address: str, fragment: str) -> str:
         """Escape an address for the place of a link, and refuse it unless the file reads back as meant."""
         file, link = candidate
@@ -124,7 +147,9 @@ def _relative(path: str, folder: str, old: str) -> str:
     relative = posixpath.relpath(path, folder)
     if path.endswith("/"):
         relative += "/"
-    needs_dot = ":" in relative.partition("/")[0] or (old.startswith("./") and not relative.startswith("."))
+    needs_dot = ":" in relative.partition("/")[0] or (
+        old.startswith("./") and relative.partition("/")[0] not in (".", "..")
+    )
     return f"./{relative}" if needs_dot else relative
 
 
@@ -134,8 +159,12 @@ def _leading_slash(path: str) -> str:
 
 def relative_file(candidate: LinkInFile, target: Path) -> str:
     """Write the way from the file that holds a link to another file."""
-    path, folder = (quote(each.as_posix(), errors="surrogateescape") for each in (target, candidate.file.path.parent))
+    path, folder = (_quoted(each.as_posix()) for each in (target, candidate.file.path.parent))
     return _relative(path, folder, candidate.link.value)
+
+
+def _quoted(path: str) -> str:
+    return quote(path, "/@+,=", errors="surrogateescape")
 
 
 def _with_spelling_of(old: str, new: str) -> str:

@@ -36,6 +36,7 @@ def test_the_diff_is_a_patch_and_write_does_the_same(page, capfdbinary):
     assert said.decode().splitlines() == [
         "Left as it is:",
         "  docs/my page.md:4: /gone: nothing like it was found",
+        "Note: the files are in no Git repository, so links are not followed through renames",
         "--write would mend 2 links in 1 file",
     ]
     subprocess.run([need("git", "apt install git"), "apply", "--whitespace=nowarn"], input=diff, check=True)

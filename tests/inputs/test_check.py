@@ -5,6 +5,7 @@ import pytest
 import crawlkit
 from crawlkit.cli import main
 from crawlkit.parsing.markdown import heading_ids, to_html
+from tests.fixing.repositories import git
 from tests.support import runs
 from tests.support.files import write_tree
 
@@ -32,7 +33,7 @@ link: "[a](front-matter.md)"
 [^1]: Footnote
 """
 FILES = {
-    ".git/HEAD": "",
+    ".git/HEAD": "ref: refs/heads/main\n",
     "README.md": README,
     "main.py": "",
     "logo.png": "",
@@ -49,11 +50,13 @@ FILES = {
 
 def test_the_command(tmp_path):
     root, scratch = write_tree(tmp_path / "repository", FILES), write_tree(tmp_path, {"scratch/.keep": ""}) / "scratch"
+    git(root, "init", "--template=")
     before = set(tmp_path.rglob("*"))
     run = runs.run(
         [*runs.CRAWLKIT, "check", "--check-anchors", "README.md", "docs"], env={"TMPDIR": str(scratch)}, cwd=root
     )
     assert sorted(run.output.splitlines()) == [
+        "--fix would mend 3 links, and --diff shows how",
         "9 findings in 5 files; 1 URL not checked: external (--check-external checks them)",
         "README.md:12:43: broken Logo.png: no such file; did you mean logo.png? (img)",
         'README.md:16:23: broken docs/Use.md: no such file; did you mean docs/use.md? (a "s")',
@@ -63,7 +66,8 @@ def test_the_command(tmp_path):
         "README.md:18:55: missing_anchor other/a.md#gone: no id or name 'gone' in the page (a \"w\")",
         'README.md:20:8: broken docs/gone.md: no such file (a "u")',
         "docs/page.html:2:10: missing_anchor docs/page.html#nope: no id or name 'nope' in the page (a \"b\")",
-        "docs/use.md:3: missing_anchor README.md#again-2: no id or name 'again-2' in the page (a \"up\")",
+        "docs/use.md:3: missing_anchor README.md#again-2: no id or name 'again-2' in the page (a \"up\"), "
+        "written as ../README.md#again-2",
     ]
     assert (run.code, set(tmp_path.rglob("*"))) == (1, before)
 
