@@ -23,7 +23,7 @@ class Block(NamedTuple):
     @property
     def level(self) -> int:
         """That of a heading, from 1. It is 0 for any other block."""
-        return len(self.markdown) - len(self.markdown.lstrip("#"))
+        return self.markdown.find(" ") if self.markdown.startswith("#") else 0
 
     def is_repeated(self, template: Container[int]) -> bool:
         """Tell whether the template has the block, or half of its links and all the words between them."""
@@ -38,7 +38,7 @@ def encode(blocks: Iterable[Block]) -> str:
     return orjson.dumps([block[:] if block.labels else block[:2] for block in blocks]).decode()
 
 
-def decode(encoded: str) -> list[Block]:
+def decode(encoded: str | bytes) -> list[Block]:
     return [Block(*fields) for fields in orjson.loads(encoded)]
 
 

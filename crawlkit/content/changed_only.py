@@ -13,7 +13,7 @@ from crawlkit.checks.page_facts import store_reach
 from crawlkit.checks.probes import not_found_pages
 from crawlkit.content.blocks import Block, decode, marks_of
 from crawlkit.content.changes import differs, previous_with_content
-from crawlkit.content.template import RunningTemplate, parent_of
+from crawlkit.content.template import RunningTemplate, sections_of
 from crawlkit.content.texts import Texts, store_template
 from crawlkit.core.crawl import Crawl
 from crawlkit.history.earlier import EarlierCrawl
@@ -131,7 +131,7 @@ class ChangedOnly:
         if previous is None:
             return self._template.running.is_settled(url) or None
         template = previous.template(url)
-        layout = hash((parent_of(url), marks_of(blocks) & template))
+        layout = hash((sections_of(url)[-1], marks_of(blocks) & template))
         old = previous.blocks(url)
         if old is not None and not previous.is_known(url):  # it was left out of the sitemap, and may be again
             return None

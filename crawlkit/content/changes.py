@@ -8,7 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from crawlkit.content.blocks import Block, encode, own_blocks, own_text
-from crawlkit.content.texts import Texts, compressed, has_content
+from crawlkit.content.texts import Texts, has_content
 from crawlkit.errors import CrawlkitError
 from crawlkit.history.earlier import EarlierCrawl, previous_path
 from crawlkit.history.moves import Fate, Moves
@@ -158,6 +158,6 @@ def store_changes(database: Database, has_failed: bool) -> None:
         changes = comparison.changes()
         rows = ((url, kind, old, "\n".join(lines[:_LINES_STORED]), len(lines)) for url, kind, old, lines in changes)
         database.replace_rows("page_change", rows)
-        database.replace_rows("kept_text", ((url, compressed(encode(own))) for url, own in comparison.unchecked()))
+        database.replace_rows("kept_text", ((url, encode(own).encode()) for url, own in comparison.unchecked()))
         pending = previous.database.execute("SELECT url FROM pending_page")
         database.write("INSERT OR IGNORE INTO pending_page (url) SELECT url FROM kept_text WHERE url = ?", pending)

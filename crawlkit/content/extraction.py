@@ -1,14 +1,14 @@
 """From a page's tree to its blocks of Markdown."""
 
 import re
-from collections.abc import Iterator
 from copy import deepcopy
-from hashlib import blake2b
+from zlib import crc32
 
 from turbohtml import Element, Markdown, Text
 
 from crawlkit import urls
 from crawlkit.content.blocks import FENCE, Block
+from crawlkit.content.tables import prepare_table
 from crawlkit.parsing.main_text import main_landmark
 from crawlkit.parsing.trees import Tree
 from crawlkit.text.masking import has_secret, masked
@@ -19,17 +19,19 @@ _HEADINGS = "h1,h2,h3,h4,h5,h6"
 _NO_TEXT = f"""script,style,noscript,svg,iframe,select,textarea,dialog,nav,[role=navigation],[role=search],
                [hidden]:not([role=tabpanel],[hidden=until-found]),button:not([aria-expanded],:is({_HEADINGS}) *)"""
 _AROUND_THE_TEXT = ":is(aside,footer):not(article *,section *),[role=complementary],[role=contentinfo]"
-_TABLE_PARTS = ("caption", "thead", "tbody", "tfoot", "tr", "th", "td")
-_NEIGHBOURS = ":is([rel~=prev],[rel~=previous],[rel~=next],[rel~=up])"
+_NO_BREAK = "&#160;"
+_NEIGHBOURS = ":is([rel~=prev],[rel~=previous],[rel~=next],[rel~=up],[accesskey])"
 
-_TARGET = r"\((?:<[^>\n]*>|(?:[^\s()\\]++|\\.|\([^\s()]*\))*+)\)"
+_TARGET = r"\((?:<[^<>\n]*>|(?:[^\s()\\]++|\\.|\([^\s()]*\))*+)\)"
 _LINK_END = re.compile(rf"\]{_TARGET}")
-_LINK = re.compile(rf"(?<![!\\])\[((?:[^\[\]\\]++|\\.|\[[^\[\]]*\]{_TARGET})*+)\]{_TARGET}")
-_CELL_OR_ITEM = re.compile(r"\||\n *(?:\d+\. )?|^\d+\. ")
+_LINK = re.compile(r"\[(?<![!\\]\[)((?:[^\[\]\\]++|\\.|\[[^\[\]]*\])*+)\]")  # once its target is taken out
+_FENCED = re.compile(r"\n(```+)[^`\n]*(?:\n(?!\1\n).*)*+\n\1(?=\n)")
+_BLANK_LINE = re.compile(r"\n\n(?! )")
+_CELL_OR_ITEM = re.compile(r"[|\n](?: *\d+\. )?")
 _SIGNS = bytes(byte for byte in range(0x80) if not chr(byte).isalnum())
 _WORD = re.compile(r"\w")
 # What a page says of its own making, which differs each time: a clock with seconds, or a fine timing.
-_CLOCK = re.compile(r"\d\d?:\d\d:\d\d(?:\.\d+)?|\d\.\d{3,} ?s(?:ec|econds)?\b")
+_CLOCK = re.compile(r"[0-9](?:[0-9]?:\d\d:\d\d(?:\.\d+)?|\.\d{3,} ?s(?:ec|econds)?\b)")
 _LONGEST_STAMP = 200  # characters
 _LONGEST_CAPTION = 120
 _NEIGHBOUR = 1  # the mark of every link to the page before, after or above, whatever it is called
@@ -48,10 +50,10 @@ def blocks_of(tree: Tree, base: str) -> list[Block]:
     marker = _Marker(tree, root)
     _tidy(root)
     root.resolve_links(base)
-    markdown = root.to_markdown(_STYLE)
-    if has_secret(markdown) or "@" in markdown:
+    markdown = _markdown(root)
+    if has_secret(markdown) or ("@" in markdown and root.select_one("[href*='@'],[src*='@']")):
         _mask_secrets(root)
-        markdown = root.to_markdown(_STYLE)
+        markdown = _markdown(root)
     return [marker.block(text) for text in _split(markdown)]
 
 
@@ -62,8 +64,9 @@ def _tidy(root: Element) -> None:
             if len(shadow_root):
                 shadow_root.replace_with(*shadow_root[0].children)
     for table in root.find_all("table"):
-        if _holds_blocks(table):
-            _dissolve(table)
+        prepare_table(table)
+    if root.select_one("a pre,code pre"):  # the code would become one line
+        root.strip_tags(":is(a,code):has(pre)")
     for link in root.select("a[href^='#']"):
         if not _WORD.search(link.text) and not link.find("img"):  # the sign of a permalink
             link.extract()
@@ -72,26 +75,12 @@ def _tidy(root: Element) -> None:
     root.strip_tags("a[href^='javascript:' i],a[href^='data:' i]")
     for picture in root.select("img[src^='data:' i]"):
         picture.replace_with(Text(picture.attr("alt") or ""))
-    for heading in root.select(_HEADINGS):
-        if "\xa0" in heading.text:  # it would be written as an entity
-            for node in heading.descendants:
-                if isinstance(node, Text):
-                    node.data = node.data.replace("\xa0", " ")
 
 
-def _holds_blocks(table: Element) -> bool:
-    """Tell whether a table lays a page out, or has code. A cell in Markdown can only hold one line."""
-    if table.attr("role") == "presentation" or table.select_one("table,pre"):
-        return True
-    return not table.find("th") and table.select_one(f"{_HEADINGS},p + p,ul") is not None
-
-
-def _dissolve(table: Element) -> None:
-    """Make each cell a block. A table inside it stays."""
-    parts = [part for part in table.find_all(_TABLE_PARTS) if part.closest("table") == table]
-    for part in (*parts, table):
-        part.wrap(Element("div"))
-        part.unwrap()
+def _markdown(root: Element) -> str:
+    markdown = root.to_markdown(_STYLE)
+    # A no-break space at the edge of a block is written as an entity, unless the page itself shows that in code.
+    return markdown.replace(_NO_BREAK, "\xa0") if _NO_BREAK in markdown and _NO_BREAK not in root.text else markdown
 
 
 def _mask_secrets(root: Element) -> None:
@@ -106,24 +95,16 @@ def _mask_secrets(root: Element) -> None:
                 node.data = masked(node.data)
 
 
-def _split(markdown: str) -> Iterator[str]:
+def _split(markdown: str) -> list[str]:
     """Split at the blank lines, but not at those in code or within an item of a list."""
-    parts: list[str] = []
-    fence = ""  # that of the code which is open
-    for part in markdown.split("\n\n"):
-        if parts and not fence and not part.startswith(" "):
-            yield "\n\n".join(parts)
-            parts = []
-        if not parts and part.startswith(FENCE):
-            opening = part.partition("\n")[0]
-            language = opening.lstrip("`")
-            fence = "" if "`" in language else opening.removesuffix(language)
-        if fence and f"\n{part}".endswith(f"\n{fence}"):
-            fence = ""
-        if part or parts:
-            parts.append(part)
-    if parts:
-        yield "\n\n".join(parts)
+    texts = []
+    position = 0
+    for code in _FENCED.finditer(f"\n{markdown}\n"):
+        texts += _BLANK_LINE.split(markdown[position : code.start()])
+        position = code.end() - 1
+        texts.append(markdown[code.start() : position])
+    texts += _BLANK_LINE.split(markdown[position:])
+    return [text.strip("\n") for text in texts if text and not text.isspace()]
 
 
 class _Marker:
@@ -132,25 +113,23 @@ class _Marker:
     def __init__(self, tree: Tree, root: Element) -> None:
         # A bar of links often spells out the titles of the page and of its neighbours.
         titles = [element.text for element in tree.select("head > title,h1")]
-        titles += [link.attr("title") or "" for link in tree.select(f"link{_NEIGHBOURS},a[accesskey]")]
+        titles += [link.attr("title") or "" for link in tree.select(f":is(link,a){_NEIGHBOURS}")]
         self._titles = set(map(_letters, titles))
         self._neighbours = {_letters(link.text) for link in root.select(f"a{_NEIGHBOURS}")}
 
     def block(self, markdown: str) -> Block:
         if "](" not in markdown or markdown.startswith(FENCE):
-            is_stamp = len(markdown) <= _LONGEST_STAMP and (":" in markdown or "." in markdown[:-1])
-            return Block(markdown, _mark((_CLOCK.sub("", markdown) if is_stamp else markdown).encode()))
+            return Block(markdown, _block_mark(markdown))
         words = _LINK_END.sub("]", markdown)
-        # A picture with no words is known by its address.
-        mark = _mark((_CLOCK.sub("", words) if _WORD.search(words) else markdown).encode())
-        parts = _LINK.split(markdown)
-        if markdown.startswith("#") or words.endswith("."):  # a heading or a sentence is no menu
+        mark = _block_mark(words if _WORD.search(words) else markdown)  # a bare picture is known by its address
+        if markdown.startswith("#") or words.endswith((".", ":")):  # a heading or a sentence is no menu
             return Block(markdown, mark)
-        captions = _CELL_OR_ITEM.split("|".join(parts[::2]))
+        parts = _LINK.split(words)
+        captions = set(_CELL_OR_ITEM.split("|".join(["", *parts[::2]])))
         if max(map(len, captions)) > _LONGEST_CAPTION:
             return Block(markdown, mark)
-        labels = {_letters(_LINK_END.sub("", label) if "](" in label else label) for label in parts[1::2]}
-        others = {_letters(caption) for caption in set(captions) if _WORD.search(caption)} - self._titles
+        labels = set(map(_letters, parts[1::2]))
+        others = set(map(_letters, filter(_WORD.search, captions))) - self._titles
         return Block(markdown, mark, sorted(map(self._label_mark, labels)), sorted(map(_part_mark, others)))
 
     def _label_mark(self, label: bytes) -> int:
@@ -166,5 +145,11 @@ def _part_mark(letters: bytes) -> int:
     return _mark(b"[" + letters)  # or a paragraph that has the words of a menu's link would count as repeated
 
 
+def _block_mark(text: str) -> int:
+    may_have_a_clock = len(text) <= _LONGEST_STAMP and (":" in text or "." in text[:-1])
+    return _mark((_CLOCK.sub("", text) if may_have_a_clock else text).encode())
+
+
 def _mark(text: bytes) -> int:
-    return int.from_bytes(blake2b(text, digest_size=6).digest())
+    """Hash a text. With its length, a CRC is enough, since a mark is only looked for among a template's few."""
+    return len(text) * 2**32 + crc32(text)

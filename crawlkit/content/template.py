@@ -10,26 +10,31 @@ _PAGES_TO_SETTLE = 30
 _MOST_OPEN_SECTIONS = 64
 
 
-def sections_of(url: str) -> list[str]:
+def folders_of(url: str) -> list[str]:
     """Return the site and the folders that a page is in, the widest first."""
-    scheme, _, host, *folders = url.partition("?")[0].partition("#")[0].split("/")
-    sections = [f"{scheme}//{host}/"]
-    for folder in folders[:-1][:_DEEPEST_SECTION]:
-        sections.append(f"{sections[-1]}{folder}/")
-    return sections
+    scheme, _, host, *names = url.partition("?")[0].partition("#")[0].split("/")
+    folders = [f"{scheme}//{host}/"]
+    for name in names[:-1][:_DEEPEST_SECTION]:
+        folders.append(f"{folders[-1]}{name}/")
+    return folders
 
 
-def parent_of(url: str) -> str:
-    """Return the narrowest section that a page shares with its like. `/blog/post/` is in `/blog/`."""
-    sections = sections_of(url)
-    return sections[-2] if sections[1:] and sections[-1] == url else sections[-1]
+def sections_of(url: str) -> list[str]:
+    """Return a page's folders, and last the section of the pages right beside it.
+
+    That is `/blog/*` for both `/blog/post` and `/blog/post/`. It has its own template where the pages further down
+    are more, and have another.
+    """
+    folders = folders_of(url)
+    parent = folders[-2] if folders[1:] and folders[-1] == url else folders[-1]
+    return [*folders, f"{parent}*"]
 
 
 class Repeats:
     """Counts the marks of one section's pages. Copies of a page count once, or its text would be a template."""
 
     def __init__(self, section: str) -> None:
-        self._fewest = _FEWEST_REPEATS if section.count("/") == 3 else _FEWEST_REPEATS_IN_A_SECTION
+        self._fewest = _FEWEST_REPEATS if folders_of(section) == [section] else _FEWEST_REPEATS_IN_A_SECTION
         self._pages: set[int] = set()
         self._counts: Counter[int] = Counter()
 
@@ -70,4 +75,4 @@ class RunningTemplate:
 
     def is_settled(self, url: str) -> bool:
         """Tell whether enough pages like this one have been seen."""
-        return len(self._sections.get(parent_of(url), ())) >= _PAGES_TO_SETTLE
+        return len(self._sections.get(sections_of(url)[-1], ())) >= _PAGES_TO_SETTLE

@@ -36,12 +36,8 @@ class PageText(NamedTuple):
     markdown: str
 
 
-def compressed(text: str) -> bytes:
-    return zlib.compress(text.encode(), 1)
-
-
 def store_text(batch: Batch, url_id: int, encoded_blocks: str) -> None:
-    batch.add(_SET_TEXT, url_id, compressed(encoded_blocks))
+    batch.add(_SET_TEXT, url_id, encoded_blocks.encode())
 
 
 def has_content(database: Database) -> bool:
@@ -67,13 +63,17 @@ def store_template(database: Database) -> None:
 def _templates(database: Database) -> Iterator[tuple[str, str]]:
     """Yield each section that repeats anything, with the marks. A sample by lot is the same in every run."""
     members = database.execute("SELECT section, url_id FROM section_page ORDER BY section, lot, url")
+    last_section = ""
+    last_sample: list[int] = []
     for section, rows in groupby(members, itemgetter(0)):
         sample = [url_id for _, url_id in islice(rows, _SAMPLE)]
-        if len(sample) == 1:
-            continue
+        if len(sample) == 1 or (sample == last_sample and section.startswith(last_section)):
+            continue  # it can add nothing to the section around it
+        last_section = section
+        last_sample = sample
         repeats = Repeats(section)
         for url_id in sample:
-            repeats.add(marks_of(_blocks(database.value("SELECT blocks FROM page_text WHERE url_id = ?", url_id))))
+            repeats.add(marks_of(decode(database.value("SELECT blocks FROM page_text WHERE url_id = ?", url_id))))
         if marks := repeats.repeated():
             yield section, dumps(sorted(marks))
 
@@ -82,7 +82,7 @@ def own_texts(database: Database) -> Iterator[tuple[int, str]]:
     """Yield the id and the own text of each stored page, whether or not it is in the sitemap."""
     texts = Texts(database)
     for url_id, url, blocks in database.execute(f"SELECT id, url, blocks FROM {_STORED} ORDER BY url"):
-        yield url_id, own_text(_blocks(blocks), texts.template(url))
+        yield url_id, own_text(decode(blocks), texts.template(url))
 
 
 class Texts:
@@ -99,19 +99,19 @@ class Texts:
     def encoded(self, url: str) -> str | None:
         """Return a page's blocks as its `Document` had them."""
         stored = self.database.value(f"SELECT blocks FROM {_STORED} WHERE url = ?", url)
-        return stored and zlib.decompress(stored).decode()
+        return stored and stored.decode()
 
     def blocks(self, url: str) -> list[Block] | None:
         """Return the blocks that a page had when it was last fit for the sitemap, in this crawl or one before."""
         stored = self.database.value(f"SELECT blocks FROM {_STORED} WHERE url = ? AND {_IS_FIT}", url)
         stored = stored or self.database.value("SELECT blocks FROM kept_text WHERE url = ?", url)
-        return _blocks(stored) if stored else None
+        return decode(stored) if stored else None
 
     def published(self) -> Iterator[PageText]:
         """Yield the pages of the sitemap, by URL."""
         query = f"SELECT url, title, description, blocks FROM {_PUBLISHED} ORDER BY url"
         for url, title, description, blocks in self.database.execute(query):
-            yield PageText(url, title, description, own_text(_blocks(blocks), self.template(url)))
+            yield PageText(url, title, description, own_text(decode(blocks), self.template(url)))
 
     def published_urls(self) -> Iterator[str]:
         return (url for (url,) in self.database.execute(f"SELECT url FROM {_PUBLISHED} ORDER BY url"))
@@ -139,7 +139,3 @@ class Texts:
         return frozenset(
             orjson.loads(self.database.value("SELECT marks FROM template WHERE section = ?", section) or "[]")
         )
-
-
-def _blocks(stored: bytes) -> list[Block]:
-    return decode(zlib.decompress(stored).decode())

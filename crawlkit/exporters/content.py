@@ -9,7 +9,7 @@ from operator import itemgetter
 from typing import Any, BinaryIO
 
 from crawlkit import urls
-from crawlkit.content.template import sections_of
+from crawlkit.content.template import folders_of
 from crawlkit.content.texts import Texts
 from crawlkit.errors import OptionError
 from crawlkit.exporters.escaping import clipped
@@ -80,7 +80,7 @@ def _entries(source: StoredCrawl) -> Iterator[tuple[bool, str, str]]:
     """Yield each page's line, after its heading's name and whether that is a folder's."""
     query = """SELECT url, title, description FROM url CROSS JOIN page_text t ON t.url_id = id
                CROSS JOIN answer a ON a.url_id = id CROSS JOIN reach r ON r.url_id = id WHERE publish ORDER BY url"""
-    home = sections_of(source.home_url)
+    home = folders_of(source.home_url)
     sizes = Counter(_folder_of(url, home) for url, _, _ in source.database.execute(query))
     for url, title, description in source.database.execute(query):
         folder = _folder_of(url, home)
@@ -92,7 +92,7 @@ def _entries(source: StoredCrawl) -> Iterator[tuple[bool, str, str]]:
 
 def _folder_of(url: str, home: list[str]) -> str:
     """Name the first folder in which a page's path leaves that of the start page, or its host if that is another."""
-    section = next((section for section in sections_of(url) if section not in home), "")
+    section = next((section for section in folders_of(url) if section not in home), "")
     return section.rstrip("/").rpartition("/")[2]
 
 
