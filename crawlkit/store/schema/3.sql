@@ -145,7 +145,7 @@ CREATE TABLE fixed_place (
 
 -- Content -----------------------------------------------------------------------------------------------
 
--- With `content`: all the blocks of each HTML page, as JSON in zlib. The secrets in their URLs are masked already.
+-- With `content`: all the blocks of each HTML page, as JSON. It is a BLOB since its secrets are masked already.
 CREATE TABLE page_text (url_id INTEGER PRIMARY KEY, blocks BLOB NOT NULL);
 
 -- The marks of the blocks that most pages under a URL repeat, as a JSON array.
