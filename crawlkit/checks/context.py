@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import orjson
 
 from crawlkit import urls
+from crawlkit.checks.views import AUDITED
 from crawlkit.inputs.host import FileHost
 from crawlkit.inputs.kinds import Input, input_of
 from crawlkit.store.database import dumps
@@ -162,18 +163,16 @@ class CheckContext:
         """The id, URL and any further stored columns of the HTML pages that meet an SQL condition."""
         return self.reader.pages(condition, columns)
 
-    def distinct_pages(self, condition: str, columns: str = "", order: str = "url") -> Iterator[Row]:
-        """As `pages`, of indexable pages, less an index file that is the same page as its folder."""
-        copies = [copy for copy, folder in self.reader.index_copies() if self.indexable[folder]]
-        condition = f"indexable AND {condition} AND id NOT IN (SELECT value FROM json_each(?))"
-        return self.reader.pages(condition, columns, dumps(copies), order=order)
+    def distinct_pages(self, condition: str = "TRUE", columns: str = "", order: str = "url") -> Iterator[Row]:
+        """As `pages`, of those that a search engine would list: indexable, and no sort, history, export or trap."""
+        return self.reader.pages(f"{AUDITED} AND ({condition})", columns, order=order)
 
     def pages_without(self, name: str) -> Iterator[str]:
-        """The URLs of the indexable pages that lack an `h1`, `lang` or `viewport`."""
-        return (url for _, url in self.reader.pages("indexable AND instr(absent, ?)", "", f'"{name}"'))
+        """The URLs of the `distinct_pages` that lack an `h1`, `lang` or `viewport`."""
+        return (url for _, url in self.reader.pages(f"{AUDITED} AND instr(absent, ?)", "", f'"{name}"'))
 
     def sharing(self, column: str) -> Iterator[tuple[str, str, str]]:
-        """Each indexable page that shares a column's value with others: its URL, the value, and who they are."""
+        """Each of `distinct_pages` that shares a column's value with others: its URL, the value, and who they are."""
         columns = f"{column}, count(*) OVER (PARTITION BY {column})"
         shared = f"{column} IN (SELECT {column} FROM answer GROUP BY 1 HAVING count(*) > 1)"
         rows = self.distinct_pages(shared, columns, order=f"{column}, url")

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import repeat
 
 from crawlkit.checks.context import CheckContext, Row
+from crawlkit.checks.views import view_ids
 from crawlkit.sitemap.pages import sitemap_pages
 from crawlkit.store.link_graph import LinkGraph
 from crawlkit.store.reader import StoredResponse
@@ -37,7 +38,9 @@ def _reach_rows(context: CheckContext) -> Iterator[Row]:
 
 
 def store_page_facts(context: CheckContext) -> None:
-    """Fill the table `page_fact`, once `reach` is filled."""
+    """Fill the tables `page_fact` and `view_page`, once `reach` is filled."""
+    context.database.replace_rows("view_page", ())
+    context.database.write("INSERT OR IGNORE INTO view_page VALUES (?)", zip(view_ids(context)))
     page_ids = context.link_graph.page_ids
     all_links = context.link_graph
     if any(flags & NOFOLLOW for flags in set(context.topology.link_flags)):

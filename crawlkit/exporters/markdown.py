@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from itertools import islice, starmap
 from typing import BinaryIO
 
-from crawlkit.checks.tasks import Task, tasks_of
+from crawlkit.checks.tasks import LEADING, Task
 from crawlkit.exporters.escaping import code
 from crawlkit.exporters.places import EditPlaces, link_words
 from crawlkit.exporters.source import StoredCrawl
@@ -20,7 +20,6 @@ MOST_BYTES = 60_000  # a comment on GitHub holds 65,536 characters
 ITEMS_SHOWN = 50
 REFERRERS_SHOWN = 3
 _RESERVE = 6_000  # for the headings and the "and more" lines of the sections that come after the room is used
-_TASKS_SHOWN = 5
 
 
 class Digest:
@@ -74,12 +73,12 @@ def write(source: StoredCrawl, file: BinaryIO) -> None:
         digest.add(f"This holds only {code(selected)}.")
     for difference in source.results.baseline_differences():
         digest.add(f"Note: {code(difference)}")
+    if tasks := [task for task in source.tasks if not task.is_known]:
+        rest = f" (the first {LEADING} of {len(tasks)})" if len(tasks) > LEADING else ""
+        digest.add(f"**Tasks**{rest}")
+        digest.add("\n".join(starmap(_task_item, enumerate(tasks[:LEADING], 1))))
     if gate.counts:
         digest.add(_table(gate, with_known=bool(source.options.baseline)))
-    if tasks := [task for task in tasks_of(source) if task.new_count or task.check.kind in gate.uncompared]:
-        rest = f" (the first {_TASKS_SHOWN} of {len(tasks)})" if len(tasks) > _TASKS_SHOWN else ""
-        digest.add(f"**Tasks**{rest}")
-        digest.add("\n".join(starmap(_task_item, enumerate(tasks[:_TASKS_SHOWN], 1))))
     for verdict, title in ((Verdict.FAILING, "To fix"), (Verdict.OTHER, "To look at")):
         for kind in gate.kinds:
             if count := gate.counts[kind, verdict]:
@@ -109,9 +108,8 @@ def _headline(source: StoredCrawl, gate: Gate) -> str:
 
 
 def _task_item(number: int, task: Task) -> str:
-    sentences = "".join(f" {sentence}." for sentence in (task.check.reason, task.check.advice) if sentence)
-    new = f" ({task.new_count:,} new)" if 0 < task.new_count < len(task.finding_ids) else ""
-    return printable(f"{number}. **{task.check.title}**: {task.extent}{new}.{sentences}")
+    sentences = "".join(f" {sentence}." for sentence in (task.check.reason, task.advice) if sentence)
+    return printable(f"{number}. **{task.title}**: {task.size}.{sentences}")
 
 
 def _table(gate: Gate, with_known: bool) -> str:

@@ -4,6 +4,7 @@ import weakref
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from crawlkit.checks import Check
 from crawlkit.checks.kinds import kinds_of
@@ -14,6 +15,9 @@ from crawlkit.inputs.kinds import input_of
 from crawlkit.options import Options
 from crawlkit.store.database import Database, State
 from crawlkit.store.results import Results
+
+if TYPE_CHECKING:
+    from crawlkit.checks.tasks import Task
 
 
 class StoredCrawl:
@@ -63,6 +67,29 @@ class StoredCrawl:
     def checked(self) -> frozenset[str]:
         """The kinds that were looked for."""
         return frozenset(self.database.get("checked", ()))
+
+    @cached_property
+    def kinds_with_places(self) -> frozenset[str]:
+        """The kinds whose referrers are where to edit, and not just links to a faulty page."""
+        query = """SELECT 1 FROM finding g CROSS JOIN referrer ON finding_id = g.id
+                   LEFT JOIN url u ON u.id = source_id WHERE kind = ? AND (NOT ? OR u.url IS NOT g.url)"""
+
+        def has_places(kind: str) -> bool:
+            if not self.database.value(query, kind, False):
+                return False
+            return self.kinds[kind].place in ("link", "sitemap") or not self.database.value(query, kind, True)
+
+        return frozenset(filter(has_places, self.results.count_by_kind()))
+
+    @cached_property
+    def tasks(self) -> "list[Task]":
+        """The causes of the findings, the one to mend first leading."""
+        if not self.database.value("SELECT 1 FROM finding"):
+            return []
+        from crawlkit.checks.tasks.evidence import Evidence
+        from crawlkit.checks.tasks.ranking import ranked_tasks
+
+        return ranked_tasks(Evidence(self.results, self.options, self.kinds, self.kinds_with_places))
 
     def fixed(self) -> Iterator[tuple[str, str, str]]:
         """Yield kind, URL and former message of each finding that was fixed since the baseline."""

@@ -48,6 +48,21 @@ def facts(source: StoredCrawl) -> dict[str, Any]:
     }
 
 
+def tasks(source: StoredCrawl) -> list[dict[str, Any]]:
+    """Return the tasks, in their order."""
+    return [
+        {
+            "title": task.title,
+            "advice": task.advice,
+            "severity": task.check.severity,
+            "kinds": list(task.kinds),
+            "findings": task.count,
+            "pages": task.pages,
+        }
+        for task in source.tasks
+    ]
+
+
 def count_by_depth(database: Database) -> dict[int | None, int]:
     """Count the requested URLs at each depth. Those that no link leads to come last, under None."""
     query = "SELECT depth, count(*) FROM answer JOIN reach USING (url_id) GROUP BY 1 ORDER BY depth ISNULL, 1"
@@ -93,7 +108,8 @@ TABLES: dict[str, Callable[[StoredCrawl], Iterator[tuple[str, Any]]]] = {
 
 def write(source: StoredCrawl, file: BinaryIO) -> None:
     dumps = orjson.dumps
-    file.write(json_without_commands(dumps(facts(source), option=orjson.OPT_INDENT_2)).removesuffix(b"\n}"))
+    small = facts(source) | {"tasks": tasks(source)}
+    file.write(json_without_commands(dumps(small, option=orjson.OPT_INDENT_2)).removesuffix(b"\n}"))
     for name, rows in TABLES.items():
         file.write(b',\n  "%s": {' % name.encode())
         separator = b""

@@ -9,8 +9,7 @@ from typing import Any, BinaryIO, NamedTuple, Self
 import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
 
-from crawlkit.checks.impact import finding_row
-from crawlkit.checks.tasks import Task, tasks_of
+from crawlkit.checks.tasks import Task, finding_row
 from crawlkit.exporters.escaping import clipped
 from crawlkit.exporters.places import EditPlaces
 from crawlkit.exporters.source import StoredCrawl
@@ -50,6 +49,7 @@ _TASK_COLUMNS = [
     _NEW,
     SheetColumn("Why it matters", 48, wraps=True),
     SheetColumn("What to do", 48, wraps=True),
+    SheetColumn("Kinds", 24, wraps=True),
     SheetColumn("Sheet", 24),
 ]
 _FINDING_COLUMNS = [
@@ -153,21 +153,21 @@ class Workbook:
 
 
 def write(source: StoredCrawl, file: BinaryIO) -> None:
-    tasks = tasks_of(source)
+    tasks = source.tasks
     places = EditPlaces(source)
     started = source.database.get("started_at")
     hidden = () if source.options.baseline else (_NEW,)
     with Workbook(file, datetime.fromisoformat(started) if started else None, left_out=hidden) as book:
         summary = book.reserve("Summary")
         fixed = book.reserve("Fixed")
-        sheets = {kind: book.reserve(kind) for kind in dict.fromkeys(task.check.kind for task in tasks)}
+        sheets = {kind: book.reserve(kind) for kind in dict.fromkeys(kind for task in tasks for kind in task.kinds)}
         rows = (_task_row(number, task, sheets[task.check.kind]) for number, task in enumerate(tasks, 1))
         book.add_table(summary, _TASK_COLUMNS, rows, above=list(_summary_lines(source, tasks)))
         for kind, sheet in sheets.items():
-            own = {number: task for number, task in enumerate(tasks, 1) if task.check.kind == kind}
-            has_places = any(task.has_places for task in own.values())
+            own = {number: task for number, task in enumerate(tasks, 1) if kind in task.kinds}
+            has_places = kind in source.kinds_with_places
             columns = _FINDING_COLUMNS + (_PLACE_COLUMNS if has_places else _PAGE_COLUMNS) + [_SUGGESTION]
-            book.add_table(sheet, columns, _finding_rows(source, own, places))
+            book.add_table(sheet, columns, _finding_rows(source, kind, own, places))
         if source.fixed_count():
             book.add_table(fixed, _FIXED_COLUMNS, source.fixed())
 
@@ -195,22 +195,27 @@ def _summary_lines(source: StoredCrawl, tasks: list[Task]) -> Iterator[str]:
 def _task_row(number: int, task: Task, sheet: str) -> tuple[Cell, ...]:
     check = task.check
     return (
-        *(number, check.severity, check.title, task.extent, len(task.finding_ids), task.new_count),
-        *(check.reason, check.advice, SheetLink(sheet)),
+        *(number, check.severity, task.title, task.extent, task.count, task.new_count),
+        *(check.reason, task.advice, ", ".join(task.kinds), SheetLink(sheet)),
     )
 
 
-def _finding_rows(source: StoredCrawl, tasks: dict[int, Task], places: EditPlaces) -> Iterator[tuple[Cell, ...]]:
-    """Yield a row for each place to edit, every new one before any known one."""
+def _finding_rows(
+    source: StoredCrawl, kind: str, tasks: dict[int, Task], places: EditPlaces
+) -> Iterator[tuple[Cell, ...]]:
+    """Yield a row for each of a kind's places to edit, every new one before any known one."""
+    has_places = kind in source.kinds_with_places
     for is_new in (True, False):
         for number, task in tasks.items():
             for finding_id in islice(task.finding_ids, task.new_count if is_new else None):
                 finding = finding_row(source.database, finding_id)
+                if finding.kind != kind:
+                    continue
                 start = (number, finding.url, finding.message, "yes" if is_new else "no")
-                if task.has_places and finding.found_on_count:
+                if has_places and finding.found_on_count:
                     for link in source.results.referrers(finding_id, is_new):
                         where = (link.written, link.text, link.tag, link.url, link.line)
                         yield *start, places.of_link(link), *where, finding.suggestion
                 elif finding.is_new == is_new:
-                    rest = (None,) * 5 if task.has_places else (finding.title, finding.link_score)
+                    rest = (None,) * 5 if has_places else (finding.title, finding.link_score)
                     yield *start, places.name(finding.url), *rest, finding.suggestion

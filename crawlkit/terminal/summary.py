@@ -7,6 +7,7 @@ from pathlib import Path
 from textwrap import wrap
 
 from crawlkit.auth import unapproved
+from crawlkit.checks.tasks import LEADING
 from crawlkit.core.finish_reasons import MAX_PAGES, UNAPPROVED
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.exporters.unchecked import Unchecked, sentence, unchecked
@@ -43,6 +44,7 @@ def closing_lines(source: StoredCrawl, paths: list[Path], seconds: float, colour
     yield from map(printable, unapproved.advice(source.database, source.options))
     yield from _why_it_stopped(source, paint)
     if gate.counts:
+        yield from _tasks(source, paint)
         yield from _findings(source, gate, paint)
     elif source.state == State.FINISHED:
         yield _no_findings(source, not_checked, paint)
@@ -71,6 +73,18 @@ def _no_findings(source: StoredCrawl, not_checked: list[Unchecked], paint: Paint
     if source.results.pending_count() or source.database.get("blind_start") or lacked_permission:
         return "No findings in the part that was crawled"
     return paint("No broken links, and no other findings", _GREEN)
+
+
+def _tasks(source: StoredCrawl, paint: Paint) -> Iterator[str]:
+    """List the first few tasks, each with its edit."""
+    tasks = [task for task in source.masked.tasks if not task.is_known]
+    if not tasks:
+        return
+    yield ""
+    yield paint(f"Tasks (the first {LEADING} of {len(tasks)})" if len(tasks) > LEADING else "Tasks", _BOLD)
+    for number, task in enumerate(tasks[:LEADING], 1):
+        yield f"  {number}. {paint(printable(task.title), _BOLD)}: {task.size}"
+        yield paint(f"     {printable(task.advice)}", _DIM)
 
 
 def _findings(source: StoredCrawl, gate: Gate, paint: Paint) -> Iterator[str]:

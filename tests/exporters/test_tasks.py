@@ -6,7 +6,6 @@ import pytest
 from openpyxl import load_workbook
 
 import crawlkit
-from crawlkit.checks.tasks import tasks_of
 from crawlkit.core.ending import open_source
 from crawlkit.exporters import xlsx
 
@@ -53,10 +52,10 @@ def table(sheet):
 def test_a_fault_in_a_template_is_one_task_and_tasks_go_by_severity_and_score(out):
     source = open_source(out)
     with source.database:
-        tasks = tasks_of(source)
+        tasks = source.tasks
         total = sum(source.results.count_by_kind().values())
     assert {task.key: task.extent for task in tasks[:3]} == {
-        "broken.footer": "2 URLs in the footer of 29 pages, and on 1 more",
+        "broken.footer": "2 URLs in the footer of 30 pages",
         "broken.sidebar": "30 URLs in the sidebar of 30 pages",
         "broken.template": "1 URL in the template of 30 pages",
     }
@@ -64,7 +63,7 @@ def test_a_fault_in_a_template_is_one_task_and_tasks_go_by_severity_and_score(ou
         ("broken", "3 URLs on 4 pages"),
         ("missing_anchor", "1 URL on 1 page"),
         ("missing_title", "1 page"),
-        ("missing_description", "all 31 pages, so look for a shared cause"),
+        ("The template lacks a description", "31 pages"),
     ]
     ids = [finding_id for task in tasks for finding_id in task.finding_ids]
     assert len(ids) == len(set(ids)) == total
@@ -117,7 +116,7 @@ def test_a_workbook_of_some_kinds_says_so(book):
 def test_the_markdown_lists_five_tasks(out, cli):
     text = cli("report", out, "--format", "markdown", "--output", "-").out
     lines = text.split("**Tasks** (the first 5 of 7)\n\n")[1].split("\n\n")[0].splitlines()
-    assert lines[3].startswith("4. **Broken links**: 3 URLs on 4 pages. Visitors and search engines reach a dead end.")
+    assert lines[3].startswith("4. **Broken links**: 3 findings, 3 URLs on 4 pages. Visitors and search engines reach")
     assert len(lines) == 5
 
 
@@ -129,7 +128,7 @@ def tasks_of_pages(folder, count, markup, checks):
     crawlkit.crawl(folder=folder, out=folder / "out", checks=checks)
     source = open_source(folder / "out")
     with source.database:
-        return [(task.key, task.extent) for task in tasks_of(source)]
+        return [(task.key, task.extent) for task in source.tasks]
 
 
 def test_a_fault_of_the_whole_site_outranks_a_link_on_its_pages(tmp_path):

@@ -21,6 +21,5 @@ from crawlkit.text import counted
 )
 def deep_page(context: CheckContext) -> Iterator[Problem]:
     """An indexable page is more than this far from a start URL."""
-    query = "SELECT url, depth FROM pages JOIN resources USING (url) WHERE indexable AND depth > ?"
-    for url, depth in context.query(query, context.limits["deep_page"]):
+    for _, url, depth in context.distinct_pages(f"depth > {context.limits['deep_page']}", "depth"):
         yield Problem(url, f"it is {counted(depth, 'click')} from the start")

@@ -17,5 +17,5 @@ from crawlkit.checks import Check, CheckContext, Problem
 )
 def missing_description(context: CheckContext) -> Iterator[Problem]:
     """There is no `<meta name="description">`, or it is empty."""
-    for (url,) in context.query("SELECT url FROM pages WHERE indexable AND description ISNULL"):
+    for _, url in context.distinct_pages("description ISNULL"):
         yield Problem(url, "the page has no description")

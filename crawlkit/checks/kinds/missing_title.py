@@ -18,5 +18,5 @@ from crawlkit.checks import Check, CheckContext, Problem
 )
 def missing_title(context: CheckContext) -> Iterator[Problem]:
     """An indexable page has no title."""
-    for (url,) in context.query("SELECT url FROM pages WHERE indexable AND title ISNULL"):
+    for _, url in context.distinct_pages("title ISNULL"):
         yield Problem(url, "the page has no title")

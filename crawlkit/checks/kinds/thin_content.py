@@ -20,6 +20,5 @@ from crawlkit.text import counted
 )
 def thin_content(context: CheckContext) -> Iterator[Problem]:
     """The [main text](#facts-about-pages) has fewer words than this."""
-    query = "SELECT url, words FROM pages WHERE indexable AND words < ?"
-    for url, words in context.query(query, context.limits["thin_content"]):
+    for _, url, words in context.distinct_pages(f"words < {context.limits['thin_content']}", "words"):
         yield Problem(url, f"the main text has {counted(words, 'word')}")

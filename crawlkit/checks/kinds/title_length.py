@@ -21,7 +21,7 @@ from crawlkit.text import counted
 def title_length(context: CheckContext) -> Iterator[Problem]:
     """The title is shorter or longer than this."""
     fewest, most = context.limits["title_length"]
-    for url, title in context.query("SELECT url, title FROM pages WHERE indexable AND title NOTNULL"):
+    for _, url, title in context.distinct_pages("title NOTNULL", "title"):
         if not fewest <= len(title) <= most:
             fault = f"over {most:g}" if len(title) > most else f"under {fewest:g}"
             yield Problem(url, f"the title has {counted(len(title), 'character')}, {fault}: {title!r}")

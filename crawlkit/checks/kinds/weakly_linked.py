@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from crawlkit.checks import Check, CheckContext, Problem
+from crawlkit.checks.views import AUDITED
 
 
 @Check(
@@ -23,7 +24,7 @@ def weakly_linked(context: CheckContext) -> Iterator[Problem]:
         return
     starts = {context.route(url_id)[-1] for url_id in context.starts}
     good_links = context.link_graph.sums(indexable for _, _, indexable in context.pages(columns="indexable"))
-    pages = context.pages(columns="indexable AND linking_pages")
+    pages = context.pages(columns=f"{AUDITED} AND linking_pages")
     for (url_id, url, is_judged), count in zip(pages, good_links, strict=True):
         if is_judged and not count and url_id not in starts:
             yield Problem(url, "only nofollow links or unindexable pages lead to it")
