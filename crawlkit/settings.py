@@ -30,7 +30,8 @@ ITEM_PIPELINES = {
 # Plain asyncio starts faster than a Twisted reactor on top of it, and can run more than once in a process.
 TWISTED_REACTOR_ENABLED = False
 REACTOR_ON_DEMAND = True  # for `scrapy crawl` with another download handler
-ASYNCIO_EVENT_LOOP = "uvloop.Loop" if find_spec("uvloop") else None
+# Windows has no uvloop, and its default loop cannot watch libcurl's sockets.
+ASYNCIO_EVENT_LOOP = "uvloop.Loop" if find_spec("uvloop") else "asyncio.SelectorEventLoop"
 
 LOG_LEVEL = "WARNING"
 LOG_VERSIONS: list[str] = []

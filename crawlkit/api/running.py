@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Coroutine, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -14,10 +14,13 @@ from crawlkit.api.stream import PageIterator, Stream, left_crawls_ended
 from crawlkit.errors import OptionError
 from crawlkit.hooks import call, flattened, why_not_callable
 from crawlkit.linkhandlers import Handler
+from crawlkit.workers.loops import new_socket_loop
 
 Urls = str | Sequence[str] | None
 Handlers = Handler | str | Sequence[Handler | str] | None
 OnPage = Callable[[Page], object] | None
+
+_SECONDS_TO_NOTICE_CTRL_C = 0.2  # which does not end a wait on Windows
 
 
 def crawl(url: Urls = None, *, on_page: OnPage = None, on_link: Handlers = None, **options: Any) -> Result:
@@ -36,7 +39,7 @@ def crawl(url: Urls = None, *, on_page: OnPage = None, on_link: Handlers = None,
         pass
     else:
         return _run_in_a_thread(start)
-    with asyncio.Runner(loop_factory=_new_loop) as runner:
+    with asyncio.Runner(loop_factory=new_socket_loop) as runner:
         return runner.run(start())
 
 
@@ -63,17 +66,9 @@ async def _run(url: Urls, on_link: Handlers, options: dict[str, Any], observer: 
     return await EmbeddedCrawl({"url": url, **options}, observer).run()
 
 
-def _new_loop() -> asyncio.AbstractEventLoop:
-    try:
-        import uvloop
-    except ImportError:
-        return asyncio.SelectorEventLoop()  # Windows's default loop cannot watch libcurl's sockets
-    return uvloop.new_event_loop()
-
-
 def _run_in_a_thread(start: Callable[[], Coroutine[Any, Any, Result]]) -> Result:
     """Run a crawl in a thread, for a caller that is itself on an event loop, as in a notebook."""
-    loop = _new_loop()
+    loop = new_socket_loop()
     task = loop.create_task(start())
 
     def run() -> Result:
@@ -83,6 +78,8 @@ def _run_in_a_thread(start: Callable[[], Coroutine[Any, Any, Result]]) -> Result
     with ThreadPoolExecutor(1, "crawlkit") as thread:
         running = thread.submit(run)
         try:
+            while not running.done():
+                wait([running], _SECONDS_TO_NOTICE_CTRL_C)
             return running.result()
         finally:
             with suppress(RuntimeError):  # the crawl has ended, and its loop is closed

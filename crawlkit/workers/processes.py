@@ -85,6 +85,8 @@ def _safe_path() -> Iterator[None]:
 
 def _set_up(lifeline: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent
+    if sys.platform == "win32":
+        signal.signal(signal.SIGBREAK, signal.SIG_IGN)
     Thread(target=_exit_when_cut, args=(lifeline,), daemon=True).start()
     collect_seldom()
 

@@ -8,5 +8,7 @@ page requests. A page takes this way:
 3. Meanwhile the `interceptor` catches the page's own requests, and `downloads` sends them through Scrapy.
 4. The result (`rendering`) takes the place of the response's body.
 
+On Windows, `threaded` gives the browser an event loop of its own.
+
 `downloads`, `program` and `rendering` can be imported without the `render` extra.
 """

@@ -9,9 +9,10 @@ from scrapy.http import Response
 from scrapy.utils.misc import build_from_crawler, load_object
 
 from crawlkit.downloadermiddlewares.cookies import CookiesMiddleware
-from crawlkit.downloadhandlers.browser.chromium import Chromium, LaunchError
+from crawlkit.downloadhandlers.browser.chromium import LaunchError
 from crawlkit.downloadhandlers.browser.downloads import DOWNLOAD, RenderNotices, SubrequestLoader
 from crawlkit.downloadhandlers.browser.rendering import RenderedPage, needs_browser
+from crawlkit.downloadhandlers.browser.threaded import new_browser
 from crawlkit.engine import meta
 from crawlkit.engine.site_crawl import SiteComponent, SiteCrawl
 from crawlkit.engine.stopping import StoppedError
@@ -24,7 +25,7 @@ class Renderer:
     def __init__(self, crawl: SiteCrawl) -> None:
         self._crawl = crawl
         self._crawler = crawl.crawler
-        self._browser = Chromium(crawl.options, crawl.crawler.settings, crawl.notices.add)
+        self._browser = new_browser(crawl.options, crawl.crawler.settings, crawl.notices.add)
         self._notices = RenderNotices(crawl.notices.add)
         self.loader = SubrequestLoader(crawl, self._notices)
 

@@ -17,6 +17,7 @@ from crawlkit.downloadhandlers.curl.transfer import Connection, StaleConnectionE
 from crawlkit.downloadhandlers.messages import FetchRequest, FetchResponse
 from crawlkit.urls.addresses import is_private_address, is_private_host
 from crawlkit.urls.outcomes import Fault, FetchError
+from crawlkit.workers import loops
 
 logger = logging.getLogger(__name__)
 
@@ -74,6 +75,7 @@ class Client:
         # By whether they have the client certificate, which pycurl cannot take off a handle.
         self._idle: dict[bool, list[Handle]] = {False: [], True: []}
         self._transfers: set[Transfer] = set()
+        self._thread: loops.LoopThread | None = None  # for libcurl, if the caller's loop cannot watch its sockets
 
     async def fetch(self, request: FetchRequest) -> FetchResponse:
         """Send a request. Raises only `FetchError`, or `CancelledError`, which ends the transfer."""
@@ -85,15 +87,16 @@ class Client:
                 route = await self._find_route(origin, request)
             if not (self.private_hosts or route.fixed) and route.is_private:
                 raise failures.private_address()
+            transfer = self._transfer if loops.can_watch_sockets() else self._transfer_in_a_thread
             try:
-                response = await self._transfer(request, route, target, started, request.fresh)
+                response = await transfer(request, route, target, started, request.fresh)
             except StaleConnectionError:
-                response = await self._transfer(request, route, target, started, fresh=True)
+                response = await transfer(request, route, target, started, fresh=True)
         except FetchError:
             raise
         except Exception as error:
             logger.debug("Unexpected failure of a request", exc_info=True)
-            raise FetchError(Fault.LOCAL, f"the request failed ({type(error).__name__})") from error
+            raise failures.unexpected(error) from error
         response.seconds = monotonic() - started
         return response
 
@@ -110,6 +113,15 @@ class Client:
 
     def close(self) -> None:
         """Close every connection, for good. Requests under way fail."""
+        thread = self._thread
+        self._thread = None
+        if thread:
+            thread.loop.call_soon_threadsafe(self._close_handles)
+            thread.close()
+        else:
+            self._close_handles()
+
+    def _close_handles(self) -> None:
         for transfer in self._transfers:
             with suppress(RuntimeError):  # the loop is closed already
                 transfer.stop(_closed())
@@ -140,6 +152,17 @@ class Client:
             del self._routes[next(iter(self._routes))]
         self._routes[key] = route
         return route
+
+    async def _transfer_in_a_thread(
+        self, request: FetchRequest, route: Route, target: str, started: float, fresh: bool
+    ) -> FetchResponse:
+        if self._multi.closed:
+            raise _closed()
+        if self._thread is None:
+            self._thread = loops.LoopThread("crawlkit-curl", loops.new_socket_loop)
+        if request.on_sent:
+            request = replace(request, on_sent=loops.on_this_loop(request.on_sent))
+        return await loops.run_on(self._thread.loop, self._transfer(request, route, target, started, fresh))
 
     async def _transfer(
         self, request: FetchRequest, route: Route, target: str, started: float, fresh: bool

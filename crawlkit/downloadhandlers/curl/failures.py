@@ -25,6 +25,7 @@ _TUNNEL_REPORTS = {500: Fault.UNREACHABLE, 502: Fault.UNREACHABLE, 503: Fault.UN
 _OUR_ERRNOS = (
     *(errno.EMFILE, errno.ENFILE, errno.ENOBUFS, errno.ENOMEM, errno.EADDRNOTAVAIL, errno.EAFNOSUPPORT),
     *(errno.ENETDOWN, errno.ENETUNREACH, errno.EACCES, errno.EPERM),
+    *(10013, 10024, 10048),  # Winsock's own EACCES and EMFILE, and its way to say that no port is left
 )
 _OUR_CODES = (
     *(pycurl.E_OUT_OF_MEMORY, pycurl.E_INTERFACE_FAILED, pycurl.E_FAILED_INIT),
@@ -42,8 +43,34 @@ _CERTIFICATE_FAULTS = {
     20: _INCOMPLETE_CHAIN,
     21: _INCOMPLETE_CHAIN,
 }
+# Schannel, on Windows, gives no code. It has one wording for Windows's own authorities, and one for `ca_file`.
+_SCHANNEL_CERTIFICATE_FAULTS = {
+    "SEC_E_CERT_EXPIRED|is not time valid": (Fault.TLS, "the certificate has expired, or is not valid yet"),
+    "SEC_E_WRONG_PRINCIPAL|CERT_E_CN_NO_MATCH|failed to match|name verification": (
+        Fault.TLS,
+        "the certificate is for another host",
+    ),
+    "SEC_E_UNTRUSTED_ROOT|untrusted root": (Fault.TLS, "the certificate is from an authority that is not trusted"),
+    "CERT_E_CHAINING|chain is incomplete": _INCOMPLETE_CHAIN,
+}
+_SCHANNEL_REASON = re.compile(r"schannel: .*InitializeSecurityContext failed: (\w+)")
+# `os.strerror` knows none of Winsock's numbers.
+_WINSOCK_ERRORS = {
+    10013: "permission denied",
+    10024: "too many open files",
+    10047: "address family not supported by protocol",
+    10048: "address already in use",
+    10049: "cannot assign requested address",
+    10050: "network is down",
+    10051: "network is unreachable",
+    10054: "connection reset by peer",
+    10055: "no buffer space available",
+    10060: "connection timed out",
+    10061: "connection refused",
+    10065: "no route to host",
+}
 _OPENSSL_REASON = re.compile(r"SSL routines:[^:]*:([^,]+)")
-_NOT_TLS = ("wrong version number", "record layer failure", "packet length too long")
+_NOT_TLS = ("wrong version number", "record layer failure", "packet length too long", "SEC_E_INVALID_TOKEN")
 _FINE_FOR_BROWSERS = ("unsafe legacy renegotiation disabled", "dh key too small")
 
 
@@ -67,6 +94,14 @@ def local_failure(reason: str) -> FetchError:
     return FetchError(Fault.LOCAL, f"this machine could not connect: {reason}")
 
 
+def unexpected(error: Exception) -> FetchError:
+    """Explain a failure of our own, in libcurl's or pycurl's words if it has some."""
+    reason = type(error).__name__
+    if isinstance(error, pycurl.error):
+        reason = "libcurl: " + " ".join(str(part) for part in error.args if part != "")
+    return FetchError(Fault.LOCAL, f"the request failed ({printable(reason)})")
+
+
 def proxy_failed(reason: str) -> FetchError:
     return FetchError(Fault.PROXY, f"the proxy failed: {printable(reason)}")
 
@@ -75,7 +110,7 @@ def before_sending(curl: pycurl.Curl, route: Route, code: int, reason: str) -> F
     """Explain a failure to connect, through any proxy and the TLS handshake."""
     number = curl.getinfo(pycurl.OS_ERRNO)
     if code == pycurl.E_COULDNT_CONNECT and number:
-        reason = os.strerror(number).lower()
+        reason = _WINSOCK_ERRORS.get(number) or os.strerror(number).lower()
     if code in _OUR_CODES or (code == pycurl.E_COULDNT_CONNECT and number in _OUR_ERRNOS):
         return local_failure(reason)
     if route.proxy and (failure := _proxy_failure(curl, route, code, reason)):
@@ -84,8 +119,11 @@ def before_sending(curl: pycurl.Curl, route: Route, code: int, reason: str) -> F
         return FetchError(Fault.CONNECT, reason if number else "no address of the host could be reached")
     if code == pycurl.E_URL_MALFORMAT:
         return FetchError(Fault.DNS, "the host name is not valid", transient=False)
+    for signs, (fault, message) in _SCHANNEL_CERTIFICATE_FAULTS.items():
+        if reason.startswith("schannel: ") and re.search(signs, reason):
+            return FetchError(fault, message, transient=False)
     if code == pycurl.E_PEER_FAILED_VERIFICATION:
-        wrong_host = "subject name" in reason
+        wrong_host = "subject name" in reason or not reason  # Schannel gives none for a wrong IP address
         other = "the certificate is for another host" if wrong_host else f"the certificate is not valid: {reason}"
         fault, message = _CERTIFICATE_FAULTS.get(curl.getinfo(pycurl.SSL_VERIFYRESULT), (Fault.TLS, other))
         return FetchError(fault, printable(message), transient=False)
@@ -141,7 +179,7 @@ def _proxy_failure(curl: pycurl.Curl, route: Route, code: int, reason: str) -> F
 
 
 def _handshake_failure(reason: str) -> FetchError:
-    match = _OPENSSL_REASON.search(reason)
+    match = _OPENSSL_REASON.search(reason) or _SCHANNEL_REASON.search(reason)
     if not match or "unexpected eof" in match[1]:
         return FetchError(Fault.TLS, "the connection was closed during the TLS handshake")
     if match[1] in _NOT_TLS:

@@ -7,6 +7,7 @@ import ssl
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -17,6 +18,9 @@ from crawlkit.text.files import read_text
 
 logger = logging.getLogger(__name__)
 
+# Windows's own TLS, which pycurl's wheels use there. Libraries that are built in but idle are listed in brackets.
+_HAS_SCHANNEL = "Schannel" in pycurl.version.split()
+_PKCS12_PASSWORD = b"crawlkit"
 _PEM_END = re.compile(rb"-----END (TRUSTED )?CERTIFICATE-----")
 _BUNDLE_VARIABLES = ("CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "SSL_CERT_FILE")
 _SYSTEM_BUNDLES = ("/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem")
@@ -46,6 +50,8 @@ def trust_options(verify: bool, ca_file: str | Path | None, ca_dir: str | Path |
         options |= _environment_options() or _system_options()
     if not verify:
         options |= {pycurl.SSL_VERIFYPEER: 0, pycurl.SSL_VERIFYHOST: 0}
+    if _HAS_SCHANNEL:
+        options = _for_schannel(options)
     return options | {_FOR_PROXY[option]: value for option, value in options.items()}
 
 
@@ -68,6 +74,9 @@ def client_certificate_options(certificate: str | Path, key: str | Path | None) 
         ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_cert_chain(certificate_path, key_path, encrypted)
     except ssl.SSLError:
         raise OptionError(f"client_key: {key or certificate} does not hold the key of {certificate}") from None
+    if _HAS_SCHANNEL:
+        packed = _as_pkcs12(certificate_path, key_path)
+        return {pycurl.SSLCERT_BLOB: packed, pycurl.SSLCERTTYPE: "P12", pycurl.KEYPASSWD: _PKCS12_PASSWORD}
     return {pycurl.SSLCERT: os.fsencode(certificate_path), pycurl.SSLKEY: os.fsencode(key_path)}
 
 
@@ -75,8 +84,42 @@ def certificate_expiry(curl: pycurl.Curl) -> float | None:
     """Give the time when the server's certificate expires. It is known after a full handshake."""
     chain = curl.getinfo_raw(pycurl.INFO_CERTINFO)
     with suppress(LookupError, ValueError):
-        return ssl.cert_time_to_seconds(dict(chain[0])[b"Expire date"].decode())
+        fields = dict(chain[0])
+        if _HAS_SCHANNEL:
+            return datetime.fromisoformat(fields[b"Expire Date"].decode().replace(" GMT", "Z")).timestamp()
+        return ssl.cert_time_to_seconds(fields[b"Expire date"].decode())
     return None
+
+
+def _for_schannel(options: CurlOptions) -> CurlOptions:
+    """Restate the options for Schannel, which takes no folder of authorities, and refuses even an empty CAPATH."""
+    options = options.copy()
+    if folders := options.pop(pycurl.CAPATH):
+        paths = [path for folder in os.fsdecode(folders).split(os.pathsep) for path in sorted(Path(folder).glob("*"))]
+        if file := options.pop(pycurl.CAINFO):
+            paths.append(Path(os.fsdecode(file)))
+        if bundle := _bundle(paths):
+            options[pycurl.CAINFO_BLOB] = options.get(pycurl.CAINFO_BLOB, b"") + b"\n" + bundle
+    # It would contact the authority's hosts, and refuse a certificate that names none. OpenSSL does neither.
+    return options | {pycurl.SSL_OPTIONS: pycurl.SSLOPT_NO_REVOKE}
+
+
+def _as_pkcs12(certificate_path: Path, key_path: Path) -> bytes:
+    """Pack a certificate, its chain and its key into the one form that Schannel reads."""
+    from cryptography import x509
+    from cryptography.hazmat.primitives import hashes, serialization
+    from cryptography.hazmat.primitives.serialization import pkcs12
+
+    certificate, *chain = x509.load_pem_x509_certificates(certificate_path.read_bytes())
+    key: Any = serialization.load_pem_private_key(key_path.read_bytes(), None)
+    # Older versions of Windows read no other encryption. The bytes never leave this process.
+    encryption = (
+        serialization.PrivateFormat.PKCS12.encryption_builder()
+        .key_cert_algorithm(pkcs12.PBES.PBESv1SHA1And3KeyTripleDESCBC)
+        .hmac_hash(hashes.SHA1())
+        .build(_PKCS12_PASSWORD)
+    )
+    return pkcs12.serialize_key_and_certificates(None, key, certificate, chain, encryption)
 
 
 def _file_options(path: Path) -> CurlOptions:
@@ -127,6 +170,8 @@ def _environment_options() -> CurlOptions:
 
 
 def _system_options() -> CurlOptions:
+    if _HAS_SCHANNEL:
+        return {}  # Windows's own store, with an employer's authorities. Any file would take its place
     import certifi
 
     bundles = (ssl.get_default_verify_paths().openssl_cafile, *_SYSTEM_BUNDLES)

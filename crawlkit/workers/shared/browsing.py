@@ -73,9 +73,9 @@ class WorkerBrowser:
     ) -> None:
         """Raises `OptionError` if this machine has no browser."""
         find_browser(options)
-        from crawlkit.downloadhandlers.browser.chromium import Chromium  # it needs the `render` extra
+        from crawlkit.downloadhandlers.browser.threaded import new_browser  # it needs the `render` extra
 
-        self._browser = Chromium(options, settings, notice)
+        self._browser = new_browser(options, settings, notice)
         self._loads = loads
         self._shared = DownloadCache()
 

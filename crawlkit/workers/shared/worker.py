@@ -16,6 +16,7 @@ from crawlkit.options import Options
 from crawlkit.terminal.console import Console
 from crawlkit.text import printable
 from crawlkit.workers.job import PageJob, PageResult, Step
+from crawlkit.workers.loops import new_socket_loop
 from crawlkit.workers.processes import SECONDS_TO_LEAVE, Processes
 from crawlkit.workers.shared.briefing import OWN_OPTIONS, Briefing
 from crawlkit.workers.shared.browsing import WorkerBrowser
@@ -39,12 +40,8 @@ def run_worker(options: Options, settings: Settings) -> int:
     if ignored := sorted(options.given.difference(OWN_OPTIONS)):
         console.notice(f"a worker follows the lead's options, so these have no effect: {', '.join(ignored)}")
     try:
-        from uvloop import new_event_loop
-    except ImportError:  # Windows, whose default loop cannot watch libcurl's sockets
-        from asyncio import SelectorEventLoop as new_event_loop  # type: ignore[assignment]
-    try:
         local_workers.start()
-        with asyncio.Runner(loop_factory=new_event_loop) as runner:
+        with asyncio.Runner(loop_factory=new_socket_loop) as runner:
             return runner.run(worker.run())
     finally:
         local_workers.stop()
