@@ -54,6 +54,10 @@ class Result:
         return f"<Result of {self.base_url}: {sum(self.urls_per_depth.values())} URLs, {self.finding_counts}>"
 
     @cached_property
+    def tasks(self) -> list[dict[str, Any]]:
+        return summary.tasks(self._source.masked)
+
+    @cached_property
     def unique_urls(self) -> dict[str, int]:
         return dict(summary.unique_urls(self._source))
 
