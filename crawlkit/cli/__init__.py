@@ -1,6 +1,8 @@
 """The `crawlkit` command. Scrapy is imported only once a crawl starts, so that `--help` is quick."""
 
 import argparse
+import errno
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -40,6 +42,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit code."""
     if argv is None:  # the process is ours
         collect_seldom()
+        _let_any_text_be_printed()
     try:
         return _run(list(sys.argv[1:] if argv is None else argv))
     except CrawlkitError as error:
@@ -47,9 +50,29 @@ def main(argv: Sequence[str] | None = None) -> int:
         return error.exit_code
     except KeyboardInterrupt:
         return CrawlkitError.exit_code
-    except BrokenPipeError:  # as under `| head`; Python would complain again when it flushes at exit
+    except OSError as error:
+        if not _is_closed_pipe(error):
+            raise
+        # As under `| head`. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return CrawlkitError.exit_code
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    if sys.platform == "win32" and error.errno == errno.EINVAL:  # its name for one
+        return error.filename is None
+    return isinstance(error, BrokenPipeError)
+
+
+def _let_any_text_be_printed() -> None:
+    """Write UTF-8 to a pipe or a file on Windows, and elsewhere escape what the chosen encoding lacks.
+
+    Windows would use its code page there, which holds the letters of a few languages only.
+    """
+    takes_utf8 = sys.platform == "win32" and not os.environ.get("PYTHONIOENCODING")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8" if takes_utf8 else None, errors="backslashreplace")
 
 
 def _run(words: list[str]) -> int:

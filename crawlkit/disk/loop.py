@@ -2,6 +2,7 @@
 
 import asyncio
 import signal
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -197,7 +198,9 @@ async def _no_robots_file(url: str) -> bool:
 @contextmanager
 def _stopped_by_signals(stopper: Stopper) -> Iterator[None]:
     """Let the first Ctrl-C or SIGTERM end the crawl with its outputs written, and a second end the process."""
-    numbers = (signal.SIGINT, signal.SIGTERM) if current_thread() is main_thread() else ()
+    numbers = [signal.SIGINT, signal.SIGTERM] if current_thread() is main_thread() else []
+    if sys.platform == "win32" and numbers:
+        numbers.append(signal.SIGBREAK)  # Ctrl-Break, which Scrapy takes the same way
 
     def stop(number: int, frame: object) -> None:
         stopper.stop("shutdown")

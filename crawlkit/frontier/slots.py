@@ -9,6 +9,7 @@ from crawlkit.store.queued_url import QueuedUrl
 
 # Requests under way in all. Past a third of that, only a host with none starts one, so slow hosts starve no other.
 MOST = 768
+_MOST_ON_WINDOWS = 240  # `select` takes 512 sockets there, and a request may try IPv4 and IPv6 at once
 _OTHER_FILES = 64 + 128  # the process's own, and idle connections
 # A host that fails everything would otherwise move its whole queue into memory, to wait for retries.
 MOST_RESTING = 128
@@ -87,7 +88,7 @@ class Slots:
 def _spare_files() -> int:
     """Return how many sockets requests can have. Running out would make sound links look broken."""
     if sys.platform == "win32":
-        return MOST
+        return _MOST_ON_WINDOWS
     import resource
 
     limit = resource.getrlimit(resource.RLIMIT_NOFILE)[0]

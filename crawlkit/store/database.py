@@ -14,6 +14,7 @@ from crawlkit.errors import CrawlkitError, StorageError
 NAME = "crawl.db"
 PREVIOUS_NAME = "previous.db"
 SUFFIXES = ("", "-wal", "-shm", "-journal")  # of a database and its side files
+_WINDOWS_FILE_IN_USE = (5, 32)  # Windows neither replaces nor deletes a file that is open, as one in Excel is
 LEAST_SQLITE = (3, 35)  # for AS MATERIALIZED
 
 
@@ -156,7 +157,9 @@ def as_storage_error(path: Path) -> Iterator[None]:
             raise  # a broken constraint, which is our own fault too
         raise CrawlkitError(f"{path} is damaged; move it away to start anew") from None
     except OSError as error:
-        raise StorageError(f"cannot write {path}: {error.strerror or error}") from None
+        is_held = getattr(error, "winerror", None) in _WINDOWS_FILE_IN_USE
+        hint = " (is it open in another program?)" if is_held else ""
+        raise StorageError(f"cannot write {path}: {error.strerror or error}{hint}") from None
 
 
 def temporary_copy(connection: sqlite3.Connection) -> sqlite3.Connection:
