@@ -12,6 +12,7 @@ from crawlkit import urls
 from crawlkit.checks.views import AUDITED
 from crawlkit.inputs.host import FileHost
 from crawlkit.inputs.kinds import Input, input_of
+from crawlkit.sitemap.googlebot import forbidden_ids
 from crawlkit.store.database import dumps
 from crawlkit.store.link_graph import LinkGraph
 from crawlkit.store.reader import CrawlReader, StoredResponse
@@ -20,7 +21,6 @@ from crawlkit.store.topology import IdMap, Topology, zeros
 from crawlkit.store.walk import Walk
 from crawlkit.text import counted
 from crawlkit.urls.link import NO_TARGET, REDIRECT
-from crawlkit.urls.outcomes import Reason
 from crawlkit.urls.routes import SCRIPT_REDIRECT
 from crawlkit.urls.rules import AcceptRules
 from crawlkit.urls.scope import Scope
@@ -109,7 +109,7 @@ class CheckContext:
         return bool(self.indexable[url_id])
 
     def is_forbidden(self, url_id: int) -> bool:
-        """Whether a rule in robots.txt forbids the URL."""
+        """Whether a rule in robots.txt forbids the URL to Googlebot."""
         return url_id in self.forbidden
 
     def is_accepted(self, url: str, status: int | None) -> bool:
@@ -227,10 +227,8 @@ class CheckContext:
 
     @cached_property
     def forbidden(self) -> IdMap:
-        """The ids of what a rule in robots.txt forbids, rather than a failure to serve that file."""
-        failed = set(self.database.get("robots_failed", ()))
-        ids = (url_id for url_id, url in self.reader.skipped(Reason.ROBOTS) if urls.origin(url) not in failed)
-        return IdMap(self.topology.url_count, zip(ids, repeat(1)))
+        """The ids of what a rule in robots.txt forbids to Googlebot."""
+        return IdMap(self.topology.url_count, zip(forbidden_ids(self.database), repeat(1)))
 
     @cached_property
     def chain_ends(self) -> IdMap:

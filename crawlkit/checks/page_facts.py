@@ -57,6 +57,8 @@ def store_page_facts(context: CheckContext) -> None:
 def _why_not_indexable(context: CheckContext, response: StoredResponse) -> str | None:
     if reason := response.why_not_indexable():
         return reason
+    if context.is_forbidden(response.id):
+        return "forbidden to Googlebot by robots.txt"
     if context.host and context.walk.depth[response.id] == UNREACHED and context.host.is_not_found_page(response.url):
         return "the site's 404 page"
     return "a soft 404" if response.id in context.soft_404s else None
