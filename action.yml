@@ -39,24 +39,29 @@ outputs:
 runs:
   using: composite
   steps:
-    - id: python
-      uses: actions/setup-python@v6
+    # uv brings a Python that also starts in a container job and on a self-hosted runner.
+    - id: uv
+      uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
       with:
-        python-version: ${{ inputs.python-version }}
-        update-environment: false
+        working-directory: ${{ github.action_path }} # so that the checkout's own uv settings do not apply
+        cache-dependency-glob: pyproject.toml
+        cache-suffix: crawlkit-${{ inputs.python-version }}
+        add-problem-matchers: false
     - id: install
       name: Install crawlkit
       shell: bash
       env:
-        PYTHON: ${{ steps.python.outputs.python-path }}
+        UV: ${{ steps.uv.outputs.uv-path }}
+        PYTHON_VERSION: ${{ inputs.python-version }}
       run: |
-        "$PYTHON" -m venv "$RUNNER_TEMP/crawlkit"
+        cd "$RUNNER_TEMP"
+        "$UV" venv --quiet --clear --no-project --python "$PYTHON_VERSION" crawlkit
         python="$RUNNER_TEMP/crawlkit/bin/python"
         [ -e "$python" ] || python="$RUNNER_TEMP/crawlkit/Scripts/python.exe"
-        "$python" -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
+        "$UV" pip install --quiet --python "$python" "$GITHUB_ACTION_PATH"
         echo "python=$python" >> "$GITHUB_OUTPUT"
     - if: inputs.check-external == 'true'
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v6
       with:
         path: ${{ runner.temp }}/crawlkit-external-cache
         key: crawlkit-${{ github.job }}-${{ github.run_id }}-${{ github.run_attempt }}
@@ -78,7 +83,7 @@ runs:
       run: '"$PYTHON" "$GITHUB_ACTION_PATH/action/check.py"'
     # Also after a failure: the cache counts the runs in which a link has failed.
     - if: ${{ !cancelled() && inputs.check-external == 'true' }}
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v6
       with:
         path: ${{ runner.temp }}/crawlkit-external-cache
         key: crawlkit-${{ github.job }}-${{ github.run_id }}-${{ github.run_attempt }}

@@ -4,9 +4,12 @@ import ast
 import importlib
 import pkgutil
 import re
+import subprocess
+import sys
 from graphlib import TopologicalSorter
 from pathlib import Path
 
+import pytest
 import scrapy
 
 import crawlkit
@@ -102,3 +105,12 @@ def test_every_module_and_class_says_what_it_is():
         name for name, node in parts if isinstance(node, ast.Module | ast.ClassDef) and not ast.get_docstring(node)
     ]
     assert silent == []
+
+
+@pytest.mark.parametrize("package", ["downloadermiddlewares", "spidermiddlewares"])
+def test_importing_a_middleware_loads_no_record_reader_or_output(package):
+    program = f"import sys, crawlkit.{package}; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    unneeded = r"crawlkit\.(checks|exporters|gate|history|sitemap|store\.database)|turbohtml|pycurl|rich|filelock|loky"
+    assert f"crawlkit.{package}" in loaded
+    assert [name for name in loaded if re.match(unneeded, name)] == []

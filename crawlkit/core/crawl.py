@@ -1,31 +1,35 @@
-"""The one object that the parts of a crawl share."""
+"""The one object that the parts of a crawl share.
+
+The record and the outputs are imported on first use, so that a middleware in another project does not load them.
+"""
+
+from __future__ import annotations
 
 import asyncio
 from collections.abc import Awaitable, Callable
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from crawlkit.auth.actions import Actions
-from crawlkit.auth.permissions import Permissions
-from crawlkit.core.ending import end_crawl
 from crawlkit.core.notices import Notices
-from crawlkit.core.outputs import OutputWriter
 from crawlkit.core.plan import Plan
 from crawlkit.core.scope import CrawlScope
 from crawlkit.core.stopping import Stopper, explained
-from crawlkit.core.workspace import Workspace
 from crawlkit.errors import CrawlkitError, StorageError
-from crawlkit.exporters.source import StoredCrawl
-from crawlkit.frontier.stored_requests import requeue_held_pages
-from crawlkit.gate.external_cache import GoodAnswer
-from crawlkit.gate.external_links import cached_answers
-from crawlkit.inputs.kinds import Input
-from crawlkit.items import PageItem
 from crawlkit.options import Options
-from crawlkit.store import batch as sql
-from crawlkit.store.database import Database
-from crawlkit.store.writer import CrawlWriter
 from crawlkit.urls.outcomes import Reason
+
+if TYPE_CHECKING:
+    from crawlkit.auth.actions import Actions
+    from crawlkit.auth.permissions import Permissions
+    from crawlkit.core.outputs import OutputWriter
+    from crawlkit.core.workspace import Workspace
+    from crawlkit.exporters.source import StoredCrawl
+    from crawlkit.gate.external_cache import GoodAnswer
+    from crawlkit.inputs.kinds import Input
+    from crawlkit.items import PageItem
+    from crawlkit.store.database import Database
+    from crawlkit.store.writer import CrawlWriter
 
 PAGES_IN_A_BATCH = 200
 
@@ -62,20 +66,30 @@ class Crawl:
 
     @cached_property
     def actions(self) -> Actions:
+        from crawlkit.auth.actions import Actions
+
         return Actions(self.plan)
 
     @cached_property
     def permissions(self) -> Permissions:
+        from crawlkit.auth.permissions import Permissions
+
         return Permissions(self.plan, self.scope)
 
     @cached_property
     def cached_answers(self) -> dict[str, GoodAnswer]:
         """What `external_cache` has for this crawl, by URL."""
+        from crawlkit.gate.external_links import cached_answers
+
         return cached_answers(self.options)
 
     @cached_property
     def writer(self) -> CrawlWriter:
         """The writer of crawl.db. Its first use takes the folder, so every option must have been checked before."""
+        from crawlkit.core.workspace import Workspace
+        from crawlkit.frontier.stored_requests import requeue_held_pages
+        from crawlkit.store.writer import CrawlWriter
+
         self._workspace = Workspace(self.plan)
         self.stopper.cleanups.callback(self._workspace.close)
         if self.plan.resuming:
@@ -157,11 +171,16 @@ class Crawl:
         return is_well
 
     def _commit(self) -> None:
+        from crawlkit.store import batch as sql
+
         while self.notices.unsaved:
             self.writer.batch.add(sql.ADD_NOTICE, self.notices.unsaved.pop())
         self.writer.commit()
 
     def _write(self, reason: str) -> None:
+        from crawlkit.core.ending import end_crawl
+        from crawlkit.exporters.source import StoredCrawl
+
         self._commit()
         self.writer.forget()
         stored = StoredCrawl(self.database, self.options)

@@ -1,10 +1,15 @@
 """Telling the user what they should know about a crawl, once."""
 
+from __future__ import annotations
+
 import logging
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
-from crawlkit.terminal.console import Console
 from crawlkit.text import printable
+
+if TYPE_CHECKING:
+    from crawlkit.terminal.console import Console
 
 logger = logging.getLogger("crawlkit")
 

@@ -1,21 +1,20 @@
 """What a crawl is to do, from its arguments, its settings and what is stored. Making a plan changes nothing."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from crawlkit.errors import OptionError
-from crawlkit.gate.baseline_file import is_baseline_file
-from crawlkit.inputs.kinds import Input, input_of
 from crawlkit.options import Options, resolve
 from crawlkit.options.fields import PREVIOUS
-from crawlkit.store import database as db
-from crawlkit.store.database import State
-from crawlkit.store.opening import open_database
-from crawlkit.store.reader import CrawlReader
+
+if TYPE_CHECKING:
+    from crawlkit.inputs.kinds import Input
 
 
 @dataclass
@@ -47,6 +46,8 @@ class Plan:
 
     @cached_property
     def input(self) -> Input:
+        from crawlkit.inputs.kinds import input_of
+
         return input_of(self.options)
 
 
@@ -54,6 +55,8 @@ def plan_crawl(
     arguments: Mapping[str, Any], settings: Mapping[str, Any], spider: str = "site", job: str | None = None
 ) -> Plan:
     """Plan the crawl of a site. `settings` are those that begin with `CRAWLKIT_`. Raises `OptionError`."""
+    from crawlkit.inputs.kinds import input_of
+
     plan = Plan(resolve(arguments, settings), spider, job, other_folders=[job] if job else ())
     plan.starts, plan.spellings = input_of(plan.options).starts()
     if plan.options.resume:
@@ -65,6 +68,12 @@ def plan_crawl(
 
 def _resume(plan: Plan, arguments: Mapping[str, Any], settings: Mapping[str, Any]) -> None:
     """Take the options and the start URLs of the crawl that is in the plan's folder."""
+    from crawlkit.inputs.kinds import input_of
+    from crawlkit.store import database as db
+    from crawlkit.store.database import State
+    from crawlkit.store.opening import open_database
+    from crawlkit.store.reader import CrawlReader
+
     folder = plan.folder
     if not (folder / db.NAME).exists():
         if not plan.starts:
@@ -93,6 +102,10 @@ def _resume(plan: Plan, arguments: Mapping[str, Any], settings: Mapping[str, Any
 
 def _check_baseline(options: Options) -> None:
     """Refuse a baseline that cannot be used, now and not when the crawl has ended."""
+    from crawlkit.gate.baseline_file import is_baseline_file
+    from crawlkit.store.database import State
+    from crawlkit.store.opening import open_database
+
     if not options.baseline or options.baseline == PREVIOUS or is_baseline_file(Path(options.baseline)):
         return
     try:

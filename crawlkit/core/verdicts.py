@@ -1,5 +1,7 @@
 """The verdicts on a batch of links: repeats, scope and filters. Each spider middleware is a shell round one."""
 
+from __future__ import annotations
+
 from collections.abc import Awaitable, Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -7,7 +9,6 @@ from crawlkit import urls
 from crawlkit.core.crawl import Crawl
 from crawlkit.core.scope import CrawlScope
 from crawlkit.items import LinkBatch
-from crawlkit.store.writer import CrawlWriter
 from crawlkit.traps.limits import trap_in
 from crawlkit.urls.link import EXEMPT, Link
 from crawlkit.urls.outcomes import Reason
@@ -15,6 +16,7 @@ from crawlkit.urls.rules import UrlRules
 
 if TYPE_CHECKING:
     from crawlkit.linkfilters import FilterGroup
+    from crawlkit.store.writer import CrawlWriter
 
 
 def reject_repeats(batch: LinkBatch, writer: CrawlWriter) -> None:
@@ -82,7 +84,7 @@ class Filters:
         return Reason.LISTED if await self._robots_allow(url) else Reason.ROBOTS
 
 
-async def _rejection(group: "FilterGroup", links: list[Link], source: str) -> str | None:
+async def _rejection(group: FilterGroup, links: list[Link], source: str) -> str | None:
     """Return the reason against the first link, unless any link passes."""
     first = None
     for link in links:

@@ -1,8 +1,10 @@
 """A `Crawl` that Scrapy's engine drives, and how a component gets it."""
 
+from __future__ import annotations
+
 import logging
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 from weakref import WeakKeyDictionary, ref
 
 from scrapy import Request, signals
@@ -15,17 +17,19 @@ from crawlkit.core.crawl import Crawl
 from crawlkit.core.notices import Notices
 from crawlkit.core.plan import Plan
 from crawlkit.core.scope import CrawlScope
-from crawlkit.downloadhandlers.messages import FetchResponse
 from crawlkit.engine import meta
 from crawlkit.engine.planning import plan_any_spider
 from crawlkit.engine.stopping import EngineStopper
 from crawlkit.engine.waiting import Waiting
 from crawlkit.frontier.pacing import Pacing
-from crawlkit.frontier.robots_files import RobotsFiles
-from crawlkit.terminal.console import Console
+
+if TYPE_CHECKING:
+    from crawlkit.downloadhandlers.messages import FetchResponse
+    from crawlkit.frontier.robots_files import RobotsFiles
+    from crawlkit.terminal.console import Console
 
 # A crawl holds its crawler, so only the components may hold the crawl, or neither would ever be freed.
-_crawls: WeakKeyDictionary[Crawler, ref["EngineCrawl"]] = WeakKeyDictionary()
+_crawls: WeakKeyDictionary[Crawler, ref[EngineCrawl]] = WeakKeyDictionary()
 _plans: WeakKeyDictionary[Crawler, Plan] = WeakKeyDictionary()
 
 
@@ -53,9 +57,13 @@ class EngineCrawl(Crawl):
 
     @cached_property
     def robots_files(self) -> RobotsFiles:
+        from crawlkit.frontier.robots_files import RobotsFiles
+
         return RobotsFiles(self, self._download_robots_file)
 
     async def _download_robots_file(self, url: str) -> FetchResponse:
+        from crawlkit.downloadhandlers.messages import FetchResponse
+
         flags = ("dont_obey_robotstxt", "dont_redirect", "allow_offsite", "verbatim_url", meta.ROBOTS_FILE)
         request = Request(url, NO_CALLBACK, meta=dict.fromkeys(flags, True), dont_filter=True)
         self.crawler.stats.inc_value("crawlkit/robots/requests")
@@ -95,6 +103,8 @@ class Component:
 
 def console_for(settings: BaseSettings, quiet: bool = False) -> Console:
     """Return a console that follows Scrapy's settings for logs and feeds."""
+    from crawlkit.terminal.console import Console
+
     return Console(
         quiet,
         silent=settings.getbool("_CRAWLKIT_EMBEDDED"),

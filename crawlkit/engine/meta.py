@@ -1,14 +1,15 @@
 """The keys that crawlkit keeps in `Request.meta`."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
 from scrapy.http import Request, Response
 
-from crawlkit.store.queued_url import QueuedUrl
-
 if TYPE_CHECKING:
     from crawlkit.parsing.scan import Scan
+    from crawlkit.store.queued_url import QueuedUrl
 
 QUEUED = "_crawlkit_queued"
 OWN_CALLBACKS = "_crawlkit_callbacks"  # the callback and errback that a user gave a request of the frontier
@@ -57,7 +58,7 @@ def offered_in(request: Request) -> QueuedUrl | None:
     return queued if queued and not queued.id else None
 
 
-def scan_of(response: Response) -> "Scan | None":
+def scan_of(response: Response) -> Scan | None:
     """Return what the spider has read from the response, while it is being processed."""
     scan: Scan | None = response.request.meta.get(SCAN) if response.request else None
     return scan

@@ -9,10 +9,8 @@ from scrapy.crawler import Crawler
 
 from crawlkit.core.plan import Plan, plan_crawl
 from crawlkit.engine.stock_settings import only_for_site_spider, own_settings, require_asyncio, with_stock_settings
-from crawlkit.inputs.kinds import input_of
 from crawlkit.options import resolve
 from crawlkit.options.fields import ACCEPTED
-from crawlkit.options.input_files import InputFiles
 
 
 def plan_any_spider(crawler: Crawler) -> Plan:
@@ -36,6 +34,9 @@ def plan_any_spider(crawler: Crawler) -> Plan:
 
 def plan_site_spider(crawler: Crawler, spider: Spider | None, arguments: dict[str, Any]) -> Plan:
     """Plan for a `SiteSpider`. `scrapy shell` needs that before there is a spider."""
+    from crawlkit.inputs.kinds import input_of
+    from crawlkit.options.input_files import InputFiles
+
     require_asyncio(crawler.settings)
     settings = _class_defaults(crawler, spider) | dict(own_settings(crawler.settings))
     start_urls = getattr(spider or crawler.spidercls, "start_urls", None)

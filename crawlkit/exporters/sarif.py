@@ -1,17 +1,17 @@
 """findings.sarif, in SARIF 2.1.0: one result for each place to edit, the failing ones first."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from hashlib import sha256
 from itertools import groupby, islice
 from math import ceil
+from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 from urllib.parse import quote
 
 import orjson
 
-from crawlkit import __version__, urls
+from crawlkit import __version__
 from crawlkit.exporters.places import EditPlace, EditPlaces
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.gate.gate import Gate, Verdict, why_unfinished
@@ -23,7 +23,6 @@ _BUNDLE = 20  # findings in one result, once there are more findings than result
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _LEVELS = {Verdict.FAILING: "error", Verdict.OTHER: "warning", Verdict.KNOWN: "note"}
-_NOT_IN_A_URI = re.compile(r"%(?![0-9A-Fa-f]{2})|[^\w%/?:@!$&'()*+,;=.~-]", re.ASCII)
 
 Json = dict[str, Any]
 
@@ -118,7 +117,8 @@ class _SarifRun:
         for index, place in enumerate(islice(self._places_of(entry.id, finding), share), 1):
             more = f"; and in {counted(entry.size - share, 'more place')}" if index == share < entry.size else ""
             verdict = Verdict.KNOWN if place.is_known else entry.verdict
-            text = _plain(f"{place.describe(finding)}{more}")
+            where = "" if _file_in_checkout(place) else f", in {place}"
+            text = _plain(f"{place.describe(finding)}{where}{more}")
             yield self._result(finding, verdict, text, place, seen[_holder(place)])
             seen[_holder(place)] += 1
 
@@ -128,33 +128,45 @@ class _SarifRun:
         return self._result(members[0].finding, members[0].verdict, text, firsts[0][1], 0)
 
     def _result(self, finding: Finding, verdict: Verdict, text: str, place: EditPlace, number: int) -> Json:
-        # Without the line, so that an alert stays the same one when text is added above it.
+        # GitHub reads no other fingerprint. It leaves out the line, so that an alert outlasts an edit above it.
         identity = orjson.dumps([finding.kind, finding.url, _holder(place), number])
         result = {
             "ruleId": finding.kind,
             "ruleIndex": self._rule_index[finding.kind],
             "message": {"text": text},
-            "locations": [{"physicalLocation": self._location(place)}],
-            "partialFingerprints": {"crawlkit/v1": sha256(identity).hexdigest()[:32]},
+            "locations": [{"physicalLocation": _location(place)}],
+            "partialFingerprints": {"primaryLocationLineHash": sha256(identity).hexdigest()[:32]},
             "level": _LEVELS[verdict],
         }
         if self._has_baseline_states:
             result["baselineState"] = "unchanged" if verdict is Verdict.KNOWN else "new"
         return result
 
-    def _location(self, place: EditPlace) -> Json:
-        # GitHub refuses the whole log for one http location, so in a folder what has no file gets the folder.
-        if path := place.file or self._places.root:
-            uri = path.as_uri() if path.is_absolute() else quote(path.as_posix(), errors="surrogateescape")
-        else:
-            origin = urls.origin(place.page)
-            uri = origin + _NOT_IN_A_URI.sub(lambda match: quote(match[0], ""), place.page[len(origin) :])
-        location: Json = {"artifactLocation": {"uri": uri}}
-        if place.file or (place.line and not path):
-            location["region"] = {"startLine": place.line or 1}
-            if place.column:
-                location["region"]["startColumn"] = place.column
-        return location
+
+def _location(place: EditPlace) -> Json:
+    """Locate a place by a relative path, since GitHub refuses the whole log for one location that is a URL."""
+    if file := _file_in_checkout(place):
+        uri = quote(file.as_posix(), errors="surrogateescape")
+    else:
+        uri = quote(_path_for(place.page), errors="surrogateescape")
+    region = {"startLine": place.line or 1}
+    if place.column:
+        region["startColumn"] = place.column
+    return {"artifactLocation": {"uri": uri}, "region": region}
+
+
+def _file_in_checkout(place: EditPlace) -> Path | None:
+    file = place.file
+    return file if file and not file.is_absolute() and ".." not in file.parts else None
+
+
+def _path_for(url: str) -> str:
+    """Make up a relative path for a page that has no file in the checkout, such as `example.com/docs/index.html`."""
+    address = url.partition("://")[2] or url
+    segments = [segment for segment in address.replace(":", "_").split("/") if segment.strip(".")]
+    if address.endswith("/") or not segments:
+        segments.append("index.html")
+    return "/".join(segments)
 
 
 def _holder(place: EditPlace) -> str:

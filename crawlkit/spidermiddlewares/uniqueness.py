@@ -11,7 +11,6 @@ from scrapy.http import Response
 from crawlkit.core.verdicts import reject_repeats
 from crawlkit.engine import meta
 from crawlkit.engine.fingerprints import fingerprinter_of
-from crawlkit.frontier.stored_requests import StoredRequests
 from crawlkit.items import LinkBatch
 from crawlkit.spidermiddlewares.base import VerdictMiddleware
 
@@ -42,6 +41,8 @@ class UniquenessMiddleware(VerdictMiddleware):
 
     @cached_property
     def _seen(self) -> set[bytes]:
+        from crawlkit.frontier.stored_requests import StoredRequests
+
         return StoredRequests(self._crawl.writer.batch).fingerprints() if self._crawl.plan.resuming else set()
 
     def _is_new(self, request: Request) -> bool:

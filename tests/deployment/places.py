@@ -1,5 +1,6 @@
 """A copy of the source, and a Python environment that has crawlkit's dependencies but not crawlkit."""
 
+import os
 import shutil
 import site
 import subprocess
@@ -13,6 +14,10 @@ SOURCE = ["crawlkit", "settings_profiles", "pyproject.toml", "setup.py", "scrapy
 SOURCE += ["action.yml", "action", ".pre-commit-hooks.yaml"]
 # Empty, so that nothing leads Python or Scrapy back to this source tree.
 ISOLATED = {"PYTHONPATH": ""}
+# For a real install, which needs the machine's proxy if it has one. The tests' own servers do not.
+WITH_DOWNLOADS = ISOLATED | {name: value for name, value in os.environ.items() if "proxy" in name.lower()}
+WITH_DOWNLOADS |= {"no_proxy": "127.0.0.1", "NO_PROXY": "127.0.0.1"}
+UV = str(Path(sysconfig.get_path("scripts"), "uv"))
 
 
 def succeed(*command, cwd, env=None):

@@ -1,13 +1,14 @@
 """crawlkit installed as a user installs it, with nothing of the source tree at hand."""
 
 import shutil
+import sys
 from importlib.metadata import PackageNotFoundError, version
 from zipfile import ZipFile
 
 import pytest
 from packaging.version import Version
 
-from tests.deployment.places import ISOLATED, bare_python, shipped_files, succeed
+from tests.deployment.places import ISOLATED, UV, WITH_DOWNLOADS, bare_python, shipped_files, succeed
 from tests.support import missing, runs
 from tests.support.site import links
 
@@ -53,3 +54,14 @@ def test_the_installed_command_crawls_from_an_empty_folder_with_a_profile(source
     assert run.found("broken") == [site / "gone"]
     assert run.sitemap == [site / "", site / "a"]
     assert (run.out / "report.html").stat().st_size > 10_000
+
+
+@pytest.mark.slow
+def test_uvx_runs_it_from_a_git_url_with_only_its_own_dependencies(clone, serve, tmp_path):
+    site = serve({"/": links("/gone")})
+    uvx = [UV, "tool", "run", "--python", sys.executable, "--from", f"git+{clone.as_uri()}", "crawlkit"]
+    run = runs.run(
+        [*uvx, "crawl", site.url, "--checks", "all", "--out", "out"], tmp_path / "out", WITH_DOWNLOADS, tmp_path
+    )
+    assert run.code == 0, run.output
+    assert run.found("broken") == [site / "gone"]

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.deployment.places import bare_python, git
+from tests.deployment.places import UV, WITH_DOWNLOADS, bare_python, git
 from tests.support import need, runs
 from tests.support.site import links
 
@@ -97,10 +97,11 @@ def test_bad_inputs_fail_with_an_annotation(inputs, tmp_path):
 
 
 @pytest.mark.slow
-def test_the_action_installs_itself_and_checks_files_with_a_cache(clone, dependencies, serve, tmp_path):
-    other, runner = serve({"/": links()}), Runner(tmp_path, clone, dependencies)
-    runner.context["steps.python.outputs.python-path"] = sys.executable
-    assert (install := runner.run("install")).code == 0, install.output
+def test_the_action_installs_itself_and_checks_files_with_a_cache(clone, serve, tmp_path):
+    other, runner = serve({"/": links()}), Runner(tmp_path, clone, WITH_DOWNLOADS)
+    runner.context["steps.uv.outputs.uv-path"] = UV
+    runner.write({"uv.toml": "not = valid = toml", ".python-version": "2.7"})
+    assert (install := runner.run("install", {"python-version": sys.executable})).code == 0, install.output
     assert Path(runner.context["steps.install.outputs.python"]).with_name("crawlkit").is_relative_to(runner.temp)
     inputs = {"paths": "README.md NEWS.md\nmy docs", "check-external": "true", "args": "--private-hosts"}
     runner.write({"README.md": f"[a]({other.url}) [b](my%20docs/use.md)\n", "my docs/use.md": "\n[c](gone.md)\n"})

@@ -58,6 +58,10 @@ def spots(run):
         yield result["ruleId"], result["level"], location["artifactLocation"]["uri"], line
 
 
+def path_of(url):
+    return url.removeprefix("http://").replace(":", "_")
+
+
 def annotations(text):
     """The level, properties and message of each line, as the runner reads them."""
     for line in text.splitlines():
@@ -117,7 +121,7 @@ def test_every_format_follows_fail_on_and_the_baseline(faulty, quick_crawl, juni
         *[("error", "new"), ("warning", "new")],
         *[("note", "unchanged")] * 5,
     ]
-    assert next(spots(log)) == ("broken", "error", faulty / "a", 4)
+    assert next(spots(log)) == ("broken", "error", path_of(faulty / "a"), 4)
 
     assert [(level, message) for level, _, message in annotations(export(run, "github"))] == [
         ("error", f'{faulty / "fresh"}: HTTP 404 Not Found (a "/fresh"), on {faulty / "a"} line 4'),
@@ -138,7 +142,10 @@ def test_only_the_new_link_to_a_known_dead_url_is_an_error(serve, quick_crawl, s
     quick_crawl(site)
     site.pages["/z"] = links("/gone")
     run = quick_crawl(site, fail_on="broken", baseline="previous")
-    assert list(spots(sarif(run))) == [("broken", "error", site / "z", 1), ("broken", "note", site / "", 1)]
+    assert list(spots(sarif(run))) == [
+        ("broken", "error", path_of(site / "z"), 1),
+        ("broken", "note", path_of(site / "index.html"), 1),
+    ]
 
 
 def test_a_sound_site_passes(serve, quick_crawl, junit, sarif, export):
@@ -176,16 +183,29 @@ def test_a_folder_gives_files_and_lines(build, quick_crawl, junit, sarif, export
 def test_a_folder_that_is_elsewhere_or_gone(build, quick_crawl, sarif, tmp_path, monkeypatch):
     run = quick_crawl(folder=build)
     monkeypatch.chdir(run.out)
-    assert next(spots(sarif(run)))[2] == (tmp_path / "public" / "index.html").as_uri()
+    assert next(spots(sarif(run)))[2] == "localhost/index.html"
     shutil.rmtree(tmp_path / "public")
-    assert next(spots(sarif(run)))[2] == "http://localhost/"
+    assert next(spots(sarif(run)))[2] == "localhost/index.html"
+
+
+def test_a_live_site_has_only_relative_locations_and_each_names_its_page(serve, quick_crawl, sarif):
+    pages = ["/", "/a/", "/a//b?next=http://x.test/../..", "/..%2F..%2Fc", "/d:e"]
+    site = serve({"/*": links("/gone"), "/gone": Reply(status=404), "/": links(*pages[1:], "/gone")})
+    results = sarif(quick_crawl(site))["results"]
+    paths = [unquote(uri) for _, _, uri, _ in spots({"results": results})]
+    assert len(set(paths)) == len(pages)
+    assert not [path for path in paths if ":" in path or {"", ".", ".."} & set(path.split("/"))]
+    named = [re.search(r", in (\S+) line \d+$", result["message"]["text"])[1] for result in results]
+    assert sorted(named) == sorted(site.url + page for page in pages)
 
 
 def test_fingerprints_differ_and_survive_an_edit_above(serve, quick_crawl, sarif):
     site = serve({"/": links("/gone", "/gone", "/other")})
 
     def fingerprints():
-        return [result["partialFingerprints"]["crawlkit/v1"] for result in sarif(quick_crawl(site))["results"]]
+        return [
+            result["partialFingerprints"]["primaryLocationLineHash"] for result in sarif(quick_crawl(site))["results"]
+        ]
 
     before = fingerprints()
     site.pages["/"] = "\n\n" + site.pages["/"]
@@ -209,7 +229,7 @@ def test_sarif_with_more_findings_than_results_names_them_all(serve, quick_crawl
     assert len(results) <= 10
     assert lines == [(finding["kind"], finding["url"]) for finding in run.findings]
     assert [result["level"] for result in results[:3]] == ["error", "error", "warning"]
-    assert len({result["partialFingerprints"]["crawlkit/v1"] for result in results}) == len(results)
+    assert len({result["partialFingerprints"]["primaryLocationLineHash"] for result in results}) == len(results)
 
 
 def test_annotations_are_printed_with_each_finding_before_any_repeat(quick_crawl, cli, tmp_path, monkeypatch):
