@@ -24,6 +24,17 @@ def files_under(paths: Iterable[Path]) -> Iterator[Path]:
             yield path.parent.resolve() / path.name
 
 
+def is_named_in_gitignore(file: Path, root: Path) -> bool:
+    """Tell whether a `.gitignore` inside `root` has a rule for a file, which need not exist."""
+    rules = (folder / ".gitignore" for folder in file.parents if folder.is_relative_to(root))
+    try:
+        ending = "/" if file.is_dir() else ""
+        names = ((each, file.relative_to(each.parent).as_posix() + ending) for each in rules if each.is_file())
+        return any(_spec(each).match_file(name) for each, name in names)
+    except OSError:
+        return False
+
+
 def from_here(path: Path) -> Path:
     """Relative to the current folder, if it is inside that."""
     here = Path.cwd().resolve()

@@ -2,27 +2,30 @@
 
 import html
 import os
-import re
+import shlex
+from collections import Counter
 from collections.abc import Container, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
-from urllib.parse import quote
 
+from crawlkit.inputs.checkout import Checkout
 from crawlkit.inputs.file_types import is_html, is_markdown
+from crawlkit.inputs.generators import Generator, Generators
 from crawlkit.inputs.host import SECONDS_FOR_A_BYTE, SECONDS_FOR_A_PAGE, FileHost, Served, size_of, sum_exceeds
 from crawlkit.inputs.project_files import files_under
-from crawlkit.parsing import markdown
-from crawlkit.parsing.trees import parse
+from crawlkit.inputs.repository_links import PageLinks
+from crawlkit.parsing import exemptions, markdown
+from crawlkit.parsing.document import Document
+from crawlkit.parsing.facts import anchors
+from crawlkit.parsing.markdown_extras import Dialect, without_templates
+from crawlkit.parsing.trees import Tree, parse
+from crawlkit.text import counted
 from crawlkit.text.files import read_text
 
-_MARKDOWN_COST = 40  # against HTML of the same size
-_PARENT_LINK = re.compile(r"""(?i)(?<=\s)(href|src)\s*=\s*(["']?)(?:\./)?((?:\.\./)++)([^"'\s<>]*+)\2""")
-# `../../issues` leaves `/blob/main/` for another part of the repository's own site.
-_FORGE_SECTION = re.compile(
-    r"(?:-/)?(?:actions|archive|blob|branches|commits?|compare|contributors|discussions|fork|graphs|issues|labels"
-    r"|merge_requests|milestones?|network|pipelines|projects|pulls?|pulse|raw|releases|security|stargazers|tags|tree"
-    r"|wikis?|workflows)(?:[/?#]|$)"
-)
+_MARKDOWN_COST = 12  # against HTML of the same size
+_SITES_NAMED = 3
+# Before the ids of headings in a generator's sources, so that the reader passes no link within the page on their word.
+_ONLY_ON_GITHUB = "user-content-"
 
 
 class RepositoryHost(FileHost):
@@ -31,6 +34,8 @@ class RepositoryHost(FileHost):
     def __init__(self, root: Path, url: str, paths: Iterable[str]) -> None:
         super().__init__(root, url)
         self._paths = list(map(Path, paths))
+        self.generators = Generators(self.root)
+        self._checkout = Checkout.around(self.root)
 
     @cached_property
     def _checked(self) -> set[Path]:
@@ -39,14 +44,50 @@ class RepositoryHost(FileHost):
     def lookup(self, url: str) -> Served:
         names = self._inside(url)
         entry = self._path_at(names) if names else None
-        if not names or not entry or not (entry.is_dir() or entry.is_file()):
+        if not names or not entry or not (entry.is_dir() or entry.is_file()) or self._is_only_here(entry):
             return Served(404)
         page = self._readme(entry) if entry.is_dir() else entry
         if page and (not _is_page(page) or "plain=1" in url.partition("?")[2]):
             return Served(200)
         if page and entry in self._checked and url == self._url_for(entry):
             return Served(200, html=self._with_links(page))
-        return Served(200, html=_anchors(_html_of(page) if page else "", page, only_new=False))
+        return Served(200, html=self._without_links(page) if page else "")
+
+    def review(self, url: str, document: Document) -> dict[str, str]:
+        file = self.file_for(url) if document.is_html else None
+        if not file:
+            return {}
+        generator = self.generators.of(file)
+        if generator and document.anchors:
+            document.anchors = [name.removeprefix(_ONLY_ON_GITHUB) for name in document.anchors]
+        return PageLinks(self, self._checkout, file, generator).review(document.links)
+
+    def why_missing(self, url: str) -> str | None:
+        names = self._inside(url) or []
+        if any("\\" in name for name in names):
+            return "a backslash does not separate folders in a link"
+        try:
+            entry = self._path_at(names) if names else None
+        except OSError:
+            return None
+        return "Git ignores it, so it is only on this machine" if entry and self._is_only_here(entry) else None
+
+    def notices_on_unchecked(self, counts: Iterable[tuple[str, int]]) -> list[str]:
+        by_generator = Counter[Generator]()
+        for url, count in counts:
+            file = self.file_for(url)
+            if file and (generator := self.generators.of(file)):
+                by_generator[generator] += count
+        totals: dict[Path, tuple[Generator, int]] = {}  # one notice for a site, which names its largest folder
+        for generator, count in sorted(by_generator.items(), key=lambda item: (-item[1], item[0])):
+            largest, total = totals.get(generator.home, (generator, 0))
+            totals[generator.home] = largest, total + count
+        sites = sorted(totals.values(), key=lambda site: -site[1])
+        notices = [_advice(generator, total) for generator, total in sites[:_SITES_NAMED]]
+        if rest := sites[_SITES_NAMED:]:
+            links = counted(sum(total for _, total in rest), "link")
+            notices.append(f"the same goes for {links} in the sources of {counted(len(rest), 'smaller site')}")
+        return notices
 
     def file_for(self, url: str) -> Path | None:
         try:
@@ -82,27 +123,35 @@ class RepositoryHost(FileHost):
         return self.url_of(path.relative_to(self.root).as_posix())
 
     def _readme(self, folder: Path) -> Path | None:
+        """Return the README that a folder shows. One that is no Markdown has anchors that cannot be known."""
         names = sorted(entry.name for entry in folder.iterdir() if entry.stem.lower() == "readme")
-        found = (self._child(folder, name) for name in names if is_markdown(name))
+        found = (self._child(folder, name) for name in sorted(names, key=is_markdown, reverse=True))
         return next((Path(file) for file in found if file and file.is_file()), None)
 
+    def _is_only_here(self, entry: Path) -> bool:
+        """Tell whether Git ignores a file. That is no fault if the user has asked to check an ignored folder."""
+        if entry in self._checked or not (self._checkout and self._checkout.ignores(entry)):
+            return False
+        folders = {(path if path.is_dir() else path.parent).resolve() for path in self._paths}
+        return not any(map(self._checkout.ignores, filter(self._is_inside, folders)))
+
+    def _html_of(self, page: Path) -> str:
+        text = read_text(page, is_html=is_html(page.name))
+        if not is_markdown(page.name):
+            return exemptions.with_links_exempted(exemptions.with_comments_numbered(without_templates(text)), text)
+        generator = self.generators.of(page)
+        if page.suffix.lower() == ".mdx" or (generator and generator.name == "Docusaurus"):
+            return markdown.to_html(text, Dialect.MDX)
+        return markdown.to_html(text, Dialect.GENERATOR if generator else Dialect.GITHUB)
+
     def _with_links(self, page: Path) -> str:
-        depth = len(page.relative_to(self.root).parts) - 1
+        text = self._html_of(page)
+        prefix = _ONLY_ON_GITHUB if self.generators.of(page) else ""
+        return text + _as_elements(prefix + name for name in _added_anchors(parse(text), page))
 
-        def kept_outside(link: re.Match[str]) -> str:
-            """Rewrite a link that leaves the repository.
-
-            A URL cannot climb above its root, so such a link would find a file that it does not name.
-            """
-            excess = link[3].count("/") - depth
-            if excess <= 0:
-                return link[0]
-            if excess > 2 or (excess == 2 and (not link[4] or _FORGE_SECTION.match(link[4]))):
-                return ""
-            return f'{link[1]}="/{quote("../" * excess, safe="")}{link[4]}"'
-
-        text = _html_of(page)
-        return _PARENT_LINK.sub(kept_outside, text) + _anchors(text, page, only_new=True)
+    def _without_links(self, page: Path) -> str:
+        tree = parse(self._html_of(page))
+        return _as_elements([*anchors(tree), *_added_anchors(tree, page)])
 
 
 def pages_under(paths: Iterable[Path]) -> Iterator[Path]:
@@ -113,20 +162,27 @@ def _is_page(file: Path) -> bool:
     return is_markdown(file.name) or is_html(file.name)
 
 
-def _html_of(page: Path) -> str:
-    text = read_text(page)
-    return markdown.to_html(text) if is_markdown(page.name) else text
+def _added_anchors(tree: Tree, page: Path) -> list[str]:
+    """Return the anchors that GitHub adds to a page."""
+    if not is_markdown(page.name):
+        return []
+    names = markdown.heading_anchors([heading.text for heading in tree.select("h1, h2, h3, h4, h5, h6")])
+    return [*names, "readme"] if page.stem.lower() == "readme" else names
 
 
-def _anchors(text: str, page: Path | None, only_new: bool) -> str:
-    """Return an empty element for each place that a fragment can name."""
-    tree = parse(text)
-    names = []
-    if not only_new:
-        names += [each.attr("id") or "" for each in tree.select("[id]")]
-        names += [each.attr("name") or "" for each in tree.select("a[name]")]
-    if page and is_markdown(page.name):
-        names += markdown.heading_ids(heading.text for heading in tree.select("h1, h2, h3, h4, h5, h6"))
-        if page.stem.lower() == "readme":
-            names.append("readme")
+def _as_elements(names: Iterable[str]) -> str:
     return "".join(f'<span id="{html.escape(name)}"></span>' for name in names)
+
+
+def _advice(generator: Generator, count: int) -> str:
+    """Say what was not checked in a generator's sources, and which commands check it."""
+    home, content, output = (
+        shlex.quote(Path(os.path.relpath(path)).as_posix())
+        for path in (generator.home, generator.content, generator.output)
+    )
+    build = generator.command if home == "." else f"(cd {home} && {generator.command})"
+    return (
+        f"{content} holds {generator.name} sources, where only the build shows if routes and anchors work, so "
+        f"{counted(count, 'link')} could not be checked in full; to check the build, run: "
+        f"{build} && crawlkit crawl --folder {output} --sources {content} --profile ci"
+    )
