@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 from crawlkit.checks.check import Check
 from crawlkit.checks.context import CheckContext
-from crawlkit.checks.coverage import note_blind_starts, note_skipped_actions
+from crawlkit.checks.coverage import note_blind_starts, note_skipped_actions, note_unchecked_sources
 from crawlkit.checks.findings import store_findings
 from crawlkit.checks.kinds import KINDS
 from crawlkit.checks.page_facts import store_page_facts, store_reach
@@ -28,6 +28,7 @@ def analyse(context: CheckContext, checks: Mapping[str, Check], is_ignored: Call
             if check.notice and kind not in checks and any(check.find(context)):
                 context.notices.append(check.notice)
         note_skipped_actions(context)
+        note_unchecked_sources(context)
         note_blind_starts(context)
         for notice in context.notices:
             database.add_notice(without_surrogates(str(notice)))

@@ -8,7 +8,7 @@ from crawlkit.auth.action_signs import pattern_of
 from crawlkit.checks.context import CheckContext
 from crawlkit.store.reader import shells
 from crawlkit.text import counted
-from crawlkit.urls.link import CLICKABLE, NO_TARGET
+from crawlkit.urls.link import CLICKABLE, NO_TARGET, UNCHECKED
 from crawlkit.urls.outcomes import Reason
 
 _PATTERNS_SHOWN = 20
@@ -16,6 +16,9 @@ _LONGEST_PATTERN = 120
 _CLICKABLE_TARGETS = f"""
     SELECT url.url FROM link_list, json_each(link_ids) JOIN link ON link.id = value JOIN url ON url.id = target_id
     WHERE url_id = ? AND url.id != url_id AND flags & {CLICKABLE} AND NOT flags & {NO_TARGET}"""
+_UNCHECKED_BY_PAGE = f"""
+    SELECT url, count(*) FROM link_list, json_each(link_ids) JOIN link ON link.id = value JOIN url ON url.id = url_id
+    WHERE flags & {UNCHECKED} GROUP BY url_id"""
 _PAGES = "SELECT url FROM answer JOIN url ON id = url_id WHERE is_html AND internal AND status = 200 AND NOT refreshes"
 
 
@@ -30,6 +33,12 @@ def note_skipped_actions(context: CheckContext) -> None:
             f"skipped {counted(patterns.total(), 'URL')} that may change something: {shown}{more}; "
             "allow_actions lets chosen ones through"
         )
+
+
+def note_unchecked_sources(context: CheckContext) -> None:
+    """Say how to check the links that a repository's files alone do not settle."""
+    if context.host and not context.input.is_built:
+        context.notices += context.host.notices_on_unchecked(context.query(_UNCHECKED_BY_PAGE))
 
 
 def note_blind_starts(context: CheckContext) -> None:

@@ -77,7 +77,10 @@ class Mapper:
             return self._redirect(queued, outcome, document, sets_cookie)
         if queued.start and queued.chain:
             self._second_pass.move_scope(queued.start, queued.url)
+        unchecked = self._host.review(queued.url, document) if self._host else {}
         page = self._make(queued, outcome, document)
+        for url, reason in unchecked.items():
+            page.batch.reject(url, reason)
         page.batch.queued_for = _children_of(queued, document.links)
         if 200 <= outcome.status < 300 and queued.internal:
             self._googlebot.note(queued.url)

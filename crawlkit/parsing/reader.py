@@ -23,6 +23,7 @@ from crawlkit.parsing.headers import (
 )
 from crawlkit.parsing.links import LinkFinder, has_wrapped_links
 from crawlkit.parsing.long_work import steps
+from crawlkit.parsing.references import undefined_references
 from crawlkit.parsing.scan import Received, Scan, Scripted
 from crawlkit.parsing.tags import Pair, TagSet, parse_pair
 from crawlkit.parsing.trees import parse, parse_page
@@ -159,6 +160,8 @@ class Reader:
         else:
             document.links = [link for link in links if not link.flags & SAME_PAGE]
         if scan.tree is not None:
+            if b"xref " in scan.page.body:
+                document.links += undefined_references(scan.tree)
             facts.inspect(scan, scan.tree, self.facts, self.extract)
         return document
 

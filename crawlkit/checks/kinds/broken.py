@@ -49,7 +49,9 @@ def broken(context: CheckContext) -> Iterator[Problem]:
             has_escaped = bool(escaped.pop(response.url, None))
             is_gone = has_escaped or (response.internal and response.status in (404, 410))
             internal = response.internal or has_escaped
-            yield Problem(response.url, response.describe(), internal=internal, targets=ways, wants_suggestion=is_gone)
+            why = context.host.why_missing(response.url) if context.host and is_gone else None
+            message = why or response.describe()
+            yield Problem(response.url, message, internal=internal, targets=ways, wants_suggestion=is_gone)
     for url, link_ids in escaped.items():
         message = f"outside {urls.path(context.scope.mount or url)}, where the folder is published"
         yield Problem(url, message, internal=True, link_ids=link_ids, wants_suggestion=True)
