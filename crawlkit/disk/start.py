@@ -1,6 +1,8 @@
 """Choosing between the plain loop and Scrapy, and handing a crawl over from one to the other."""
 
-from contextlib import closing
+import logging
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from time import monotonic
 from typing import Any
 
@@ -30,7 +32,7 @@ def crawl_files(
     folder = None if _needs_scrapy(plan.options) else _folder_for_the_loop(plan)
     if folder is None:
         return None, arguments
-    with closing(FilePool(plan.options, folder.host)) as pool:
+    with closing(FilePool(plan.options, folder.host)) as pool, _debug_log(verbose):
         from crawlkit.disk.loop import FolderLoop  # the pool starts meanwhile
 
         loop = FolderLoop(plan, folder, pool, Console(plan.options.quiet, verbose=verbose))
@@ -41,6 +43,22 @@ def crawl_files(
     if plan.options.max_seconds:
         rest["max_seconds"] = max(plan.options.max_seconds - (monotonic() - began), _LEAST_SECONDS)
     return code, arguments | rest
+
+
+@contextmanager
+def _debug_log(is_wanted: bool) -> Iterator[None]:
+    """Show crawlkit's debug log, which has the tracebacks, until Scrapy may set up its own."""
+    logger = logging.getLogger("crawlkit")
+    handler = logging.StreamHandler()
+    if is_wanted:
+        logger.addHandler(handler)
+        logger.setLevel(logging.DEBUG)
+    try:
+        yield
+    finally:
+        if is_wanted:
+            logger.removeHandler(handler)
+            logger.setLevel(logging.NOTSET)
 
 
 def _needs_scrapy(options: Options) -> bool:
