@@ -10,16 +10,18 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import groupby, islice
 from operator import attrgetter, itemgetter
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from crawlkit.history.earlier import EarlierCrawl
 from crawlkit.history.fixed import Recheck
-from crawlkit.history.moves import Moves
 from crawlkit.history.setup import Setup
 from crawlkit.store.database import Database
 from crawlkit.store.results import FOUND_ON_LIMIT, Finding, Referrer, Results
 from crawlkit.store.scratch import ScratchTable, in_order
 from crawlkit.text.masking import comparable
+
+if TYPE_CHECKING:
+    from crawlkit.history.moves import Moves
 
 _PAGE_FACTS = "SELECT url, title, description, canonical, indexable, why_not_indexable FROM pages"
 _STATUSES = "SELECT url, status FROM url CROSS JOIN answer ON url_id = id WHERE internal ORDER BY url"
@@ -111,7 +113,9 @@ class CrawlComparison(Comparison):
         return self.earlier.origins.url_now(url)
 
     @cached_property
-    def moves(self) -> Moves:
+    def moves(self) -> "Moves":
+        from crawlkit.history.moves import Moves  # a crawl without a baseline does not load it
+
         return Moves(self.earlier, self.database, self._new.topology)
 
     @cached_property

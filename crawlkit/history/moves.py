@@ -100,8 +100,11 @@ class Moves:
             hops.append(end)
         if len(hops) == 1:
             return end
-        if end.fate is Fate.STAYED and self._is_home(end) and not self._was_home(url, end.url):
-            return Landing(Fate.GONE, end.url, "redirects to the home page")
+        if end.fate is Fate.STAYED:
+            is_home = self._is_home(end)
+            if (is_home or hops[1] in self._catch_alls) and not self._belongs_at(url, end.url):
+                where = "the home page" if is_home else f"{end.url}, as any unknown URL does"
+                return Landing(Fate.GONE, end.url, f"redirects to {where}")
         is_elsewhere = end.fate is Fate.UNSEEN and self._is_on_another_site(end)
         if end.fate is Fate.STAYED or is_elsewhere:
             return end._replace(fate=Fate.MOVED, outcome=f"redirects to {end.url}")
@@ -155,8 +158,8 @@ class Moves:
             return not query
         return bool(shown == self._database.value(digest, bare))
 
-    def _was_home(self, url: str, home: str) -> bool:
-        """Tell whether a page was the home page already, or has given its text to it."""
+    def _belongs_at(self, url: str, home: str) -> bool:
+        """Tell whether a page was the home page already, or has given its text to the one that it now ends at."""
         if self.earlier.url_then(url) in self._old_homes or (is_home_page(url) and "?" not in url):
             return True
         is_respelt = urls.path(urls.without_index(url)).rstrip("/") == urls.path(home).rstrip("/") and "?" not in url
@@ -173,6 +176,11 @@ class Moves:
     @cached_property
     def _old_homes(self) -> set[str]:
         return _homes_of(self.earlier.database)
+
+    @cached_property
+    def _catch_alls(self) -> set[str]:
+        """Where the site sends the URLs that cannot exist."""
+        return {probe.redirect for probe in self._probes.probes if probe.redirect}
 
     @cached_property
     def _probes(self) -> NotFoundPages:

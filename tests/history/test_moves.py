@@ -145,3 +145,12 @@ def test_the_limit_of_lost_content(serve, quick_crawl, tmp_path):
     options = {"baseline": tmp_path / "old", "checks": "lost_content"}
     assert by_kind(quick_crawl(site, **options), site) == {"lost_content": {"/a": "it had 100 words, and now has 30"}}
     assert quick_crawl(site, **options, check_limits="lost_content=80").findings == []
+
+
+def test_a_redirect_to_the_not_found_page_is_no_move(serve, quick_crawl):
+    site = serve({"/": links("/old"), "/old": article("old")})
+    quick_crawl(site)
+    site.pages = {"/": "Home", "/sorry": "<title>Page not found</title><h1>Not found</h1>", "/*": redirect("/sorry")}
+    assert by_kind(quick_crawl(site, baseline="previous", checks="removed_page"), site) == {
+        "removed_page": {"/old": "it was published, and now redirects to /sorry, as any unknown URL does"}
+    }

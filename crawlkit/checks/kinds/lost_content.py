@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from crawlkit.checks import Check, CheckContext, Problem
-from crawlkit.history.moves import Fate, Moves, unchecked_notice
+from crawlkit.store.database import Database
 from crawlkit.store.scratch import ScratchTable
 from crawlkit.text import counted
 
@@ -28,12 +28,13 @@ def lost_content(context: CheckContext) -> Iterator[Problem]:
     """A page in the baseline's sitemap, or the one that it redirects to, has lost more than this share of its words,
     and 20 at least. They are those of the [main text](#facts-about-pages), or of `content` if both crawls have it.
     """
-    from crawlkit.history.fingerprints import own_word_counts  # it loads the HTML parser
+    from crawlkit.history.fingerprints import own_word_counts
+    from crawlkit.history.moves import Fate, Moves, unchecked_notice
 
     earlier = context.earlier
     assert earlier
-    if earlier.database.value("SELECT max(words) ISNULL AND count(*) FROM answer WHERE is_html"):
-        context.notices.append("lost_content is not checked: the baseline has no word counts; crawl it again")
+    if obstacle := _obstacle(earlier.database, context.options.render):
+        context.notices.append(f"lost_content is not checked: {obstacle}")
         context.unchecked.add("lost_content")
         return
     own_then = ScratchTable(own_word_counts(earlier.database))
@@ -52,3 +53,12 @@ def lost_content(context: CheckContext) -> Iterator[Problem]:
             yield Problem(page.url, f"it had {counted(then, 'word')}, and now {where}has {now:,}")
     if unchecked:
         context.notices.append(unchecked_notice("lost_content", unchecked))
+
+
+def _obstacle(baseline: Database, render: bool) -> str | None:
+    """Say why the baseline's word counts cannot be compared with this crawl's, if they cannot."""
+    if baseline.value("SELECT max(words) ISNULL AND count(*) FROM answer WHERE is_html"):
+        return "the baseline has no word counts; crawl it again"
+    if baseline.get("options").get("render") and not render:
+        return "the baseline was rendered, so this crawl needs render too"
+    return None

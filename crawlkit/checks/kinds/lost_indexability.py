@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from crawlkit.checks import Check, CheckContext, Problem
-from crawlkit.history.moves import Moves, unchecked_notice
 
 
 @Check(
@@ -23,6 +22,8 @@ def lost_indexability(context: CheckContext) -> Iterator[Problem]:
     """A page in the baseline's sitemap is now `noindex`, canonical to another URL, or forbidden by robots.txt, or it
     redirects to such a page.
     """
+    from crawlkit.history.moves import Moves, unchecked_notice
+
     earlier = context.earlier
     assert earlier
     unchecked = 0

@@ -7,7 +7,6 @@ from difflib import get_close_matches
 
 from crawlkit.checks import Check, CheckContext, Problem
 from crawlkit.history.earlier import EarlierCrawl
-from crawlkit.history.moves import Fate, Moves
 
 _FEWEST_FOR_A_TEMPLATE = 10  # pages that lost the same name
 _MOST_PAIRS = 10_000  # of a lost and a gained name on one page, to compare for a suggestion
@@ -79,6 +78,8 @@ def _pages_of_both(context: CheckContext, earlier: EarlierCrawl) -> Iterator[tup
 
     A browser keeps a link's fragment across a redirect, unless that names its own.
     """
+    from crawlkit.history.moves import Fate, Moves
+
     naming_a_fragment = context.reader.redirects_naming_a_fragment()
     for page, landing in Moves(earlier, context.database, context.topology).published():
         is_there = landing.fate in (Fate.STAYED, Fate.MOVED) and context.id_of(page.url) not in naming_a_fragment

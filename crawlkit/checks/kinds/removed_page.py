@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from crawlkit import urls
 from crawlkit.checks import Check, CheckContext, Problem
 from crawlkit.history.earlier import EarlierCrawl, EarlierPage
-from crawlkit.history.moves import Fate, Moves, unchecked_notice
 
 
 @Check(
@@ -27,6 +26,8 @@ def removed_page(context: CheckContext) -> Iterator[Problem]:
     """A page in the baseline's sitemap now ends at a 404, a 410, a soft 404 or the home page, after any redirects. It
     is requested even if nothing links to it.
     """
+    from crawlkit.history.moves import Fate, Moves, unchecked_notice
+
     assert context.earlier
     moves = Moves(context.earlier, context.database, context.topology)
     gone: dict[EarlierPage, str] = {}  # with what each does now
