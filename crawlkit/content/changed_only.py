@@ -22,6 +22,8 @@ from crawlkit.parsing import media
 from crawlkit.parsing.headers import Headers
 from crawlkit.store.queued_url import QueuedUrl
 from crawlkit.store.topology import Topology
+from crawlkit.text.masking import has_secret
+from crawlkit.urls.routes import is_route
 
 _MOST_LAYOUTS = 10_000
 _SET_PENDING = "REPLACE INTO pending_page VALUES (?, ?, ?, ?)"
@@ -89,8 +91,7 @@ class ChangedOnly:
         if self._previous and self._previous.is_pending(url):
             return True
         is_plain = self._judge(url, blocks)
-        may_be_left_out = document.sketch or urls.without_index(url) != url or page.batch.visit or not body
-        if is_plain is None or (is_plain and may_be_left_out):
+        if is_plain is None or (is_plain and _may_be_left_out(page)):
             self._hold(page, headers, body)
             return False
         return is_plain
@@ -172,6 +173,13 @@ class ChangedOnly:
         context.soft_404s = not_found_pages(context)
         with crawl.database.transaction():
             store_reach(context)
+
+
+def _may_be_left_out(page: PageItem) -> bool:
+    """Tell whether the sitemap may leave out an indexable page: as a soft 404, in a trap, as a copy or for its URL."""
+    url = page.queued.url
+    has_odd_url = urls.without_index(url) != url or is_route(url) or has_secret(url)
+    return bool(page.document.sketch or page.batch.visit or has_odd_url)
 
 
 def _encoded(headers: Headers) -> bytes:
