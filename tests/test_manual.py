@@ -2,7 +2,9 @@
 
 import os
 import re
+import sqlite3
 import sys
+from contextlib import closing
 from pathlib import Path
 from urllib.parse import parse_qs
 
@@ -121,6 +123,24 @@ def test_the_move_guide(serve, tmp_path):
     assert codes == [0] * 7, output
     assert 'location = "/peas" { return 301 "/new/peas"; }' in (tmp_path / "moves.conf").read_text()
     assert "Pages moved: 2." in output
+
+
+@pytest.mark.slow
+def test_the_index_guide(serve, tmp_path):
+    """The trial and the first update see the site as it was."""
+    site = serve(
+        {
+            "/": links("/beans", "/peas"),
+            "/beans": ["Sow in May", "Sow in May", "Sow in June"],
+            "/peas": ["Peas", "Peas", Reply(status=404)],
+        }
+    )
+    codes, output = follow("index-in-step.md", tmp_path, {"https://example.com": site.url})
+    assert (codes, output.count("stored")) == ([0, 0, 0], 4), output
+    assert "+ Sow in June" in output
+    with closing(sqlite3.connect(tmp_path / "index.db")) as index:
+        assert index.execute("SELECT url FROM page('June OR May OR title:Peas')").fetchall() == [(site / "beans",)]
+        assert index.execute("SELECT count(*) FROM page").fetchone() == (2,)
 
 
 @pytest.mark.slow
