@@ -25,6 +25,9 @@ def steps(page: Page, report: Path) -> dict[str, tuple[Callable[[], object], str
         "search": (lambda: page.fill(".search", "http"), ".grid-row"),
         "one URL": (lambda: page.click("#row-0"), ".facts"),
         "structure": (lambda: page.click("#tabs a[href='#/structure']"), ".sunburst"),
+        "findings": (lambda: page.click("#tabs a[href='#/findings']"), ".segments"),
+        "by page": (lambda: page.click("button[value=page]"), "button[value=page][aria-pressed=true]"),
+        "narrow": (lambda: page.fill(".search", "/1"), ".tally"),
     }
 
 

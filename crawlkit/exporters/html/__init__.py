@@ -30,12 +30,15 @@ def write(source: StoredCrawl, file: BinaryIO) -> None:
     table = UrlTable(source)
     before, after = _page(title=source.base_url)
     file.write(before)
-    file.write(_block("facts", facts.gather(source, table.totals)))
+    file.write(_block("facts", facts.gather(source, table)))
     for columns in table.row_batches():
         file.write(_block("rows", columns))
-    for task in findings.TaskBlocks(source, table):
+    tasks = findings.TaskBlocks(source, table)
+    for task in tasks:
         file.write(_block("task", task))
+    file.write(_block("pageLists", tasks.page_lists()))
     file.write(_block("fixed", findings.fixed(source)))
+    file.write(_block("fixedPlaces", findings.fixed_places(source)))
     for batch in table.link_batches():
         file.write(_block("links", batch))
     file.write(after)

@@ -6,8 +6,9 @@ from itertools import accumulate
 from typing import Any
 
 from crawlkit import __version__
+from crawlkit.checks.tasks import LEADING
 from crawlkit.exporters.html import limits
-from crawlkit.exporters.html.rows import UrlTotals
+from crawlkit.exporters.html.rows import UrlTable
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.exporters.summary import count_by_depth
 from crawlkit.exporters.unchecked import sentence, unchecked
@@ -18,7 +19,8 @@ _TIME_STEPS = (0, 10, 25, 50, 100, 250, 500, 1000, 2500, 5000)  # where each bar
 _LIMITS = ("max_pages", Reason.MAX_DEPTH, Reason.MAX_VARIANTS)  # they stop a crawl before the end of the site
 
 
-def gather(source: StoredCrawl, totals: UrlTotals) -> dict[str, Any]:
+def gather(source: StoredCrawl, table: UrlTable) -> dict[str, Any]:
+    totals = table.totals
     results = source.results
     database = source.database
     get = database.get
@@ -27,6 +29,7 @@ def gather(source: StoredCrawl, totals: UrlTotals) -> dict[str, Any]:
     is_limited = get("blind_start", False) or any(group.reason in _LIMITS for group in not_checked)
     uncompared = results.uncompared_kinds()
     notices = sorted({*source.database.notices(), *source.notices})
+    statuses = database.execute("SELECT status, count(*) FROM answer GROUP BY 1 ORDER BY 1").fetchall()
     return {
         "version": __version__,
         "home": source.home_url,
@@ -39,6 +42,8 @@ def gather(source: StoredCrawl, totals: UrlTotals) -> dict[str, Any]:
         "selection": source.selection.describe(),
         "hasBaseline": has_baseline,
         "fixedCount": source.fixed_count() if has_baseline else None,
+        "fixedPlaceCount": database.value("SELECT count(*) FROM fixed_place"),
+        "leadingTasks": LEADING,
         "uncomparedCount": sum(count for kind, count in results.count_by_kind().items() if kind in uncompared),
         "hasGraph": source.options.graph,
         "urls": totals.urls,
@@ -48,7 +53,7 @@ def gather(source: StoredCrawl, totals: UrlTotals) -> dict[str, Any]:
         "pending": results.pending_count(),
         "unchecked": [(group.words, group.urls) for group in not_checked],
         "uncheckedSentence": sentence(not_checked),
-        "statuses": database.execute("SELECT status, count(*) FROM answer GROUP BY 1 ORDER BY 1").fetchall(),
+        "statuses": [(status, count, table.marks.accepted_counts[status]) for status, count in statuses],
         "depths": list(count_by_depth(database).items()),
         "times": _times(database),
         "kinds": list(_kinds(source, has_baseline)),

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from crawlkit.exporters.html import limits
 from crawlkit.exporters.html.limits import LONGEST_TEXT
+from crawlkit.exporters.html.marks import Marks
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.store.database import dumps
 from crawlkit.urls.link import NO_TARGET
@@ -58,6 +59,7 @@ class UrlTable:
         query = f"""SELECT count(*), total(is_html), total(NOT internal), total(times_linked), total({_WEIGHT})
                     FROM {_RESOURCES}"""
         self.totals = UrlTotals._make(map(int, self._execute(query).fetchone()))
+        self.marks = Marks(source)
         self._is_complete = self.totals.urls <= limits.ROWS and self.totals.weight <= limits.ROW_BYTES
         if self._is_complete:
             kept = {url_id for (url_id,) in self._execute("SELECT url_id FROM answer")}
@@ -108,7 +110,7 @@ class UrlTable:
                     WHERE a.url_id = wanted.value"""
         cursor = self._execute(query, (dumps(list(ids)),))
         names = [column[0] for column in cursor.description]
-        return dict(zip(names, zip(*cursor, strict=True), strict=True))
+        return dict(zip(names, zip(*cursor, strict=True), strict=True)) | self.marks.columns(ids)
 
     def _links_that_fit(self) -> list[Sequence[int] | None]:
         """Read the links of the most important rows, a page at a time: the whole graph may not fit in memory."""
@@ -141,11 +143,12 @@ class UrlTable:
         return array("i", chosen)
 
     def _candidates(self) -> Iterator[_RowCandidate]:
-        """Yield faults, the pages that link to them, the click paths to both, and the rest from the top down."""
+        """Yield faults, a few pages that link to each, the click paths to both, the other such pages, and the rest."""
         failed = "(status = -1 OR status >= 400)"
         has_finding = "u.url IN (SELECT url FROM finding WHERE kind != 'redirect')"
-        holds_fault = f"""a.url_id IN (SELECT source_id FROM finding CROSS JOIN referrer ON finding_id = id
-                                       WHERE position < {_EDITED_PAGES_PER_FINDING})"""
+        referrers = "SELECT source_id FROM finding CROSS JOIN referrer ON finding_id = id"
+        holds_fault = f"a.url_id IN ({referrers} WHERE position < {_EDITED_PAGES_PER_FINDING})"
+        holds_any_fault = f"a.url_id IN ({referrers} WHERE kind != 'redirect')"
         seen = set()
         parents = []
         for condition, first in ((f"{failed} OR {has_finding}", f"{failed} DESC,"), (holds_fault, "")):
@@ -159,6 +162,7 @@ class UrlTable:
                 for parent in self._select("a.url_id = ?", url_id):
                     parents.append(parent.parent_id)
                     yield parent
+        yield from self._select(holds_any_fault)
         yield from self._select("TRUE")
 
     def _select(self, condition: str, *parameters: int, first: str = "") -> Iterator[_RowCandidate]:

@@ -89,8 +89,8 @@ def test_every_other_list_is_exported_too(sample, open_report):
     page = open_report(sample.out)
     by_page = exported(page, "#/findings?by=page")
     assert [row["found_on"].removeprefix(sample.url) for row in by_page][:3] == ["/docs/guide/"] * 3
-    assert [row["kind"] for row in exported(page, "#/tasks")] == ["broken", "missing_anchor", "redirect"]
-    assert [row["urls"] for row in exported(page, "#/structure")][:2] == ["121", "5"]
+    assert [row["kinds"] for row in exported(page, "#/tasks")] == ["broken", "missing_anchor", "redirect"]
+    assert [row["urls"] for row in exported(page, "#/structure")][:4] == ["5", "1", "1", "121"]
     links = exported(page, detail(f"{sample.url}/old"))
     assert [(row["target"], row["status_code"]) for row in links] == [
         (f"{sample.url}/old", "301"),

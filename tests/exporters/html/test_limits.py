@@ -10,7 +10,7 @@ from crawlkit.exporters import html
 from crawlkit.exporters.html import limits
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.store.opening import open_database
-from tests.exporters.html.reading import addresses, card, detail, go
+from tests.exporters.html.reading import addresses, card, detail, exported, go
 from tests.support.browser import expect
 from tests.support.runs import ROOT
 
@@ -69,7 +69,7 @@ def test_too_many_findings_leave_some_of_every_kind(rewrite, tmp_path, open_repo
     rewrite(FINDINGS_OF_EVERY_TASK=1, **lowered)
     page = open_report(tmp_path, "#/findings")
     expect(page.locator("h2")).to_have_text(["Broken links1 of 3", "Missing anchors1", "Links to redirects1"])
-    expect(page.locator(".note")).to_contain_text("holds 3 of the 5 findings. findings.jsonl and")
+    expect(page.locator(".note")).to_contain_text("holds and searches 3 of the 5 findings. crawlkit report OUT")
     with page.expect_download() as download:
         page.get_by_role("button", name="Export CSV").click()
     assert download.value.suggested_filename.endswith("-partial.csv")
@@ -81,6 +81,21 @@ def test_too_many_referrers_are_cut_and_counted(rewrite, tmp_path, open_report):
     finding = open_report(tmp_path, "#/findings?q=/gone").locator(".finding")
     expect(finding.locator(".places li")).to_have_count(1)
     expect(finding).to_contain_text("Linked from 2 places; this report holds 1. crawlkit report OUT")
+
+
+@pytest.mark.parametrize(
+    "lowered",
+    [{"REFERRERS": 1, "FEWEST_REFERRERS": 1}, {"FINDINGS": 0, "FINDINGS_OF_EVERY_TASK": 0}],
+    ids=["places", "findings"],
+)
+def test_a_page_whose_faults_were_left_out_is_not_clean(rewrite, sample, tmp_path, open_report, lowered):
+    rewrite(**lowered)
+    page = open_report(tmp_path, "#/structure")
+    expect(page.locator(".tally")).to_have_text("131 URLs, 3 failed, 3 to edit")
+    go(page, detail(f"{sample.url}/docs/"))
+    expect(page.locator("main .banner")).to_contain_text("This page has 1 finding that the report has no room for")
+    assert exported(page, "#/findings?q=/gone+/docs/")[-1]["kind"].startswith("Partial list")
+    expect(page.locator(".note")).to_contain_text("This report holds and searches")
 
 
 def test_a_zipped_package_writes_the_same_report(rewrite, sample, tmp_path):

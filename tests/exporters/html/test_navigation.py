@@ -93,3 +93,9 @@ def test_the_theme_follows_the_system_until_it_is_switched(sample, open_report, 
     assert is_dark() == (scheme == "dark")
     page.get_by_role("button", name="Dark theme").click()
     assert is_dark() == (scheme == "light")
+    page.reload()
+    assert is_dark() == (scheme == "light")
+    page.get_by_role("button", name="Dark theme").click()
+    page.emulate_media(color_scheme="dark" if scheme == "light" else "light")
+    page.reload()
+    assert is_dark() == (scheme == "light"), "it follows the system again"

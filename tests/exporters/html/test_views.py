@@ -140,10 +140,10 @@ def test_the_links_of_a_url_are_those_of_the_graph(sample, open_report):
 def test_the_structure_is_explored_by_folder_with_faults_marked(sample, open_report):
     page = open_report(sample.out, "#/structure")
     entries = page.locator(".entries a")
-    expect(entries.locator(".name")).to_have_text(["shop/", "docs/", "gone", "(index)", "new", "old", "slow"])
-    expect(entries.nth(1).locator(".pill")).to_have_text(["2 failed", "2 to edit"])
+    expect(entries.locator(".name")).to_have_text(["docs/", "gone", "(index)", "shop/", "new", "old", "slow"])
+    expect(entries.first.locator(".pill")).to_have_text(["2 failed", "2 to edit"])
     expect(page.locator(".slice.bad")).not_to_have_count(0)
-    entries.nth(1).click()
+    entries.first.click()
     expect(page.locator(".tally")).to_have_text("5 URLs, 2 failed, 2 to edit")
     label = page.locator(".sunburst text", has_text="guide/").bounding_box()
     page.mouse.click(label["x"] + label["width"] / 2, label["y"] + label["height"] / 2)

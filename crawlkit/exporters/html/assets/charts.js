@@ -1,6 +1,14 @@
 // The charts. Each bar leads to the rows that it counts.
 
-const urlsWith = (test) => sum(facts.statuses.filter(([status]) => test(status)).map(([, count]) => count));
+/** The requested URLs by status. Those that `accept` covers are a group of their own. */
+const statusGroups = facts.statuses
+  .flatMap(([status, count, accepted]) => [
+    { status, name: statusName(status), tone: statusTone(status), count: count - accepted },
+    { status, name: `${status}, accepted`, tone: "info", count: accepted },
+  ])
+  .filter((group) => group.count);
+
+const urlsWith = (test) => sum(statusGroups.filter(test).map((group) => group.count));
 
 /** Each bar is a label, a count, a tone and where it leads. */
 function barList(bars) {
@@ -56,15 +64,15 @@ function statusChart() {
   const tones = ["good", "info", "bad"];
   let before = 0;
   const arcs = tones.map((tone) => {
-    const count = urlsWith((status) => statusTone(status) === tone);
+    const count = urlsWith((group) => group.tone === tone);
     const share = count && Math.max((100 * count) / facts.urls, 0.8); // one failure must still be seen
     const offset = -Math.min(before, 100 - share);
     before += share;
     const dashes = { pathLength: 100, "stroke-dasharray": `${share} 100`, "stroke-dashoffset": offset };
     return count > 0 && svg(`circle.${tone}`, { r: 42, cx: 50, cy: 50, ...dashes });
   });
-  const good = Math.floor((1000 * urlsWith((status) => statusTone(status) === "good")) / facts.urls) / 10;
-  const statuses = facts.statuses.toSorted(([a], [b]) => (a === NO_ANSWER) - (b === NO_ANSWER) || a - b);
+  const good = Math.floor((1000 * urlsWith((group) => group.tone === "good")) / facts.urls) / 10;
+  const statuses = statusGroups.toSorted((a, b) => (a.status === NO_ANSWER) - (b.status === NO_ANSWER));
   return h(
     "div.status",
     h(
@@ -74,17 +82,8 @@ function statusChart() {
     ),
     h(
       "ul.legend",
-      statuses.map(([status, count]) =>
-        h(
-          "li",
-          h(
-            "a",
-            { href: route("urls", { status }) },
-            dot(statusTone(status)),
-            statusName(status),
-            h("span.count", number(count)),
-          ),
-        ),
+      statuses.map(({ status, name, tone, count }) =>
+        h("li", h("a", { href: route("urls", { status }) }, dot(tone), name, h("span.count", number(count)))),
       ),
     ),
   );

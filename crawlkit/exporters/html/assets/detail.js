@@ -3,7 +3,7 @@
 function rowItem(row) {
   return h(
     "li",
-    statusPill(rows.status[row]),
+    statusPill(row),
     h("span.two-lines", urlLink(rows.url[row]), h("span.second", caption(row))),
     newFindingPill(row),
   );
@@ -12,7 +12,7 @@ function rowItem(row) {
 /** New faults and failed URLs first: they are why the list is read. */
 function linkList(linked, whenEmpty) {
   if (!linked.length) return empty(whenEmpty);
-  const level = (row) => (hasFailed(rows.status[row]) ? 0 : rows.redirect[row] ? 1 : 2);
+  const level = (row) => (health(row) >= BROKEN ? 0 : rows.redirect[row] ? 1 : 2);
   return growingList(
     "ul.links",
     linked.sort((a, b) => freshness()[b] - freshness()[a] || level(a) - level(b) || a - b),
@@ -53,7 +53,7 @@ function pathCard(row) {
     growingList("ol.path", path, (step) =>
       h(
         "li",
-        h(`span.step.${statusTone(rows.status[step])}`, rows.depth[step]),
+        h(`span.step.${rowTone(step)}`, rows.depth[step]),
         h("span.two-lines", urlLink(rows.url[step]), h("span.second", caption(step))),
       ),
     ),
@@ -83,17 +83,39 @@ function answerFacts(row) {
   );
 }
 
-function faultCards(url) {
-  const own = findingsByUrl().get(url) ?? [];
-  const edits = (allEdits().get(url) ?? []).filter(({ place }) => place);
+/** How many of a page's findings the limits of the report have left out. */
+function editsLeftOut(row) {
+  return totalOfTones(countsOfRow(row)) - findingsIn(allEdits().get(rows.url[row]) ?? []).length;
+}
+
+function linksToFix(row) {
+  const edits = (allEdits().get(rows.url[row]) ?? []).filter(({ place }) => place);
+  return { columns: FINDING_COLUMNS, items: inOrder(edits), partial: editsLeftOut(row) > 0 };
+}
+
+function faultCards(row, toFix) {
+  const own = findingsByUrl().get(rows.url[row]) ?? [];
+  const leftOut = editsLeftOut(row);
   return [
+    leftOut > 0 &&
+      h(
+        "p.banner.warn",
+        h("strong", `This page has ${counted(leftOut, "finding")} that the report has no room for. `),
+        csvCommand(),
+        " gives them all.",
+      ),
     own.length > 0 &&
       group(
         "Findings about this URL",
         null,
         growingList("ul.findings", own, (found) => findingItem(found, true), 5),
       ),
-    edits.length > 0 && group("Links to fix on this page", tonePills(edits), editList(edits)),
+    toFix.items.length > 0 &&
+      group(
+        "Links to fix on this page",
+        [tonePills(countsOfEdits(toFix.items)), listActions("links-to-fix", () => toFix)],
+        editList(toFix.items),
+      ),
   ];
 }
 
@@ -111,7 +133,8 @@ function linksToExport(row) {
   return { columns, items, partial: !graph().complete };
 }
 
-function detailView({ u: url = "" }) {
+function detailView({ u: address = "" }) {
+  const url = withoutFragment(address);
   const row = rowOf(url);
   if (row === NO_ROW) {
     return {
@@ -120,6 +143,7 @@ function detailView({ u: url = "" }) {
       content: [h("div.hero", h("h1", "This URL is not in the report"), h("p", url)), rowsLeftOutNote()],
     };
   }
+  const toFix = linksToFix(row);
   const about = rows.redirect[row] ? ["Redirects to ", urlLink(rows.redirect[row])] : caption(row);
   return {
     title: shortUrl(url),
@@ -127,18 +151,14 @@ function detailView({ u: url = "" }) {
     content: [
       h(
         "div.detail-head",
-        h(
-          "div.hero",
-          h("h1", statusPill(rows.status[row]), h("span", readable(url))),
-          about && h("p", about),
-        ),
+        h("div.hero", h("h1", statusPill(row), h("span", readable(url))), about && h("p", about)),
         h(
           "div.actions",
           h("a.button", { href: route("structure", { folder: folderOf(url) }) }, "Show its folder"),
           visitLink(url, "Open"),
         ),
       ),
-      h("div.stack", answerFacts(row), faultCards(url), pathCard(row)),
+      h("div.stack", answerFacts(row), faultCards(row, toFix), pathCard(row)),
       !graph().complete &&
         note(
           "This site is too large for the report to hold every link, so these lists may be short. ",
@@ -147,7 +167,12 @@ function detailView({ u: url = "" }) {
       h(
         "div.heading",
         h("h2", "Links"),
-        listActions("links", () => linksToExport(row)),
+        toFix.items.length
+          ? h(
+              "div.actions",
+              actionButton("Download links", () => download("links", linksToExport(row))),
+            )
+          : listActions("links", () => linksToExport(row)),
       ),
       h("div.cards.linked", inboundCard(row), outboundCard(row)),
     ],

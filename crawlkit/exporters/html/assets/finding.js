@@ -17,7 +17,6 @@ const FINDING_COLUMNS = {
 };
 const FINDING_PARAMETERS = { kind: anyText, u: anyText };
 
-const lacksPlaces = ({ places, placeCount }) => places.length < placeCount;
 const findingRoute = ({ kind, url }) => route("finding", { kind: kind.name, u: url });
 
 /** A malformed link is shown as written, whatever URL it may resemble. */
@@ -139,7 +138,7 @@ function findingView({ kind: name, u: url = "" }) {
         card(
           "What to do",
           rowOf(page) !== NO_ROW && h("a", { href: detailRoute(page) }, "About this URL"),
-          guidance(kind),
+          guidance({ reason: kind.reason, advice: task.advice }),
           h(
             "p.examples",
             `Part of task ${task.rank},`,

@@ -10,61 +10,48 @@ const FINDINGS_PARAMETERS = {
 
 /** A finding counts once, however often the page links to it. */
 const findingsIn = (edits) => [...new Set(edits.map(({ finding }) => finding))];
-const findingsOfTone = (edits, tone) => findingsIn(edits).filter(({ kind }) => kind.tone === tone).length;
 
-/** Pairs of a page and its edits: those with a new one first, then by problems, warnings and link score. */
+/** The same counts as `countsOfRow` gives, of these edits alone. */
+function countsOfEdits(edits) {
+  const counts = { bad: 0, warn: 0, info: 0, fresh: findingsIn(edits.filter(isNewEdit)).length };
+  for (const { kind } of findingsIn(edits)) counts[kind.tone]++;
+  return counts;
+}
+
+/** Pages with a new edit come first, and then they go by problems, warnings, link score and hints. */
+const pageRanks = ({ fresh, bad, warn, info }, row) => [fresh > 0, bad, warn, rows.score[row] ?? 0, info];
+
+/** Pairs of a page and its edits. */
 function worstFirst(editsOfPages) {
-  const ranks = ([page, edits]) => [
-    edits.some(isNewEdit),
-    findingsOfTone(edits, "bad"),
-    findingsOfTone(edits, "warn"),
-    rows.score[rowOf(page)] ?? 0,
-    edits.length,
-  ];
-  return [...editsOfPages]
-    .map((entry) => ({ entry, ranks: ranks(entry) }))
-    .sort(
-      (a, b) =>
-        a.ranks.reduce((order, rank, index) => order || b.ranks[index] - rank, 0) ||
-        (a.entry[0] < b.entry[0] ? -1 : 1),
-    )
-    .map(({ entry }) => entry);
+  const byUrl = [...editsOfPages].sort(([a], [b]) => compareTexts(a, b));
+  return ranked(byUrl, ([page, edits]) => pageRanks(countsOfEdits(edits), rowOf(page)));
 }
 
-function tonePills(edits) {
-  const pills = Object.entries(TONE_NOUNS).map(([tone, noun]) => {
-    const count = findingsOfTone(edits, tone);
-    return count > 0 && h(`span.pill.${tone}`, counted(count, noun));
-  });
-  return h(
-    "span.pills",
-    newPill(findingsIn(edits.filter(isNewEdit)).length, findingsIn(edits).length),
-    pills,
+function tonePills(counts) {
+  const pills = Object.entries(TONE_NOUNS).map(
+    ([tone, noun]) => counts[tone] > 0 && h(`span.pill.${tone}`, counted(counts[tone], noun)),
   );
+  return h("span.pills", newPill(counts.fresh, totalOfTones(counts)), pills);
 }
 
-/** `totalOf(kind)` is how many the crawl has, if the list is meant to show them all. */
-function groupsByKind(byKind, totalOf) {
+/** `totalOf(kind)` is how many the crawl has, if the list is meant to show them all. A task has advice of its own. */
+function groupsByKind(byKind, totalOf, withAdvice) {
   return [...byKind].map(([kind, own]) => {
     const total = totalOf(kind) ?? own.length;
     const count = total > own.length ? `${number(own.length)} of ${number(total)}` : number(total);
     return group(
       [dot(kind.tone), kind.title, h("span.badge", count)],
       h("span.aside", kind.meaning),
-      guidance(kind),
+      withAdvice && guidance(kind),
       growingList("ul.findings", own, (finding) => findingItem(finding), byKind.size === 1 ? 50 : 10),
     );
   });
 }
 
-function groupsByPage(pages, partial) {
+function groupsByPage(pages) {
   const pageGroup = ([page, edits]) =>
-    group([urlLink(page), visitLink(page)], tonePills(edits), editList(edits));
-  return [
-    partial &&
-      note("Some links stand on more pages than this report holds. ", csvCommand(), " gives them all."),
-    growingList("div.stack", pages, pageGroup),
-  ];
+    group([urlLink(page), visitLink(page)], tonePills(countsOfEdits(edits)), editList(edits));
+  return growingList("div.stack", pages, pageGroup);
 }
 
 function searchText(finding, places) {
@@ -105,17 +92,23 @@ function kindOptions(found, chosen) {
 
 function findingsView(state, remember) {
   const [results, tally] = [h("div.stack"), h("span.tally", { role: "status" })];
+  const taskCard = h("ol.tasks.card.chosen");
   const kindMenu = choice("Kind", [], state.kind, (kind) => update({ kind }));
   let list;
 
+  const chosenTask = () => tasks.find((task) => task.key === state.task);
+
   function totalOf(kind) {
-    const whole = tasks.find((task) => task.key === state.task) ?? kind;
-    return state.q ? null : state.new ? whole.fresh : whole.count;
+    if (state.q || (state.new && state.task)) return null;
+    if (state.task) return chosenTask().kinds[kind.name];
+    return state.new ? kind.fresh : kind.count;
   }
 
-  function isCutFromList({ key, kind, findings: held, count, fresh }) {
-    const wanted = (!state.task || key === state.task) && (!state.kind || kind.name === state.kind);
-    return wanted && held.length < (state.new ? fresh : count);
+  /** Whether the limits took from the task something that the filters might have let through. */
+  function isCutFromList({ key, kinds: ownKinds, findings: held, count, fresh }) {
+    if ((state.task && key !== state.task) || (state.kind && !ownKinds[state.kind])) return false;
+    if (state.new) return held.length < fresh || held.flatMap(newPartOf).some(lacksPlaces);
+    return held.length < count || held.some(lacksPlaces);
   }
 
   function update(changes) {
@@ -124,14 +117,14 @@ function findingsView(state, remember) {
     const shown = found.filter(({ kind }) => !state.kind || kind.name === state.kind);
     const byKind = Map.groupBy(shown, ({ kind }) => kind);
     const pages = state.by && worstFirst(editsByPage(shown));
-    const lacking = shown.some(lacksPlaces);
     list = () => ({
       columns: FINDING_COLUMNS,
       items: pages
         ? pages.flatMap(([, edits]) => inOrder(edits))
         : [...byKind.values()].flat().flatMap(editsOf),
-      partial: lacking || tasks.some(isCutFromList),
+      partial: tasks.some(isCutFromList),
     });
+    fill(taskCard, state.task && taskItem(chosenTask(), 0));
     setOptions(kindMenu, kindOptions(found, state.kind), state.kind);
     fill(
       tally,
@@ -141,7 +134,7 @@ function findingsView(state, remember) {
     );
     if (!shown.length)
       fill(results, h("div.card", empty(findings.length ? "No finding matches." : "No findings.")));
-    else fill(results, pages ? groupsByPage(pages, lacking) : groupsByKind(byKind, totalOf));
+    else fill(results, pages ? groupsByPage(pages) : groupsByKind(byKind, totalOf, !state.task));
     for (const button of grouping.children) button.ariaPressed = button.value === (pages ? "page" : "");
   }
 
@@ -172,6 +165,6 @@ function findingsView(state, remember) {
   const actions = listActions("findings", () => list());
   return {
     title: "Findings",
-    content: [heading("Findings", tally, actions), findingsLeftOutNote(), toolbar, results],
+    content: [heading("Findings", tally, actions), findingsLeftOutNote(), toolbar, taskCard, results],
   };
 }

@@ -19,9 +19,10 @@ const TABS = [
 ];
 if (facts.fixedCount !== null) {
   VIEWS.set("fixed", [fixedView, FIXED_PARAMETERS]);
-  TABS.splice(3, 0, ["fixed", "Fixed", facts.fixedCount]);
+  TABS.splice(3, 0, ["fixed", "Fixed", fixedTotal]);
 }
 const VISITS_KEPT = 20;
+const THEME_KEY = "crawlkit-theme";
 
 const byId = (id) => document.getElementById(id);
 // Entry of the history -> its view as it was left, so that going back finds it scrolled and unfolded.
@@ -57,7 +58,9 @@ function visitOfAddress() {
   const id = Math.random();
   history.replaceState(id, "");
   const remember = (changes) => {
-    if (Object.keys(changes).length) history.replaceState(id, "", route(name, Object.assign(state, changes)));
+    if (!Object.keys(changes).length) return;
+    history.replaceState(id, "", route(name, Object.assign(state, changes)));
+    clearOutcome();
   };
   const view = build(state, remember);
   const element = h("div", unknownNote(unknown), view.content);
@@ -119,15 +122,32 @@ function stateBanner() {
   );
 }
 
+/** A report in a sandboxed frame has no storage. There, a chosen theme lasts until the page is left. */
+function withStorage(use) {
+  try {
+    return use(localStorage);
+  } catch {
+    return null;
+  }
+}
+
+/** The theme follows the system, unless the reader has chosen the other one. */
 function setUpTheme() {
   const system = matchMedia("(prefers-color-scheme: dark)");
-  const apply = (dark) => {
-    document.documentElement.dataset.theme = dark ? "dark" : "light";
-    byId("theme").ariaPressed = dark;
+  const systemTheme = () => (system.matches ? "dark" : "light");
+  let chosen = withStorage((storage) => storage.getItem(THEME_KEY));
+  const apply = () => {
+    document.documentElement.dataset.theme = chosen ?? systemTheme();
+    byId("theme").ariaPressed = document.documentElement.dataset.theme === "dark";
   };
-  apply(system.matches);
-  system.addEventListener("change", () => apply(system.matches));
-  byId("theme").addEventListener("click", () => apply(document.documentElement.dataset.theme !== "dark"));
+  apply();
+  system.addEventListener("change", apply);
+  byId("theme").addEventListener("click", () => {
+    const other = document.documentElement.dataset.theme === "dark" ? "light" : "dark";
+    chosen = other === systemTheme() ? null : other;
+    withStorage((storage) => (chosen ? storage.setItem(THEME_KEY, chosen) : storage.removeItem(THEME_KEY)));
+    apply();
+  });
 }
 
 function searchOnSlash(event) {

@@ -22,6 +22,7 @@ function readRows() {
   const names = [
     ...["url", "status", "depth", "type", "internal", "ms", "size", "linked", "parent", "title", "redirect"],
     ...["error", "page", "unindexable", "words", "inbound", "score"],
+    ...["bad", "warn", "info", "fresh", "fault", "accepted"], // see marks.py
   ];
   const table = Object.fromEntries(names.map((name) => [name, []]));
   for (const { prefix, types, columns } of blocks("rows")) {
@@ -63,24 +64,41 @@ const kinds = [...kindsByName.values()]
   .sort((a, b) => (b.fresh > 0) - (a.fresh > 0));
 const findingCount = sum(kinds.map((kind) => kind.count));
 
-function readPlace([page, text, tag, line, written, source, isNew]) {
-  const url = typeof page === "number" ? rows.url[page] : page;
-  return { page: url, text, tag, line, written, source, isNew: Boolean(isNew) };
+/** A URL is stored as its row if it has one. */
+const readUrl = (stored) => (typeof stored === "number" ? rows.url[stored] : stored);
+
+const [pageLists] = blocks("pageLists");
+
+/** A link is stored once, and stands for a place on each page of its list. */
+function readPlaces([text, tag, written, source, isNew, firstLine, listNumber]) {
+  const [pages, lines] = pageLists[listNumber];
+  return pages.map((page, index) => ({
+    page: readUrl(page),
+    line: lines[index] === null ? null : firstLine + lines[index],
+    text,
+    tag,
+    written,
+    source,
+    isNew: Boolean(isNew),
+  }));
 }
+
+const compareTexts = (a, b) => (a > b) - (a < b);
+const placeOrder = (a, b) => b.isNew - a.isNew || compareTexts(a.page, b.page) || a.line - b.line;
 
 const tasks = blocks("task").map((block, index) => {
   const task = { ...block, rank: index + 1, kind: kindsByName.get(block.kind) };
   task.findings = block.findings.map(
-    ([url, message, suggestion, isNew, placeCount, newPlaceCount, places]) => ({
+    ([kind, url, message, suggestion, isNew, placeCount, newPlaceCount, links]) => ({
       task,
-      kind: task.kind,
-      url,
+      kind: kindsByName.get(kind),
+      url: readUrl(url),
       message: suggestion ? message.replace(`; did you mean ${suggestion}?`, () => "") : message,
       suggestion,
       isNew: Boolean(isNew),
       placeCount,
       newPlaceCount,
-      places: places.map(readPlace),
+      places: links.flatMap(readPlaces).sort(placeOrder),
     }),
   );
   return task;
@@ -93,6 +111,15 @@ const fixed = blocks("fixed")
   .flat()
   .map(([kind, url, message]) => ({ kind: kindsByName.get(kind), url, message }));
 
+/** Links that were fixed, though their findings remain in other places. */
+const fixedPlaces = blocks("fixedPlaces")
+  .flat()
+  .map(([kind, url, page, text, tag, line, written]) => ({
+    kind: kindsByName.get(kind),
+    url,
+    place: { page, text, tag, line, written },
+  }));
+
 /** An edit is a finding, and where its link stands unless it is about the page itself. */
 function editsOf(finding) {
   return finding.places.length ? finding.places.map((place) => ({ finding, place })) : [{ finding }];
@@ -101,7 +128,10 @@ function editsOf(finding) {
 const isNewEdit = ({ finding, place }) => (place ?? finding).isNew;
 
 const editsByPage = (someFindings) =>
-  Map.groupBy(someFindings.flatMap(editsOf), ({ finding, place }) => place?.page ?? finding.url);
+  Map.groupBy(
+    someFindings.flatMap(editsOf),
+    ({ finding, place }) => place?.page ?? withoutFragment(finding.url),
+  );
 
 const allEdits = once(() => editsByPage(findings));
 
@@ -109,28 +139,46 @@ const findingsByUrl = once(() =>
   Map.groupBy(findings, ({ kind, url }) => (kind.name === "bad_url" ? url : withoutFragment(url))),
 );
 
-const hasFailed = (status) => status === NO_ANSWER || status >= 400;
-const [FINE, TO_EDIT, FAILED] = [0, 1, 2];
+const isErrorStatus = (status) => status === NO_ANSWER || status >= 400;
+/** As in summary.json: a status that `accept` covers is no failure. */
+const hasFailed = (row) => isErrorStatus(rows.status[row]) && !rows.accepted[row];
 
-/** For each row: whether the URL failed, is a page to edit, or is fine. */
-const health = once(() => {
-  const levels = new Uint8Array(rowCount);
-  for (const page of allEdits().keys()) levels[rowOf(page)] = TO_EDIT;
-  rows.status.forEach((status, row) => {
-    if (hasFailed(status)) levels[row] = FAILED;
-  });
-  return levels;
-});
+/** How many findings of each tone are mended on a page, and how many are new. They count what was left out too. */
+function countsOfRow(row) {
+  return { bad: rows.bad[row], warn: rows.warn[row], info: rows.info[row], fresh: rows.fresh[row] };
+}
+
+const totalOfTones = ({ bad, warn, info }) => bad + warn + info;
+
+// The states of a row. A broken URL has no error status, yet links to it are a problem, as with a redirect loop.
+const [FINE, HAS_WARNING, HAS_PROBLEM, BROKEN, FAILED] = [0, 1, 2, 3, 4];
+// The values of the column `fault`, which is about the links that lead to a URL.
+const [LINKED_WITH_WARNING, LINKED_WITH_PROBLEM] = [1, 2];
+
+/** A hint is no fault. */
+function health(row) {
+  if (hasFailed(row)) return FAILED;
+  if (rows.fault[row] === LINKED_WITH_PROBLEM) return BROKEN;
+  if (rows.bad[row]) return HAS_PROBLEM;
+  return rows.warn[row] || rows.fault[row] === LINKED_WITH_WARNING ? HAS_WARNING : FINE;
+}
 
 /** For each row: 1 if it is a page with a new edit, or the URL of a finding that is new in all its places. */
 const freshness = once(() => {
-  const fresh = new Uint8Array(rowCount);
-  for (const finding of findings.filter(({ isNew }) => isNew)) {
-    if (finding.newPlaceCount === finding.placeCount) fresh[rowOf(finding.url)] = 1;
-    for (const place of finding.places) if (place.isNew) fresh[rowOf(place.page)] = 1;
+  const fresh = Uint8Array.from(rows.fresh, (count) => count > 0);
+  for (const { url, isNew, placeCount, newPlaceCount } of findings) {
+    if (isNew && newPlaceCount === placeCount) fresh[rowOf(url)] = 1;
   }
   return fresh;
 });
+
+/** The items, ordered by the first of their `ranksOf` that differs, highest first. Equal ones keep their order. */
+function ranked(items, ranksOf) {
+  return items
+    .map((item) => ({ item, ranks: ranksOf(item) }))
+    .sort((a, b) => a.ranks.reduce((order, rank, index) => order || b.ranks[index] - rank, 0))
+    .map(({ item }) => item);
+}
 
 /** The targets of each row in a block of links, or null where they were left out. */
 function unpack({ counts, bytesEach, targets }) {

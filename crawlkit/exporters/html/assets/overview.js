@@ -1,7 +1,5 @@
 // The first screen: the verdict, the first tasks, headline counts and charts.
 
-const FIRST_TASKS = 5;
-
 const countOf = (tone) => sum(kinds.filter((kind) => kind.tone === tone).map((kind) => kind.count));
 
 /** Only a whole crawl, with all its findings, can say that nothing is broken. */
@@ -30,12 +28,13 @@ function tile(label, value, detail, href, tone = "plain") {
 }
 
 function tiles() {
-  const failed = urlsWith(hasFailed);
+  const failed = urlsWith(({ tone }) => tone === "bad");
   const fresh = sum(kinds.map((kind) => kind.fresh));
   const findingsDetail = facts.hasBaseline
     ? [
         `${number(fresh)} new since the baseline`,
         facts.fixedCount && `${number(facts.fixedCount)} fixed`,
+        facts.fixedPlaceCount && `${counted(facts.fixedPlaceCount, "place")} fixed`,
         facts.uncomparedCount && `${number(facts.uncomparedCount)} not compared`,
       ]
         .filter(Boolean)
@@ -44,7 +43,7 @@ function tiles() {
         .filter(([tone]) => countOf(tone))
         .map(([tone, noun]) => counted(countOf(tone), noun).replace(" ", "\xa0"))
         .join(", ") || "nothing to fix";
-  const redirects = urlsWith((status) => status >= 300 && status < 400);
+  const redirects = urlsWith(({ status }) => status >= 300 && status < 400);
   const { times } = facts;
   return h(
     "div.tiles",
@@ -88,14 +87,15 @@ function tasksCard() {
   const all = h(
     "a",
     { href: route("tasks") },
-    tasks.length > FIRST_TASKS ? `All ${tasks.length} tasks` : "All tasks",
+    tasks.length > facts.leadingTasks ? `All ${tasks.length} tasks` : "All tasks",
   );
-  const items = tasks.slice(0, FIRST_TASKS).map((task) => taskItem(task, 2));
+  const items = tasks.slice(0, facts.leadingTasks).map((task) => taskItem(task, 2));
   return card("What to do first", all, h("ol.tasks", items));
 }
 
 function pagesCard() {
-  const pages = worstFirst(allEdits());
+  const toEdit = [...rows.url.keys()].filter((row) => totalOfTones(countsOfRow(row)));
+  const pages = ranked(toEdit, (row) => pageRanks(countsOfRow(row), row));
   if (!pages.length) return null;
   const all = h("a", { href: route("findings", { by: "page" }) }, "All pages");
   const shown = pages.slice(0, Math.max(5, Math.min(kinds.length, 8)));
@@ -104,7 +104,7 @@ function pagesCard() {
     all,
     h(
       "ul.lines",
-      shown.map(([page, edits]) => h("li", urlLink(page), tonePills(edits))),
+      shown.map((row) => h("li", urlLink(rows.url[row]), tonePills(countsOfRow(row)))),
     ),
   );
 }

@@ -1,12 +1,18 @@
 // What several views show.
 
 function statusTone(status) {
-  if (hasFailed(status)) return "bad";
+  if (isErrorStatus(status)) return "bad";
   return status >= 300 ? "info" : "good";
 }
 
+function rowTone(row) {
+  if (health(row) >= BROKEN) return "bad";
+  return rows.accepted[row] ? "info" : statusTone(rows.status[row]);
+}
+
 const statusName = (status) => (status === NO_ANSWER ? "No answer" : String(status));
-const statusPill = (status) => h(`span.pill.${statusTone(status)}`, status === NO_ANSWER ? "fail" : status);
+const statusPill = (row) =>
+  h(`span.pill.${rowTone(row)}`, rows.status[row] === NO_ANSWER ? "fail" : rows.status[row]);
 const kindPill = (kind) => h(`span.pill.${kind.tone}`, kind.name);
 const dot = (tone) => h(`span.dot.${tone}`);
 const code = (text) => h("code", text);
@@ -69,15 +75,26 @@ function rowsLeftOutNote() {
   return note(`${held}: faulty ones first, then those nearest the start. `, whereAllUrlsAre());
 }
 
+const lacksPlaces = ({ places, placeCount }) => places.length < placeCount;
+
+/** What the limits took from the findings or from their places, and so from any search among them. */
 function findingsLeftOutNote() {
-  if (findings.length === findingCount) return null;
-  const held = `This report holds ${number(findings.length)} of the ${counted(findingCount, "finding")}. `;
-  return note(held, code("findings.jsonl"), " and ", csvCommand(), " have them all.");
+  const placeCount = sum(findings.map((finding) => finding.placeCount));
+  const placesHeld = sum(findings.map((finding) => finding.places.length));
+  const held = [
+    findings.length < findingCount && `${number(findings.length)} of the ${counted(findingCount, "finding")}`,
+    placesHeld < placeCount && `${number(placesHeld)} of the ${counted(placeCount, "place")} to edit`,
+  ].filter(Boolean);
+  if (!held.length) return null;
+  return note(`This report holds and searches ${held.join(", and ")}. `, csvCommand(), " gives them all.");
 }
 
 /** A list that shows its first items, and more on request. */
 function growingList(selector, items, render, first = 25) {
-  if (printing) return [notPrintedNote(items.length), h(selector, items.slice(0, MOST_PRINTED).map(render))];
+  if (printing) {
+    const printed = takePrinted(items);
+    return [notPrintedNote(printed, items), h(selector, printed.map(render))];
+  }
   const list = h(selector);
   const more = h("button.more", { type: "button", onclick: () => grow(Math.max(first, 100), true) });
   function grow(count, takeFocus) {
@@ -104,9 +121,11 @@ function searchBox(label, value, onChange) {
   });
 }
 
+const wordsOf = (query) => readable(query).toLowerCase().split(/\s+/).filter(Boolean);
+
 /** A test for texts that hold every word of the query, in any case. */
 function matcher(query) {
-  const words = readable(query).toLowerCase().split(/\s+/).filter(Boolean);
+  const words = wordsOf(query);
   return (lowerCaseText) => words.every((word) => lowerCaseText.includes(word));
 }
 

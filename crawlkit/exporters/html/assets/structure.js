@@ -8,25 +8,32 @@ const ENTRY_COLUMNS = {
   is_folder: (entry) => Boolean(entry.prefix),
   urls: (entry) => entry.count,
   failed: (entry) => entry.failed,
+  broken: (entry) => entry.broken,
   to_edit: (entry) => entry.toEdit,
 };
 
-/** How many rows before each one have failed, are to edit, and are new. */
+// What a folder counts of its rows.
+const TALLIES = {
+  failed: (row) => health(row) === FAILED,
+  broken: (row) => health(row) === BROKEN,
+  toEdit: (row) => health(row) === HAS_PROBLEM || health(row) === HAS_WARNING,
+  withProblems: (row) => health(row) === HAS_PROBLEM,
+  fresh: (row) => freshness()[row],
+};
+
+/** For each tally, its count among the rows before each one. */
 const runningCounts = once(() =>
-  [
-    [health(), FAILED],
-    [health(), TO_EDIT],
-    [freshness(), 1],
-  ].map(([values, wanted]) => {
+  Object.entries(TALLIES).map(([name, isCounted]) => {
     const counts = new Uint32Array(rowCount + 1);
-    values.forEach((value, row) => (counts[row + 1] = counts[row] + (value === wanted)));
-    return counts;
+    for (let row = 0; row < rowCount; row++) counts[row + 1] = counts[row] + isCounted(row);
+    return [name, counts];
   }),
 );
 
 function span(start, end) {
-  const [failed, toEdit, fresh] = runningCounts().map((counts) => counts[end] - counts[start]);
-  return { start, end, count: end - start, failed, toEdit, fresh };
+  const tallies = { start, end, count: end - start };
+  for (const [name, counts] of runningCounts()) tallies[name] = counts[end] - counts[start];
+  return tallies;
 }
 
 function folderAt(prefix, name) {
@@ -62,17 +69,24 @@ function readEntries({ prefix, start, end }) {
   return entries.sort((a, b) => b.count - a.count || a.start - b.start);
 }
 
-const entryTone = ({ failed, toEdit }) => (failed ? "bad" : toEdit ? "warn" : null);
+const entryTone = ({ failed, broken, toEdit }) => (failed || broken ? "bad" : toEdit ? "warn" : null);
 const folderRoute = (prefix) => route("structure", { folder: prefix || "*" });
 const entryHref = (entry) => (entry.prefix ? folderRoute(entry.prefix) : detailRoute(entry.url));
 
-function entrySummary({ count, failed, toEdit }) {
+function entrySummary({ count, failed, broken, toEdit }) {
   const parts = [
     counted(count, "URL"),
     failed && `${number(failed)} failed`,
+    broken && `${number(broken)} broken`,
     toEdit && `${number(toEdit)} to edit`,
   ];
   return parts.filter(Boolean).join(", ");
+}
+
+/** What is new comes first, then what is faulty. Among those, folders come before URLs, and the worst first. */
+function entryRanks(entry) {
+  const { fresh, prefix, failed, broken, withProblems, toEdit } = entry;
+  return [fresh > 0, Boolean(entryTone(entry)), Boolean(prefix), failed + broken, withProblems, toEdit];
 }
 
 function entryItem(entry) {
@@ -90,9 +104,13 @@ function entryItem(entry) {
         svg("path", { d: icon }),
       ),
       h("span.name", entry.name),
-      newPill(entry.fresh, entry.count),
-      pill("bad", entry.failed, "failed"),
-      pill("warn", entry.toEdit, "to edit"),
+      h(
+        "span.pills",
+        newPill(entry.fresh, entry.count),
+        pill("bad", entry.failed, "failed"),
+        pill("bad", entry.broken, "broken"),
+        pill("warn", entry.toEdit, "to edit"),
+      ),
       entry.prefix && h("span.count", number(entry.count)),
     ),
   );
@@ -125,8 +143,7 @@ function structureView(state) {
   const folder = folderAt(prefix);
   const otherHosts = folderAt(homeRoot).count < rowCount || prefix === EVERY_HOST;
   const trail = [...(otherHosts ? [EVERY_HOST] : []), ...foldersAbove(prefix)];
-  const rank = (entry) => (entry.prefix ? 0 : entry.failed ? 1 : entry.toEdit ? 2 : 3);
-  const entries = entriesOf(folder).toSorted((a, b) => (b.fresh > 0) - (a.fresh > 0) || rank(a) - rank(b));
+  const entries = ranked(entriesOf(folder), entryRanks);
   const picture = sunburst(folder, trail.length > 1 ? folderRoute(trail.at(-2)) : null);
   const contents = card(
     "In this folder",

@@ -32,10 +32,13 @@ function slices(folder, span) {
     const slice = `${tone}-${fewest}`;
     const entries = entriesInSlice(folder, slice);
     if (entries.length === 1) return entries[0];
-    const total = (name) => sum(entries.map((entry) => entry[name]));
+    const totals = ["count", ...Object.keys(TALLIES)].map((key) => [
+      key,
+      sum(entries.map((entry) => entry[key])),
+    ]);
     const name = `Others in ${shortUrl(folder.prefix) || "the crawl"}`;
     const href = route("urls", { under: folder.prefix, slice });
-    return { name, count: total("count"), failed: total("failed"), toEdit: total("toEdit"), href };
+    return { name, href, ...Object.fromEntries(totals) };
   });
   return [...wide, ...rest];
 }
@@ -86,7 +89,7 @@ function sunburst(top, upHref) {
       const to = from + weights[index] * scale;
       const hue = inheritedHue ?? (entry.prefix ? `hue-${folders++ % HUES}` : plainHue);
       const tone = entryTone(entry);
-      const solid = tone && !entry.prefix && entry.failed + entry.toEdit === entry.count;
+      const solid = tone && !entry.prefix && entry.failed + entry.broken + entry.toEdit === entry.count;
       shapes.push(
         svg(
           "a",
@@ -128,8 +131,8 @@ function sunburst(top, upHref) {
   );
   const key = h(
     "p.key",
-    h("span", dot("bad"), "Failed URL"),
-    h("span", dot("warn"), "Page to edit"),
+    h("span", dot("bad"), "Failed or broken URL"),
+    h("span", dot("warn"), "To edit: a problem or a warning"),
     marks.length > 0 && h("span", "A dot marks a slice with one inside"),
   );
   return h("div.card", picture, key);

@@ -3,24 +3,26 @@
 const TASK_COLUMNS = {
   task: (task) => task.rank,
   severity: (task) => task.kind.severity,
-  kind: (task) => task.kind.name,
-  title: (task) => task.kind.title,
+  kinds: (task) => Object.keys(task.kinds).join(" "),
+  title: (task) => task.title,
   where: (task) => task.extent,
   findings: (task) => task.count,
+  pages: (task) => task.pages,
   ...(facts.hasBaseline && { new: (task) => task.fresh }),
   why: (task) => task.kind.reason,
-  what_to_do: (task) => task.kind.advice,
+  what_to_do: (task) => task.advice,
 };
 
 const taskRoute = (task) => route("findings", { task: task.key });
-const taskName = (task) => `${task.kind.title}: ${task.extent}`;
+const taskName = (task) => `${task.title}: ${task.extent}`;
 
 function guidance({ reason, advice }) {
   return h("p.guidance", reason && h("span.why", `${reason}. `), advice && `${advice}.`);
 }
 
 function examples(task, most) {
-  const shown = task.findings.slice(0, most);
+  const byUrl = Map.groupBy(task.findings, (finding) => finding.url); // a page may have several of a task's kinds
+  const shown = [...byUrl.values()].slice(0, most).map(([first]) => first);
   const more = task.count - shown.length;
   return h(
     "p.examples",
@@ -39,12 +41,13 @@ function taskItem(task, exampleCount) {
       "div",
       h(
         "h3",
-        h("a", { href: taskRoute(task) }, task.kind.title, " ", h("span.extent", task.extent)),
+        h("a", { href: taskRoute(task) }, task.title, " ", h("span.extent", task.extent)),
         h(`span.pill.${task.kind.tone}`, TONE_NOUNS[task.kind.tone]),
+        h("span.badge", `removes ${counted(task.count, "finding")}`),
         newPill(task.fresh, task.count),
       ),
-      guidance(task.kind),
-      examples(task, exampleCount),
+      guidance({ reason: task.kind.reason, advice: task.advice }),
+      exampleCount > 0 && examples(task, exampleCount),
     ),
   );
 }

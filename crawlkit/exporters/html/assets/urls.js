@@ -5,7 +5,7 @@ const depthName = (depth) => depth ?? "none";
 const orDash = (value, format = number) => (value == null ? "–" : format(value));
 
 const COLUMNS = [
-  { key: "status", label: "Status", cell: (row) => statusPill(rows.status[row]) },
+  { key: "status", label: "Status", cell: statusPill },
   { key: "url", label: "URL", cell: urlCell },
   { key: "type", label: "Type", cell: (row) => rows.type[row] },
   { key: "depth", label: "Depth", cell: (row) => depthName(rows.depth[row]) },
@@ -21,6 +21,7 @@ const COLUMNS = [
 
 const isIndexable = (row) => (rows.page[row] ? !rows.unindexable[row] : null);
 
+const HEALTH_NAMES = ["fine", "has a warning", "has a problem", "broken", "failed"];
 const URL_COLUMNS = {
   url: (row) => rows.url[row],
   status_code: (row) => rows.status[row],
@@ -37,6 +38,7 @@ const URL_COLUMNS = {
   words: (row) => rows.words[row],
   size: (row) => rows.size[row],
   milliseconds: (row) => rows.ms[row],
+  state: (row) => HEALTH_NAMES[health(row)],
 };
 
 const matching = (pattern) => (value) => pattern.test(value);
@@ -58,16 +60,32 @@ const searchable = once(() =>
 );
 const contentTypes = once(() => [...new Set(rows.type)].filter(Boolean).sort());
 
+function whyBroken(row) {
+  const url = rows.url[row];
+  const own = findingsByUrl().get(url) ?? [];
+  return own.find((finding) => finding.url === url && finding.kind.tone === "bad")?.message;
+}
+
 /** One line on what the URL turned out to be. */
 function caption(row) {
-  return rows.error[row] ?? (rows.redirect[row] ? `→ ${shortUrl(rows.redirect[row])}` : rows.title[row]);
+  if (rows.accepted[row]) return "This status is accepted";
+  const fault = health(row) === BROKEN ? whyBroken(row) : rows.error[row];
+  return fault ?? (rows.redirect[row] ? `→ ${shortUrl(rows.redirect[row])}` : rows.title[row]);
+}
+
+/** A failed URL needs no mark, since its status says it. */
+function markTone(row) {
+  const tones = {
+    [BROKEN]: "bad",
+    [HAS_PROBLEM]: "bad",
+    [HAS_WARNING]: "warn",
+    [FINE]: rows.info[row] && "info",
+  };
+  return tones[health(row)];
 }
 
 function urlCell(row) {
-  const edits = allEdits().get(rows.url[row]) ?? [];
-  const tone = Object.keys(TONE_NOUNS).find((wanted) =>
-    edits.some(({ finding }) => finding.kind.tone === wanted),
-  );
+  const tone = markTone(row);
   const mark = tone && h(`span.dot.${tone}`, { role: "img", title: `Has a ${TONE_NOUNS[tone]}` });
   return [
     h("span.first", h("span.address", shortUrl(rows.url[row])), mark, newFindingPill(row)),
@@ -79,15 +97,22 @@ function urlCell(row) {
   ];
 }
 
+/** A word matches a row by its status, its URL or its title. No row has a fragment, so a word's is dropped. */
+function wordTest(word) {
+  const texts = searchable();
+  const address = /.#./.test(word) || word.endsWith("/#") ? withoutFragment(word) : word;
+  return (row) => texts[row].includes(address) || String(rows.status[row]) === word;
+}
+
 // Each takes a parameter of the address, and the others, and gives a test for rows.
 const FILTERS = {
   q(query) {
-    const [matches, texts] = [matcher(query), searchable()];
-    return (row) => matches(texts[row]);
+    const tests = wordsOf(query).map(wordTest);
+    return (row) => tests.every((test) => test(row));
   },
   status(wanted) {
-    if (wanted === "failed") return (row) => hasFailed(rows.status[row]);
-    if (wanted === "faults") return (row) => health()[row] !== FINE;
+    if (wanted === "failed") return hasFailed;
+    if (wanted === "faults") return (row) => health(row) !== FINE;
     return (row) => rows.status[row] === Number(wanted);
   },
   depth(wanted) {
@@ -190,9 +215,10 @@ function printedTable(selected) {
       "tr",
       COLUMNS.map((column) => h(`${tag}.c-${column.key}`, content(column))),
     );
-  const body = selected.slice(0, MOST_PRINTED).map((row) => line("td", ({ cell }) => cell(row)));
+  const printed = takePrinted(selected);
+  const body = printed.map((row) => line("td", ({ cell }) => cell(row)));
   const head = line("th", ({ label }) => label);
-  return [notPrintedNote(selected.length), h("table", h("thead", head), h("tbody", body))];
+  return [notPrintedNote(printed, selected), h("table", h("thead", head), h("tbody", body))];
 }
 
 function urlsView(state, remember) {
