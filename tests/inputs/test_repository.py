@@ -136,8 +136,7 @@ def test_what_sphinx_left_unresolved(quick_crawl, tmp_path):
     page = """<span class="xref std std-doc">setup</span> <span class="xref std std-ref">intro</span>
         <a href="/"><span class="xref std std-term">known</span></a> <code class="xref py py-class">int</code>"""
     run = quick_crawl("http://localhost/", folder=write_tree(tmp_path / "site", {"index.html": page}))
-    findings = json.loads((run.out / "summary.json").read_text())["findings"]
-    assert [(each["kind"], each["url"]) for each in findings] == [
+    assert [(each["kind"], each["url"]) for each in run.findings] == [
         ("undefined_reference", name) for name in ("intro", "setup")
     ]
     assert run.code == 0
