@@ -38,7 +38,8 @@ class Closeness(IntEnum):
 
     NONE = 0
     REWRITTEN = 1  # a generator may have rewritten it so
-    EXACT = 2  # the page has it as the source spells it
+    EXACT = 2  # the page has it as the source spells it, or in a spelling that leads to the same URL
+    VERBATIM = 3  # the page is its own source, so no other spelling can be meant
 
 
 class LinkParts(NamedTuple):
@@ -82,7 +83,7 @@ class SiteGenerator:
     def closeness(self, candidate: LinkInFile, page: str, link: PageLink) -> Closeness:
         file, source_link = candidate
         if unquote(source_link.value.strip()) == unquote(link.written.strip()):
-            return Closeness.EXACT
+            return Closeness.VERBATIM if page in self.pages.unbuilt else Closeness.EXACT
         if not link.url or unquote(LinkParts.of(source_link.value).fragment) != unquote(link.fragment):
             return Closeness.NONE
         if possible := self.leading_to(candidate, page, link.url):

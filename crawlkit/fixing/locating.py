@@ -29,7 +29,7 @@ from crawlkit.options import Options
 from crawlkit.store.results import Source
 from crawlkit.store.topology import Topology
 from crawlkit.text import listed
-from crawlkit.urls.link import UNCHECKED
+from crawlkit.urls.link import EXEMPT, UNCHECKED
 
 
 class _Occurrence(NamedTuple):
@@ -94,8 +94,12 @@ class _Locator:
         pages = self._queries.links_by_page(self._namesakes, self._faults.keys())
         for page, (links, candidates, is_paired) in self._matcher.matches(pages, self._faults):
             faulty = next(link for link in links if link.id in self._faults)
+            exempt = set()
+            if is_paired and len(links) == len(candidates):
+                exempt = {each for link, each in zip(links, candidates, strict=True) if link.flags & EXEMPT}
             for candidate in candidates:
-                self._plan(candidate, page, faulty)
+                if candidate not in exempt:
+                    self._plan(candidate, page, faulty)
             if is_paired:
                 for link, candidate in zip(links, cycle(candidates)):
                     sources.setdefault((page, link.id, link.line), _source_of(candidate))

@@ -46,6 +46,9 @@ class Evidence:
         origins = self._origins.of(link)
         if not origins or origins[0].moment == 0:
             return None
+        fate = self._fates.of(origins[0])
+        if isinstance(fate, Target) and fate.section is None and fate.path in link.paths_from(link.path):
+            return None  # it still names that file, so the fault is another
         moves = [self._move(link, origin) for origin in origins]
         latest = moves[0]
         # A name that was used again has meant two things, and only the author knows which of them the link is for.
@@ -70,7 +73,7 @@ class Evidence:
             return Move(_file_story(origin, fate) if is_with_its_file else f'"{old.heading}" is in {fate.path}', path)
         anchor = self._anchor_of(new)
         # An id in the middle of a section named a place that the section's own anchor may be far from.
-        named_the_heading = name not in old.names or name == self._anchor_of(old)
+        named_the_heading = name not in old.inner_names
         story = f'"{old.heading}" is now {fate.path}#{anchor}'
         return Move(story, path, quote(anchor, ":"), is_certain=bool(anchor) and named_the_heading)
 

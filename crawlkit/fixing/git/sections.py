@@ -28,6 +28,7 @@ class Section:
     anchor: str  # empty in an HTML page that gives the heading no id
     given_id: str = ""  # as in `## Title {#id}`, which only generators read
     names: list[str] = field(default_factory=list)  # the ids that its author has put in it
+    inner_names: list[str] = field(default_factory=list)  # those of them that stand in its text, not at its heading
     words: list[str] = field(default_factory=list)
     is_bare: bool = False  # it has no text of its own, so `words` are those of its subsections
 
@@ -144,6 +145,8 @@ def _in_markup(path: str, text: str) -> list[Section]:
         if words or mark.startswith("h"):
             if current:
                 current.names += names
+                if current.words:
+                    current.inner_names += names
                 current.words += words
             names = []
         if current and is_html(path) and mark.startswith("h"):
