@@ -16,7 +16,8 @@ from crawlkit.text import printable
 MAX_BYTES = 2 * 1024 * 1024
 
 _EXTENSIONS: dict[Callable[[str], list[SourceLink]], str] = {
-    markdown.links_in: "md markdown mdown mkd mdx qmd",
+    markdown.links_in: "md markdown mdown mkd qmd",
+    markdown.links_in_mdx: "mdx",
     restructured_text.links_in: "rst rest",
     template.links_in: "html htm xhtml astro css ejs erb gohtml hbs j2 jinja jinja2 jsx liquid njk php scss svelte "
     "tmpl tsx twig vue",
@@ -24,7 +25,8 @@ _EXTENSIONS: dict[Callable[[str], list[SourceLink]], str] = {
     config.links_in_code: "toml json js cjs mjs ts mts py",
 }
 SCANNERS = {f".{extension}": scanner for scanner, names in _EXTENSIONS.items() for extension in names.split()}
-PROSE = frozenset(each for each in SCANNERS if SCANNERS[each] in (markdown.links_in, restructured_text.links_in))
+_PROSE_SCANNERS = (markdown.links_in, markdown.links_in_mdx, restructured_text.links_in)
+PROSE = frozenset(each for each in SCANNERS if SCANNERS[each] in _PROSE_SCANNERS)
 
 _WORD = re.compile(r"[^\W_]+")
 _NOT_THE_SITES = re.compile(r"package(?:-lock)?\.json|pnpm-lock\.yaml|.*\.min\.(?:js|css)")

@@ -57,13 +57,13 @@ def test_the_command(tmp_path):
     )
     assert sorted(run.output.splitlines()) == [
         "--fix would mend 3 links, and --diff shows how",
-        "9 findings in 5 files; 1 URL not checked: external (--check-external checks them)",
+        "9 findings in 5 files; 1 URL not checked: example; 1 URL not checked: host_page",
         "README.md:12:43: broken Logo.png: no such file; did you mean logo.png? (img)",
         'README.md:16:23: broken docs/Use.md: no such file; did you mean docs/use.md? (a "s")',
         'README.md:16:7: broken docs/use: no such file; did you mean docs/use.md? (a "r")',
-        'README.md:18: broken ../README.md: no such file (a "t")',
         'README.md:18:36: bad_url file:///notes: names a file on its author\'s disk (a "v")',
         "README.md:18:55: missing_anchor other/a.md#gone: no id or name 'gone' in the page (a \"w\")",
+        'README.md:18:7: broken ../README.md: no such file (a "t")',
         'README.md:20:8: broken docs/gone.md: no such file (a "u")',
         "docs/page.html:2:10: missing_anchor docs/page.html#nope: no id or name 'nope' in the page (a \"b\")",
         "docs/use.md:3: missing_anchor README.md#again-2: no id or name 'again-2' in the page (a \"up\"), "

@@ -15,6 +15,7 @@ from markdown_it.common.utils import unescapeAll
 from crawlkit.fixing.syntaxes import BARE_URL, EXPRESSION, SourceLink, blanked, config, link_at, without_overlaps
 from crawlkit.fixing.syntaxes.template import attributes_in
 from crawlkit.parsing.markdown import FRONT_MATTER, with_plain_footnotes, with_tags_filtered
+from crawlkit.parsing.markdown_extras import without_non_links
 from crawlkit.parsing.trees import parse
 
 _INLINE = re.compile(
@@ -22,9 +23,11 @@ _INLINE = re.compile(
 )
 _DEFINITION = re.compile(rf"(?m)^[ \t>]*+\[(?!\^)[^\[\]\n]++\]:\s*+(?:<([^<>\n]*+)>|((?:{EXPRESSION}|\S)++))")
 _AUTOLINK = re.compile(r"(?<!\]\()(?<!\]: )<([A-Za-z][\w+.-]+:/[^\s<>]*+)>")
+_WWW_URL = re.compile(r"(?<![^\s*_~(])www\." + BARE_URL.pattern.partition("://")[2])
 _PAGE_ADDRESS = re.compile(r"(?m)^url *[:=].*")
 _MDX_COMMENT = re.compile(r"(?s)\{/\*.{0,5000}?\*/\}")
 _LONGEST_EXPRESSION = 300
+_DEEPEST_NESTING = 100  # each level of a list is two. The parser drops what follows a deeper one
 _MARK = re.compile("\ue000([0-9]+)\ue001")
 
 
@@ -38,12 +41,18 @@ class _LiteralLinkParser(MarkdownIt):
 @cache
 def _parser(lenient: bool) -> MarkdownIt:
     """Make a parser. A lenient one also reads what is indented or inside HTML, as in MDX and MkDocs' admonitions."""
-    return _LiteralLinkParser("commonmark").enable("table").disable(["code", "html_block"] if lenient else [])
+    parser = _LiteralLinkParser("commonmark", {"maxNesting": _DEEPEST_NESTING})
+    return parser.enable("table").disable(["code", "html_block"] if lenient else [])
 
 
-def links_in(source: str) -> list[SourceLink]:
+def links_in_mdx(source: str) -> list[SourceLink]:
+    return links_in(source, is_mdx=True)
+
+
+def links_in(source: str, is_mdx: bool = False) -> list[SourceLink]:
     links = _links_in_front_matter(source)
     source = blanked(blanked(source.replace("\ufeff", " "), FRONT_MATTER), _MDX_COMMENT).replace("\ue000", " ")
+    source = without_non_links(source, is_mdx)
     candidates = without_overlaps(list(_candidates(source)))
     if not candidates:
         return links
@@ -81,6 +90,8 @@ def _candidates(source: str) -> Iterator[SourceLink]:
         yield SourceLink(*match.span(1), match[1], match[1])
     for match in BARE_URL.finditer(source):
         yield SourceLink(*match.span(), match[0], match[0], doubtful=True)
+    for match in _WWW_URL.finditer(source):
+        yield SourceLink(*match.span(), f"http://{match[0]}", match[0], doubtful=True)
 
 
 def _whole(source: str, link: SourceLink, least: int) -> tuple[int, int]:
