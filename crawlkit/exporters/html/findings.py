@@ -55,7 +55,8 @@ class TaskBlocks:
                 "extent": task.extent,
                 "kind": task.check.kind,
                 "kinds": task.kinds,
-                "count": len(task.finding_ids),
+                "count": task.count,
+                "listed": len(task.finding_ids),  # other tasks list the rest
                 "fresh": task.new_count if self._marks_new else 0,
                 "pages": task.pages,
                 "findings": findings,

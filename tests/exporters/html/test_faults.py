@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import re
 from unittest.mock import patch
 
 import pytest
@@ -132,6 +133,30 @@ def test_the_message_of_a_copy_goes_when_the_list_changes(faulty, open_report):
     expect(page.locator(".outcome")).to_contain_text("Copied")
     page.get_by_label("Status").select_option("failed")
     expect(page.locator(".outcome")).to_be_empty()
+
+
+def test_the_report_leads_with_the_tasks_of_the_terminal(tmp_path, cli, open_report):
+    names = [f"{folder}/topic-{number}.html" for folder in ("en", "da", "ko") for number in range(5)]
+    for name in names:
+        (tmp_path / "site" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "site" / name).write_text(f"<title>On {name[3:]}</title>{f'All about {name[3:]}. ' * 40}")
+    (tmp_path / "site/index.html").write_text(links(*names, *(f"old/{number}" for number in range(6))))
+    outcome = cli("crawl", "--folder", tmp_path / "site", "--out", tmp_path / "out", "--checks", "all")
+    titles = re.findall(r"^  \d\. (.*): [\d,]+ finding", outcome.out + outcome.err, re.MULTILINE)
+    assert len(titles) == 5
+    page = open_report(tmp_path / "out")
+    expect(page.locator(".task h3 a")).to_contain_text([title.replace("`", "") for title in titles])
+    expect(page.locator(".task")).to_have_count(5)
+
+    tasks = runs.Run(tmp_path / "out", outcome.code).summary["tasks"]
+    rows = exported(page, "#/tasks")
+    assert [(row["title"], int(row["findings"])) for row in rows] == [
+        (task["title"], task["findings"]) for task in tasks
+    ]
+    number, copies = next((number, task) for number, task in enumerate(tasks) if "duplicate_content" in task["kinds"])
+    page.locator(".task h3 a").nth(number).click()
+    expect(page.locator(".chosen .guidance")).to_contain_text(copies["advice"].replace("`", ""))
+    expect(page.locator("h2")).to_contain_text(["Duplicate titles"])
 
 
 @pytest.mark.parametrize("size", [20, pytest.param(1000, marks=pytest.mark.slow)])

@@ -138,12 +138,13 @@ function findingView({ kind: name, u: url = "" }) {
         card(
           "What to do",
           rowOf(page) !== NO_ROW && h("a", { href: detailRoute(page) }, "About this URL"),
-          guidance({ reason: kind.reason, advice: task.advice }),
+          guidance(kind),
           h(
             "p.examples",
             `Part of task ${task.rank},`,
             h("a.url", { href: taskRoute(task) }, taskName(task)),
           ),
+          task.key !== kind.name && guidance({ advice: task.advice }), // a task without a cause is named for its kind
         ),
         places.length > 0 &&
           card(

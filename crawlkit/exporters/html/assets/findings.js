@@ -105,10 +105,10 @@ function findingsView(state, remember) {
   }
 
   /** Whether the limits took from the task something that the filters might have let through. */
-  function isCutFromList({ key, kinds: ownKinds, findings: held, count, fresh }) {
+  function isCutFromList({ key, kinds: ownKinds, findings: held, listed, fresh }) {
     if ((state.task && key !== state.task) || (state.kind && !ownKinds[state.kind])) return false;
     if (state.new) return held.length < fresh || held.flatMap(newPartOf).some(lacksPlaces);
-    return held.length < count || held.some(lacksPlaces);
+    return held.length < listed || held.some(lacksPlaces);
   }
 
   function update(changes) {

@@ -14,16 +14,19 @@ const TASK_COLUMNS = {
 };
 
 const taskRoute = (task) => route("findings", { task: task.key });
-const taskName = (task) => `${task.title}: ${task.extent}`;
+const taskName = (task) => `${task.title.replaceAll("`", "")}: ${task.extent}`;
+
+/** A task's texts have code, and whatever comes from the site, between backticks. */
+const withCode = (text) => text.split("`").map((part, index) => (index % 2 ? code(part) : part));
 
 function guidance({ reason, advice }) {
-  return h("p.guidance", reason && h("span.why", `${reason}. `), advice && `${advice}.`);
+  return h("p.guidance", reason && h("span.why", `${reason}. `), advice && withCode(`${advice}.`));
 }
 
 function examples(task, most) {
   const byUrl = Map.groupBy(task.findings, (finding) => finding.url); // a page may have several of a task's kinds
   const shown = [...byUrl.values()].slice(0, most).map(([first]) => first);
-  const more = task.count - shown.length;
+  const more = task.listed - shown.length;
   return h(
     "p.examples",
     shown.map((finding) =>
@@ -31,6 +34,10 @@ function examples(task, most) {
     ),
     more > 0 && h("a.rest", { href: taskRoute(task) }, `and ${number(more)} more`),
   );
+}
+
+function listedElsewhere({ count, listed }) {
+  return count > listed && h("p.examples", `Other tasks list ${number(count - listed)} of these findings.`);
 }
 
 function taskItem(task, exampleCount) {
@@ -41,13 +48,13 @@ function taskItem(task, exampleCount) {
       "div",
       h(
         "h3",
-        h("a", { href: taskRoute(task) }, task.title, " ", h("span.extent", task.extent)),
+        h("a", { href: taskRoute(task) }, withCode(task.title), " ", h("span.extent", task.extent)),
         h(`span.pill.${task.kind.tone}`, TONE_NOUNS[task.kind.tone]),
         h("span.badge", `removes ${counted(task.count, "finding")}`),
-        newPill(task.fresh, task.count),
+        newPill(task.fresh, task.listed),
       ),
       guidance({ reason: task.kind.reason, advice: task.advice }),
-      exampleCount > 0 && examples(task, exampleCount),
+      exampleCount > 0 ? examples(task, exampleCount) : listedElsewhere(task),
     ),
   );
 }
