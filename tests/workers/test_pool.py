@@ -18,9 +18,9 @@ from tests.support.site import Reply, links
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it finds the processes in /proc")
 
-OUTPUTS = ("graph.json", "findings.jsonl", "pages.jsonl", "redirects.csv", "sitemap.xml")
+OUTPUTS = ("graph.json", "findings.jsonl", "pages.jsonl", "redirects.csv", "sitemap.xml", "content.jsonl")
 OPTIONS = {"url": "https://site.test/", "profile": "audit", "check_external": False, "check_html": True}
-OPTIONS |= {"extract": {"number": "int:h1"}, "drop_params": "utm_*"}
+OPTIONS |= {"extract": {"number": "int:h1"}, "drop_params": "utm_*", "content": True}
 
 
 def pool_of(parent):

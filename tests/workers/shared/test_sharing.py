@@ -14,6 +14,7 @@ from tests.workers.shared.team import sender, senders, star, varied_site
 def test_three_workers_give_the_outputs_of_one_process(serve, team, quick_crawl):
     site = serve(varied_site() | {"/robots.txt": ""})
     options = {"check_html": True, "check_soft_404": True, "extract": {"number": "float:h1"}, "retries": 0}
+    options |= {"content": True, "bodies": "application/pdf"}
     plain = quick_crawl(site, **options)
     asked_by_one = site.requested
     site.hits.clear()
@@ -23,7 +24,7 @@ def test_three_workers_give_the_outputs_of_one_process(serve, team, quick_crawl)
     shared = quick_crawl(site, out=team.out, **options, **team.options)
 
     assert shared.code == 0
-    for name in ("graph.json", "findings.jsonl", "pages.jsonl", "sitemap.xml", "redirects.csv"):
+    for name in ("graph.json", "findings.jsonl", "pages.jsonl", "sitemap.xml", "redirects.csv", "content.jsonl"):
         assert (shared.out / name).read_text() == (plain.out / name).read_text()
     assert site.requested == asked_by_one == sorted(set(asked_by_one))
     assert senders(site) == {"lead", "a", "b"}
