@@ -100,15 +100,27 @@ def test_check_prints_any_text_into_a_pipe(here, encoding, shown):
     assert done.stdout.startswith(b"docs/" + shown + b".md:3:"), done.stdout
 
 
-def test_fix_keeps_crlf_and_writes_no_backslash(here):
+def test_check_fix_keeps_crlf_and_writes_no_backslash(here):
     before = "\ufeff# 案内\r\n\r\n[one](Setup.md) and [two](../api/INDEX.md#top)\r\n"
     write_tree(here, {"docs/guide/a.md": before, "docs/guide/setup.md": "", "docs/api/index.md": "# Top\r\n"})
 
-    checked = crawlkit("check", f".{os.sep}docs{os.sep}", "--out", "out")
-    fixed = crawlkit("fix", "out", "--write")
+    shown = crawlkit("check", f".{os.sep}docs{os.sep}", "--diff")
+    fixed = crawlkit("check", r"DOCS\Guide\*.MD" if system.IS_WINDOWS else "docs/guide/a.md", "--fix")
 
-    assert (checked.code, fixed.code) == (1, 0), checked.output + fixed.output
-    assert "+++ b/docs/guide/a.md" in fixed.output
+    assert (shown.code, fixed.code) == (1, 0), shown.output + fixed.output
+    assert "+++ b/docs/guide/a.md" in shown.output
     after = before.replace("Setup", "setup").replace("INDEX", "index")
     assert (here / "docs/guide/a.md").read_bytes() == after.encode()
     assert sorted(path.name for path in (here / "docs/guide").iterdir()) == ["a.md", "setup.md"]
+
+
+@pytest.mark.skipif(not system.IS_WINDOWS, reason="other systems replace a file that is open")
+def test_an_output_that_is_open_elsewhere_is_named_and_can_be_written_later(here, cli):
+    write_tree(here, {"public/index.html": "", "out/redirects.csv": "old"})
+
+    with (here / "out/redirects.csv").open():
+        code, _, errors = cli("crawl", "--folder", "public", "--out", "out")
+
+    assert code == 3 and "redirects.csv" in errors and "is it open in another program?" in errors
+    assert cli("report", "out")[0] == 0
+    assert (here / "out/redirects.csv").read_text() != "old"

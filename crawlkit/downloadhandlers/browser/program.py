@@ -36,7 +36,8 @@ def find_browser(options: Options) -> str:
         raise OptionError("render: scrapy-playwright is not installed; run `pip install scrapy-playwright`")
     for name in (options.browser, *_PROGRAMS, *_windows_programs()):  # the option was checked when it was read
         program = shutil.which(name) if name else None
-        if program:
+        # Windows also looks in the current folder, which may be a stranger's repository.
+        if program and (name == options.browser or Path(program).is_absolute()):
             return program
     if program := shutil.which(_playwrights_own()):
         return program
