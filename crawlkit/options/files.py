@@ -121,6 +121,8 @@ def implied_by_files(given: Mapping[str, Any]) -> dict[str, Any]:
 
 def _root_of(folders: list[Path]) -> Path:
     """Return where a link that starts with `/` begins: the top of the Git repository, or else the current folder."""
+    if len({folder.drive.lower() for folder in folders}) > 1:
+        raise OptionError("files: they are on several drives; check those of each drive apart")
     common = Path(os.path.commonpath(folders))
     here = Path.cwd().resolve()
     top = next((folder for folder in (common, *common.parents) if os.path.lexists(folder / ".git")), None)
