@@ -135,20 +135,26 @@ def test_the_message_of_a_copy_goes_when_the_list_changes(faulty, open_report):
     expect(page.locator(".outcome")).to_be_empty()
 
 
-def test_the_report_leads_with_the_tasks_of_the_terminal(tmp_path, cli, open_report):
+def crawl_site_folder(tmp_path, *flags):
+    """In a process of its own, since Playwright's event loop is running in this one."""
+    out = tmp_path / "out"
+    return runs.run([*runs.CRAWLKIT, "crawl", "--folder", tmp_path / "site", "--out", out, *flags], out)
+
+
+def test_the_report_leads_with_the_tasks_of_the_terminal(tmp_path, open_report):
     names = [f"{folder}/topic-{number}.html" for folder in ("en", "da", "ko") for number in range(5)]
     for name in names:
         (tmp_path / "site" / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / "site" / name).write_text(f"<title>On {name[3:]}</title>{f'All about {name[3:]}. ' * 40}")
     (tmp_path / "site/index.html").write_text(links(*names, *(f"old/{number}" for number in range(6))))
-    outcome = cli("crawl", "--folder", tmp_path / "site", "--out", tmp_path / "out", "--checks", "all")
-    titles = re.findall(r"^  \d\. (.*): [\d,]+ finding", outcome.out + outcome.err, re.MULTILINE)
+    run = crawl_site_folder(tmp_path, "--checks", "all")
+    titles = re.findall(r"^  \d\. (.*): [\d,]+ finding", run.output, re.MULTILINE)
     assert len(titles) == 5
-    page = open_report(tmp_path / "out")
+    page = open_report(run.out)
     expect(page.locator(".task h3 a")).to_contain_text([title.replace("`", "") for title in titles])
     expect(page.locator(".task")).to_have_count(5)
 
-    tasks = runs.Run(tmp_path / "out", outcome.code).summary["tasks"]
+    tasks = run.summary["tasks"]
     rows = exported(page, "#/tasks")
     assert [(row["title"], int(row["findings"])) for row in rows] == [
         (task["title"], task["findings"]) for task in tasks
@@ -160,14 +166,14 @@ def test_the_report_leads_with_the_tasks_of_the_terminal(tmp_path, cli, open_rep
 
 
 @pytest.mark.parametrize("size", [20, pytest.param(1000, marks=pytest.mark.slow)])
-def test_dead_links_in_a_footer_are_stored_once_and_shown_on_every_page(tmp_path, quick_crawl, open_report, size):
+def test_dead_links_in_a_footer_are_stored_once_and_shown_on_every_page(tmp_path, open_report, size):
     footer = f"<footer>{links(*(f'/dead/{number}' for number in range(30)))}</footer>"
     names = [f"{folder}/{number}.html" for folder in "abcz" for number in range(size)]
     for number, name in enumerate(names):
         (tmp_path / "site" / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / "site" / name).write_text("\n" * (number % 7) + footer)
     (tmp_path / "site/index.html").write_text(links(*names))
-    run = quick_crawl(folder=tmp_path / "site")
+    run = crawl_site_folder(tmp_path)
     lines = (run.out / "report.html").read_text(encoding="utf-8").splitlines()
     stored = [line for line in lines if 'data-block="task"' in line or 'data-block="pageLists"' in line]
     assert len("".join(stored)) < 10_000 + 10 * len(names)
