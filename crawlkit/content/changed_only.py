@@ -130,7 +130,7 @@ class ChangedOnly:
         """Tell whether a page is new or changed. None: that, or its text, depends on a template that is not known."""
         previous = self._previous
         if previous is None:
-            return self._template.running.is_settled(url) or None
+            return self._template.running.is_settled(url, marks_of(blocks)) or None
         template = previous.template(url)
         layout = hash((sections_of(url)[-1], marks_of(blocks) & template))
         old = previous.blocks(url)

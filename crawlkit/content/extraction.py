@@ -2,6 +2,7 @@
 
 import re
 from copy import deepcopy
+from functools import partial
 from zlib import crc32
 
 from turbohtml import Element, Markdown, Text
@@ -49,7 +50,7 @@ def blocks_of(tree: Tree, base: str) -> list[Block]:
     root.remove(_NO_TEXT if main else f"{_NO_TEXT},{_AROUND_THE_TEXT}")
     marker = _Marker(tree, root)
     _tidy(root)
-    root.resolve_links(base)
+    root.rewrite_links(partial(_absolute, base=base))
     markdown = _markdown(root)
     if has_secret(markdown) or ("@" in markdown and root.select_one("[href*='@'],[src*='@']")):
         _mask_secrets(root)
@@ -75,6 +76,14 @@ def _tidy(root: Element) -> None:
     root.strip_tags("a[href^='javascript:' i],a[href^='data:' i]")
     for picture in root.select("img[src^='data:' i]"):
         picture.replace_with(Text(picture.attr("alt") or ""))
+
+
+def _absolute(reference: str, base: str) -> str | None:
+    """Resolve a link as a browser does. A malformed one stays as it is written."""
+    try:
+        return urls.join(reference, base)
+    except ValueError:
+        return None
 
 
 def _markdown(root: Element) -> str:

@@ -7,7 +7,9 @@ _DEEPEST_SECTION = 6  # folders
 _FEWEST_REPEATS = 3
 _FEWEST_REPEATS_IN_A_SECTION = 4  # fewer pages of one folder may well be variants of one text
 _PAGES_TO_SETTLE = 30
+_MOST_PAGES_COUNTED = 1000
 _MOST_OPEN_SECTIONS = 64
+_SHARES_IN_DOUBT = (0.25, 0.9)  # of a section's pages
 
 
 def folders_of(url: str) -> list[str]:
@@ -41,10 +43,16 @@ class Repeats:
     def __len__(self) -> int:
         return len(self._pages)
 
-    def add(self, marks: frozenset[int]) -> None:
+    def add(self, marks: frozenset[int], only_known: bool = False) -> None:
+        """Count a page. With `only_known`, the marks that no page has had so far are passed over."""
         if marks and hash(marks) not in self._pages:
             self._pages.add(hash(marks))
-            self._counts.update(marks)
+            self._counts.update(filter(self._counts.__contains__, marks) if only_known else marks)
+
+    def is_in_doubt(self, marks: Iterable[int]) -> bool:
+        """Tell whether one of the marks is so common, but no more, that further pages could change what it is."""
+        low, high = (share * len(self) for share in _SHARES_IN_DOUBT)
+        return any(low < self._counts.get(mark, 0) < high for mark in marks)
 
     def repeated(self, among: Iterable[int] | None = None) -> set[int]:
         """Return the marks that most of the pages have."""
@@ -63,8 +71,8 @@ class RunningTemplate:
         for section in sections_of(url):
             repeats = self._sections.setdefault(section, Repeats(section))
             self._sections.move_to_end(section)
-            if len(repeats) < _PAGES_TO_SETTLE:
-                repeats.add(marks)
+            if len(repeats) < _MOST_PAGES_COUNTED:
+                repeats.add(marks, only_known=len(repeats) >= _PAGES_TO_SETTLE)
         while len(self._sections) > _MOST_OPEN_SECTIONS:
             self._sections.popitem(last=False)
 
@@ -73,6 +81,7 @@ class RunningTemplate:
         known = filter(None, map(self._sections.get, sections_of(url)))
         return {mark for repeats in known for mark in repeats.repeated(marks)}
 
-    def is_settled(self, url: str) -> bool:
-        """Tell whether enough pages like this one have been seen."""
-        return len(self._sections.get(sections_of(url)[-1], ())) >= _PAGES_TO_SETTLE
+    def is_settled(self, url: str, marks: frozenset[int]) -> bool:
+        """Tell whether the pages beside this one have made plain which of its marks are template."""
+        repeats = self._sections.get(sections_of(url)[-1])
+        return repeats is not None and len(repeats) >= _PAGES_TO_SETTLE and not repeats.is_in_doubt(marks)
