@@ -24,5 +24,5 @@ def bad_structured_data(context: CheckContext) -> Iterator[Problem]:
     that Google requires of a product, review, rating, breadcrumb, event, recipe, video, job, local business, app,
     course, dataset or page of questions.
     """
-    for _, url, faults in context.pages("indexable AND json_ld_faults NOTNULL", "json_ld_faults"):
+    for _, url, faults in context.distinct_pages("json_ld_faults NOTNULL", "json_ld_faults"):
         yield Problem(url, listed(orjson.loads(faults), "; "))

@@ -19,10 +19,11 @@ from crawlkit.checks import Check, CheckContext, Problem
     reads="search_tags",
 )
 def conflicting_tags(context: CheckContext) -> Iterator[Problem]:
-    """An indexable page has more than one title or description. Or any page's meta tags and `X-Robots-Tag` tell
-    Googlebot both `index` and `noindex`, or both `follow` and `nofollow`.
+    """A page has more than one title or description. Or its meta tags and `X-Robots-Tag` tell Googlebot both `index`
+    and `noindex`, or both `follow` and `nofollow`. A `noindex` page is judged only by the latter.
     """
-    for _, url, indexable, stored in context.pages("tag_conflicts NOTNULL", "indexable, tag_conflicts"):
-        conflicts = [text for name, text in orjson.loads(stored).items() if indexable or name == "robots"]
-        if conflicts:
-            yield Problem(url, "; ".join(conflicts))
+    for _, url, stored in context.distinct_pages("tag_conflicts NOTNULL", "tag_conflicts"):
+        yield Problem(url, "; ".join(orjson.loads(stored).values()))
+    for _, url, stored in context.pages("noindex AND tag_conflicts NOTNULL", "tag_conflicts"):
+        if conflict := orjson.loads(stored).get("robots"):  # which may be why it is noindex
+            yield Problem(url, conflict)

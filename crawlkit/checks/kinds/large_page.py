@@ -19,5 +19,5 @@ from crawlkit.checks import Check, CheckContext, Problem
 )
 def large_page(context: CheckContext) -> Iterator[Problem]:
     """An indexable page has more HTML than this, uncompressed."""
-    for _, url, size in context.pages(f"indexable AND size > {context.limits['large_page']}", "size"):
+    for _, url, size in context.distinct_pages(f"size > {context.limits['large_page']}", "size"):
         yield Problem(url, f"it has {size / 1000:,.0f} kB of HTML")
