@@ -2,7 +2,7 @@
 
 import re
 from copy import deepcopy
-from functools import partial
+from functools import lru_cache
 from zlib import crc32
 
 from turbohtml import Element, Markdown, Text
@@ -35,6 +35,7 @@ _WORD = re.compile(r"\w")
 _CLOCK = re.compile(r"[0-9](?:[0-9]?:\d\d:\d\d(?:\.\d+)?|\.\d{3,} ?s(?:ec|econds)?\b)")
 _LONGEST_STAMP = 200  # characters
 _LONGEST_CAPTION = 120
+_LONGEST_CACHED = 200  # characters of a link
 _NEIGHBOUR = 1  # the mark of every link to the page before, after or above, whatever it is called
 
 
@@ -49,59 +50,70 @@ def blocks_of(tree: Tree, base: str) -> list[Block]:
     root = deepcopy(root)  # others read the tree too
     root.remove(_NO_TEXT if main else f"{_NO_TEXT},{_AROUND_THE_TEXT}")
     marker = _Marker(tree, root)
-    _tidy(root)
-    root.rewrite_links(partial(_absolute, base=base))
-    markdown = _markdown(root)
-    if has_secret(markdown) or ("@" in markdown and root.select_one("[href*='@'],[src*='@']")):
+    _prepare_blocks(root)
+    folder = _address(".", base) or base
+    for element in root.select("a[href],img[src]"):
+        _prepare_link(element, base, folder)
+    text = root.text
+    if has_secret(text):
         _mask_secrets(root)
-        markdown = _markdown(root)
-    return [marker.block(text) for text in _split(markdown)]
+    markdown = root.to_markdown(_STYLE)
+    if _NO_BREAK not in text:  # the page does not show that entity in code, so it is for a space at a block's edge
+        markdown = markdown.replace(_NO_BREAK, "\xa0")
+    return list(map(marker.block, _split(markdown)))
 
 
-def _tidy(root: Element) -> None:
-    """Change what Markdown would lose, or would show as noise."""
-    if root.find("template"):
-        for shadow_root in root.find_all("template"):
-            if len(shadow_root):
-                shadow_root.replace_with(*shadow_root[0].children)
+def _prepare_blocks(root: Element) -> None:
+    """Change the markup whose text or lines Markdown would lose."""
+    for shadow_root in root.find_all("template"):
+        if len(shadow_root):
+            shadow_root.replace_with(*shadow_root[0].children)
     for table in root.find_all("table"):
         prepare_table(table)
     if root.select_one("a pre,code pre"):  # the code would become one line
         root.strip_tags(":is(a,code):has(pre)")
-    for link in root.select("a[href^='#']"):
-        if not _WORD.search(link.text) and not link.find("img"):  # the sign of a permalink
-            link.extract()
-    for element in root.select("a[title],img[title]"):
-        del element.attrs["title"]
-    root.strip_tags("a[href^='javascript:' i],a[href^='data:' i]")
-    for picture in root.select("img[src^='data:' i]"):
-        picture.replace_with(Text(picture.attr("alt") or ""))
 
 
-def _absolute(reference: str, base: str) -> str | None:
-    """Resolve a link as a browser does. A malformed one stays as it is written."""
+def _prepare_link(element: Element, base: str, folder: str) -> None:
+    """Make the address of a link or a picture absolute. One that is no address leaves only its text."""
+    name = "href" if element.tag == "a" else "src"
+    written = element.attr(name) or ""
+    if written.startswith("#") and not (_WORD.search(element.text) or element.find("img")):
+        element.extract()  # the sign of a permalink
+        return
+    if written[:1].isalnum() and len(written) <= _LONGEST_CACHED:  # such a one is the same throughout a folder
+        url = _cached_address(written, folder)
+    else:
+        url = _address(written, base)
+    if url:
+        element.attrs[name] = url
+        element.attrs.pop("title", None)
+    elif name == "href":
+        element.unwrap()
+    else:
+        element.replace_with(Text(element.attr("alt") or ""))
+
+
+def _address(written: str, base: str) -> str | None:
+    """Resolve a reference as a browser does, and mask it. None: it is malformed, a script or data."""
     try:
-        return urls.join(reference, base)
+        url = urls.join(written, base)
     except ValueError:
         return None
+    return None if url.startswith(("javascript:", "data:")) else masked(urls.without_login(url))
 
 
-def _markdown(root: Element) -> str:
-    markdown = root.to_markdown(_STYLE)
-    # A no-break space at the edge of a block is written as an entity, unless the page itself shows that in code.
-    return markdown.replace(_NO_BREAK, "\xa0") if _NO_BREAK in markdown and _NO_BREAK not in root.text else markdown
+_cached_address = lru_cache(maxsize=4096)(_address)
 
 
 def _mask_secrets(root: Element) -> None:
-    """Mask them in the tree, where it is plain where a URL ends."""
-    root.rewrite_links(lambda url: masked(urls.without_login(url)))
+    """Mask the URLs that the text spells out. In the tree, it is plain where one ends."""
     for code in root.select("pre,code"):  # highlighting may have cut a URL into pieces
         if has_secret(code.text):
             code.set_text(masked(code.text))
-    if has_secret(root.text):
-        for node in root.descendants:
-            if isinstance(node, Text):
-                node.data = masked(node.data)
+    for node in root.descendants:
+        if isinstance(node, Text):
+            node.data = masked(node.data)
 
 
 def _split(markdown: str) -> list[str]:

@@ -33,7 +33,7 @@ def cleaned(pages):
         ("<div role=tabpanel hidden><pre>npm i</pre></div>", "```\nnpm i\n```"),
         ("<a href='../b?x=1' title=B>b</a> <img src=c.png alt=C>", f"[b]({SITE}b?x=1) ![C]({SITE}docs/c.png)"),
         ("<a href='javascript:go()'>Go</a> <img src='data:image/png;base64,AA' alt=Dot>", "Go Dot"),
-        ("<a href='http://['>Bad</a> <a href=' b '>b</a>", f"[Bad](http://[) [b]({SITE}docs/b)"),
+        ("<a href='http://['>Bad</a> <a href=' b '>b</a>", f"Bad [b]({SITE}docs/b)"),
         ("<code><pre>a\n\n  b</pre></code>", "```\na\n\n  b\n```"),
         ("<pre>```\n\nx\n```</pre><p>After", "````\n```\n\nx\n```\n````\n\nAfter"),
         ("<div><template shadowrootmode=open><p>Shown</p></template></div><template>Not</template>", "Shown"),
