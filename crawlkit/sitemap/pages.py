@@ -61,8 +61,8 @@ def sitemap_pages(context: CheckContext) -> array[int]:
         if not context.walk.listed[url_id] and context.walk.depth[url_id] != 0:
             chosen[url_id] = 0
     _leave_out_copies(context, chosen)
-    _leave_out_spellings(context, chosen)
     left_out += _keep_one_scheme(context, chosen, schemes_by_site)
+    _leave_out_spellings(context, chosen)
     context.database.set(sitemap_left_out=left_out)
     return chosen
 

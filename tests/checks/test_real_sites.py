@@ -74,6 +74,9 @@ class Judge:
         texts = (self.page(each)["words"] for each in (url, message.split()[-1]))
         return SequenceMatcher(None, *texts, autojunk=False).ratio() >= 0.9
 
+    def large_page(self, url, message):
+        return len(self.fetch(url)[0].encode()) > 2_000_000
+
     def missing_security_header(self, url, message):
         return set(message.partition("send ")[2].lower().split(", ")).isdisjoint(self.fetch(url)[1])
 
