@@ -62,8 +62,8 @@ class LinkParts(NamedTuple):
     @property
     def name(self) -> str:
         """What stays of a link however a generator rewrites it. It is empty for one such as `../`."""
-        last = stem(self.path).rpartition("/")[2]
-        return unquote(self.fragment or last.strip(".")).casefold()
+        last = stem(unquote(self.path)).rpartition("/")[2]
+        return (unquote(self.fragment) or last.strip(".")).casefold()
 
 
 def stem(path: str) -> str:
