@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, TextIO
 
 from crawlkit.cli import crawl
+from crawlkit.cli.typed_paths import as_on_disk
 from crawlkit.errors import OptionError, StorageError
 from crawlkit.options import DECLARED, Options, resolve
 from crawlkit.options.flags import add_common_flags, add_flags, parse_flags
@@ -43,6 +44,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def parse(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:
     args = argparse.Namespace()
     args.options = parse_flags(words, parser, args, positional="files")
+    if "files" in args.options:
+        args.options["files"] = as_on_disk(args.options["files"])
     return args
 
 
