@@ -27,11 +27,12 @@ class _Rewrite(NamedTuple):
     start: int
     end: int
     text: str
-    is_hidden: bool = False  # nothing in it is a link
+    blanked: str | None = None  # the part at its own length, less what only looks like a link
 
 
 TEMPLATE = (
-    r"\{%-?\s*(?P<block>comment|highlight)\b(?s:.{0,20000}?)\{%-?\s*end(?P=block)\s*-?%\}"
+    r"\{%-?\s*(?P<block>comment|highlight)\b(?:(?!\{%-?\s*(?:end)?(?P=block)\b)(?s:.))*+"
+    r"\{%-?\s*end(?P=block)\s*-?%\}"
     r"|\{\{(?:(?!\n\s*\n|\{\{)(?s:.)){0,1000}?\}\}|\{%(?:(?!\n\s*\n|\{%)(?s:.)){0,1000}?%\}"
 )
 COMPUTED = "{{%s}}"  # stands for an address that only a template or a component can make
@@ -44,7 +45,7 @@ _EVERYWHERE = {
     "math": r"^[ \t>]*+\$\$[ \t\r]*+\n(?:(?!```|\$\$)(?s:.)){0,10000}+\$\$",
     "footnote": r"^[ \t>]*+\[\^[^\]\s]+\]:",
     "text": rf"\\.|(?P<ticks>`++)(?:{_IN_A_PARAGRAPH}{{1,2000}}?(?<!`)(?P=ticks)(?!`))?",
-    "comment": r"<!--(?s:.{0,20000}?)-->",
+    "comment": r"<!--(?:(?!<!--|-->)(?s:.))*+-->",
     "inline_math": rf"(?<![^\s(*_|>])(?:\$\${_IN_A_PARAGRAPH}{{1,2000}}?\$\$"
     r"|\$(?![\s`])[^$`\n]++(?<![\s\\])\$(?![\w(]))",
 }
@@ -72,12 +73,14 @@ _PATTERNS = {
 _PROSE_FENCE = (
     r"admonish|\{(?:admonition|attention|caution|danger|dropdown|error|hint|important|note|seealso|tip|warning)\}"
 )
-_SCRIPT_TOKEN = r"""//[^\n]*|/\*(?s:.*?)\*/|"(?:\\.|[^"\\\n])*+"|(?<!\w)'(?:\\.|[^'\\\n])*+'|`(?s:\\.|[^`\\])*+`|[{}]"""
+_SCRIPT_TOKEN = (
+    r"""//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)|"(?:\\.|[^"\\\n])*+"|(?<!\w)'(?:\\.|[^'\\\n])*+'|`(?s:\\.|[^`\\])*+`|[{}]"""
+)
 _ATTRIBUTE = r"""\s*+(?:(?P<end>/?>)|(?P<name>[\w:.@-]++)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|(?=\{)))?|(?=\{))"""
 _LINK_ATTRIBUTES = ("href", "src", "srcset", "poster", "to")
 _KEPT_CLOSING_TAGS = ("a", "h1", "h2", "h3", "h4", "h5", "h6")
 _FILE_OR_SITE = r"(?i)https?://|\.\.?/[^?#]*\.\w+(?:$|[?#])"
-_MOST_UNCLOSED = 50  # braces, each of which is followed to the end of the file
+_MOST_UNCLOSED = 10  # braces, each of which is followed to the end of the file
 _LIST_ITEM = "-   "  # holds what is indented by four, as a footnote and an admonition do
 _NO_BLOCK = "\u2060"  # a tag after this invisible character begins no HTML block
 
@@ -89,9 +92,9 @@ def as_commonmark(source: str, dialect: Dialect) -> str:
 
 
 def without_non_links(source: str, is_mdx: bool) -> str:
-    """Blank math, and MDX's comments, imports and expressions. Every other character keeps its offset."""
+    """Blank math, and MDX's comments, imports, expressions and strings. Every other character keeps its offset."""
     rewrites = _Scanner(source, Dialect.MDX if is_mdx else Dialect.GITHUB).rewrites()
-    return _applied(source, (each for each in rewrites if each.is_hidden))
+    return _applied(source, (each._replace(text=each.blanked) for each in rewrites if each.blanked))
 
 
 def without_templates(text: str) -> str:
@@ -164,7 +167,8 @@ class _Scanner:
         return None
 
     def _hidden(self, start: int, end: int, filler: str = " ") -> _Rewrite:
-        return _Rewrite(start, end, re.sub(r"\S", filler, self._source[start:end]), is_hidden=True)
+        blanked = re.sub(r"\S", filler, self._source[start:end])
+        return _Rewrite(start, end, blanked, blanked)
 
     def _is_in_heading(self, position: int) -> bool:
         """Tell whether the text there goes into an id, and so has to stay."""
@@ -230,7 +234,8 @@ class _Scanner:
         elif attributes or name in _KEPT_CLOSING_TAGS:
             written = "".join(f' {key}="{_escaped(value)}"' for key, value in attributes.items())
             text = f"{_NO_BLOCK}<{name}{written}>"
-        return _Rewrite(found.start(), end, text + "\n" * self._source.count("\n", found.start(), end))
+        whole = self._source[found.start() : end]
+        return _Rewrite(found.start(), end, text + "\n" * whole.count("\n"), whole.replace("](", "  "))
 
     def _attributes(self, position: int) -> tuple[dict[str, str], int] | None:
         """Read a tag's attributes that are links or ids, and find its end. None: it is no tag."""

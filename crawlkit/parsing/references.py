@@ -9,7 +9,8 @@ from crawlkit.urls.link import EXEMPT, MALFORMED, UNDEFINED, Link
 # Sphinx warns of these. It passes over a Python object that has no page, and authors rely on that.
 _UNRESOLVED = ".xref:is(.std-doc, .std-ref, .std-numref, .std-term, .download, .markdown-label):not(a, a *)"
 _NOT_TEXT = (
-    r"<(?P<tag>a|code|pre|script|style)\b(?s:.*?)</(?P=tag)>\[?|<!--(?s:.*?)-->|<span data-escaped-char[^>]*>.|<[^<>]*>"
+    r"<(?P<tag>a(?= href)|code|pre)\b(?s:.*?)(?:</(?P=tag)>\[?|\Z)|<!--(?s:.*?)(?:-->|\Z)"
+    r"|<span data-escaped-char[^>]*>.|<[^<>]*>"
 )
 _IN_BRACKETS = r"(?:<code>[^<]*</code>|</?(?:em|strong|del)>|[^\[\]<]){0,300}"
 # After a name or a bracket, as in `grid[row][cell]`, it is an index.
