@@ -4,17 +4,22 @@ import glob
 import os
 import sys
 import unicodedata
-from collections.abc import Iterable
 from pathlib import Path
 
+from crawlkit.options.values import members
 
-def as_on_disk(words: Iterable[str]) -> list[str]:
+
+def as_on_disk(given: str | list[str]) -> str | list[str]:
     """Expand the wildcards that Windows's shells leave alone, and spell each path as its folders list it.
 
     Both systems open `readme.MD` for README.md, but links are checked by the exact name, as a server would.
     """
     if sys.platform not in ("win32", "darwin"):
-        return list(words)
+        return given
+    try:
+        words = list(map(str, members(given)))
+    except ValueError:  # which is reported when the option is read
+        return given
     return [str(_respelled(Path(match))) for word in words for match in _matches(word)]
 
 
