@@ -183,9 +183,9 @@ class _Scanner:
         start, end = found.span()
         if self._dialect is Dialect.MDX:  # without its indentation, code could close its own fence
             return _Rewrite(start, end, "\n" * found[0].count("\n"))
-        if self._dialect is Dialect.GENERATOR and re.match(_PROSE_FENCE, found["info"].strip()):
-            closing = "\n" if found.end("content") < end else ""
-            return _Rewrite(start, end, as_commonmark(found["content"], self._dialect) + closing)
+        is_closed = found.end("content") < end
+        if self._dialect is Dialect.GENERATOR and is_closed and re.match(_PROSE_FENCE, found["info"].strip()):
+            return _Rewrite(start, end, as_commonmark(found["content"], self._dialect) + "\n")
         return None
 
     def _end_of_braces(self, start: int) -> int | None:
