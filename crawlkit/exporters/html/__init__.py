@@ -17,12 +17,13 @@ from crawlkit.text import printable
 
 _STYLES = (
     *("base.css", "parts.css", "overview.css", "tasks.css", "findings.css"),
-    *("urls.css", "detail.css", "structure.css", "print.css"),
+    *("urls.css", "detail.css", "structure.css", "changes.css", "print.css"),
 )
 # They become one module, in this order, and so share their top-level names.
 _SCRIPTS = (
     *("dom.js", "model.js", "parts.js", "handover.js", "charts.js", "tasks.js", "overview.js", "finding.js"),
-    *("findings.js", "fixed.js", "grid.js", "urls.js", "detail.js", "sunburst.js", "structure.js", "main.js"),
+    *("findings.js", "fixed.js", "changes.js", "grid.js", "urls.js", "detail.js", "sunburst.js", "structure.js"),
+    "main.js",
 )
 
 
@@ -39,6 +40,10 @@ def write(source: StoredCrawl, file: BinaryIO) -> None:
     file.write(_block("pageLists", tasks.page_lists()))
     file.write(_block("fixed", findings.fixed(source)))
     file.write(_block("fixedPlaces", findings.fixed_places(source)))
+    if source.database.get("has_changes"):
+        from crawlkit.exporters.content import changes_for_the_report
+
+        file.write(_block("changes", changes_for_the_report(source)))
     for batch in table.link_batches():
         file.write(_block("links", batch))
     file.write(after)

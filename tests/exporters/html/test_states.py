@@ -119,3 +119,14 @@ def test_a_slice_of_the_structure_opens_the_urls_that_it_counts(tmp_path, crawl,
     for href, title in slices:
         go(page, href)
         expect(page.locator(".tally")).to_have_text(f"{title.split()[3]} of 266 URLs")
+
+
+def test_with_content_the_changed_lines_are_shown_as_text(serve, crawl, open_report):
+    beans = ["<p>Beans<p>Sow in May", "<p>Beans<p>Sow in <code>&lt;b>June</code>"]
+    site = serve({"/": links("/beans", "/peas"), "/beans": beans, "/peas": ["Peas", Reply(status=404)]})
+    crawl(site, content=True)
+    page = open_report(crawl(site, content=True).out, "#/changes")
+    expect(page.locator(".finding .head")).to_have_text(["/beans", "/peas"])
+    expect(page.locator(".diff > *")).to_have_text(["-Sow in May", "+Sow in `<b>June`"])
+    page.get_by_label("Search changes").fill("june")
+    expect(page.locator(".finding .head")).to_have_text(["/beans"])

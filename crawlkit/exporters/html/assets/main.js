@@ -21,6 +21,10 @@ if (facts.fixedCount !== null) {
   VIEWS.set("fixed", [fixedView, FIXED_PARAMETERS]);
   TABS.splice(3, 0, ["fixed", "Fixed", fixedTotal]);
 }
+if (textChanges) {
+  VIEWS.set("changes", [changesView, CHANGES_PARAMETERS]);
+  TABS.splice(-2, 0, ["changes", "Changes", changeCount]);
+}
 const VISITS_KEPT = 20;
 const THEME_KEY = "crawlkit-theme";
 
