@@ -8,6 +8,7 @@ from crawlkit.checks import Check, CheckContext, Problem
 from crawlkit.urls.link import CLICKABLE, IN_FOOTER, IN_HEADER, IN_NAV
 
 _MENU = IN_NAV | IN_HEADER
+_MAY_BE_HIDDEN = "(noindex OR nofollow OR canonical != url) AND NOT refreshes AND id NOT IN view_page"
 _FEWEST_PAGES = 2  # for a link to count as repeated
 
 
@@ -29,7 +30,7 @@ def hidden_menu_page(context: CheckContext) -> Iterator[Problem]:
     that half of the pages have.
     """
     hidden = {}
-    rows = context.pages("(noindex OR nofollow OR canonical != url) AND NOT refreshes", "noindex, nofollow, canonical")
+    rows = context.pages(_MAY_BE_HIDDEN, "noindex, nofollow, canonical")
     for url_id, url, noindex, nofollow, canonical in rows:
         faults = [word for word, is_set in (("noindex", noindex), ("nofollow", nofollow)) if is_set]
         if canonical and _is_another_page(canonical, url):
