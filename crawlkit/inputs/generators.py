@@ -20,6 +20,7 @@ class Generator(NamedTuple):
     content: Path
     command: str  # builds the site, from `home`
     output: Path
+    url: str = ""  # at which the build is published, if the configuration says
 
 
 class Generators:
@@ -56,7 +57,9 @@ class Generators:
 def _mkdocs(home: Path, names: set[str]) -> Iterator[Generator]:
     if config := _text(home, names, "mkdocs.yml", "mkdocs.yaml"):
         content = _folder(home, config, "docs_dir", "docs")
-        yield Generator("MkDocs", home, content, "mkdocs build", _folder(home, config, "site_dir", "site"))
+        yield Generator(
+            "MkDocs", home, content, "mkdocs build", _folder(home, config, "site_dir", "site"), _url(config, "site_url")
+        )
 
 
 def _sphinx(home: Path, names: set[str]) -> Iterator[Generator]:
@@ -69,7 +72,14 @@ def _sphinx(home: Path, names: set[str]) -> Iterator[Generator]:
 def _docusaurus(home: Path, names: set[str]) -> Iterator[Generator]:
     if config := _text(home, names, *(f"docusaurus.config.{ending}" for ending in _SCRIPTS)):
         for folder in ("docs", "blog", "src", "versioned_docs", "i18n", "static", *_values(config, "path")):
-            yield Generator("Docusaurus", home, _joined(home, folder), "npx docusaurus build", home / "build")
+            yield Generator(
+                "Docusaurus",
+                home,
+                _joined(home, folder),
+                "npx docusaurus build",
+                home / "build",
+                _url(config, "baseUrl"),
+            )
 
 
 def _vitepress(home: Path, names: set[str]) -> Iterator[Generator]:
@@ -77,13 +87,17 @@ def _vitepress(home: Path, names: set[str]) -> Iterator[Generator]:
         files = [f".vitepress/{name}.{ending}" for name in ("config", "config/index") for ending in _SCRIPTS]
         config = _text(home, {file for file in files if (home / file).is_file()}, *files)
         output = _folder(home, config, "outDir", ".vitepress/dist")
-        yield Generator("VitePress", home, _folder(home, config, "srcDir", "."), "npx vitepress build", output)
+        yield Generator(
+            "VitePress", home, _folder(home, config, "srcDir", "."), "npx vitepress build", output, _url(config, "base")
+        )
 
 
 def _astro(home: Path, names: set[str]) -> Iterator[Generator]:
     if config := _text(home, names, *(f"astro.config.{ending}" for ending in _SCRIPTS)):
         for content in (_folder(home, config, "srcDir", "src"), home / "public"):
-            yield Generator("Astro", home, content, "npx astro build", _folder(home, config, "outDir", "dist"))
+            yield Generator(
+                "Astro", home, content, "npx astro build", _folder(home, config, "outDir", "dist"), _url(config, "base")
+            )
 
 
 def _hugo(home: Path, names: set[str]) -> Iterator[Generator]:
@@ -94,13 +108,27 @@ def _hugo(home: Path, names: set[str]) -> Iterator[Generator]:
             config = former or "\n"
     if config:
         for folder in ("content", "layouts", "themes", "archetypes", "static", *_values(config, "contentDir")):
-            yield Generator("Hugo", home, _joined(home, folder), "hugo", _folder(home, config, "publishDir", "public"))
+            yield Generator(
+                "Hugo",
+                home,
+                _joined(home, folder),
+                "hugo",
+                _folder(home, config, "publishDir", "public"),
+                _url(config, "baseURL"),
+            )
 
 
 def _jekyll(home: Path, names: set[str]) -> Iterator[Generator]:
     if config := _text(home, names, "_config.yml", "_config.yaml", "_config.toml"):
         content = _folder(home, config, "^source", ".")
-        yield Generator("Jekyll", home, content, "jekyll build", _folder(home, config, "^destination", "_site"))
+        yield Generator(
+            "Jekyll",
+            home,
+            content,
+            "jekyll build",
+            _folder(home, config, "^destination", "_site"),
+            _url(config, "baseurl"),
+        )
 
 
 def _mdbook(home: Path, names: set[str]) -> Iterator[Generator]:
@@ -123,8 +151,16 @@ def _text(home: Path, names: set[str], *choices: str) -> str:
 def _values(config: str, key: str) -> list[str]:
     """Return the plain paths that a key is set to, in YAML, TOML, JSON or JavaScript, none of which is run."""
     setting = rf"""(?mi)^(?:[^#/\n]*?[\s{{,"'])??{key}["']?[ \t]*[:=][ \t]*"""
-    values = re.findall(setting + r"""(?:["'`]([^"'`$\n]+)["'`]|([\w./-]+)[ \t]*(?:#.*)?$)""", config)
+    values = re.findall(setting + r"""(?:["'`]([^"'`$\n]+)["'`]|([\w.:/-]+)[ \t]*(?:#.*)?$)""", config)
     return [quoted or bare for quoted, bare in values]
+
+
+def _url(config: str, key: str) -> str:
+    """Return the site's URL from a setting at the top level, which may hold its path alone."""
+    value = next(iter(_values(config, rf"^[ \t]{{0,2}}{key}")), "").rstrip("/")
+    if value.startswith("/"):
+        return f"http://localhost{value}/"
+    return f"{value}/" if value.startswith(("http://", "https://")) else ""
 
 
 def _folder(home: Path, config: str, key: str, default: str) -> Path:

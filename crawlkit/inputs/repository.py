@@ -180,9 +180,10 @@ def _advice(generator: Generator, count: int) -> str:
         shlex.quote(Path(os.path.relpath(path)).as_posix())
         for path in (generator.home, generator.content, generator.output)
     )
+    url = f"{shlex.quote(generator.url)} " if generator.url else ""
     build = generator.command if home == "." else f"(cd {home} && {generator.command})"
     return (
         f"{content} holds {generator.name} sources, where only the build shows if routes and anchors work, so "
         f"{counted(count, 'link')} could not be checked in full; to check the build, run: "
-        f"{build} && crawlkit crawl --folder {output} --sources {content} --profile ci"
+        f"{build} && crawlkit crawl {url}--folder {output} --sources {content} --profile ci"
     )

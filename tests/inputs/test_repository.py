@@ -60,6 +60,21 @@ def test_a_generators_sources(check, config, text, content, output):
     assert f"crawlkit crawl --folder {output} --sources {content} " in log
 
 
+@pytest.mark.parametrize(
+    ("config", "text", "url"),
+    [
+        ("mkdocs.yml", "site_url: https://a.test/tool", "https://a.test/tool/"),
+        (
+            ".vitepress/config.js",
+            "  sidebar: {\n    base: '/guide/',\n  },\n  base: '/tool/',",
+            "http://localhost/tool/",
+        ),
+    ],
+)
+def test_the_command_for_the_build_has_its_url(check, config, text, url):
+    assert f"crawlkit crawl {url} --folder" in check({config: text, "docs/a.md": "[a](/a)"})[1]
+
+
 def test_a_link_that_the_generator_may_read_otherwise(check):
     page = '<img src="../a.png">\n\n![a](../a.png)\n[b](api/made.md)\n\n!!! note\n\n    [c](lost.md)\n'
     files = {"mkdocs.yml": "", ".gitignore": "api/\n", "docs/use/a.md": page.replace("../a.png", "../b.png", 1)}
