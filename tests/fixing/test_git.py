@@ -74,11 +74,26 @@ MENDED = {
         [{"g.md": GUIDE.replace("Install", "Usage")}, {"g.md": f"# Guide\n\n## Usage\n\n{USAGE}"}],
         "g.md#usage",
     ),
-    "a folder": ("d/", [{"d/README.md": GUIDE * 2, "d/a.py": "a"}, {"d/README.md": None, "d/a.py": None, "e/f/README.md": GUIDE * 2, "e/f/a.py": "a"}], "e/f/"),
-    "a folder's README": ("d#why", [{"d/README.md": f"## Why\n{LICENCE}"}, {"d/README.md": None, "e/README.md": f"## How\n{LICENCE}"}], "e#how"),
+    "a folder": (
+        "d/",
+        [
+            {"d/README.md": GUIDE * 2, "d/a.py": "a"},
+            {"d/README.md": None, "d/a.py": None, "e/f/README.md": GUIDE * 2, "e/f/a.py": "a"},
+        ],
+        "e/f/",
+    ),
+    "a folder's README": (
+        "d#why",
+        [{"d/README.md": f"## Why\n{LICENCE}"}, {"d/README.md": None, "e/README.md": f"## How\n{LICENCE}"}],
+        "e#how",
+    ),
     "lines of code": ("a.py#L2", [{"a.py": "a\nb\n"}, {"a.py": None, "src/a.py": "a\nb\n"}], "src/a.py#L2"),
-    "an id in HTML": ("p.html#a", [{"p.html": f"<h2 id=a>A</h2>{USAGE}"}, {"p.html": f"<h2 id=b>A</h2>{USAGE}"}], "p.html#b"),
-}  # fmt: skip
+    "an id in HTML": (
+        "p.html#a",
+        [{"p.html": f"<h2 id=a>A</h2>{USAGE}"}, {"p.html": f"<h2 id=b>A</h2>{USAGE}"}],
+        "p.html#b",
+    ),
+}
 
 
 @pytest.mark.parametrize(("old", "steps", "new"), MENDED.values(), ids=MENDED)
@@ -91,10 +106,17 @@ def test_a_link_follows_its_target(repository, cli, old, steps, new):
 
 LEFT = {
     "deleted, beside a like name": ("g.md", [{"G.md": "# Other\n"}, {"g.md": None}], "g.md was deleted in commit"),
-    "deleted, with a copy elsewhere": ("g.md", [{"v1/g.md": GUIDE}, UNCOMMITTED, {"g.md": None}], "in the working tree"),
+    "deleted, with a copy elsewhere": (
+        "g.md",
+        [{"v1/g.md": GUIDE}, UNCOMMITTED, {"g.md": None}],
+        "in the working tree",
+    ),
     "another page with the same licence": (
         "b.md",
-        [{"b.md": f"{LICENCE}# Cats purr", "c.md": f"{LICENCE}# Cows moo"}, {"b.md": None, "d.md": f"{LICENCE}# Dogs bark"}],
+        [
+            {"b.md": f"{LICENCE}# Cats purr", "c.md": f"{LICENCE}# Cows moo"},
+            {"b.md": None, "d.md": f"{LICENCE}# Dogs bark"},
+        ],
         "b.md was deleted",
     ),
     "another section in its place": (
@@ -107,7 +129,7 @@ LEFT = {
         [{"g.md": None, "old.md": GUIDE}, {"g.md": LICENCE}, {"g.md": None, "new.md": LICENCE}],
         "at first g.md is now old.md; later g.md is now new.md",
     ),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize(("link", "steps", "said"), LEFT.values(), ids=LEFT)

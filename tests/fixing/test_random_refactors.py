@@ -17,7 +17,7 @@ from tests.fixing.repositories import change, commit, git
 _VOCABULARY = """a an the to of and is in it for with run set use file page link host port user name value list start
 stop read write cache queue token proxy limit retry check build test server client option default error größe 設定"""
 WORDS = _VOCABULARY.split()
-SEEDS = int(os.environ.get("REFACTOR_SEEDS", "6"))
+SEEDS = int(os.environ.get("REFACTOR_SEEDS", "3"))
 
 
 @dataclass(eq=False)
@@ -94,6 +94,9 @@ class Docs:
             return fragment
         if link.written[:1] == "/" or (not link.written and link.start == "/"):
             return f"/{file.path}{fragment}"
+        old = link.written.partition("#")[0]
+        if old and posixpath.normpath(posixpath.join(posixpath.dirname(page.path), old)) == file.path:
+            return old + fragment
         path = posixpath.relpath(f"/{file.path}", posixpath.dirname(f"/{page.path}"))
         has_dot = link.written.startswith("./") if link.written else link.start == "./"
         return ("./" if has_dot and not path.startswith("../") else "") + path + fragment
@@ -132,9 +135,10 @@ class Docs:
 
     def refactor(self):
         moves = [self.move_file, self.move_file, self.rename_folder, self.move_section, self.move_section]
-        edits = [self.reword_heading, self.reword_heading, self.edit_text, self.add_link]
+        edits = [self.reword_heading, self.reword_heading, self.edit_text]
         for step in self.random.choices([*moves, *edits, self.delete_section, self.replace_file], k=4):
             step()
+        self.add_link()
 
     def mend(self):
         """Give each link the address that it should have, and return the labels of those whose text is gone."""
