@@ -163,3 +163,11 @@ def test_the_hook_in_the_docs_stops_a_commit_with_a_dead_link(clone, dependencie
     run = pre_commit()
     assert run.code == 0 and "Passed" in run.output, run.output
     assert git("ls-files", "--others", cwd=project) == ""
+
+    git("commit", "-m", "Docs", cwd=project)
+    git("mv", "index.md", "README.md", cwd=project)
+    config["repos"][0]["hooks"][0]["id"] = "crawlkit-fix"
+    (project / ".pre-commit-config.yaml").write_text(yaml.safe_dump(config))
+    run = pre_commit()
+    assert run.code == 1 and "Mended 1 link" in run.output, run.output
+    assert (project / "docs" / "use.md").read_text() == "# Use\n\n[Home](../README.md#tool)\n"
