@@ -62,8 +62,8 @@ def test_a_fault_in_a_template_is_one_task_and_tasks_go_by_severity_and_score(ou
     assert [(task.key, task.extent) for task in tasks[3:]] == [
         ("broken", "3 URLs on 4 pages"),
         ("missing_anchor", "1 URL on 1 page"),
-        ("missing_title", "1 page"),
         ("The template lacks a description", "31 pages"),
+        ("missing_title", "1 page"),
     ]
     ids = [finding_id for task in tasks for finding_id in task.finding_ids]
     assert len(ids) == len(set(ids)) == total
@@ -71,7 +71,7 @@ def test_a_fault_in_a_template_is_one_task_and_tasks_go_by_severity_and_score(ou
 
 def test_the_workbook_has_the_tasks_and_a_sheet_for_each_kind(book):
     sheets = book()
-    assert sheets.sheetnames == ["Summary", "broken", "missing_anchor", "missing_title", "missing_description"]
+    assert sheets.sheetnames == ["Summary", "broken", "missing_anchor", "missing_description", "missing_title"]
     for sheet in sheets:
         assert sheet.freeze_panes == f"A{sheet[sheet.auto_filter.ref][0][0].row + 1}"
     task = table(sheets["Summary"])[3]

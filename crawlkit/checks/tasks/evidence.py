@@ -20,6 +20,7 @@ from crawlkit.store.results import Results
 from crawlkit.store.scratch import in_order
 from crawlkit.store.topology import zeros
 
+GONE = (404, 410)
 FEWEST_URLS = 3  # two URLs are alike by chance
 _MOST_GROUPS = 20  # of one sort of cause. The findings of smaller groups are left to the other sorts
 _FINDINGS = """SELECT g.id, kind, g.url, message, suggestion, g.internal, coalesce(u.id, 0), status, fault, title,

@@ -1,6 +1,7 @@
 """One host behind many findings: it refuses, it is down, it is private, or it is used without https."""
 
 from collections.abc import Iterator
+from http import HTTPStatus
 
 from crawlkit import urls
 from crawlkit.checks.tasks.evidence import Evidence, Symptom, is_address
@@ -8,15 +9,14 @@ from crawlkit.checks.tasks.task import Cause, quoted
 
 _FEWEST_URLS = 2
 _NO_RESPONSE = -1
-_SERVER_ERROR = 500
 
 
 def failing_hosts(evidence: Evidence) -> Iterator[Cause]:
-    """Yield the other sites that give no response, or only server errors."""
+    """Yield the other hosts that give no response, or only server errors."""
 
     def host_of(finding: Symptom) -> str | None:
-        has_failed = finding.status == _NO_RESPONSE or (finding.status or 0) >= _SERVER_ERROR
-        return urls.site(finding.url) if has_failed and not finding.internal else None
+        has_failed = finding.status == _NO_RESPONSE or (finding.status or 0) >= HTTPStatus.INTERNAL_SERVER_ERROR
+        return urls.site(finding.url) if has_failed and _is_on_another_host(evidence, finding) else None
 
     groups = evidence.groups(["broken"], host_of, _FEWEST_URLS)
     working = _working_hosts(evidence, {group.key for group in groups})
@@ -28,15 +28,15 @@ def failing_hosts(evidence: Evidence) -> Iterator[Cause]:
 
 
 def refusing_hosts(evidence: Evidence) -> Iterator[Cause]:
-    """Yield the other sites that will not tell a crawler whether their pages are there."""
+    """Yield the other hosts that will not tell a crawler whether their pages are there."""
 
     def host_of(finding: Symptom) -> str | None:
-        return None if finding.internal or not finding.url_id else urls.site(finding.url)
+        return urls.site(finding.url) if _is_on_another_host(evidence, finding) else None
 
     for host, finding_ids in evidence.groups(["unverified"], host_of, _FEWEST_URLS):
         statuses = {finding.status or _NO_RESPONSE for finding in evidence.with_ids(finding_ids)}
         pattern = "//" + host.replace("[", r"\[").replace(".", r"\.") + "/"
-        if _NO_RESPONSE in statuses or min(statuses) < 400:
+        if _NO_RESPONSE in statuses or min(statuses) < HTTPStatus.BAD_REQUEST:
             flag = f'--ignore "{pattern}"'
         else:
             flag = f'--accept "{pattern} {",".join(map(str, sorted(statuses)))}"'
@@ -61,6 +61,11 @@ def insecure_hosts(evidence: Evidence) -> Iterator[Cause]:
         yield Cause(f"insecure {host}", title, advice, finding_ids, edits_links=True)
 
 
+def _is_on_another_host(evidence: Evidence, finding: Symptom) -> bool:
+    """Tell whether a URL is on another host than the start, in scope or not."""
+    return bool(finding.url_id) and not (finding.internal and urls.site(finding.url) == urls.site(evidence.home))
+
+
 def _host_of(finding: Symptom) -> str | None:
     return urls.site(finding.url) if is_address(finding.url) else None
 
@@ -69,5 +74,5 @@ def _working_hosts(evidence: Evidence, hosts: set[str]) -> set[str]:
     """Give those of the hosts that have served some URL."""
     if not hosts:
         return set()
-    query = "SELECT url FROM answer JOIN url ON id = url_id WHERE NOT internal AND status BETWEEN 200 AND 299"
+    query = "SELECT url FROM answer JOIN url ON id = url_id WHERE status BETWEEN 200 AND 299"
     return hosts.intersection(urls.site(url) for (url,) in evidence.database.execute(query))

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
-from crawlkit.checks.tasks.evidence import FEWEST_URLS, Evidence, Symptom
+from crawlkit.checks.tasks.evidence import FEWEST_URLS, GONE, Evidence, Symptom
 from crawlkit.checks.tasks.rewrites import Rewrite, name_of, rewrite_between
 from crawlkit.checks.tasks.task import Cause
 
@@ -52,7 +52,7 @@ def moved_folders(evidence: Evidence) -> Iterator[Cause]:
 
 
 def _is_gone(finding: Symptom) -> bool:
-    is_missing = finding.kind != "broken" or finding.status in (404, 410, None)
+    is_missing = finding.kind != "broken" or finding.status in (*GONE, None)
     return bool(finding.internal) and is_missing
 
 

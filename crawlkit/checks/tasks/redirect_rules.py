@@ -7,14 +7,13 @@ from urllib.parse import unquote
 import orjson
 
 from crawlkit import urls
-from crawlkit.checks.tasks.evidence import Evidence, Symptom
+from crawlkit.checks.tasks.evidence import GONE, Evidence, Symptom
 from crawlkit.checks.tasks.rewrites import Rewrite, rewrite_between
 from crawlkit.checks.tasks.task import Cause, quoted
 from crawlkit.store.database import dumps
 from crawlkit.store.scratch import ScratchTable
 
 _KINDS = ("redirect", "redirect_chain", "temporary_redirect", "sitemap_not_indexable", "bad_canonical")
-_GONE = (404, 410)
 
 
 class Redirect(NamedTuple):
@@ -30,7 +29,9 @@ class _Redirects:
 
     def __init__(self, evidence: Evidence) -> None:
         self._evidence = evidence
-        self._broken = ScratchTable((each.url, each.id) for each in evidence.findings(["broken"]) if each.status != 404)
+        self._broken = ScratchTable(
+            (each.url, each.id) for each in evidence.findings(["broken"]) if each.status not in GONE
+        )
 
     def of(self, finding: Symptom) -> Redirect | None:
         """A URL that is itself broken, as a loop is, gives None: to link to its end would not mend it."""
@@ -41,7 +42,7 @@ class _Redirects:
             return None
         route, _ = topology.route(url_id)
         end = self._evidence.reader.response(route[-1])
-        return Redirect(url, end.url, end.status in _GONE)
+        return Redirect(url, end.url, end.status in GONE)
 
 
 def redirect_loops(evidence: Evidence) -> Iterator[Cause]:
@@ -72,10 +73,15 @@ def redirect_rules(evidence: Evidence) -> Iterator[Cause]:
             rewrite = Rewrite("start", redirect.url, redirect.end)  # a folder's own page moves with what is in it
         return dumps([redirect.is_dead, *rewrite]) if rewrite else None
 
-    for key, finding_ids in evidence.groups(_KINDS, rule_of):
+    groups = dict(evidence.groups(_KINDS, rule_of))
+    for key, finding_ids in groups.items():
         is_dead, *parts = orjson.loads(key)
-        title, advice = _describe(evidence, Rewrite(*parts))
+        rewrite = Rewrite(*parts)
+        title, advice = _describe(evidence, rewrite)
         if is_dead:
+            moves_the_path = rewrite.part == "start" and urls.path(rewrite.old) != urls.path(rewrite.new)
+            if not moves_the_path or dumps([False, *rewrite]) in groups:
+                continue  # the rule is sound, and these pages are gone
             title += ", where there is no page"
             example = evidence.name(evidence.first(finding_ids).target)
             advice = f"Correct the server's rule that redirects {example}, and link to where the pages are now"

@@ -23,6 +23,7 @@ class Cause(NamedTuple):
     advice: str
     finding_ids: "array[int]"
     edits_links: bool = False  # the edit is to the links that the findings list
+    is_one_edit: bool = True  # false for the findings of a kind that share no cause
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Task:
     new_count: int
     is_known: bool  # the baseline has all of them
     pages: int  # how many pages it touches
+    reach: int  # the most pages or URLs that one edit mends, views aside
     template: str | None  # the part of the pages that holds the fault, if they share one
     has_places: bool  # UNTIL-PATCHED
 

@@ -3,6 +3,7 @@
 import re
 from array import array
 from collections.abc import Iterator
+from http import HTTPStatus
 
 from crawlkit import urls
 from crawlkit.checks.tasks.evidence import Evidence, Symptom, is_address
@@ -112,7 +113,7 @@ def _cause(evidence: Evidence, key: str, pattern: str, regex: str, finding_ids: 
         advice = f"If they belong in search, take their rule out of robots.txt. If not, crawl with {flag}"
         return Cause(key, f"robots.txt forbids {like}", advice, finding_ids)
     if kind == "unverified":
-        is_refusal = (first.status or 0) >= 400
+        is_refusal = (first.status or 0) >= HTTPStatus.BAD_REQUEST
         flag = f'--accept "{regex} {first.status}"' if is_refusal else f'--ignore "{regex}"'
         advice = f"If {example} is meant to be closed, crawl with {quoted(flag)}. If not, open it to visitors"
         return Cause(key, f"{like} are closed: {_failure(first)}", advice, finding_ids)
