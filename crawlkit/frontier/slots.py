@@ -28,6 +28,8 @@ class Slots:
         self._resting: dict[str, set[int]] = {}  # what waits for a retry or a verdict holds up no other URL
         self._most = min(MOST, _spare_files())
         self.busy = max(self._most // 3, 1)
+        if sys.platform == "win32":  # where a socket too many would end the event loop, and not one request
+            self._window = min(self._window, self._most - self.busy)
         queue.on_push = self.ready_sites.setdefault
 
     def take(self) -> QueuedUrl | None:
