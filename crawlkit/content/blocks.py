@@ -7,6 +7,8 @@ import orjson
 
 FENCE = "```"
 RULE = "---"
+_LABEL_LEVEL = 7  # below every heading
+_LONGEST_LABEL = 40  # characters
 
 
 class Block(NamedTuple):
@@ -22,8 +24,11 @@ class Block(NamedTuple):
 
     @property
     def level(self) -> int:
-        """That of a heading, from 1. It is 0 for any other block."""
-        return self.markdown.find(" ") if self.markdown.startswith("#") else 0
+        """That of a heading, from 1, or of a label such as "Returns:". It is 0 for any other block."""
+        text = self.markdown
+        if text.startswith("#"):
+            return text.find(" ")
+        return _LABEL_LEVEL if len(text) <= _LONGEST_LABEL and text.endswith((":", ":**")) else 0
 
     def is_repeated(self, template: Container[int]) -> bool:
         """Tell whether the template has the block, or half of its links and all the words between them."""
@@ -74,6 +79,7 @@ def own_blocks(blocks: Sequence[Block], template: Container[int]) -> list[Block]
         elif level and own:
             waiting.append(block)
         else:
+            waiting = [each for each in waiting if each.level != _LABEL_LEVEL]
             follows_own = False
     return own
 

@@ -27,7 +27,7 @@ from crawlkit.urls.routes import is_route
 
 _MOST_LAYOUTS = 10_000
 _SET_PENDING = "REPLACE INTO pending_page VALUES (?, ?, ?, ?)"
-_DROP_PENDING = "DELETE FROM pending_page WHERE url = ?"
+_DROP_PENDING = "DELETE FROM pending_page WHERE url = ? AND body NOTNULL"
 _SET_DIGEST = "REPLACE INTO body_digest VALUES (?, ?)"
 _FIRST_HELD = "SELECT url, depth, headers, body FROM pending_page WHERE body NOTNULL AND url > ? ORDER BY url LIMIT 1"
 
@@ -122,9 +122,10 @@ class ChangedOnly:
                 page.is_stored = True
                 page.template = texts.template(url)
                 yield HeldPage(page, _decoded(headers), zlib.decompress(body))
+            if not self._crawl.commit():  # the page may have been left for the next crawl
+                return
             with database.transaction():
                 database.execute(_DROP_PENDING, (url,))
-            self._crawl.commit()
 
     def _judge(self, url: str, blocks: list[Block]) -> bool | None:
         """Tell whether a page is new or changed. None: that, or its text, depends on a template that is not known."""

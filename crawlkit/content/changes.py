@@ -1,6 +1,6 @@
 """Which texts are new, changed, moved or removed since an earlier crawl."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from difflib import unified_diff
 from enum import StrEnum
@@ -110,7 +110,7 @@ class TextComparison:
             match = self._moves.match(url).url
             target = match if match and not self._was_known(match) else None
         if target and self._new.is_published(target):
-            lines = () if self._was_known(target) else self._changed_lines(old_url, target)
+            lines = [] if self._was_known(target) else self._changed_lines(old_url, target)
             return TextChange(target, Change.MOVED, old_url, lines)
         return TextChange(old_url, Change.REMOVED)
 
@@ -126,7 +126,7 @@ class TextComparison:
         new_template = self._new.template(url)
         if not differs(old, old_template, new, new_template):
             return []
-        both: Container[int] = old_template | new_template
+        both = old_template | new_template
         before = own_text(old, both).replace(f"]({old_url}#", f"]({url}#")
         for then, now in self._origins.pairs:
             before = before.replace(f"]({then}/", f"]({now}/")

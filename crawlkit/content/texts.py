@@ -99,7 +99,7 @@ class Texts:
     def encoded(self, url: str) -> str | None:
         """Return a page's blocks as its `Document` had them."""
         stored = self.database.value(f"SELECT blocks FROM {_STORED} WHERE url = ?", url)
-        return stored and stored.decode()
+        return bytes(stored).decode() if stored else None
 
     def blocks(self, url: str) -> list[Block] | None:
         """Return the blocks that a page had when it was last fit for the sitemap, in this crawl or one before."""

@@ -84,12 +84,12 @@ def test_a_menu_that_differs_from_page_to_page_is_dropped():
 def test_what_only_looks_like_a_template_stays():
     def page(n):
         return (
-            f"<h1>The Site</h1><h2>Item {n}</h2><h3>Usage</h3><p>Call it {n} times.<pre>import beans</pre>"
+            f"<h1>The Site</h1><h2>Item {n}</h2><h3>Usage</h3><p>Note:<p>Call it {n} times.<pre>import beans</pre>"
             f"<p>Price: {n} <a href=/buy>Buy</a> <a href=/save>Save</a><h3>Follow us</h3><p>On the radio"
         )
 
     assert cleaned({str(n): page(n) for n in range(5)})[3] == (
-        "## Item 3\n\n### Usage\n\nCall it 3 times.\n\n```\nimport beans\n```\n\n"
+        "## Item 3\n\n### Usage\n\nNote:\n\nCall it 3 times.\n\n```\nimport beans\n```\n\n"
         f"Price: 3 [Buy]({SITE}buy) [Save]({SITE}save)"
     )
 
