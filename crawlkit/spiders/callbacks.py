@@ -3,7 +3,6 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator, Iterator
-from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from scrapy import Request, signals
@@ -232,13 +231,17 @@ class Callbacks:
     async def _give_held_pages(self, response: Response) -> AsyncIterator[PageItem]:
         """Hand over the pages that `changed_only` could judge only at the end."""
         assert self._changed_only
-        with suppress(StoppedError):
+        try:
             for page, headers, body in self._changed_only.held():
                 page.response = Response(page.queued.url, headers=headers, body=body)
                 await self._hand_over(page)
                 if not self._rules.have_callbacks:
                     yield page
                 await asyncio.sleep(0)
+        except StoppedError:
+            return  # they stay held
+        except Exception as error:  # or the idle engine would offer them for ever
+            self._crawl.fail(error)
 
     def _on_idle(self) -> None:
         """Close the spider, or give the work that is left to a callback: only its output passes the middlewares."""
