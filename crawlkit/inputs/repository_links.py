@@ -126,9 +126,9 @@ class PageLinks:
         if path.startswith(("/", *_ALIASES)) or not _names_a_source_or_image(path):
             return False
         target = _joined(self._file.parent, path)
-        if not target.is_relative_to(self._host.root):
-            return not os.path.lexists(target)
         if os.path.lexists(target):
+            if not target.is_relative_to(self._host.root):
+                return False
             return not (self._checkout and self._checkout.ignores(target))  # the build may make it
         if is_named_in_gitignore(target, self._host.root):
             return False

@@ -81,6 +81,11 @@ def test_a_link_that_the_generator_may_read_otherwise(check):
     assert check(files | {"docs/use/b.png": "", "docs/use/a.png": ""})[0] == ["docs/use/a.md:3", "docs/use/a.md:8"]
 
 
+def test_an_image_may_be_relative_to_the_url_of_its_page(check):
+    page = "![a](../../assets/a.png)\n![b](../../assets/lost.png)"
+    assert check({"_config.yml": "", "docs/a.md": page, "assets/a.png": ""})[0] == ["docs/a.md:2"]
+
+
 def test_what_git_ignores(check, tmp_path, monkeypatch):
     page = "[a](notes.md)\n[b](build/a.png)\n[c](forced.log) [d](new.txt) [e](src)\n![f](src\\a.py)"
     files = {".gitignore": "notes.md\nbuild\n*.log", "a.md": page, "build/a.md": "![a](a.png)"}
