@@ -18,7 +18,8 @@ const CHANGE_COLUMNS = {
 };
 const CHANGED_LINES_AT_FIRST = 12;
 
-const changedLine = (line) => h(line.startsWith("+") ? "li.good" : "li.bad", line.replaceAll("\t", "    "));
+const changedLine = (line) =>
+  h(line[0] === "+" ? "li.good" : "li.bad", h("b", line[0]), line.slice(1).replaceAll("\t", "  "));
 
 function changeItem({ url, oldUrl, lines, lineCount }) {
   return h(
