@@ -45,6 +45,7 @@ class EditPlaces:
     def __init__(self, source: StoredCrawl) -> None:
         self._source = source
         self._host = source.input.host_if_there(source.base_url)
+        self._stories: dict[str, str] = source.database.get("git_stories", {})  # by file, line and column
         self.root = from_here(self._host.root) if self._host else None
         self.file_for = lru_cache(_CACHED_FILES)(self._file_for)
         if not self._host and not source.input.is_live:
@@ -74,8 +75,9 @@ class EditPlaces:
         for is_new in (True, False):
             is_known = gate.is_known(finding.kind, is_new)
             for link in self._source.results.referrers(finding_id, is_new):
-                message = f"{finding.message} ({link_words(link)})"
                 origin = link.source
+                story = self._stories.get(f"{origin}:{origin.column}", "") if origin else ""
+                message = f"{finding.message}{story} ({link_words(link)})"
                 if not origin:
                     yield EditPlace(link.url, self.file_for(link.url), link.line, message, is_known, None, link.written)
                 elif origin not in seen:  # a template's link is on many pages, but is mended once

@@ -16,7 +16,7 @@ from crawlkit.fixing.git.evidence import Move
 from crawlkit.fixing.matching import LinkMatcher, name_of
 from crawlkit.fixing.moves import Moves
 from crawlkit.fixing.page_sources import PageSources
-from crawlkit.fixing.queries import Edit, LinkFault, PageLink, SourceQueries
+from crawlkit.fixing.queries import Edit, LinkFault, PageLink, SourceQueries, Story
 from crawlkit.fixing.redirects import RedirectJudge
 from crawlkit.fixing.respelling import Speller, relative_file
 from crawlkit.fixing.source_files import PROSE, SourceFiles, encoded
@@ -28,7 +28,6 @@ from crawlkit.inputs.project_files import from_here
 from crawlkit.options import Options
 from crawlkit.store.results import Source
 from crawlkit.store.topology import Topology
-from crawlkit.text import listed
 from crawlkit.urls.link import EXEMPT, UNCHECKED
 
 
@@ -72,7 +71,7 @@ class _Locator:
     ) -> None:
         self._moves = moves
         self._host = host
-        self._stories: dict[int, dict[str, str | None]] = {}  # by finding: what Git shows, and the URL to suggest
+        self._stories: dict[int, dict[Source, Story]] = {}  # by finding
         self._queries = queries
         self._generator = generator
         self._destinations = destinations
@@ -104,11 +103,7 @@ class _Locator:
                 for link, candidate in zip(links, cycle(candidates)):
                     sources.setdefault((page, link.id, link.line), _source_of(candidate))
         self._queries.store(sources, self._agreed_edits())
-        for finding_id, stories in self._stories.items():
-            suggestions = set(stories.values())
-            # First come those that leave the author something to do.
-            story = listed(sorted(stories, key=lambda story: stories[story] is not None), "; ")
-            self._queries.explain(finding_id, story, suggestions.pop() if len(suggestions) == 1 else None)
+        self._queries.explain(self._stories)
 
     def _plan(self, candidate: LinkInFile, page: str, link: PageLink) -> None:
         """Note the edit that this page needs at a link of the sources, or why there is none."""
@@ -163,7 +158,7 @@ class _Locator:
     ) -> tuple[str, bool]:
         """Lead a link to where Git shows that its target is now, and say so in its finding."""
         stories = self._stories.setdefault(fault.finding_id, {})
-        stories[move.story] = None
+        stories[_source_of(candidate)] = Story(move.story, None)
         if move.path is None:
             raise NoEditError(move.story)
         fragment = link.fragment if move.fragment is None else move.fragment
@@ -180,7 +175,8 @@ class _Locator:
                 new = self._speller.spelt_as_file(candidate, move.path, fragment)
             else:
                 new = self._speller.spelt(candidate, page, link, destination)
-        stories[move.story] = f"{url}#{fragment}" if url and fault.fix == "fragment" else url
+        suggestion = f"{url}#{fragment}" if url and fault.fix == "fragment" else url
+        stories[_source_of(candidate)] = Story(move.story, suggestion)
         return new, is_guess
 
     def _url_of(self, path: Path) -> str | None:

@@ -38,6 +38,13 @@ class LinkFault(NamedTuple):
     is_internal: bool
 
 
+class Story(NamedTuple):
+    """What Git shows about a link's target."""
+
+    text: str
+    suggestion: str | None  # the URL that it has now
+
+
 class Edit(NamedTuple):
     """A faulty link in a source file, with its replacement if it has one."""
 
@@ -115,14 +122,23 @@ class SourceQueries:
             {"url": url, "id": finding_id},
         )
 
-    def explain(self, finding_id: int, story: str, suggestion: str | None) -> None:
-        """Put what Git shows in the place of a finding's own suggestion, which rests on a like name."""
-        self._execute(
-            """UPDATE finding SET suggestion = :url,
-                   message = replace(message, printf('; did you mean %s?', suggestion), '') || '; ' || :story
-               WHERE id = :id""",
-            {"story": without_surrogates(story), "url": suggestion, "id": finding_id},
-        )
+    def explain(self, stories: Mapping[int, Mapping[Source, Story]]) -> None:
+        """Put what Git shows in the place of each finding's own suggestion, which rests on a like name.
+
+        A finding whose links have different stories, as those to the sections of one page may, has them at its places.
+        """
+        query = """UPDATE finding SET suggestion = :url,
+                       message = replace(message, printf('; did you mean %s?', suggestion), '') || :story
+                   WHERE id = :id"""
+        at_places = {}
+        for finding_id, of_links in stories.items():
+            texts = {source: without_surrogates(f"; {story.text}") for source, story in of_links.items()}
+            shared = _only(set(texts.values()))
+            suggestion = _only({story.suggestion for story in of_links.values()})
+            self._execute(query, {"story": shared or "", "url": suggestion, "id": finding_id})
+            if not shared:
+                at_places |= {f"{source}:{source.column}": text for source, text in texts.items()}
+        self._database.set(git_stories=at_places)
 
     def note_limits(self, limits: Iterable[str], is_outside_git: bool) -> None:
         """Store why Git could not explain some links. Having no repository matters only to those who want edits."""
@@ -166,3 +182,7 @@ def _fixes(database: Database) -> dict[str, Remedy]:
 
 def _columns(source: Source) -> tuple[str, int, int]:
     return source.file, source.line, source.column
+
+
+def _only(values: Set[str | None]) -> str | None:
+    return next(iter(values)) if len(values) == 1 else None

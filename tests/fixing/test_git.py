@@ -64,6 +64,14 @@ MENDED = {
         [{"g.md": GUIDE.replace(USAGE, "Run it.\n")}, {"g.md": GUIDE.replace(f"Usage\n\n{USAGE}", "Use\n\nRun it.\n")}],
         "g.md#use",
     ),
+    "its text gets a subheading": (
+        "g.md#usage",
+        [
+            {"g.md": GUIDE.replace("Usage", "Usage\n\n### First")},
+            {"g.md": None, "h.md": GUIDE.replace("Usage", "Usage\n\n### First")},
+        ],
+        "h.md#usage",
+    ),
     "a page is split": (
         "g.md#usage",
         [{"g.md": None, "i.md": f"# Installing\n\n{INSTALL}", "u.md": f"# Using it\n\n{USAGE}"}],
@@ -139,6 +147,18 @@ def test_a_link_without_a_certain_target_is_left_and_explained(repository, cli, 
     assert (run.code, (folder / "a.md").read_text()) == (1, f"[x]({link})\n")
     assert said in run.out
     assert "did you mean" not in run.out
+
+
+def test_each_link_to_a_page_is_told_its_own_story(repository, cli):
+    start = {"a.md": "[x](g.md#install)\n\n[y](g.md#設定)\n", "g.md": GUIDE.replace("Usage", "設定")}
+    folder = repository(start, {"g.md": f"# Guide\n\n## Install\n\n{INSTALL}"})
+    deletion = git(folder, "rev-parse", "--short=7", "HEAD")
+    git(folder, "mv", "g.md", "h.md")
+    assert cli("check", ".").out.splitlines() == [
+        'a.md:1:5: broken g.md: no such file; g.md is now h.md (a "x"), written as g.md#install',
+        f'a.md:3:5: broken g.md: no such file; the section "設定" was deleted in commit {deletion} (a "y"), '
+        "written as g.md#設定",
+    ]
 
 
 def test_a_branch_that_moved_and_rewrote_a_file_is_merged(repository, cli):

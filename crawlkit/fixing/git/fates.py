@@ -1,5 +1,6 @@
 """Following a file, a folder or a section from some moment of the past to the present."""
 
+import math
 from collections import Counter
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -95,12 +96,26 @@ class Fates:
         file = self._file_after(target.path, step)
         by_text, by_heading = self._kept_in_page(target.path, step)
         if file and target.section in by_text:
-            return file._replace(section=by_text[target.section])
+            return self._under_own_heading(target, file._replace(section=by_text[target.section]))
         if moved := self._moved_between_pages(step).get(target._replace(moment=step + 1)):
-            return moved
+            return self._under_own_heading(target, moved)
         if file and target.section in by_heading:
             return file._replace(section=by_heading[target.section])
         return None
+
+    def _under_own_heading(self, old: Target, new: Target) -> Target:
+        """Stay with a section whose text has only been given a subheading."""
+        assert old.section is not None
+        assert new.section is not None
+        heading = self.sections(old.path, old.moment)[old.section].heading.casefold()
+        sections = self.sections(new.path, new.moment)
+        level = math.inf
+        for place in range(new.section, -1, -1):
+            if sections[place].level < level:
+                level = sections[place].level
+                if sections[place].heading.casefold() == heading:
+                    return new._replace(section=place)
+        return new
 
     def _pair_in_page(self, path: str, step: int) -> tuple[dict[int, int], dict[int, int]]:
         """Map the places of a page's sections before a step to those after it: by their text, and by their heading."""
