@@ -3,7 +3,7 @@
 ROWS = 150_000
 ROW_BYTES = 24_000_000  # of URLs, titles and errors
 LINKS = 2_000_000
-FINDINGS = 75_000
+FINDINGS = 50_000
 FINDING_BYTES = 10_000_000  # with their places
 FINDINGS_OF_EVERY_TASK = 50  # shown even when earlier tasks have taken all the room
 REFERRERS = 1_000_000  # a template's take almost no bytes, but the browser holds each

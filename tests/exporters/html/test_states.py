@@ -125,7 +125,8 @@ def test_with_content_the_changed_lines_are_shown_as_text(serve, crawl, open_rep
     beans = ["<p>Beans<p>Sow in May", "<p>Beans<p>Sow in <code>&lt;b>June</code>"]
     site = serve({"/": links("/beans", "/peas"), "/beans": beans, "/peas": ["Peas", Reply(status=404)]})
     crawl(site, content=True)
-    page = open_report(crawl(site, content=True).out, "#/changes")
+    page = open_report(crawl(site, content=True, baseline="previous").out, "#/changes", viewport=PHONE)
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
     expect(page.locator(".finding .head")).to_have_text(["/beans", "/peas"])
     expect(page.locator(".diff > *")).to_have_text(["-Sow in May", "+Sow in `<b>June`"])
     page.get_by_label("Search changes").fill("june")
