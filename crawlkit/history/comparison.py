@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
-from itertools import groupby, islice
+from itertools import groupby, islice, zip_longest
 from operator import attrgetter, itemgetter
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -165,7 +165,7 @@ class CrawlComparison(Comparison):
         new_ids = ScratchTable((self._key(kind, url), finding_id) for kind, url, finding_id in findings)
         for old_id, finding in self._old.numbered_findings():
             new_id = new_ids.get(self._key(finding.kind, finding.url)) if finding.found_on_count else None
-            if new_id is None:
+            if new_id is None or self._is_on_the_same_pages(old_id, new_id):
                 continue
             gone = self._referrers_gone(old_id, new_id)
             fixed = [
@@ -173,6 +173,12 @@ class CrawlComparison(Comparison):
             ]
             if fixed:
                 yield replace(finding, found_on=fixed, found_on_count=len(fixed))
+
+    def _is_on_the_same_pages(self, old_id: int, new_id: int) -> bool:
+        """Tell quickly that a finding has lost no referrer, as most have not."""
+        query = "SELECT url FROM referrer CROSS JOIN url ON id = source_id WHERE finding_id = ? ORDER BY position"
+        pages = zip_longest(self.earlier.database.execute(query, (old_id,)), self.database.execute(query, (new_id,)))
+        return all(old == new for old, new in pages)
 
     def _referrers_gone(self, old_id: int, new_id: int) -> Iterator[Referrer]:
         """Yield as many of a page's earlier referrers as it has lost. A link that was only reworded is not lost."""
