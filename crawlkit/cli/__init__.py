@@ -12,6 +12,7 @@ from typing import NoReturn
 from crawlkit import __version__
 from crawlkit.errors import CrawlkitError, OptionError
 from crawlkit.text import printable
+from crawlkit.text.files import keeping_pipes
 from crawlkit.workers.garbage import collect_seldom
 
 _COMMANDS = {
@@ -44,7 +45,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         collect_seldom()
         _let_any_text_be_printed()
     try:
-        return _run(list(sys.argv[1:] if argv is None else argv))
+        with keeping_pipes():  # a command may resolve its options several times
+            return _run(list(sys.argv[1:] if argv is None else argv))
     except CrawlkitError as error:
         print(f"crawlkit: error: {printable(str(error))}", file=sys.stderr)
         return error.exit_code

@@ -21,13 +21,13 @@ class Notices:
         self.console = console
         self.unsaved: list[str] = []  # for crawl.db
         self.at_the_end: list[Callable[[], None]] = []  # each gives a notice that sums something up
-        self._given: set[str] = set()
+        self.given: set[str] = set()
 
     def add(self, message: str, save: bool = True) -> None:
         """Give a notice, unless it was given before. With `save`, the outputs have it too."""
-        if message in self._given:
+        if message in self.given:
             return
-        self._given.add(message)
+        self.given.add(message)
         if save:
             self.unsaved.append(message)
         show = self.console.notice if self.console else logger.warning

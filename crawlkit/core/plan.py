@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from crawlkit.errors import OptionError
 from crawlkit.options import Options, resolve
@@ -15,6 +15,13 @@ from crawlkit.options.fields import PREVIOUS
 
 if TYPE_CHECKING:
     from crawlkit.inputs.kinds import Input
+
+
+class HandOver(NamedTuple):
+    """What the user has seen of a crawl that the loop over files began, and that Scrapy goes on with."""
+
+    notices: frozenset[str] = frozenset()
+    seconds: float = 0.0
 
 
 @dataclass
@@ -34,6 +41,7 @@ class Plan:
     needs_bodies: bool = False  # a user's code looks at responses, so a stored or remote reading will not do
     needs_only_changes: bool = False  # the only such code is `on_page`, with `changed_only`
     other_folders: Iterable[str] = ()  # names to try if the default folder is in use
+    hand_over: HandOver = field(default_factory=HandOver)
 
     @property
     def first_start(self) -> str | None:

@@ -38,6 +38,10 @@ _MOST_UNDER_WAY = 700
 _SECONDS_BETWEEN_REPORTS = 0.2
 
 
+class _NetworkFirstError(Exception):
+    """A URL that needs the network has its turn, in a crawl whose limits would go to other URLs if it waited."""
+
+
 class FolderLoop:
     """Crawls what a folder can answer. Whatever needs the network stays in the queue, for Scrapy to resume."""
 
@@ -66,13 +70,17 @@ class FolderLoop:
         self._open()
         try:
             reason = await self._crawl_files()
+        except _NetworkFirstError:
+            reason = FINISHED
         except Exception as error:
             crawl.fail(error)
             reason = "error"
         self._pool.close()  # before the outputs, which need the memory
         self._console.progress(self._frontier.tally, self._frontier.queue.unfinished, True)
-        if reason == FINISHED and self._needs_network and crawl.suspend():
-            return None
+        if reason == FINISHED and self._needs_network:
+            reason = crawl.stopper.reason or reason  # a signal may have come since the last page
+            if reason == FINISHED and crawl.suspend():
+                return None
         await crawl.close(reason)
         return crawl.exit_code
 
@@ -125,6 +133,8 @@ class FolderLoop:
         if not self._folder.serves(queued.written):
             self._frontier.set_aside(queued)
             self._needs_network = True
+            if self._options.depends_on_order:
+                raise _NetworkFirstError
         elif queued.role == Role.PAGE:
             self._add_page(queued, self._mapper.incremental.validators(queued))
         else:

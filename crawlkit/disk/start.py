@@ -7,7 +7,7 @@ from time import monotonic
 from typing import Any
 
 from crawlkit import urls
-from crawlkit.core.plan import Plan, plan_crawl
+from crawlkit.core.plan import HandOver, Plan, plan_crawl
 from crawlkit.disk.pool import FilePool
 from crawlkit.downloadhandlers.messages import FetchRequest, Read
 from crawlkit.frontier.robots_files import location_in
@@ -39,9 +39,10 @@ def crawl_files(
         if not writes_outputs:
             loop.crawl.writers.clear()
         code = loop.run()
-    rest: dict[str, Any] = {"resume": True}
+    hand_over = HandOver(frozenset(loop.crawl.notices.given), monotonic() - began)
+    rest: dict[str, Any] = {"resume": True, "_hand_over": hand_over}
     if plan.options.max_seconds:
-        rest["max_seconds"] = max(plan.options.max_seconds - (monotonic() - began), _LEAST_SECONDS)
+        rest["max_seconds"] = max(plan.options.max_seconds - hand_over.seconds, _LEAST_SECONDS)
     return code, arguments | rest
 
 

@@ -40,6 +40,7 @@ class EngineCrawl(Crawl):
 
     def __init__(self, crawler: Crawler, plan: Plan) -> None:
         notices = Notices(console_for(crawler.settings, plan.options.quiet) if plan.is_site else None)
+        notices.given.update(plan.hand_over.notices)
         scope = CrawlScope(plan, lambda: getattr(crawler.spider, "allowed_domains", None) or ())
         super().__init__(plan, notices, EngineStopper(crawler), scope)
         self.crawler = crawler

@@ -16,6 +16,7 @@ OWN_CALLBACKS = "_crawlkit_callbacks"  # the callback and errback that a user ga
 READ = "_crawlkit_read"  # a `Read`: which bodies are worth downloading
 ROBOTS_FILE = "_crawlkit_robots_file"
 NOT_BEFORE = "_crawlkit_not_before"  # wall-clock time, so that it survives a shared or disk queue
+PUT_BACK = "_crawlkit_put_back"  # it has `dont_filter` only to get back into the scheduler
 CONDITIONAL = "_crawlkit_conditional"  # asked with the previous crawl's validators
 THROTTLED = "_crawlkit_throttled"  # after a 429 or 503: whether the pace may have been the cause
 REFUSED = "_crawlkit_refused"  # how many of its tries were throttled

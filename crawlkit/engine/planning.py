@@ -44,6 +44,7 @@ def plan_site_spider(crawler: Crawler, spider: Spider | None, arguments: dict[st
         arguments = {**arguments, "url": list(start_urls)}
     if _is_crawl(crawler, spider):
         plan = plan_crawl(arguments, settings, _name_of(crawler, spider), _job_of(spider))
+        plan.hand_over = getattr(spider, "_hand_over", plan.hand_over)
         feeds = (Path(str(uri).removeprefix("file://")) for uri in crawler.settings.getdict("FEEDS"))
         InputFiles(plan.options).protect_from(feeds, "feed")
     else:

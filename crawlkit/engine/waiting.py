@@ -12,6 +12,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 from scrapy.utils.httpobj import urlparse_cached
 
+from crawlkit.engine import meta
 from crawlkit.engine.stopping import TICK, EngineStopper, StoppedError
 
 _LONGEST_STANDSTILL = 2.0  # seconds for which a downloader may be full while no wait ends
@@ -45,7 +46,7 @@ class Waiting:
         if puts_back:
             crawler.signals.connect(self._note_scheduled, signals.request_scheduled)
             crawler.signals.connect(self._note_gone, signals.request_dropped)
-            crawler.signals.connect(self._note_gone, signals.request_reached_downloader)
+            crawler.signals.connect(self._note_sent, signals.request_reached_downloader)
 
     def __len__(self) -> int:
         return len(self._waiters)
@@ -79,10 +80,10 @@ class Waiting:
         """Return a request whose wait was cut short to the scheduler, which may save it."""
         if isinstance(exception, PutBackError):
             self._note_gone(request)
-            return request.replace(dont_filter=True, priority=exception.priority)
+            return _past_the_filters(request, exception.priority)
         # A closing engine takes nothing from its scheduler, so one that comes again is a direct download, and fails.
         if isinstance(exception, StoppedError) and self._puts_back and request not in self._stopped:
-            again = request.replace(dont_filter=True)
+            again = _past_the_filters(request, request.priority)
             self._stopped.add(again)
             return again
         return None
@@ -121,6 +122,19 @@ class Waiting:
     def _note_scheduled(self, request: Request) -> None:
         self._scheduled.setdefault(urlparse_cached(request).netloc, WeakSet()).add(request)
 
+    def _note_sent(self, request: Request) -> None:
+        self._note_gone(request)
+        if request.meta.pop(meta.PUT_BACK, False):
+            request.dont_filter = False  # or its redirect would pass `allowed_domains` and the duplicates filter
+
     def _note_gone(self, request: Request) -> None:
         if requests := self._scheduled.get(urlparse_cached(request).netloc):
             requests.discard(request)
+
+
+def _past_the_filters(request: Request, priority: int) -> Request:
+    """Return a copy that the scheduler takes, although it has seen the request before."""
+    again = request.replace(dont_filter=True, priority=priority)
+    if not request.dont_filter:
+        again.meta[meta.PUT_BACK] = True
+    return again

@@ -18,7 +18,7 @@ class Progress(SiteComponent):
         super().__init__(crawler)
         console = self._crawl.notices.console
         record = self._crawl
-        began = monotonic()
+        began = monotonic() - self._crawl.plan.hand_over.seconds
         assert console
         self._console = console
         self._timer: asyncio.TimerHandle | None = None

@@ -9,7 +9,7 @@ from crawlkit.errors import OptionError
 from crawlkit.inputs.url_table import Row, choose_columns, is_url, rows_of
 from crawlkit.options import addresses
 from crawlkit.options.values import shown
-from crawlkit.text.files import read_text
+from crawlkit.text.files import read_bytes, read_text
 
 # Above the first URL, this tells a mistyped URL from a title or a heading.
 _MEANT_AS_URL = re.compile(r"\S*(?::/|//)|https?:|www\.|[a-z][^\s/]*/\S*$|\S+\.(?!csv|xls|txt)[a-z]{2,}$")
@@ -30,7 +30,7 @@ def read_urls_file(path: str | Path, base: str | None = None, columns: Sequence[
         raise OptionError(f"urls_file: {error}") from None
     try:
         if text is None or _SITEMAP.search(text):
-            entries = _sitemap_entries(Path(path).read_bytes(), base, columns)
+            entries = _sitemap_entries(read_bytes(path), base, columns)
         else:
             entries = _table_entries(rows_of(text), base, columns)
     except OSError as error:

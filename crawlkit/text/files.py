@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 # With a free choice, a short text in Windows-1252 is often taken for another code page.
@@ -13,13 +14,36 @@ _SIGNATURES = {
     b"\x1f\x8b": "a gzip file",
 }
 
+_pipes: dict[Path, bytes] | None = None  # what each has held, inside `keeping_pipes`
+
+
+@contextmanager
+def keeping_pipes() -> Iterator[None]:
+    """Let a pipe, such as `/dev/stdin` or `<(...)`, be read more than once inside. It would be empty the next time."""
+    global _pipes
+    _pipes = {}
+    try:
+        yield
+    finally:
+        _pipes = None
+
+
+def read_bytes(path: str | Path) -> bytes:
+    """Return what a file or a pipe holds. Raises `OSError`."""
+    path = Path(path)
+    if _pipes is None or path.is_file():
+        return path.read_bytes()
+    if path not in _pipes:
+        _pipes[path] = path.read_bytes()
+    return _pipes[path]
+
 
 def read_text(path: str | Path, save_as: str = "plain text", is_html: bool = False) -> str:
     """Return the file's text, with every line ending as `\\n`. Raises `ValueError` with the reason."""
     from turbohtml.detect import Detection, detect
 
     try:
-        data = Path(path).read_bytes()
+        data = read_bytes(path)
     except OSError as error:
         raise ValueError(f"cannot read {path}: {error.strerror}") from None
     for signature, kind in _SIGNATURES.items():

@@ -2,6 +2,7 @@
 
 import random
 import re
+import shlex
 import signal
 import sys
 
@@ -161,3 +162,23 @@ def test_an_incremental_crawl_reads_only_the_changed_file(cli, tmp_path, monkeyp
     assert [url.rpartition("/")[2] for url in scanned] == ["7.html"]
     assert cli(*command[:3], "--out", tmp_path / "whole").code == 0
     assert outputs(tmp_path / "out") == outputs(tmp_path / "whole")
+
+
+def test_the_hand_over_repeats_no_notice_and_keeps_what_pipes_held(tmp_path, serve):
+    other = serve({})
+    (tmp_path / "site").mkdir()
+    (tmp_path / "site/index.html").write_text(links(other / "gone"))
+    command = shlex.join([*runs.CRAWLKIT, "crawl", "--folder", "site", "--check-external", "--incremental"])
+    pipes = """--profile <(echo 'fail_on = "broken"') --urls-file <(echo http://localhost/)"""
+    run = runs.run(["bash", "-c", f"{command} {pipes}"], cwd=tmp_path)
+    assert run.code == 1, run.output
+    assert run.output.count("notice: incremental") == 1
+
+
+def test_max_pages_leaves_a_sitemap_on_another_host_its_turn(tmp_path, serve):
+    write_tree(tmp_path / "site", 20)
+    other = serve({"/map.txt": "http://localhost/19.html"})
+    options = {"folder": "site", "sitemap_sources": other / "map.txt", "max_pages": 5}
+    run = runs.run([*runs.CRAWLKIT, "crawl", *map(str, flags(options))], cwd=tmp_path)
+    assert run.code == 0, run.output
+    assert other.counts["/map.txt"] == 1

@@ -2,13 +2,14 @@
 
 import pytest
 
-from tests.support.site import Reply, links
+from tests.support.site import Reply, links, redirect
 
 STOCK = {
     "Retry": "scrapy.downloadermiddlewares.retry.RetryMiddleware",
     "Robots": "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware",
 }
 PLACES = {"Robots": 100, "Retry": 550, "Delay": 950}
+ONE_QUEUE = {"SCHEDULER_PRIORITY_QUEUE": "scrapy.pqueues.ScrapyPriorityQueue"}
 BUSY = Reply(status=503)
 ROBOTS = "User-agent: *\nDisallow: /a\n\nUser-agent: shopbot\nDisallow: /b\n"
 
@@ -46,6 +47,15 @@ def test_a_slow_or_paused_host_does_not_starve_another(run, serve, name):
     crawled = run("plain", starts, only(name, CONCURRENT_REQUESTS=2, ROBOTSTXT_OBEY=False))
     assert len(crawled.items) == 15
     assert quick.hits[-1].time < slow.hits[0].time + 2 <= slow.hits[-1].time
+
+
+def test_the_redirect_of_a_request_that_was_put_back_is_still_filtered(run, serve):
+    quick = serve({"/*": ""}, host="127.0.0.2")
+    pages = {"/": links("slow", *"abcd", quick / "far", "end"), "/slow": Reply(wait=0.6), "/end": ""}
+    slow = serve(pages | {"/*": redirect("/slow")})
+    settings = only("Delay", CONCURRENT_REQUESTS=2, ROBOTSTXT_OBEY=False)
+    run("plain", slow, settings | {"SCHEDULER_MEMORY_QUEUE": "scrapy.squeues.FifoMemoryQueue"} | ONE_QUEUE)
+    assert quick.counts["/far"] == slow.counts["/slow"] == 1
 
 
 @pytest.mark.parametrize("name", ["Delay", "Retry"])
