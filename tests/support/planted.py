@@ -12,7 +12,7 @@ OPTIONS = {"checks": "all", "skip_checks": "local_link,slow_page,soft_404", "che
 # What the task's title says of each cause.
 CAUSES = {
     "copies in folders": "Pages have copies under `/",
-    "copies by a parameter": "Pages have copies with `?from=`",
+    "copies by a parameter": "with `?from=`",
     "dead links in the footer": "Broken links in the footer",
     "a logo without alt": "Images without alt text in the header",
     "a section without a viewport": "lacks a viewport",
@@ -81,8 +81,8 @@ class PlantedSite:
         )
 
     def _link_to(self, path, causes):
-        if "a moved folder" in causes and path.startswith(self.section["a moved folder"]):
-            return path.replace(self.section["a moved folder"], "/archive/")
+        if path.startswith(self.section["a moved folder"]):
+            return path.replace(self.section["a moved folder"], "/archive/") if "a moved folder" in causes else path
         return path.rstrip("/") if "a redirect rule" in causes else path
 
 

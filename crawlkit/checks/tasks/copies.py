@@ -20,6 +20,13 @@ from crawlkit.text import listed
 from crawlkit.urls import parameters
 
 _MOST_FAMILIES = 20
+_WAYS = {
+    "start": "under {}",
+    "query": "with {}",
+    "suffix": "that end in {}",
+    "ending": "that differ by {} at the end",
+    "case": "in another letter case",
+}
 _SHARED_TEXTS = {"duplicate_title": "title", "duplicate_description": "description"}
 # The other kinds outside the group `content` that only a page which search engines list can have.
 _OF_AUDITED_PAGES = (
@@ -41,7 +48,7 @@ class Family(NamedTuple):
 
     original_ids: "array[int]"
     copy_ids: "array[int]"
-    marks: Counter[str]  # what sets the copies' URLs apart: a folder, a parameter or an ending
+    marks: Counter[tuple[str, str]]  # how the copies' URLs differ, with the folder, parameter or ending
     example: tuple[str, str]  # a copy and its original
 
 
@@ -58,7 +65,7 @@ def copies(evidence: Evidence) -> Iterator[Cause]:
         family = families.setdefault(way, Family(array("i"), array("i"), Counter(), example))
         family.original_ids.append(original_id)
         family.copy_ids.extend(url_id for url_id, _ in others)
-        family.marks.update(mark for each, mark in differences if each == way)
+        family.marks.update((each.partition(" ")[0], mark) for each, mark in differences)
     ways = nlargest(_MOST_FAMILIES, sorted(families), key=lambda way: len(families[way].copy_ids))
     for way, finding_ids in zip(ways, _removed(evidence, [families[way] for way in ways]), strict=True):
         family = families[way]
@@ -69,7 +76,7 @@ def copies(evidence: Evidence) -> Iterator[Cause]:
         )
         if way == "other":
             advice = f"Give each page its own text, or make one the canonical of the others: see {copy} and {original}"
-        yield Cause(f"copies {way}", _title(evidence, way, family), advice, finding_ids)
+        yield Cause(f"copies {way}", _title(evidence, family), advice, finding_ids)
 
 
 def _same_pages(evidence: Evidence) -> Iterator[list[int]]:
@@ -126,17 +133,14 @@ def _difference(copy: str, original: str) -> tuple[str, str]:
     return "other", ""
 
 
-def _title(evidence: Evidence, way: str, family: Family) -> str:
-    marks = listed([quoted(evidence.short(mark)) for mark, _ in family.marks.most_common()])
-    titles = {
-        "query": f"Pages have copies with {marks}",
-        "start": f"Pages have copies under {marks}",
-        "ending": f"Pages answer both with and without {marks} at the end",
-        "suffix": f"Pages have copies that end in {marks}",
-        "case": "Pages have copies in another letter case",
-        "other": "Pages repeat the text of other pages",
-    }
-    return titles[way.partition(" ")[0]]
+def _title(evidence: Evidence, family: Family) -> str:
+    marks: dict[str, list[str]] = {}
+    for (way, mark), _ in family.marks.most_common():
+        marks.setdefault(way, []).append(quoted(evidence.short(mark)))
+    ways = [_WAYS[way].format(listed(names)) for way, names in marks.items() if way in _WAYS]
+    if next(iter(marks)) not in _WAYS:
+        return "Pages repeat the text of other pages"
+    return f"Pages have copies {', and '.join(ways)}"
 
 
 def _removed(evidence: Evidence, families: list[Family]) -> "list[array[int]]":

@@ -71,7 +71,6 @@ def task_for(evidence: Evidence, cause: Cause, own: "array[int]", shared: "array
         pages=pages,
         reach=max(int(without_views), url_count) if cause.is_one_edit else widest,
         template=template,
-        has_places=check.kind in evidence.kinds_with_places,
     )
 
 
