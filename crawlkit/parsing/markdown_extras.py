@@ -239,7 +239,7 @@ class _Scanner:
 
     def _attributes(self, position: int) -> tuple[dict[str, str], int] | None:
         """Read a tag's attributes that are links or ids, and find its end. None: it is no tag."""
-        attributes = {}
+        attributes: dict[str, str] = {}
         while attribute := re.compile(_ATTRIBUTE).match(self._source, position):
             position = attribute.end()
             if attribute["end"]:
