@@ -21,6 +21,7 @@ class Generator(NamedTuple):
     command: str  # builds the site, from `home`
     output: Path
     url: str = ""  # at which the build is published, if the configuration says
+    theme: Path | None = None  # a folder whose files are published among those of `content`
 
 
 class Generators:
@@ -57,9 +58,9 @@ class Generators:
 def _mkdocs(home: Path, names: set[str]) -> Iterator[Generator]:
     if config := _text(home, names, "mkdocs.yml", "mkdocs.yaml"):
         content = _folder(home, config, "docs_dir", "docs")
-        yield Generator(
-            "MkDocs", home, content, "mkdocs build", _folder(home, config, "site_dir", "site"), _url(config, "site_url")
-        )
+        output = _folder(home, config, "site_dir", "site")
+        theme = _folder(home, config, "custom_dir", str(content))
+        yield Generator("MkDocs", home, content, "mkdocs build", output, _url(config, "site_url"), theme)
 
 
 def _sphinx(home: Path, names: set[str]) -> Iterator[Generator]:

@@ -130,6 +130,8 @@ class PageLinks:
             if not target.is_relative_to(self._host.root):
                 return False
             return not (self._checkout and self._checkout.ignores(target))  # the build may make it
+        if generator.theme and target.stem == "favicon":  # an installed theme brings its own
+            return False
         if is_named_in_gitignore(target, self._host.root):
             return False
         return not any(map(os.path.lexists, self._other_readings(generator, link, path)))
@@ -137,6 +139,9 @@ class PageLinks:
     def _other_readings(self, generator: Generator, link: Link, path: str) -> list[Path]:
         """List the other files that the generator may take a link for. If one exists, only the build can tell."""
         readings = []
+        target = _joined(self._file.parent, path)
+        if generator.theme and target.is_relative_to(generator.content):
+            readings.append(generator.theme / target.relative_to(generator.content))
         if generator.name in ("Docusaurus", "Hugo") and not path.startswith("."):
             above = (folder for folder in self._file.parents if folder.is_relative_to(generator.content))
             readings += [_joined(folder, path) for folder in above]

@@ -86,6 +86,12 @@ def test_an_image_may_be_relative_to_the_url_of_its_page(check):
     assert check({"_config.yml": "", "docs/a.md": page, "assets/a.png": ""})[0] == ["docs/a.md:2"]
 
 
+def test_a_theme_may_supply_an_image(check):
+    page = "![a](img/favicon.ico) ![b](img/logo.png)\n![c](img/lost.png)"
+    files = {"mkdocs.yml": "theme:\n  custom_dir: theme\n", "docs/a.md": page, "theme/img/logo.png": ""}
+    assert check(files)[0] == ["docs/a.md:2"]
+
+
 def test_what_git_ignores(check, tmp_path, monkeypatch):
     page = "[a](notes.md)\n[b](build/a.png)\n[c](forced.log) [d](new.txt) [e](src)\n![f](src\\a.py)"
     files = {".gitignore": "notes.md\nbuild\n*.log", "a.md": page, "build/a.md": "![a](a.png)"}
