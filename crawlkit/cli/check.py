@@ -65,8 +65,8 @@ def run(args: argparse.Namespace) -> int:
             _report(out, options, sys.stdout, offers_fix=True)
             return code
         mended = _mend(out, write=False)
-        _report(out, options, sys.stderr)
-        _say(mended.closing_lines(), options)
+        notices = _report(out, options, sys.stderr)
+        _say(mended.closing_lines(notices), options)
         return max(code, _HAS_EDITS) if mended.changes else code
 
 
@@ -86,9 +86,8 @@ def _fix(args: argparse.Namespace, options: Options, scratch: Path) -> int:
     mended = _mend(out, write=True)
     if mended.changes or trial:
         code, out = _crawl(args, options, scratch / "after")
-    if out:
-        _report(out, options, sys.stdout)
-    _say(mended.closing_lines(), options)
+    notices = _report(out, options, sys.stdout) if out else []
+    _say(mended.closing_lines(notices), options)
     return StorageError.exit_code if mended.has_failed else code
 
 
@@ -123,7 +122,8 @@ def _crawl(
     return code, out if has_begun else None
 
 
-def _report(out: Path, options: Options, stream: TextIO, offers_fix: bool = False) -> None:
+def _report(out: Path, options: Options, stream: TextIO, offers_fix: bool = False) -> list[str]:
+    """Print the faults to `stream`, and the closing lines. Returns the notices that were among those."""
     from crawlkit.core.ending import open_source
     from crawlkit.terminal.faults import closing_lines, fault_lines
 
@@ -134,6 +134,7 @@ def _report(out: Path, options: Options, stream: TextIO, offers_fix: bool = Fals
             print(line, file=stream)
         stream.flush()
         _say(closing_lines(source, len(lines), offers_fix), options)
+        return list(source.database.notices())
 
 
 def _mend(out: Path, write: bool) -> "Mending":

@@ -51,8 +51,8 @@ def _mend(source: StoredCrawl, write: bool, guess: bool) -> int:
         lines.append(f"  {url} ({kind}): the source of {counted(count, 'place')} is not known")
     if lines:
         _say("Left as it is:", *map(with_paths, lines))
-        for limit in source.database.get("git_limits", ()):
-            _say(f"Note: {limit}")
+        for note in source.database.get("git_notes", ()):
+            _say(f"Note: {note}")
     _say(mending.outcome("--write"))
     if guesses := sum(edit.is_guess for edit in mending.left):
         _say(f"--guess would also change {counted(guesses, 'link')}; read its diff before you write it")

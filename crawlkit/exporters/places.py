@@ -106,9 +106,12 @@ def link_words(link: Referrer) -> str:
     return f'{link.tag} "{link.text}"' if link.text else link.tag
 
 
-def with_paths(text: str) -> str:
-    """Reword a message about a file of `crawlkit check`: a path for each URL, and letters in their own script."""
-    if REPOSITORY_URL not in text:
+def with_paths(text: str, about: str = "") -> str:
+    """Reword a message about a file of `crawlkit check`: a path for each URL, and letters in their own script.
+
+    Any other message stays as it is. `about` is the URL that it concerns, if the text does not have that.
+    """
+    if REPOSITORY_URL not in text + about:
         return text
     text = re.sub(_IN_THE_REPOSITORY, lambda url: unquote(url[1]) or ".", text)
     text = re.sub(_ESCAPED_LETTERS, lambda escapes: unquote(escapes[0]), text)

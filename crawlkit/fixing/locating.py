@@ -55,7 +55,7 @@ def locate_links(topology: Topology, options: Options, host: FileHost | None, ho
         root = host.root if host and not input_of(options).is_built else None
         moves = Moves(generator, root, cleanups)
         _Locator(queries, generator, destinations, moves, host).run()
-    queries.note_limits(moves.limits, moves.is_outside_git)
+        queries.store_notes([*sorted(moves.limits), *moves.strays()], moves.is_outside_git)
 
 
 class _Locator:

@@ -1,7 +1,7 @@
 """Applying a stored crawl's edits, and saying what came of them."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from crawlkit.exporters.places import with_paths
@@ -32,7 +32,7 @@ class Mending:
         self.has_failed = len(self.changes) < len(planned)
         self._was_written = write
         self._stored = set(edits)
-        self._unsaid_limits = set(source.database.get("git_limits", ())) - set(source.database.notices())
+        self._git_notes: list[str] = source.database.get("git_notes", [])
 
     def print_diff(self) -> None:
         """Print the diff: byte for byte, as a patch needs it, but for a terminal without control characters."""
@@ -54,13 +54,14 @@ class Mending:
             amount += f", {guessed:,} by a guess"
         return f"Mended {amount}" if self._was_written else f"{flag} would mend {amount}"
 
-    def closing_lines(self) -> Iterator[str]:
-        """Yield what `crawlkit check` has to add to its findings: the certain edits that failed, and the outcome."""
+    def closing_lines(self, notices: Collection[str]) -> Iterator[str]:
+        """Yield what `crawlkit check` adds to its findings and `notices`: the edits that failed, and the outcome."""
         for edit in self.left:
             if edit not in self._stored:
                 yield printable(f"Not mended: {with_paths(describe(edit))}")
-        for limit in sorted(self._unsaid_limits):
-            yield f"Note: {limit}"
+        for note in self._git_notes:
+            if note not in notices:
+                yield printable(f"Note: {note}")
         yield self.outcome("--fix")
 
 

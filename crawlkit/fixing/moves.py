@@ -1,7 +1,8 @@
 """Between a crawl and Git: which source files a dead link may have named, and what has become of them."""
 
 import posixpath
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
 from functools import cache, cached_property, partial
 from pathlib import Path
 from urllib.parse import quote, unquote
@@ -14,6 +15,7 @@ from crawlkit.fixing.git.program import Git, GitError, top_of
 from crawlkit.fixing.page_sources import is_index
 from crawlkit.fixing.queries import PageLink
 from crawlkit.fixing.source_files import PROSE
+from crawlkit.inputs.project_files import from_here
 
 _PAGE_ENDINGS = (".md", ".mdx", ".markdown", ".rst", ".html")
 _INDEX_NAMES = ("index", "_index", "README")
@@ -31,6 +33,7 @@ class Moves:
         self.root = root
         self._cleanups = cleanups
         self._top_of = cache(top_of)
+        self._involved: dict[Path, tuple[Path, Evidence]] = {}  # the files at either end of a link that was followed
         self._evidence: dict[Path, Evidence | None] = {}
 
     def of(self, candidate: LinkInFile, page: str, link: PageLink, fragment: str) -> Move | None:
@@ -51,7 +54,29 @@ class Moves:
             return None
         if evidence.limit and not (move and move.path):
             self.limits.add(evidence.limit)
+        if move and move.path and self.root:
+            self._involved.update(dict.fromkeys((file.path, move.path), (top, evidence)))
         return move
+
+    def strays(self) -> Iterator[str]:
+        """Yield a notice for each link in a moved file that works, but only because it now reaches another file.
+
+        It is no finding and gets no edit, since whoever moved the file may mean it so.
+        """
+        for path, (top, evidence) in sorted(self._involved.items()):
+            file = self._generator.files.by_path.get(path)
+            name = path.relative_to(top).as_posix()
+            with suppress(GitError):  # which has been reported for a link that does not work
+                if not file or not evidence.has_changed_folder(name):
+                    continue
+                for link in file.links:
+                    written = LinkParts.of(link.value).path
+                    if not urls.is_path_relative(written):
+                        continue
+                    beside = partial(_beside, written)
+                    if former := evidence.former_target(WrittenLink(name, file.text, link.start, link.end, "", beside)):
+                        place = f"{from_here(path).as_posix()}:{file.position(link.start)[0]}"
+                        yield f"{place}: {written} works, but before its file was moved it led to {former}"
 
     def urls_for(self, file: Path) -> list[str]:
         """List the URLs at which a generator may have published a file that it only copies."""
@@ -104,6 +129,10 @@ class Moves:
                 folders.add(Path(path.removesuffix(route)))
         copied = {above / name for folder in folders for above in (folder, folder.parent) for name in _COPIED_FOLDERS}
         return sorted(folders | copied, reverse=True)
+
+
+def _beside(written: str, place: str) -> list[str]:
+    return [posixpath.normpath(posixpath.join(posixpath.dirname(place), unquote(written)))]
 
 
 def _sources_for(path: str) -> list[str]:

@@ -130,7 +130,7 @@ class SourceQueries:
         query = """UPDATE finding SET suggestion = :url,
                        message = replace(message, printf('; did you mean %s?', suggestion), '') || :story
                    WHERE id = :id"""
-        at_places = {}
+        at_places: dict[str, str] = {}
         for finding_id, of_links in stories.items():
             texts = {source: without_surrogates(f"; {story.text}") for source, story in of_links.items()}
             shared = _only(set(texts.values()))
@@ -140,14 +140,14 @@ class SourceQueries:
                 at_places |= {f"{source}:{source.column}": text for source, text in texts.items()}
         self._database.set(git_stories=at_places)
 
-    def note_limits(self, limits: Iterable[str], is_outside_git: bool) -> None:
-        """Store why Git could not explain some links. Having no repository matters only to those who want edits."""
-        notes = sorted(limits)
+    def store_notes(self, notes: Iterable[str], is_outside_git: bool) -> None:
+        """Store what else Git shows, or why it cannot. Having no repository matters only to those who want edits."""
+        notes = list(map(without_surrogates, notes))
         for note in notes:
             self._database.add_notice(note)
         if is_outside_git:
             notes.append("the files are in no Git repository, so links are not followed through renames")
-        self._database.set(git_limits=notes)
+        self._database.set(git_notes=notes)
 
     def store(self, sources: Mapping[tuple[str, int, int | None], Source], edits: Iterable[Edit]) -> None:
         """Replace the stored sources and edits. `sources` is by page, link id and line."""

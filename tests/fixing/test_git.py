@@ -161,6 +161,15 @@ def test_each_link_to_a_page_is_told_its_own_story(repository, cli):
     ]
 
 
+def test_a_moved_link_that_reaches_another_file_gets_a_note_and_no_edit(repository, cli):
+    page = f"{GUIDE}\n[up](README.md)\n"
+    start = {"README.md": "[x](a/g.md)\n", "a/g.md": page, "a/README.md": "# A\n", "b/README.md": "# B\n"}
+    folder = repository(start, UNCOMMITTED, {"a/g.md": None, "b/g.md": page})
+    run = cli("check", ".", "--fix")
+    assert (run.code, (folder / "b/g.md").read_text()) == (0, page)
+    assert "b/g.md:11: README.md works, but before its file was moved it led to a/README.md" in run.err
+
+
 def test_a_branch_that_moved_and_rewrote_a_file_is_merged(repository, cli):
     folder = repository({"g.md": GUIDE})
     git(folder, "switch", "-c", "side")

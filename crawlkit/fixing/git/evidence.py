@@ -1,5 +1,6 @@
 """Asking Git where a link should lead now."""
 
+import posixpath
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, unquote
@@ -56,6 +57,20 @@ class Evidence:
             if other.path and (other.path, other.fragment) != (latest.path, latest.fragment):
                 return other._replace(story=f"at first {other.story}; later {latest.story}", is_certain=False)
         return latest
+
+    def former_target(self, link: WrittenLink) -> str | None:
+        """Return the file that a working link led to before it was moved to another folder, if that is another one."""
+        fates = [self._fates.of(origin) for origin in self._origins.of(link)]
+        paths = [fate.path for fate in fates if isinstance(fate, Target)]
+        is_working = bool(paths) and paths[0] in link.paths_from(link.path)
+        return paths[-1] if is_working and paths[-1] != paths[0] else None
+
+    def has_changed_folder(self, path: str) -> bool:
+        """Tell whether a file came to its present name from another folder."""
+        for step in self.history.steps_before(path, 0):
+            if not self.history.blob(path, step + 1):
+                return posixpath.dirname(self.history.former_names(step).get(path, path)) != posixpath.dirname(path)
+        return False
 
     def _move(self, link: WrittenLink, origin: Target) -> Move:
         fate = self._fates.of(origin)
