@@ -5,7 +5,7 @@ from itertools import islice
 from typing import BinaryIO
 
 from crawlkit.exporters.escaping import xml_attribute, xml_text
-from crawlkit.exporters.places import EditPlaces, link_words
+from crawlkit.exporters.places import EditPlaces, link_words, with_paths
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.exporters.unchecked import sentence, unchecked
 from crawlkit.gate.gate import Gate, Verdict, why_unfinished
@@ -32,7 +32,7 @@ def _lines(source: StoredCrawl) -> Iterator[str]:
     yield '<?xml version="1.0" encoding="UTF-8"?>'
     yield _open(
         "testsuites",
-        name=f"crawlkit {source.base_url}",
+        name=with_paths(f"crawlkit {source.base_url}"),
         tests=1 + sum(gate.count(kind) or 1 for kind in kinds),
         failures=gate.total(Verdict.FAILING),
         errors=errors,
@@ -60,14 +60,15 @@ def _suite(source: StoredCrawl, gate: Gate, places: EditPlaces, kind: str) -> It
         yield _open("testcase", classname=classname, name=f"no {kind} findings") + "</testcase>"
     for verdict in Verdict:
         for finding_id, finding in gate.findings(kind, verdict):
-            lines = _details(source, places, finding_id, finding)
+            lines = map(with_paths, _details(source, places, finding_id, finding))
+            message = with_paths(finding.message, about=finding.url)
             details = "\n".join(xml_text(printable(line)) for line in lines)
-            yield _open("testcase", classname=classname, name=finding.url)
+            yield _open("testcase", classname=classname, name=with_paths(finding.url))
             if verdict is Verdict.FAILING:
-                yield f"{_open('failure', type=kind, message=finding.message)}{details}</failure>"
+                yield f"{_open('failure', type=kind, message=message)}{details}</failure>"
             else:
                 why = "within external_grace" if finding.in_grace else _WHY_SKIPPED[verdict]
-                yield _open("skipped", message=f"{why}: {finding.message}") + "</skipped>"
+                yield _open("skipped", message=f"{why}: {message}") + "</skipped>"
                 yield f"<system-out>{details}</system-out>"
             yield "</testcase>"
     yield "</testsuite>"
