@@ -6,8 +6,4 @@ reads the record through `evidence`.
 
 from crawlkit.checks.tasks.task import LEADING, FindingRow, Task, finding_row
 
-__all__ = ["LEADING", "FindingRow", "Task", "finding_row", "tasks_of"]
-
-
-def tasks_of(source):  # type: ignore[no-untyped-def]  # UNTIL-PATCHED
-    return source.tasks
+__all__ = ["LEADING", "FindingRow", "Task", "finding_row"]

@@ -42,7 +42,6 @@ class Task:
     pages: int  # how many pages it touches
     reach: int  # the most pages or URLs that one edit mends, views aside
     template: str | None  # the part of the pages that holds the fault, if they share one
-    has_places: bool  # UNTIL-PATCHED
 
     @property
     def count(self) -> int:
