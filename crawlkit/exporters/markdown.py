@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 from crawlkit.checks.tasks import LEADING, Task
 from crawlkit.exporters.escaping import code
-from crawlkit.exporters.places import EditPlaces, link_words
+from crawlkit.exporters.places import EditPlaces, link_words, with_paths
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.exporters.unchecked import sentence, unchecked
 from crawlkit.gate.gate import Gate, Verdict, why_unfinished
@@ -53,7 +53,7 @@ class Digest:
 
 def finding_item(finding: Finding, links: Iterable[Referrer], name: Callable[[Referrer], str], label: str = "") -> str:
     """Make a list item of a finding, with its first links under it. `name` says where a link is."""
-    lines = [f"- {label}{code(finding.url)}: {code(finding.message)}"]
+    lines = [f"- {label}{code(with_paths(finding.url))}: {code(with_paths(finding.message, about=finding.url))}"]
     for link in islice(links, REFERRERS_SHOWN):
         lines.append(f"  - on {code(name(link))}, {code(link_words(link))}")
     if finding.found_on_count > REFERRERS_SHOWN:
@@ -65,7 +65,7 @@ def write(source: StoredCrawl, file: BinaryIO) -> None:
     gate = Gate(source)
     places = EditPlaces(source)
     digest = Digest()
-    digest.add(f"## Site check of {code(source.base_url)}")
+    digest.add(f"## Site check of {code(with_paths(source.base_url))}")
     if unfinished := why_unfinished(source):
         digest.add(f"**The crawl did not finish:** {code(unfinished)}")
     digest.add(_headline(source, gate))
