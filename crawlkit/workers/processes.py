@@ -39,7 +39,8 @@ class Processes:
                 )
             except NotImplementedError as error:  # the system has no semaphores
                 raise OSError(str(error)) from None
-            self._executor.submit(os.getpid)  # the first task starts them all
+            with _ctrl_c_held():
+                self._executor.submit(os.getpid)  # the first task starts them all
 
     def submit(self, function: Callable[..., T], *arguments: Any) -> Future[T]:
         """Call a function in one of the processes. Once any has died, this and its future raise `BrokenExecutor`."""
@@ -81,6 +82,22 @@ def _safe_path() -> Iterator[None]:
     finally:
         if not was_set:
             os.environ.pop("PYTHONSAFEPATH", None)
+
+
+@contextmanager
+def _ctrl_c_held() -> Iterator[None]:
+    """Hold Ctrl-C back inside. New processes inherit that, and so print no traceback if it comes while they start."""
+    if sys.platform == "win32":
+        yield
+        return
+    from multiprocessing import resource_tracker
+
+    resource_tracker.ensure_running()  # loky would do so inside, which unblocks the signal
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _set_up(lifeline: Connection) -> None:
