@@ -63,10 +63,10 @@ def test_every_way_of_crawling_writes_the_same_content(shop, quick_crawl, cli, t
     assert rows(tmp_path / "out", "content.jsonl")[1]["markdown"] == prose("a")
 
 
-def test_an_input_is_not_overwritten(shop, cli, tmp_path):
+def test_an_input_is_not_overwritten(shop, quick_crawl, refusal, tmp_path):
     (tmp_path / "changes.jsonl").write_text(f"{shop.url}/gone\n")
-    outcome = cli("crawl", shop.url, "--content", "--ignore-file", tmp_path / "changes.jsonl", "--out", tmp_path)
-    assert outcome.code == 2
+    message = refusal(quick_crawl, shop.url, content=True, ignore_file=tmp_path / "changes.jsonl", out=tmp_path)
+    assert "changes.jsonl" in message
     assert (tmp_path / "changes.jsonl").read_text() == f"{shop.url}/gone\n"
 
 
