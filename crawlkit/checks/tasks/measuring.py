@@ -77,6 +77,8 @@ def task_for(evidence: Evidence, cause: Cause, own: "array[int]", shared: "array
 def _template_of(evidence: Evidence, finding_ids: "array[int]") -> str | None:
     """Give the part of the template that holds the links, if no other part and no page's own text has many."""
     parts = Counter(map(evidence.templates.of, finding_ids))
+    if not any(parts):
+        return None
     with_links = sum(1 for each in evidence.with_ids(finding_ids) if each.kind in evidence.kinds_with_places)
     named = (part for part, count in parts.most_common() if part and count >= _MOST * with_links)
     return next(named, None)
