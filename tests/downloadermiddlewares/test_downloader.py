@@ -42,10 +42,10 @@ def test_a_slow_or_paused_host_does_not_starve_another(run, serve, name):
     slow = serve({"/0": [Reply(status=429, headers={"Retry-After": 2}), ""], "/*": ""})
     if name == "Delay":
         slow.pages = {"/0": Reply(wait=2), "/*": ""}
-    quick = serve({"/": links("1"), "/1": links("2"), "/2": ""}, host="127.0.0.2")
+    quick = serve({"/": links(*map(str, range(10))), "/*": ""}, host="127.0.0.2")
     starts = [*(slow / str(number) for number in range(12)), quick / ""]
-    crawled = run("plain", starts, only(name, CONCURRENT_REQUESTS=2, ROBOTSTXT_OBEY=False))
-    assert len(crawled.items) == 15
+    crawled = run("plain", starts, only(name, CONCURRENT_REQUESTS=4, ROBOTSTXT_OBEY=False))
+    assert len(crawled.items) == 23
     assert quick.hits[-1].time < slow.hits[0].time + 2 <= slow.hits[-1].time
 
 
@@ -53,7 +53,7 @@ def test_the_redirect_of_a_request_that_was_put_back_is_still_filtered(run, serv
     quick = serve({"/*": ""}, host="127.0.0.2")
     pages = {"/": links("slow", *"abcd", quick / "far", "end"), "/slow": Reply(wait=0.6), "/end": ""}
     slow = serve(pages | {"/*": redirect("/slow")})
-    settings = only("Delay", CONCURRENT_REQUESTS=2, ROBOTSTXT_OBEY=False)
+    settings = only("Delay", CONCURRENT_REQUESTS=4, ROBOTSTXT_OBEY=False)
     run("plain", slow, settings | {"SCHEDULER_MEMORY_QUEUE": "scrapy.squeues.FifoMemoryQueue"} | ONE_QUEUE)
     assert quick.counts["/far"] == slow.counts["/slow"] == 1
 
@@ -69,6 +69,17 @@ def test_closing_ends_a_pause_and_jobdir_keeps_what_waited(run, serve, name, tmp
     site.pages["/*"] = ""
     second = run("closes_at_429", site, settings)
     assert {item["url"] for item in second.items} == {site / path for path in ["", *"abcdef"]}
+
+
+def test_jobdir_keeps_the_requests_that_were_parked(run, serve, tmp_path):
+    paused = serve({"/": links(*"abcdefghijkl"), "/*": Reply(status=429, headers={"Retry-After": 3600})})
+    other = serve({"/": ""}, host="127.0.0.2")
+    settings = only("Retry", CONCURRENT_REQUESTS=4, ROBOTSTXT_OBEY=False, JOBDIR=tmp_path / "job")
+    first = run("plain", [other / "", paused / ""], settings | {"CLOSESPIDER_TIMEOUT": 1})
+    assert first.stats["finish_reason"] == "closespider_timeout" and len(paused.hits) < 8
+    paused.pages["/*"] = ""
+    second = run("plain", [other / "", paused / ""], settings)
+    assert {item["url"] for item in second.items} >= {paused / path for path in "abcdefghijkl"}
 
 
 def test_a_robots_txt_that_fails_is_named_once(run, serve):
