@@ -80,7 +80,6 @@ def _tasks(source: StoredCrawl, paint: Paint) -> Iterator[str]:
     tasks = [task for task in source.masked.tasks if not task.is_known]
     if not tasks:
         return
-    yield ""
     yield paint(f"Tasks (the first {LEADING} of {len(tasks)})" if len(tasks) > LEADING else "Tasks", _BOLD)
     for number, task in enumerate(tasks[:LEADING], 1):
         yield f"  {number}. {paint(printable(task.title), _BOLD)}: {task.size}"

@@ -114,7 +114,7 @@ def test_a_section_s_template_is_named(folder_crawl):
     files |= {f"shop/{name}.html": page(name) for name in NAMES}
     files |= {f"help/{name}.html": page(name, "<h1>Help</h1>") for name in NAMES}
     assert titles(folder_crawl(files, "<h1>Home</h1>", checks="foreign_canonical,missing_h1")) == [
-        "Canonicals on another site from the template of `/blog/`",
+        "Canonicals on another site: one fault on many pages",
         "The template of `/shop/` lacks a main heading",
     ]
 

@@ -60,9 +60,9 @@ def wrong_tags(evidence: Evidence) -> Iterator[Cause]:
     for key, finding_ids in evidence.groups([*_WRONG_TAGS, *own], fault_of, _FEWEST_PAGES):
         first = evidence.first(finding_ids)
         check = evidence.kinds[first.kind]
-        advice = f"{check.advice or 'Mend it'}. These pages have the same fault, so look in their template. "
+        advice = f"{check.advice or 'Mend it'}. Look first in {_template(evidence, finding_ids)}. "
         advice += f"On {evidence.name(first.url)}: {quoted(first.message)}"
-        yield Cause(key, f"{check.title} from {_template(evidence, finding_ids)}", advice, finding_ids)
+        yield Cause(key, f"{check.title}: one fault on many pages", advice, finding_ids)
 
 
 def fixed_texts(evidence: Evidence) -> Iterator[Cause]:
