@@ -74,8 +74,9 @@ def test_a_folder_and_its_exports_are_the_same_as_on_linux(here, same_as_on_linu
 
 def test_ctrl_c_writes_the_outputs_and_resume_goes_on(serve, here):
     site = serve({"/": links("a", "slow"), "/a": "", "/slow": [Reply(wait=200), links("b")], "/b": ""})
-    process = system.start_in_a_terminal([*runs.CRAWLKIT, "crawl", site.url, "--out", "out", "--workers", "2"], here)
-    runs.wait_until(lambda: "/slow" in site.requested or process.poll() is not None)
+    command = [*runs.CRAWLKIT, "crawl", site.url, "--out", "out", "--workers", "2", "--timeout", "200"]
+    process = system.start_in_a_terminal(command, here)
+    runs.wait_until(lambda: "/slow" in site.requested or process.poll() is not None, timeout=150)
 
     second = crawlkit("crawl", site.url, "--out", "out")
     system.press_ctrl_c(process)
