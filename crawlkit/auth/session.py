@@ -4,7 +4,7 @@ import asyncio
 from typing import TYPE_CHECKING
 
 from crawlkit.auth.cookies_file import read_cookies_file
-from crawlkit.auth.session_requests import Landing, SessionClient, SessionError
+from crawlkit.auth.session_requests import SessionAnswer, SessionClient, SessionError
 from crawlkit.auth.sign_in import load_cookies, send_form
 from crawlkit.frontier.watch.good_pages import GoodPage
 
@@ -19,7 +19,7 @@ class Session:
         self._crawl = crawl
         self._plan = crawl.plan
         self.client = SessionClient(crawl)
-        self._landing: Landing | None = None
+        self._landing: SessionAnswer | None = None
         self._renewing = asyncio.Lock()  # several hosts may share the session
 
     @property

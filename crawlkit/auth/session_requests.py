@@ -31,7 +31,7 @@ class SessionError(CrawlkitError):
     """The crawl is not signed in, and cannot go on."""
 
 
-class Landing(NamedTuple):
+class SessionAnswer(NamedTuple):
     """Where a request of the session has ended."""
 
     url: str  # where the redirects ended
@@ -75,7 +75,7 @@ class SessionClient:
         except ValueError:  # it defeats the parser
             return None
 
-    def good_sign_of(self, landing: Landing) -> Sign | None:
+    def good_sign_of(self, landing: SessionAnswer) -> Sign | None:
         """Return the sign of the page at which a request has ended, unless that is one for signing in."""
         sign = None if self.is_sign_in_page(landing.url) else self.sign_of(landing.url, landing.response)
         return sign if sign and sign > Sign.PASSWORD_FIELD else None
@@ -84,7 +84,7 @@ class SessionClient:
         is_named = url.partition("?")[0] == self._login_page and urls.path(url) != "/"
         return is_named or is_for_signing_in(url)
 
-    async def check(self, url: str, follow: bool = True) -> Landing | None:
+    async def check(self, url: str, follow: bool = True) -> SessionAnswer | None:
         """Request a URL to see whether the session holds.
 
         None: the site would not say. A redirect is followed where that may renew the session.
@@ -98,7 +98,7 @@ class SessionClient:
         status = landing.response.status
         return None if status >= 500 or status in (408, 429) or _is_challenge(landing.response) else landing
 
-    async def step(self, request: Request) -> Landing:
+    async def step(self, request: Request) -> SessionAnswer:
         """Send a step of signing in, and follow it wherever it leads."""
         try:
             return await self._follow(request, meta.SIGNING_IN, _MOST_HOPS)
@@ -107,7 +107,7 @@ class SessionClient:
         except Exception as error:
             raise SessionError(f"login: {public(request.url)} gave no answer: {error}") from None
 
-    async def _follow(self, request: Request, purpose: str, hops: int) -> Landing:
+    async def _follow(self, request: Request, purpose: str, hops: int) -> SessionAnswer:
         notes = dict.fromkeys(_FLAGS, True) | {meta.SESSION: purpose}
         for hop in count():
             # A password that is sent twice can count as two tries towards a lockout.
@@ -118,7 +118,7 @@ class SessionClient:
                 break
             is_repeated = response.status in (307, 308) and urls.origin(target) == urls.origin(request.url)
             request = request.replace(url=target) if is_repeated else Request(target, NO_CALLBACK)
-        return Landing(request.url, response, hop > 0)
+        return SessionAnswer(request.url, response, hop > 0)
 
     def _may_renew(self, url: str) -> bool:
         return not self._actions.forbids(url) and (self.is_on_site(url) or bool(self.jar.cookies_for(url)))

@@ -14,7 +14,7 @@ from crawlkit import urls
 from crawlkit.auth.cookiejar import CookieJar
 from crawlkit.auth.cookies_file import SavedCookie
 from crawlkit.auth.credentials import trusted_origins
-from crawlkit.auth.session_requests import Landing, SessionClient, SessionError, public
+from crawlkit.auth.session_requests import SessionAnswer, SessionClient, SessionError, public
 from crawlkit.parsing.session_signs import Sign
 from crawlkit.text import status_text
 
@@ -38,7 +38,7 @@ def load_cookies(jar: CookieJar, saved: Iterable[SavedCookie], starts: Iterable[
         raise SessionError(f"cookies_file: it has no cookie for {hosts[0]}, or they have expired")
 
 
-async def send_form(client: SessionClient, login_url: str, fields: Mapping[str, str]) -> Landing:
+async def send_form(client: SessionClient, login_url: str, fields: Mapping[str, str]) -> SessionAnswer:
     """Sign in, and return the page that this leads to. Raises `SessionError`."""
     page = await client.step(Request(login_url, NO_CALLBACK))
     form = _form_with(fields, page)
@@ -53,7 +53,7 @@ async def send_form(client: SessionClient, login_url: str, fields: Mapping[str, 
     return landing
 
 
-def _forms(page: Landing) -> list[Any]:
+def _forms(page: SessionAnswer) -> list[Any]:
     return list(page.response.xpath("//form")) if isinstance(page.response, HtmlResponse) else []
 
 
@@ -61,7 +61,7 @@ def _names(form: Any) -> list[str]:
     return list(form.xpath("(.//input | .//select | .//textarea | .//button)/@name").getall())
 
 
-def _form_with(fields: Mapping[str, str], page: Landing) -> Any:
+def _form_with(fields: Mapping[str, str], page: SessionAnswer) -> Any:
     """Find the form that has the fields.
 
     A form for new accounts has the same fields, and more: the smallest is the one for signing in.
@@ -70,7 +70,7 @@ def _form_with(fields: Mapping[str, str], page: Landing) -> Any:
     return min(fitting, key=lambda form: len(form.css("input[type=password], input[type=email]")), default=None)
 
 
-def _why_no_form(page: Landing) -> str:
+def _why_no_form(page: SessionAnswer) -> str:
     forms = [", ".join(dict.fromkeys(names)) for form in _forms(page) if (names := _names(form))]
     if forms:
         return f"no form at {public(page.url)} has all of the given fields; its forms have: {'; '.join(forms)}"
@@ -79,7 +79,7 @@ def _why_no_form(page: Landing) -> str:
     return f"{public(page.url)} has no form; if a script builds it, sign in with a browser and use cookies_file"
 
 
-def _submission(form: Any, fields: Mapping[str, str], page: Landing) -> Request:
+def _submission(form: Any, fields: Mapping[str, str], page: SessionAnswer) -> Request:
     from form2request import form2request
 
     assert isinstance(page.response, HtmlResponse)
@@ -99,7 +99,9 @@ def _submission(form: Any, fields: Mapping[str, str], page: Landing) -> Request:
     return Request(target, NO_CALLBACK, "POST", headers, body)
 
 
-def _why_it_failed(client: SessionClient, landing: Landing, fields: Mapping[str, str], got_cookies: bool) -> str | None:
+def _why_it_failed(
+    client: SessionClient, landing: SessionAnswer, fields: Mapping[str, str], got_cookies: bool
+) -> str | None:
     """Say why signing in has failed, if it has.
 
     The page that a good password is sent on to may well be missing, so an error there is no failure.

@@ -135,8 +135,8 @@ class Waiting:
             for request in surplus:
                 self._cut(request, is_to_be_parked=True)
             if not surplus and time.monotonic() - self._last_end > _LONGEST_STANDSTILL:
-                newest = next(reversed(max(self._waits.values(), key=len)))
-                self._cut(newest, is_to_be_parked=False)
+                longest_line = max(self._waits.values(), key=len)
+                self._cut(next(reversed(longest_line)), is_to_be_parked=False)
         self._look_after(_QUICK_TICK if surplus else TICK)
 
     def _surplus(self) -> list[Request]:

@@ -29,7 +29,7 @@ LINES_IN_A_COMMENT = 4  # of a page's changed text
 Row = Finding | PageChange | PageMove | FactChange | TextChange
 
 
-class Section(NamedTuple):
+class DiffSection(NamedTuple):
     """The differences of one sort, under their key in the JSON."""
 
     key: str
@@ -52,22 +52,22 @@ class Diff:
         self._late_notices: list[str] = []
         self._late_findings = list(self._run_missing_checks())
 
-    def sections(self) -> Iterator[Section]:
+    def sections(self) -> Iterator[DiffSection]:
         """Yield the sections, in the order in which they are shown."""
         comparison = self._comparison
         complete = not why_unfinished(self.new) and self.new.database.get("finish_reason") == FINISHED
-        yield Section("new_findings", chain(comparison.new(), self._late_findings))
-        yield Section("uncompared_findings", comparison.uncompared())
-        yield Section("fixed_findings", comparison.fixed(complete))
-        yield Section("partly_fixed_findings", map(_with_fixed_count, comparison.partly_fixed()))
-        yield Section("pages_changed", comparison.pages_changed())
-        yield Section("pages_moved", comparison.pages_moved())
-        yield Section("facts_changed", comparison.facts_changed())
+        yield DiffSection("new_findings", chain(comparison.new(), self._late_findings))
+        yield DiffSection("uncompared_findings", comparison.uncompared())
+        yield DiffSection("fixed_findings", comparison.fixed(complete))
+        yield DiffSection("partly_fixed_findings", map(_with_fixed_count, comparison.partly_fixed()))
+        yield DiffSection("pages_changed", comparison.pages_changed())
+        yield DiffSection("pages_moved", comparison.pages_moved())
+        yield DiffSection("facts_changed", comparison.facts_changed())
         if self.old.options.content and self.new.options.content:
             changes = TextComparison(self.moves, self.new.database).changes()
-            yield Section("text_changed", (change for change in changes if change.lines))
-        yield Section("pages_added", comparison.pages_added())
-        yield Section("pages_removed", comparison.pages_removed())
+            yield DiffSection("text_changed", (change for change in changes if change.lines))
+        yield DiffSection("pages_added", comparison.pages_added())
+        yield DiffSection("pages_removed", comparison.pages_removed())
 
     def notices(self) -> Iterator[str]:
         """Say what limits the comparison."""

@@ -14,7 +14,7 @@ from crawlkit.fixing.destinations import Destination, Destinations, FileDestinat
 from crawlkit.fixing.generator import LinkInFile, LinkParts, SiteGenerator
 from crawlkit.fixing.git.evidence import Move
 from crawlkit.fixing.matching import LinkMatcher, name_of
-from crawlkit.fixing.moves import Moves
+from crawlkit.fixing.moves import GitMoves
 from crawlkit.fixing.page_sources import PageSources
 from crawlkit.fixing.queries import Edit, LinkFault, PageLink, SourceQueries, Story
 from crawlkit.fixing.redirects import RedirectJudge
@@ -53,7 +53,7 @@ def locate_links(topology: Topology, options: Options, host: FileHost | None, ho
     destinations = Destinations(topology, redirects, generator, check_anchors=options.runs("missing_anchor"))
     with ExitStack() as cleanups:
         root = host.root if host and not input_of(options).is_built else None
-        moves = Moves(generator, root, cleanups)
+        moves = GitMoves(generator, root, cleanups)
         _Locator(queries, generator, destinations, moves, host).run()
         queries.store_notes([*sorted(moves.limits), *moves.strays()], moves.is_outside_git)
 
@@ -66,7 +66,7 @@ class _Locator:
         queries: SourceQueries,
         generator: SiteGenerator,
         destinations: Destinations,
-        moves: Moves,
+        moves: GitMoves,
         host: FileHost | None,
     ) -> None:
         self._moves = moves

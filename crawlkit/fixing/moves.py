@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote
 
 from crawlkit import urls
 from crawlkit.fixing.generator import LinkInFile, LinkParts, SiteGenerator, stem
-from crawlkit.fixing.git.evidence import Evidence, Move
+from crawlkit.fixing.git.evidence import GitEvidence, Move
 from crawlkit.fixing.git.origins import WrittenLink
 from crawlkit.fixing.git.program import Git, GitError, top_of
 from crawlkit.fixing.page_sources import is_index
@@ -22,7 +22,7 @@ _INDEX_NAMES = ("index", "_index", "README")
 _COPIED_FOLDERS = ("public", "static")  # generators copy what is in these to the top of the site
 
 
-class Moves:
+class GitMoves:
     """Asks the repository that holds a link. Git is first run when `of` is called, and ends with `cleanups`."""
 
     def __init__(self, generator: SiteGenerator, root: Path | None, cleanups: ExitStack) -> None:
@@ -33,8 +33,8 @@ class Moves:
         self.root = root
         self._cleanups = cleanups
         self._top_of = cache(top_of)
-        self._involved: dict[Path, tuple[Path, Evidence]] = {}  # the files at either end of a link that was followed
-        self._evidence: dict[Path, Evidence | None] = {}
+        self._involved: dict[Path, tuple[Path, GitEvidence]] = {}  # the files at either end of a link that was followed
+        self._evidence: dict[Path, GitEvidence | None] = {}
 
     def of(self, candidate: LinkInFile, page: str, link: PageLink, fragment: str) -> Move | None:
         """Tell what became of a link's target, or of the section that `fragment` names in it."""
@@ -83,12 +83,12 @@ class Moves:
         paths = (file.relative_to(folder).as_posix() for folder in self._published if file.is_relative_to(folder))
         return [self._generator.base + quote(path, errors="surrogateescape") for path in paths]
 
-    def _evidence_in(self, top: Path) -> Evidence | None:
+    def _evidence_in(self, top: Path) -> GitEvidence | None:
         if top not in self._evidence:
             self._evidence[top] = None  # which stays if Git fails
             git = Git(top)
             self._cleanups.callback(git.close)
-            self._evidence[top] = Evidence(git, is_built=self.root is None)
+            self._evidence[top] = GitEvidence(git, is_built=self.root is None)
         return self._evidence[top]
 
     def _paths_from(self, top: Path, candidate: LinkInFile, page: str, link: PageLink, place: str) -> list[str]:

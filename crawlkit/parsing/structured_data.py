@@ -86,7 +86,8 @@ class _Graph:
         if "BreadcrumbList" in types:
             yield from self._faults_of_breadcrumbs(self._under(item, "itemListElement"))
         if nesting < _MOST_NESTING:
-            for name in (*_PARTS, "offers") if "Product" in types else _PARTS:
+            names = (*_PARTS, "offers") if "Product" in types else _PARTS
+            for name in names:
                 for part in self._under(item, name):
                     yield from self.faults_of(part, nesting + 1, is_offered=name == "offers")
 
@@ -113,8 +114,9 @@ def _items_with_contexts(data: Any) -> Iterator[tuple[Any, Any]]:
         is_graph = isinstance(top, dict) and "@graph" in top
         if not is_graph or _is_typed(top):
             yield top, context
-        for item in _listed(top["@graph"]) if is_graph else []:
-            yield item, context or (isinstance(item, dict) and item.get("@context"))
+        if is_graph:
+            for item in _listed(top["@graph"]):
+                yield item, context or (isinstance(item, dict) and item.get("@context"))
 
 
 def _is_typed(item: Any) -> bool:

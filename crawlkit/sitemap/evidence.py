@@ -48,7 +48,7 @@ class Standing(Enum):
     LIVE = auto()  # no link led to it, but a request showed it fit to be listed
 
 
-class Evidence:
+class EntryEvidence:
     """Reads an entry's standing from the crawl's record, as of the last commit."""
 
     def __init__(self, topology: Topology, options: Options) -> None:

@@ -9,7 +9,7 @@ from crawlkit.errors import CrawlkitError
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.options import Affects, affecting
 from crawlkit.parsing import media
-from crawlkit.sitemap.evidence import Evidence, Standing, first_hole
+from crawlkit.sitemap.evidence import EntryEvidence, Standing, first_hole
 from crawlkit.sitemap.folder import Layout, SitemapFile, SitemapFolder, published_entries
 from crawlkit.sitemap.markup import url_of
 from crawlkit.sitemap.pages import is_chosen
@@ -109,8 +109,8 @@ class KeptEntries:
         return self._database.get("finish_reason") == "max_pages" and not self._database.get("from_jobdir")
 
     @cached_property
-    def _evidence(self) -> Evidence:
-        return Evidence(self._source.results.topology, self._source.options)
+    def _evidence(self) -> EntryEvidence:
+        return EntryEvidence(self._source.results.topology, self._source.options)
 
     @cached_property
     def _hole(self) -> str | None:

@@ -13,7 +13,7 @@ from pathlib import Path
 from crawlkit import urls
 from crawlkit.exporters.source import StoredCrawl
 from crawlkit.options import Options
-from crawlkit.sitemap.evidence import Evidence, Standing, first_hole
+from crawlkit.sitemap.evidence import EntryEvidence, Standing, first_hole
 from crawlkit.sitemap.folder import OTHER_HOSTS, Layout, SitemapFile, SitemapFolder, published_entries
 from crawlkit.sitemap.kept import KeptEntries, SitemapGuard
 from crawlkit.sitemap.listing import SitemapListing
@@ -55,7 +55,7 @@ def unreached_entries(database: Database, options: Options) -> Iterator[str]:
         return
     topology = Topology(database)
     if first_hole(topology, options, (url for url, _ in published_entries(layout, database))):
-        evidence = Evidence(topology, options)
+        evidence = EntryEvidence(topology, options)
         yield from (
             url for url, _ in published_entries(layout, database) if evidence.standing(url) == Standing.UNREACHED
         )

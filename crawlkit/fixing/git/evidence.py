@@ -21,7 +21,7 @@ class Move(NamedTuple):
     is_certain: bool = True
 
 
-class Evidence:
+class GitEvidence:
     """Explains the faulty links of one repository. Any method may raise `GitError`."""
 
     def __init__(self, git: Git, is_built: bool) -> None:

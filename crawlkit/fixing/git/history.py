@@ -13,7 +13,7 @@ from functools import cache
 from itertools import islice
 from pathlib import Path
 
-from crawlkit.fixing.git.program import Blob, Change, Commit, Git
+from crawlkit.fixing.git.program import Blob, Commit, FileChange, Git
 from crawlkit.fixing.git.renames import find_renames, kind_of
 from crawlkit.fixing.source_files import decoded
 
@@ -71,21 +71,21 @@ class History:
         """Name a step, for a message."""
         return f"in commit {self.steps[step].id[:_SHORT_ID]}" if step else "in the working tree"
 
-    def _uncommitted(self) -> dict[str, Change]:
+    def _uncommitted(self) -> dict[str, FileChange]:
         """Compare the working tree with HEAD. Only a file that can hold links is read, to see whether it was edited."""
         top = self.git.top
         listing = cache(_names_in)
         known = (*self._committed, *self._staged, *self.git.untracked_files())
         # Only its folder's listing shows that a name has changed its case.
         present = {path for path in known if posixpath.basename(path) in listing(top / posixpath.dirname(path))}
-        changes = {path: Change(None, top / path) for path in present - self._committed.keys()}
+        changes = {path: FileChange(None, top / path) for path in present - self._committed.keys()}
         for path, blob in self._committed.items():
             if path in self._left_out:
                 continue
             if path not in present:
-                changes[path] = Change(blob, None)
+                changes[path] = FileChange(blob, None)
             elif kind_of(path) in (".md", ".html") and not self.git.is_content_of(blob, top / path):
-                changes[path] = Change(blob, top / path)
+                changes[path] = FileChange(blob, top / path)
         return changes
 
     def _renames(self, number: int) -> dict[str, str]:
@@ -132,7 +132,7 @@ class History:
         return {new: old for old, new in self.renames(number).items()}
 
 
-def _removed_and_added(changes: Mapping[str, Change]) -> tuple[dict[str, Blob], dict[str, Blob]]:
+def _removed_and_added(changes: Mapping[str, FileChange]) -> tuple[dict[str, Blob], dict[str, Blob]]:
     removed = {path: old for path, (old, new) in changes.items() if old and not new}
     added = {path: new for path, (old, new) in changes.items() if new and not old}
     return removed, added

@@ -29,7 +29,7 @@ class GitError(Exception):
     """Says why Git cannot be asked."""
 
 
-class Change(NamedTuple):
+class FileChange(NamedTuple):
     """A file's content before and after a step. None: there was no such file."""
 
     old: Blob | None
@@ -41,7 +41,7 @@ class Commit(NamedTuple):
 
     id: str
     parents: list[str]
-    changes: dict[str, Change]
+    changes: dict[str, FileChange]
 
 
 class Git:
@@ -81,11 +81,11 @@ class Git:
         pairs = "".join(" ".join([commit.id, *commit.parents[:1]]) + "\n" for commit in commits.values())
         output = self._run("diff-tree", "--stdin", "--root", "-r", "--raw", "--no-renames", "-z", stdin=pairs)
         fields = iter(output.split("\0")[:-1])
-        changes: dict[str, Change] = {}
+        changes: dict[str, FileChange] = {}
         for field in fields:
             if field.startswith(":"):
                 _, _, old, new, status = field.split()
-                changes[next(fields)] = Change(None if status == "A" else old, None if status == "D" else new)
+                changes[next(fields)] = FileChange(None if status == "A" else old, None if status == "D" else new)
             else:
                 changes = commits[field].changes
         return list(commits.values())
