@@ -70,9 +70,10 @@ def test_attributes(site):
         "failure",
         *("skipped_counts", "unchecked_counts", "robots_hosts"),
         *("external_robots_skipped", "other_scheme_links", "notices", "ignored_counts", "external_cached"),
-        *("out", "findings", "graph", "was_indexed", "write_sitemap"),
+        *("out", "findings", "tasks", "graph", "was_indexed", "write_sitemap"),
     }
     assert public(pages[0]) == {
+        "markdown",
         *(
             "url",
             "status",

@@ -114,7 +114,7 @@ def test_the_closing_summary(serve, crawl):
     for words in ("2 URLs in", "broken: 1", f"{site / 'gone'}  ", f'on {site / ""}, line 1 "Tea', "graph.json"):
         assert words in run.output
     assert not re.search("[\x1b\x9b\x07\u202e]", run.output)
-    assert len(run.output.splitlines()) < 20
+    assert len(run.output.splitlines()) < 24  # it fits a small terminal
 
 
 def test_a_terminal_gets_a_live_display(serve, tmp_path):

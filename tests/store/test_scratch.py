@@ -26,13 +26,13 @@ def test_a_sort_is_stable_and_orders_text_as_python_does():
 
 @pytest.mark.parametrize("store", [ScratchTable, lambda rows: list(in_order(rows))])
 def test_a_full_temporary_folder_is_a_storage_error(monkeypatch, store):
-    connect = scratch._connect
+    connect = scratch.connect_scratch
 
     def small_database():
         connection = connect()
         connection.execute("PRAGMA max_page_count = 5")
         return connection
 
-    monkeypatch.setattr(scratch, "_connect", small_database)
+    monkeypatch.setattr(scratch, "connect_scratch", small_database)
     with pytest.raises(StorageError, match=r"cannot write .*: the disk is full"):
         store((number, "text") for number in range(10_000))
