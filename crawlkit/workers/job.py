@@ -3,18 +3,15 @@
 import logging
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
-from crawlkit.downloadhandlers.browser.rendering import RenderedPage
+from crawlkit.downloadhandlers.browser.rendered_page import RenderedPage
 from crawlkit.downloadhandlers.messages import FetchRequest, FetchResponse
 from crawlkit.hooks import logged, logger
 from crawlkit.parsing.document import pack
 from crawlkit.parsing.reader import Reader, Received
 from crawlkit.parsing.session_signs import Sign
 from crawlkit.urls.outcomes import Fault
-
-if TYPE_CHECKING:
-    pass
 
 
 class Step(StrEnum):
@@ -53,7 +50,7 @@ class PageResult:
 
     error: tuple[Fault, str, int | None, bool] | None = None  # the arguments of a `FetchError`
     response: FetchResponse | None = None
-    rendering: "RenderedPage | None" = None
+    rendering: RenderedPage | None = None
     document: bytes | None = None  # packed. None: the page was not read, which is then left to the caller
     sign: Sign | None = None  # of the session, in a page that was fetched with credentials
     is_withheld: bool = False  # it would have carried a credential, so the caller must do the job itself

@@ -6,9 +6,9 @@ page requests. A page takes this way:
 1. `handler` fetches it as usual, and passes it to `chromium` if it has scripts.
 2. A `tab` opens it, waits until it is idle (`waiting`), scrolls it and takes its markup.
 3. Meanwhile the `interceptor` catches the page's own requests, and `downloads` sends them through Scrapy.
-4. The result (`rendering`) takes the place of the response's body.
+4. The result, a `rendered_page`, takes the place of the response's body (`rendering`).
 
 On Windows, `threaded` gives the browser an event loop of its own.
 
-`downloads`, `program` and `rendering` can be imported without the `render` extra.
+`downloads`, `program`, `rendered_page` and `rendering` can be imported without the `render` extra.
 """

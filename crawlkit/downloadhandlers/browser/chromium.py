@@ -22,7 +22,7 @@ from scrapy_playwright.provider import BrowserProvider, PlaywrightBrowserProvide
 
 from crawlkit.downloadhandlers.browser.downloads import Load
 from crawlkit.downloadhandlers.browser.program import find_browser
-from crawlkit.downloadhandlers.browser.rendering import RenderedPage
+from crawlkit.downloadhandlers.browser.rendered_page import RenderedPage
 from crawlkit.downloadhandlers.browser.tab import Tab
 from crawlkit.errors import CrawlkitError
 from crawlkit.options import Options

@@ -11,7 +11,8 @@ from scrapy.utils.misc import build_from_crawler, load_object
 from crawlkit.downloadermiddlewares.cookies import CookiesMiddleware
 from crawlkit.downloadhandlers.browser.chromium import LaunchError
 from crawlkit.downloadhandlers.browser.downloads import DOWNLOAD, RenderNotices, SubrequestLoader
-from crawlkit.downloadhandlers.browser.rendering import RenderedPage, needs_browser
+from crawlkit.downloadhandlers.browser.rendered_page import RenderedPage
+from crawlkit.downloadhandlers.browser.rendering import needs_browser, with_rendering
 from crawlkit.downloadhandlers.browser.threaded import new_browser
 from crawlkit.engine import meta
 from crawlkit.engine.site_crawl import SiteComponent, SiteCrawl
@@ -43,7 +44,7 @@ class Renderer:
         if rendering.content_type:
             self._crawler.stats.inc_value("crawlkit/render/pages")
         request.meta[meta.SCRIPTED] = rendering.scripted()
-        return rendering.applied_to(response)
+        return with_rendering(response, rendering)
 
     async def close(self) -> None:
         await self._browser.close()

@@ -11,7 +11,7 @@ from scrapy.http import Response
 
 from crawlkit.downloadhandlers.browser.downloads import Load
 from crawlkit.downloadhandlers.browser.interceptor import Interceptor
-from crawlkit.downloadhandlers.browser.rendering import RenderedPage
+from crawlkit.downloadhandlers.browser.rendered_page import RenderedPage
 from crawlkit.downloadhandlers.browser.waiting import IdleDetector, PageDeadline
 from crawlkit.parsing import charsets
 from crawlkit.parsing.media import type_of

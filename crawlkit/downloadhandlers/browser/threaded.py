@@ -8,7 +8,7 @@ from scrapy.settings import Settings
 
 from crawlkit.downloadhandlers.browser.chromium import Chromium
 from crawlkit.downloadhandlers.browser.downloads import Download, Load, Subrequest
-from crawlkit.downloadhandlers.browser.rendering import RenderedPage
+from crawlkit.downloadhandlers.browser.rendered_page import RenderedPage
 from crawlkit.options import Options
 from crawlkit.workers import loops
 

@@ -12,7 +12,7 @@ from scrapy.settings import Settings
 from crawlkit import urls
 from crawlkit.downloadhandlers.browser.downloads import Download, DownloadCache, Subrequest
 from crawlkit.downloadhandlers.browser.program import find_browser
-from crawlkit.downloadhandlers.browser.rendering import RenderedPage
+from crawlkit.downloadhandlers.browser.rendered_page import RenderedPage
 from crawlkit.downloadhandlers.messages import FetchResponse
 from crawlkit.options import Options
 from crawlkit.workers.job import PageResult

@@ -45,9 +45,6 @@ _CONNECTION: dict[str, Any] = {"protocol": 2, "socket_timeout": None, "socket_co
 
 def _adapter(kind: Any) -> TypeAdapter[Any]:
     """Make the JSON codec of a type. Bytes go as base64."""
-    # `job` names this class without importing it, as it needs Scrapy. pydantic finds it among these locals.
-    from crawlkit.downloadhandlers.browser.rendering import RenderedPage  # noqa: F401
-
     return TypeAdapter(kind | None, config=ConfigDict(ser_json_bytes="base64", val_json_bytes="base64"))
 
 

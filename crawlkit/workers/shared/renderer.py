@@ -11,7 +11,7 @@ from taskiq.depends.progress_tracker import TaskProgress
 
 from crawlkit.downloadhandlers.browser.downloads import Download, Subrequest
 from crawlkit.downloadhandlers.browser.handler import Renderer, RenderHandler
-from crawlkit.downloadhandlers.browser.rendering import RenderedPage
+from crawlkit.downloadhandlers.browser.rendered_page import RenderedPage
 from crawlkit.downloadhandlers.messages import FetchResponse
 from crawlkit.engine.reading import plain_headers
 from crawlkit.parsing.reader import Received

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from scrapy.http import Response
 
-from crawlkit.downloadhandlers.browser.rendering import needs_browser
+from crawlkit.downloadhandlers.browser.rendering import needs_browser, with_rendering
 from crawlkit.downloadhandlers.fetcher import Fetcher
 from crawlkit.downloadhandlers.messages import FetchRequest, FetchResponse
 from crawlkit.engine.reading import plain_headers, text_of
@@ -72,7 +72,7 @@ class JobRunner:
             return PageResult(is_withheld=True)
         document = None
         if job.read_as:
-            document = self._read(rendering.applied_to(response), job.read_as, rendering.scripted())
+            document = self._read(with_rendering(response, rendering), job.read_as, rendering.scripted())
         return PageResult(rendering=replace(rendering, body=b"") if document else rendering, document=document)
 
     def _read(self, response: Response, url: str, scripted: Scripted | None = None) -> bytes | None:
