@@ -11,6 +11,7 @@ from crawlkit.core.finish_reasons import FINISHED, KILLED, MAX_PAGES, UNAPPROVED
 from crawlkit.core.lock import lock_folder
 from crawlkit.core.outputs import OutputWriter, write_outputs
 from crawlkit.exporters.source import StoredCrawl
+from crawlkit.frontier.watch.leftovers import forget_leftovers
 from crawlkit.gate.baseline import baseline_crawl
 from crawlkit.gate.gate import apply_gate
 from crawlkit.gate.ignore import IgnoreRules
@@ -30,6 +31,8 @@ def conclude(crawl: StoredCrawl, reason: str) -> None:
     """Store the findings, the state and the exit code of a crawl that ended for `reason`."""
     database = crawl.database
     options = crawl.options
+    if reason == FINISHED:
+        forget_leftovers(database)
     if reason in (FINISHED, MAX_PAGES) and unapproved.lacks_permission(database, options):
         reason = UNAPPROVED
     ignored = IgnoreRules(database, options.ignore, options.ignore_file)

@@ -232,6 +232,7 @@ def test_a_host_that_is_first_met_in_an_outage_is_crawled_afterwards(serve, quic
     assert sorted(run.resources) == ["http://blog.site.test/", "http://site.test/"]
 
 
+@pytest.mark.slow
 def test_a_page_that_a_throttling_host_refuses_on_its_own_gets_more_tries(serve, quick_crawl):
     busy = Reply(status=503)
     pages = {f"/{number}": [busy, links(f"/{number + 1}")] for number in range(5)}
@@ -274,6 +275,19 @@ def test_a_maintenance_page_that_shows_numbers_and_the_url_reaches_no_callback(s
         serve({"/*": answer}).url, out=tmp_path, on_page=lambda page: texts.append(page.body.decode())
     )
     assert (result.exit_code, len(texts)) == (0, 60) and not any("Sorry" in text for text in texts)
+
+
+def test_what_only_a_withdrawn_maintenance_page_linked_to_is_no_part_of_the_site(serve, quick_crawl):
+    def answer(hit):
+        return Reply(status=404) if "-" in hit.target and not tree.trouble else tree.answer(hit)
+
+    closed = Reply("Back soon" + "".join(f"<a href=/pause-{letter}>News</a>" for letter in "abcdef"))
+    tree = Tree(8, width=1).spell(4, closed, 1.5)  # in a chain, no later answer can speak against it
+    site = serve({"/*": answer})
+    run = quick_crawl(site, checks="all", content=True)
+    assert "/pause-a" in site.requested
+    assert (tree.is_whole(run), run.found("broken"), run.summary["pending"]) == (True, [], 0)
+    assert "pause-" not in str(run.summary)
 
 
 def test_the_requests_that_callbacks_make_wait_out_an_outage(serve, tmp_path):

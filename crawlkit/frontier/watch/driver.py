@@ -18,6 +18,7 @@ from crawlkit.frontier.watch.attempt import Attempt
 from crawlkit.frontier.watch.doubts import Ruling
 from crawlkit.frontier.watch.good_pages import GoodPage
 from crawlkit.frontier.watch.host import Host, HostState
+from crawlkit.frontier.watch.leftovers import HAS_WITHDRAWN
 from crawlkit.parsing.session_signs import Sign
 from crawlkit.store.queued_url import QueuedUrl
 from crawlkit.urls.outcomes import Fault, FetchError
@@ -114,6 +115,7 @@ class HostDriver:
             attempt, ruling = host.doubts.rulings.popleft()
             if ruling is Ruling.WITHDRAWN:
                 self._frontier.queue.push(replace(attempt.entry, again=True))
+                self._crawl.writer.remember(HAS_WITHDRAWN, True)
             elif (waiter := self._rulings.get(attempt)) and not waiter.done():
                 waiter.set_result(ruling is Ruling.STANDS)
         self._save(host.good_pages.main)
