@@ -37,6 +37,7 @@ def test_all_components_work_together(run, serve, spider, item, tmp_path):
     assert crawled.skipped == {site / "cart", site / "private", other / ""}
 
 
+@pytest.mark.slow
 def test_the_real_command_with_the_template_as_it_is(scrapy_crawl, serve, tmp_path):
     site = serve({"/robots.txt": "User-agent: *\nDisallow: /b", "/": links("a", "b"), "/a": ""})
     feed = tmp_path / "items.json"

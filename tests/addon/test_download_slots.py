@@ -25,6 +25,7 @@ class Mine(scrapy.Spider):
 
 
 @pytest.mark.parametrize(("slots", "own_slots"), [({"127.0.0.1": {"concurrency": 3}}, False), ({}, True)])
+@pytest.mark.slow
 def test_three_requests_go_together_though_a_host_gets_one(serve, tmp_path, slots, own_slots):
     together = threading.Barrier(3, timeout=20)
     site = serve({"/*": lambda hit: Reply(str(together.wait()), wait=0.02)})

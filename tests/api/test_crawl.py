@@ -13,6 +13,7 @@ from tests.support import runs
 from tests.support.site import Reply
 
 
+@pytest.mark.slow
 def test_three_times_in_a_script_that_is_left_as_it_was(script, site):
     program = """
         import asyncio, logging, signal, sys, threading
@@ -37,6 +38,7 @@ def test_three_times_in_a_script_that_is_left_as_it_was(script, site):
 
 
 @pytest.mark.parametrize("reactor", ["asyncioreactor", "default"])
+@pytest.mark.slow
 def test_beside_a_twisted_reactor_and_scrapys_logging(script, site, reactor):
     program = f"""
         import logging, sys
@@ -124,6 +126,7 @@ def test_cancelling_at_the_very_start_frees_the_folder(site, steps, caplog):
 @pytest.mark.parametrize(
     "where", ["crawl()", "loop = asyncio.new_event_loop(); loop.run_until_complete(cell()); loop.close()"]
 )
+@pytest.mark.slow
 def test_ctrl_c_writes_the_outputs_and_then_raises(script, site, where):
     site.pages["/b"] = Reply(wait=600)
     program = f"""

@@ -113,6 +113,7 @@ def test_the_folder_can_be_used_again_right_after_a_break(endless):
     assert len(asyncio.run(main()).unique_urls) == 3
 
 
+@pytest.mark.slow
 def test_a_program_may_end_at_any_moment_after_the_loop(script, endless):
     program = """
         import asyncio, gc, sys

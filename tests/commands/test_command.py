@@ -35,6 +35,7 @@ def without(name):
         ("FilterGroup", {"http://mill.test/a.zip": 1}),
     ],
 )
+@pytest.mark.slow
 def test_switching_a_middleware_off(serve, crawl, name, change):
     site = serve(
         {
@@ -84,6 +85,7 @@ def test_fail_on(serve, quick_crawl, options, code):
 @pytest.mark.parametrize(
     ("pages", "why"), [({}, "404"), ({"/robots.txt": "User-agent: *\nDisallow: /"}, "forbidden by robots.txt")]
 )
+@pytest.mark.slow
 def test_a_crawl_that_did_not_happen_says_why(serve, crawl, pages, why):
     run = crawl(serve(pages))
     assert run.code == 3

@@ -47,7 +47,8 @@ def test_ten_kills_end_in_the_result_of_an_unbroken_crawl(serve, quick_crawl, cr
         killed = runs.finish(process, out)
         assert stored.isdisjoint(site.requested)
         if (out / "crawl.db").exists():
-            stored = {url.removeprefix(site.url) for (url,) in query(killed, "SELECT url FROM resources")}
+            finished = query(killed, "SELECT url FROM resources EXCEPT SELECT url FROM queue")  # else it is asked again
+            stored = {url.removeprefix(site.url) for (url,) in finished}
     assert total > 300
     assert results(crawl(resume=True)) == results(unbroken)
 
@@ -57,6 +58,7 @@ def test_ten_kills_end_in_the_result_of_an_unbroken_crawl(serve, quick_crawl, cr
     [(signal.SIGINT, Reply(wait=300)), (signal.SIGTERM, Reply(status=429, headers={"Retry-After": 300}))],
     ids=["ctrl-c-on-a-stalled-server", "sigterm-on-a-paused-host"],
 )
+@pytest.mark.slow
 def test_a_signal_writes_every_output_and_the_crawl_resumes(serve, quick_crawl, tmp_path, sent, obstacle):
     site = serve({"/": links("/tide", "/moon"), "/tide": [obstacle, links("/sand")], "/moon": "", "/sand": ""})
     process = start(tmp_path / "out", url=site.url, timeout=300)
@@ -133,6 +135,7 @@ def assert_one_clear_line(run, name):
 
 
 @pytest.mark.parametrize(("size", "requests"), [(1000, False), (500_000, True)], ids=["at-the-start", "midway"])
+@pytest.mark.slow
 def test_a_full_disk_while_crawling(serve, quick_crawl, tmp_path, size, requests):
     pages = {f"/{n}": links(*(f"mailto:{n}", f"/{n + 1}", f"http://far.test/{n}/{'x' * 3000}")) for n in range(150)}
     site = serve(pages)
@@ -142,6 +145,7 @@ def test_a_full_disk_while_crawling(serve, quick_crawl, tmp_path, size, requests
     assert results(resumed) == results(quick_crawl(site / "0", out=tmp_path / "roomy"))
 
 
+@pytest.mark.slow
 def test_a_full_disk_while_writing_the_outputs(serve, quick_crawl, tmp_path):
     menu = [f"/{n}/{'x' * 300}" for n in range(70)]
     site = serve({"/*": links(*menu)})

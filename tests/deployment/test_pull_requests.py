@@ -108,7 +108,7 @@ def test_the_action_installs_itself_and_checks_files_with_a_cache(clone, serve, 
     runner.write({"NEWS.md": "None\n"})
     run = runner.run("check", inputs)
     assert run.code == 1, run.output
-    assert re.match(r"::error file=my docs/use.md,line=2,.*::my%2520docs/gone.md: ", commands(run.output)[0])
+    assert re.match(r"::error file=my docs/use.md,line=2,.*::my docs/gone.md: ", commands(run.output)[0])
     runner.write({"my docs/gone.md": "Back\n"})
     run = runner.run("check", inputs)
     assert (run.code, commands(run.output), other.requested) == (0, [], ["/"])

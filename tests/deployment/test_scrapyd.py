@@ -17,6 +17,8 @@ from tests.deployment.places import ISOLATED, bare_python, commit_a_copy, git, s
 from tests.support import missing, runs
 from tests.support.site import Reply, links
 
+pytestmark = pytest.mark.slow
+
 CONFIG = (
     "[scrapyd]\nbind_address = 127.0.0.1\nhttp_port = {port}\npoll_interval = 0.1\nmax_proc = 4\njobs_to_keep = 99\n"
 )

@@ -74,7 +74,7 @@ def outputs(out):
     return {name: TIMES.sub("", (out / name).read_text()) for name in names if (out / name).exists()}
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", [pytest.param(seed, marks=[pytest.mark.slow] * (seed > 3)) for seed in range(24)])
 def test_the_loop_and_scrapy_write_the_same_bytes(cli, tmp_path, seed):
     write_random_folder(tmp_path / "site", random.Random(seed))
     options = {"url": SITE, "folder": tmp_path / "site", "checks": "all", "skip_checks": "slow_page"}
@@ -134,6 +134,7 @@ def test_links_to_other_sites_are_handed_to_scrapy(tmp_path, serve):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.slow
 def test_an_interrupted_crawl_resumes(cli, tmp_path, number):
     write_tree(tmp_path / "site", 3000)
     command = ["crawl", "--folder", tmp_path / "site", "--out", tmp_path / "out"]

@@ -15,6 +15,8 @@ from tests.downloadhandlers.browser.pages import scripted, targets
 from tests.support import runs
 from tests.support.site import Reply
 
+pytestmark = pytest.mark.slow
+
 linux = pytest.mark.skipif(sys.platform != "linux", reason="looks for processes in /proc")
 
 

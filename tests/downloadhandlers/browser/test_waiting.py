@@ -5,6 +5,8 @@ import pytest
 from tests.downloadhandlers.browser.pages import notices, scripted, targets
 from tests.support.site import Reply, links
 
+pytestmark = pytest.mark.slow
+
 SPIN = "const spin = (ms) => { for (const end = performance.now() + ms; performance.now() < end; ); };"
 
 

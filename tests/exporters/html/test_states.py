@@ -2,9 +2,13 @@
 
 import re
 
+import pytest
+
 from tests.exporters.html.reading import addresses, card, go
 from tests.support.browser import PHONE, expect
 from tests.support.site import Reply, links, redirect
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_crawl_that_requested_nothing_says_why(serve, crawl, open_report):

@@ -8,6 +8,8 @@ from tests.support import runs
 from tests.support.site import Reply, links
 from tests.workers.shared.team import Gate, sender, star, varied_site
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def site(serve):
