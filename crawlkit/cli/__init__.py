@@ -85,7 +85,7 @@ def _run(words: list[str]) -> int:
         return OptionError.exit_code
     name, *rest = words
     if name not in _COMMANDS:
-        from crawlkit.options.values import nearest
+        from crawlkit.text.spelling import nearest
 
         is_url = any(sign in name for sign in ".:/")
         meant = f"crawl {name}" if is_url else nearest(name, _COMMANDS)

@@ -10,13 +10,12 @@ from crawlkit import urls
 from crawlkit.core.plan import HandOver, Plan, plan_crawl
 from crawlkit.disk.pool import FilePool
 from crawlkit.downloadhandlers.messages import FetchRequest, Read
-from crawlkit.frontier.robots_files import location_in
+from crawlkit.frontier.robots_files import MAX_REDIRECTS, location_in
 from crawlkit.inputs.folder import Folder
 from crawlkit.inputs.kinds import input_of
 from crawlkit.options import DECLARED, Options, resolve
 from crawlkit.terminal.console import Console
 
-_MOST_ROBOTS_REDIRECTS = 10
 _LEAST_SECONDS = 0.001
 
 
@@ -81,7 +80,7 @@ def _folder_for_the_loop(plan: Plan) -> Folder | None:
 def _has_own_robots_file(folder: Folder) -> bool:
     """Tell whether the folder answers for robots.txt, and no rule of its host sends that to another site."""
     url = urls.origin(folder.host.base) + "/robots.txt"
-    for _ in range(_MOST_ROBOTS_REDIRECTS):
+    for _ in range(MAX_REDIRECTS):
         response = folder.answer(FetchRequest(url, read=Read.NOTHING))
         location = location_in(response.status, response.headers)
         url = (location and urls.written(location, url)) or ""

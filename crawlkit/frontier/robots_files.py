@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from crawlkit.parsing.robots import RobotsRules
 
 MAX_BYTES = 2 * 1024 * 1024  # RFC 9309, 2.5, asks for 500 KiB at least
-_MAX_REDIRECTS = 10  # 2.3.1.2 asks for five at least
+MAX_REDIRECTS = 10  # 2.3.1.2 asks for five at least
 
 Download = Callable[[str], Awaitable[FetchResponse]]
 
@@ -77,7 +77,7 @@ class RobotsFiles:
     async def _load(self, url: str) -> RobotsFile:
         chain = []
         has_cookie = False
-        for _ in range(_MAX_REDIRECTS + 1):
+        for _ in range(MAX_REDIRECTS + 1):
             response = await self.response_for(url)
             if isinstance(response, Exception):
                 return RobotsFile(url, failure=response)

@@ -7,7 +7,8 @@ from typing import Any
 
 from crawlkit.errors import OptionError
 from crawlkit.options.fields import ACCEPTED
-from crawlkit.options.values import nearest, shown
+from crawlkit.options.values import shown
+from crawlkit.text.spelling import nearest
 
 SETTING_PREFIX = "CRAWLKIT_"
 

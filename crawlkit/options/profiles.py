@@ -9,9 +9,10 @@ from crawlkit.errors import OptionError
 from crawlkit.options import setting_conf
 from crawlkit.options.fields import ACCEPTED
 from crawlkit.options.layers import Layer, hint
-from crawlkit.options.values import nearest, path, shown
+from crawlkit.options.values import path, shown
 from crawlkit.options.vocabulary import is_profile_word
 from crawlkit.text.files import read_text
+from crawlkit.text.spelling import nearest
 
 if TYPE_CHECKING:
     from importlib.resources.abc import Traversable

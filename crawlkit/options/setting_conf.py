@@ -9,7 +9,8 @@ from crawlkit.errors import OptionError
 from crawlkit.options import values, vocabulary
 from crawlkit.options.fields import ACCEPTED
 from crawlkit.options.layers import Layer
-from crawlkit.options.values import nearest, shown
+from crawlkit.options.values import shown
+from crawlkit.text.spelling import nearest
 
 
 class ConfKey(NamedTuple):

@@ -13,6 +13,8 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any, TypeVar
 
+from crawlkit.text.spelling import nearest
+
 T = TypeVar("T")
 
 BOOLEANS = {
@@ -42,12 +44,6 @@ def shown(value: object) -> str:
     """Quote a value for a message: on one line, short, and without a URL's `user:password@`."""
     quoted = _CUT_USERINFO.sub(r"\1***", _USERINFO.sub("***@", repr(value)))
     return quoted if len(quoted) <= _LONGEST_SHOWN else quoted[: _LONGEST_SHOWN - 1] + "…"
-
-
-def nearest(word: str, choices: Iterable[str]) -> str:
-    from difflib import get_close_matches  # only a mistake needs it
-
-    return get_close_matches(word.lower(), list(choices), n=1, cutoff=0)[0]
 
 
 def one_of(value: object, choices: Collection[str]) -> str:

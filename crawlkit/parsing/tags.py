@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from difflib import get_close_matches
+
+from crawlkit.text.spelling import nearest
 
 Pair = tuple[str, str]
 
@@ -59,6 +60,5 @@ def parse_pair(word: str, other_words: tuple[str, ...] = ()) -> Pair:
     if match := _PAIR.fullmatch(word.strip().lower()):
         return match[1], match[2]
     known = [*other_words, "base:href", *map(":".join, sorted(CLICKABLE | LOADED))]
-    nearest = get_close_matches(word.lower(), known, n=1, cutoff=0)[0]
     expected = ", ".join([*other_words, "a tag:attribute pair"])
-    raise ValueError(f"{word!r} is not {expected}; did you mean {nearest!r}?")
+    raise ValueError(f"{word!r} is not {expected}; did you mean {nearest(word, known)!r}?")

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
-from difflib import get_close_matches
-from urllib.parse import unquote
+
+from crawlkit.urls.rules import is_found_in, rule_pattern, rule_word
 
 NAMES = ("lastmod", "changefreq", "priority")  # in the order that the schema demands
 FREQUENCIES = ("always", "hourly", "daily", "weekly", "monthly", "yearly", "never")
@@ -29,20 +29,14 @@ class TagRule:
         words = line.strip().split(None, 2)
         if len(words) < 2:
             raise ValueError(f"{line.strip()!r} is not NAME VALUE (default|REGEX)")
-        name = _one_of(words[0], NAMES)
+        name = rule_word(words[0], NAMES)
         value = _valid_value(name, words[1])
         if len(words) == 2 or words[2].lower() == "default":
             return cls(name, value)
-        try:
-            return cls(name, value, re.compile(words[2], re.IGNORECASE))
-        except re.error as error:
-            raise ValueError(f"bad regex {words[2]!r}: {error}") from None
+        return cls(name, value, rule_pattern(words[2]))
 
     def matches(self, url: str) -> bool:
-        if self.pattern is None:
-            return True
-        # As in `filters`, a rule may be written with letters where the URL has escapes.
-        return bool(self.pattern.search(url) or ("%" in url and self.pattern.search(unquote(url))))
+        return self.pattern is None or is_found_in(self.pattern, url)
 
 
 class SitemapTags:
@@ -61,7 +55,7 @@ class SitemapTags:
 
 def _valid_value(name: str, value: str) -> str:
     if name == "changefreq":
-        return _one_of(value, FREQUENCIES)
+        return rule_word(value, FREQUENCIES)
     if name == "priority":
         number = value.replace(",", ".")
         if not _DECIMAL.fullmatch(number) or float(number) > 1:
@@ -78,10 +72,3 @@ def _is_date_or_time(value: str) -> bool:
     except ValueError:
         return False
     return bool(_DATE_OR_TIME.fullmatch(value))
-
-
-def _one_of(word: str, choices: tuple[str, ...]) -> str:
-    if word.lower() in choices:
-        return word.lower()
-    nearest = get_close_matches(word.lower(), choices, n=1, cutoff=0)[0]
-    raise ValueError(f"{word!r} is not one of {', '.join(choices)}; did you mean {nearest!r}?")

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from difflib import get_close_matches
 from urllib.parse import unquote, unquote_plus
 
 from crawlkit import urls
+from crawlkit.text.spelling import nearest
 
 TYPES = ("regexp", "get", "ext")
 ACTIONS = ("exclude", "include", "skip")
@@ -30,17 +30,14 @@ class UrlRule:
         words = line.strip().split(None, 2)
         if len(words) < 3:
             raise ValueError(f"{line.strip()!r} is not (regexp|get|ext) (exclude|include|skip) VALUE")
-        kind = _one_of(words[0], TYPES)
-        action = _one_of(words[1], ACTIONS)
+        kind = rule_word(words[0], TYPES)
+        action = rule_word(words[1], ACTIONS)
         value = words[2]
         if kind == "ext":
             return cls(kind, action, "." + value.lstrip("*.").lower())
         if kind == "get":
             return cls(kind, action, value)
-        try:
-            return cls(kind, action, value, re.compile(value, re.IGNORECASE))
-        except re.error as error:
-            raise ValueError(f"bad regex {value!r}: {error}") from None
+        return cls(kind, action, value, rule_pattern(value))
 
     def applies_to(self, url: str) -> bool:
         """Whether the URL has the part that the rule looks at."""
@@ -50,7 +47,7 @@ class UrlRule:
 
     def matches(self, url: str) -> bool:
         if self.pattern:
-            return _finds(self.pattern, url)
+            return is_found_in(self.pattern, url)
         if self.type == "ext":
             return _file_name(url).lower().endswith(self.value)
         return any(self.value in (name, unquote_plus(name)) for name in _parameter_names(url))
@@ -90,7 +87,7 @@ class AcceptRules:
         return bool(self._rules)
 
     def accepts(self, url: str, status: int | None) -> bool:
-        return any(status in statuses and _finds(pattern, url) for pattern, statuses in self._rules)
+        return any(status in statuses and is_found_in(pattern, url) for pattern, statuses in self._rules)
 
 
 def _accept_rule(line: str) -> tuple[re.Pattern[str], set[int]]:
@@ -110,16 +107,24 @@ def _accept_rule(line: str) -> tuple[re.Pattern[str], set[int]]:
         raise ValueError(f"bad regex {rule[1]!r}: {error}") from None
 
 
-def _finds(pattern: re.Pattern[str], url: str) -> bool:
+def is_found_in(pattern: re.Pattern[str], url: str) -> bool:
     """Search a URL with and without its escapes. People write a rule with the letters that they see."""
     return bool(pattern.search(url) or ("%" in url and pattern.search(unquote(url))))
 
 
-def _one_of(word: str, choices: tuple[str, ...]) -> str:
+def rule_pattern(regex: str) -> re.Pattern[str]:
+    """Compile a rule's regex, which ignores case. Raises `ValueError` with the reason."""
+    try:
+        return re.compile(regex, re.IGNORECASE)
+    except re.error as error:
+        raise ValueError(f"bad regex {regex!r}: {error}") from None
+
+
+def rule_word(word: str, choices: tuple[str, ...]) -> str:
+    """Return a word of a rule in lower case. Raises `ValueError` if it is none of the choices."""
     if word.lower() in choices:
         return word.lower()
-    nearest = get_close_matches(word.lower(), choices, n=1, cutoff=0)[0]
-    raise ValueError(f"{word!r} is not one of {', '.join(choices)}; did you mean {nearest!r}?")
+    raise ValueError(f"{word!r} is not one of {', '.join(choices)}; did you mean {nearest(word, choices)!r}?")
 
 
 def _file_name(url: str) -> str:
