@@ -21,6 +21,7 @@ _PLENTY = 2000  # more requests than the scheduler ever lets go. Some download h
 _ALWAYS = 100  # a priority above the command line's, for a setting that has been read into an option
 # A plain request that a filter drops must not count as seen, so there uniqueness comes last.
 _FOR_PLAIN_REQUESTS = {"RelativityMiddleware": 520, "FilterGroupMiddleware": 510, "UniquenessMiddleware": 500}
+_PORTS = {"TelnetConsole": "TELNETCONSOLE_ENABLED", "RemoteControl": "REMOTE_CONTROL_ENABLED"}
 _SUPERSEDED = {"RobotsMiddleware": "RobotsTxtMiddleware", "RetryMiddleware": "RetryMiddleware"}
 
 
@@ -86,8 +87,7 @@ class SiteAddon(SiteComponent):
         defaults: dict[str, Any] = {
             "CONCURRENT_ITEMS": 1,  # the default starts 100 tasks for every response
             "DOWNLOAD_VERIFY_CERTIFICATES": options.verify_tls,
-            "TELNETCONSOLE_ENABLED": False,  # a crawl opens no port
-            "REMOTE_CONTROL_ENABLED": False,
+            **dict.fromkeys(_PORTS.values(), False),  # a crawl opens no port
             "WARN_ON_GENERATOR_RETURN_VALUE": plan.needs_bodies,
         }
         if settings.get("LOG_LEVEL") not in ("DEBUG", 10):
@@ -106,8 +106,9 @@ class SiteAddon(SiteComponent):
             unused.add("UrlLengthMiddleware")
         if not settings.getpriority("REFERRER_POLICY"):
             _supersede(settings, _SPIDER, "RefererMiddleware", "crawlkit.spidermiddlewares.referer.RefererMiddleware")
+        unused |= {short for short, switch in _PORTS.items() if not _is_chosen(settings, switch)}
         for name in (_DOWNLOADER, _SPIDER, "EXTENSIONS"):
-            _offer(settings, name, {path: None for short, path in _stock(settings, name).items() if short in unused})
+            _leave_out(settings, name, unused)
         own = {
             "crawlkit.downloadermiddlewares.external_cache.ExternalCacheMiddleware": 75,
             "crawlkit.downloadermiddlewares.accept.AcceptMiddleware": 960,
@@ -142,6 +143,18 @@ def _require_cookies(settings: BaseSettings, option: str) -> None:
 def _offer(settings: BaseSettings, name: str, components: dict[str, Any]) -> None:
     for path, priority in components.items():
         settings.setdefault_in_component_priority_dict(name, load_object(path), priority)
+
+
+def _leave_out(settings: BaseSettings, name: str, class_names: set[str]) -> None:
+    """Take stock components out of the defaults. One that is only set to None is imported all the same."""
+    base = f"{name}_BASE"
+    kept = {path: settings[base][path] for short, path in _stock(settings, name).items() if short not in class_names}
+    settings.set(base, kept, settings.getpriority(base) or 0)
+
+
+def _is_chosen(settings: BaseSettings, switch: str) -> bool:
+    """Tell whether the project itself has turned a setting on."""
+    return bool(settings.getpriority(switch)) and settings.getbool(switch)
 
 
 def _stock(settings: BaseSettings, name: str) -> dict[str, str]:

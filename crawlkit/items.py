@@ -87,6 +87,7 @@ class PageItem(dict[str, Any]):
     is_item = True  # whether it goes on to pipelines and feeds
     template: Container[int] | None = None  # with `content`: the marks of its blocks that are known to be repeated
     second_try: QueuedUrl | None = None  # what a cookie has earned a redirect loop
+    add_columns: "Callable[[PageItem], None] | None" = None  # if its links may have been read without them
 
     def __init__(
         self,
@@ -121,7 +122,10 @@ class PageItem(dict[str, Any]):
 
     @property
     def links(self) -> Sequence[Link]:
-        """In the page's order, with repeats."""
+        """In the page's order, with repeats. They are for a user's code: crawlkit's own reads `document.links`."""
+        if add_columns := self.add_columns:
+            self.add_columns = None
+            add_columns(self)
         return self.document.links
 
     @property

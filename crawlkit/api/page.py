@@ -58,7 +58,7 @@ class Page:
         self.depth: int = item.queued.depth  # by the path that found it; a shorter one may turn up later
         self.title: str | None = document.title
         self.fields: dict[str, Any] = dict(document.fields or {})
-        self.links: list[Link] = [copy(link) for link in document.links if not link.flags & SAME_PAGE]
+        self.links: list[Link] = [copy(link) for link in item.links if not link.flags & SAME_PAGE]
         self.body: bytes = item.response.body if item.response else b""  # empty if it was not downloaded
 
     @cached_property

@@ -1,7 +1,9 @@
 """The `crawlkit` command. Scrapy is imported only once a crawl starts, so that `--help` is quick."""
 
 import argparse
+import atexit
 import errno
+import gc
 import io
 import os
 import sys
@@ -43,6 +45,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit code."""
     if argv is None:  # the process is ours
         collect_seldom()
+        atexit.register(gc.freeze)  # or the last collection would walk all that the crawl has left
         _let_any_text_be_printed()
     try:
         with keeping_pipes():  # a command may resolve its options several times

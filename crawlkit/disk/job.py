@@ -1,8 +1,5 @@
 """Taking a page from a folder and reading it, in the crawl's own process or in one of the pool."""
 
-import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -16,6 +13,7 @@ from crawlkit.parsing.document import Document, pack
 from crawlkit.parsing.reader import Reader
 from crawlkit.parsing.scan import Received
 from crawlkit.urls.outcomes import REDIRECT_STATUSES, FetchError, Outcome
+from crawlkit.workers.trouble import unless_troubled
 
 
 class FileJob(NamedTuple):
@@ -28,7 +26,7 @@ class FileJob(NamedTuple):
 
 
 FileResult = tuple[Outcome, Document]
-PackedResults = list[tuple[Outcome, bytes] | None]
+Packed = tuple[Outcome, bytes]
 
 
 def read_file(folder: Folder, reader: Reader, job: FileJob) -> FileResult:
@@ -52,16 +50,15 @@ def read_file(folder: Folder, reader: Reader, job: FileJob) -> FileResult:
     return outcome, Document()
 
 
-def read_files(place: tuple[str, tuple[str, ...], str], reader: Reader, jobs: list[FileJob]) -> PackedResults:
+def read_files(place: tuple[str, tuple[str, ...], str], reader: Reader, jobs: list[FileJob]) -> list[Packed | None]:
     """Do a batch in a process of the pool. `place` is the options `folder` and `files`, and the first start URL."""
     folder = _folder_at(*place)
-    results: PackedResults = []
-    for job in jobs:
-        with _quietly() as failures:
-            outcome, document = read_file(folder, reader, job)
-            packed = pack(document)
-        results.append(None if failures else (outcome, packed))
-    return results
+    return [unless_troubled(job.url, _read_and_pack, folder, reader, job) for job in jobs]
+
+
+def _read_and_pack(folder: Folder, reader: Reader, job: FileJob) -> Packed:
+    outcome, document = read_file(folder, reader, job)
+    return outcome, pack(document)
 
 
 @lru_cache(maxsize=1)
@@ -69,22 +66,3 @@ def _folder_at(folder: str, files: tuple[str, ...], first_start: str) -> Folder:
     host = input_of(Options(folder=folder, files=files)).host(first_start)
     assert host
     return Folder(host)
-
-
-@contextmanager
-def _quietly() -> Iterator[list[object]]:
-    """Collect what is logged or raised inside, instead of letting it out."""
-    failures: list[object] = []
-
-    def collect(record: logging.LogRecord) -> bool:
-        failures.append(record)
-        return False
-
-    logger = logging.getLogger("crawlkit")
-    logger.addFilter(collect)
-    try:
-        yield failures
-    except Exception as error:
-        failures.append(error)
-    finally:
-        logger.removeFilter(collect)

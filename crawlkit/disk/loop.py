@@ -5,7 +5,6 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from threading import current_thread, main_thread
 from time import monotonic
 
@@ -20,7 +19,6 @@ from crawlkit.core.scope import CrawlScope
 from crawlkit.core.stopping import Stopper
 from crawlkit.core.verdicts import Filters, reject_external, reject_repeats
 from crawlkit.disk.job import FileResult
-from crawlkit.disk.pool import FilePool
 from crawlkit.disk.reading import FileReading
 from crawlkit.downloadhandlers.messages import FetchRequest, FetchResponse, Read
 from crawlkit.frontier import robots_files, side_requests
@@ -33,6 +31,7 @@ from crawlkit.parsing.scan import Received
 from crawlkit.store.queued_url import QueuedUrl, Role
 from crawlkit.terminal.console import Console
 from crawlkit.urls.outcomes import FetchError
+from crawlkit.workers.pool import Pool
 
 _MOST_UNDER_WAY = 700
 _SECONDS_BETWEEN_REPORTS = 0.2
@@ -45,8 +44,8 @@ class _NetworkFirstError(Exception):
 class FolderLoop:
     """Crawls what a folder can answer. Whatever needs the network stays in the queue, for Scrapy to resume."""
 
-    def __init__(self, plan: Plan, folder: Folder, pool: FilePool, console: Console) -> None:
-        self.crawl = crawl = Crawl(plan, Notices(console), Stopper(), CrawlScope(plan))
+    def __init__(self, plan: Plan, folder: Folder, pool: Pool, console: Console, notices: Notices) -> None:
+        self.crawl = crawl = Crawl(plan, notices, Stopper(), CrawlScope(plan))
         self._options = plan.options
         self._folder = folder
         self._pool = pool
@@ -55,8 +54,7 @@ class FolderLoop:
         self._next_report = self._began
         self._needs_network = False
         self._filters = Filters(crawl, _no_robots_file)
-        reader = replace(Reader.of(plan.options), columns=False)  # only a user's code looks at a link's column
-        self._reading = FileReading(crawl, folder, reader, pool)
+        self._reading = FileReading(crawl, folder, Reader.of(plan.options, columns=False), pool)
         crawl.writers.update(ALL_WRITERS)
         crawl.on_written.append(lambda stored, paths: console.summary(stored, paths, monotonic() - self._began))
 

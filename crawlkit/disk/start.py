@@ -7,16 +7,19 @@ from time import monotonic
 from typing import Any
 
 from crawlkit import urls
+from crawlkit.core.notices import Notices
 from crawlkit.core.plan import HandOver, Plan, plan_crawl
-from crawlkit.disk.pool import FilePool
 from crawlkit.downloadhandlers.messages import FetchRequest, Read
 from crawlkit.frontier.robots_files import MAX_REDIRECTS, location_in
 from crawlkit.inputs.folder import Folder
 from crawlkit.inputs.kinds import input_of
 from crawlkit.options import DECLARED, Options, resolve
 from crawlkit.terminal.console import Console
+from crawlkit.workers.pool import Pool, spare_cores
 
 _LEAST_SECONDS = 0.001
+_MOST_PROCESSES = 4  # unasked. The crawl's own process stores every page, and cannot keep more busy
+_SECONDS_WORTH_A_POOL = 0.4  # of reading: some twice what a process takes to start
 
 
 def crawl_files(
@@ -31,18 +34,29 @@ def crawl_files(
     folder = None if _needs_scrapy(plan.options) else _folder_for_the_loop(plan)
     if folder is None:
         return None, arguments
-    with closing(FilePool(plan.options, folder.host)) as pool, _debug_log(verbose):
+    console = Console(plan.options.quiet, verbose=verbose)
+    notices = Notices(console)
+    with closing(Pool(notices)) as pool, _debug_log(verbose):
+        pool.start(_pool_size(plan.options, folder), "crawlkit.disk.job")
         from crawlkit.disk.loop import FolderLoop  # the pool starts meanwhile
 
-        loop = FolderLoop(plan, folder, pool, Console(plan.options.quiet, verbose=verbose))
+        loop = FolderLoop(plan, folder, pool, console, notices)
         if not writes_outputs:
             loop.crawl.writers.clear()
         code = loop.run()
-    hand_over = HandOver(frozenset(loop.crawl.notices.given), monotonic() - began)
+    hand_over = HandOver(frozenset(notices.given), monotonic() - began)
     rest: dict[str, Any] = {"resume": True, "_hand_over": hand_over}
     if plan.options.max_seconds:
         rest["max_seconds"] = max(plan.options.max_seconds - hand_over.seconds, _LEAST_SECONDS)
     return code, arguments | rest
+
+
+def _pool_size(options: Options, folder: Folder) -> int:
+    """Return what `workers` asks for, or else a process for each spare core if the folder is large enough."""
+    if "workers" in options.given:
+        return options.workers - 1
+    gains = not options.depends_on_order and folder.host.takes_longer_than(_SECONDS_WORTH_A_POOL)
+    return min(spare_cores(), _MOST_PROCESSES) if gains else 0
 
 
 @contextmanager

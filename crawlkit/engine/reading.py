@@ -1,6 +1,7 @@
 """Reading Scrapy's responses: the plain `Reader`, with a user's extractors and transformers between its steps."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
@@ -8,6 +9,7 @@ from scrapy.http import Request, Response
 
 from crawlkit.core import responses
 from crawlkit.engine import meta
+from crawlkit.items import PageItem
 from crawlkit.linkextractors.group import ExtractorGroup
 from crawlkit.linktransformers import TransformerGroup, unresolved
 from crawlkit.options import Options
@@ -24,8 +26,8 @@ class ResponseReader:
     """Hands Scrapy's responses to `pages`, the plain reader."""
 
     def __init__(self, options: Options, extractors: Sequence[Any] = (), transformers: Sequence[Any] = ()) -> None:
-        self.pages = Reader.of(options)
         self.is_extended = bool(extractors or transformers)
+        self.pages = Reader.of(options, columns=bool(self.is_extended or options.link_filters or options.link_handlers))
         self._extractors = ExtractorGroup(*extractors, name="link_extractors") if extractors else None
         self._transformers = TransformerGroup(*transformers) if transformers else None
         self._reading_large_page = asyncio.Lock()  # one at a time, for the memory that each takes
@@ -39,6 +41,20 @@ class ResponseReader:
             return await self._read(response, url, _at_once)
         async with self._reading_large_page:
             return await self._read(response, url, in_a_thread)
+
+    def add_columns(self, page: PageItem) -> None:
+        """Give a page's links their columns, as a user's code is about to see them. Later pages get theirs at once."""
+        self.pages.columns = True
+        links = [link for link in page.document.links if link.tag == "a"]
+        if not (page.response and page.response.body) or all(link.column for link in links):
+            return
+        columns = defaultdict[tuple[str, int | None], list[int | None]](list)
+        for link in reversed(self.pages.scan(received(page.response, page.queued.url)).document.links):
+            if link.tag == "a":
+                columns[link.written, link.line].append(link.column)
+        for link in links:
+            if found := columns[link.written, link.line]:
+                link.column = found.pop()
 
     async def _read(self, response: Response, url: str, run: Callable[[Callable[[], Any]], Awaitable[Any]]) -> Document:
         """Take the reader's steps through `run`, and a user's on the event loop."""

@@ -135,12 +135,13 @@ class Frontier:
         """Put a page and its links into the record, unless that has been done."""
         if page.is_stored:
             return
+        links = page.document.links
         if self.renamed:
-            for link in page.links:
+            for link in links:
                 if link.url in self.renamed and not self._writer.is_accepted(link.url):
                     link.url = self.renamed[link.url]
         self._crawl.store(page)
-        self.tally.add(page.queued.url, page.outcome, len(page.links), len(self._offered.get(page.queued.id, ())))
+        self.tally.add(page.queued.url, page.outcome, len(links), len(self._offered.get(page.queued.id, ())))
 
     def complete(self, queued: QueuedUrl) -> None:
         """Store an entry's page, if it has one, and finish the entry."""

@@ -1,8 +1,7 @@
 """The `folder` option: answering requests from files on disk."""
 
 import os
-from io import BytesIO
-from pathlib import Path
+from io import BytesIO, FileIO
 from time import monotonic
 from typing import BinaryIO
 
@@ -10,7 +9,7 @@ from crawlkit import urls
 from crawlkit.downloadhandlers.body import Body, tokens
 from crawlkit.downloadhandlers.messages import FetchRequest, FetchResponse
 from crawlkit.inputs.file_types import content_type
-from crawlkit.inputs.host import FileHost, Served
+from crawlkit.inputs.host import Entry, FileHost, Served
 from crawlkit.urls.outcomes import Fault, FetchError
 from crawlkit.urls.scope import is_outside_mount
 
@@ -66,8 +65,8 @@ def _bodiless(request: FetchRequest, response: FetchResponse) -> FetchResponse:
     return response
 
 
-def _serve(file: Path, request: FetchRequest) -> FetchResponse:
-    with file.open("rb", buffering=0) as stream:
+def _serve(file: Entry, request: FetchRequest) -> FetchResponse:
+    with FileIO(file) as stream:
         facts = os.fstat(stream.fileno())
         # Reproducible builds give every file the same mtime, but nothing can set ctime back.
         etag = b'"%x-%x-%x"' % (facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns)

@@ -30,7 +30,7 @@ class Served(NamedTuple):
     """An answer: a file as it is, a page made for the occasion, a redirect, or a status alone."""
 
     status: int
-    file: Path | None = None
+    file: Entry | None = None
     html: str | None = None
     location: str | None = None
 

@@ -12,6 +12,7 @@ from crawlkit.inputs.host import (
     NOT_A_FILE,
     SECONDS_FOR_A_BYTE,
     SECONDS_FOR_A_PAGE,
+    Entry,
     FileHost,
     Served,
     size_of,
@@ -55,9 +56,10 @@ class StaticHost(FileHost):
 
     def file_for(self, url: str) -> Path | None:
         try:
-            return self.lookup(url.partition("#")[0]).file
+            file = self.lookup(url.partition("#")[0]).file
         except OSError:
             return None
+        return file and Path(file)
 
     def html_pages(self, but: Container[str] = ()) -> Iterator[tuple[Path, str]]:
         pages = []
@@ -82,7 +84,7 @@ class StaticHost(FileHost):
         return bool(_NOT_FOUND_PAGE.search(urls.path(url)))
 
     def is_rewritten(self, url: str) -> bool:
-        return self.file_for(url) != self._file_at(url)
+        return self.file_for(url) != self._path_at(url)
 
     def rule_links(self) -> dict[str, list[Link]]:
         links: dict[str, list[Link]] = {}
@@ -119,7 +121,7 @@ class StaticHost(FileHost):
     @cached_property
     def _shown_by_rules(self) -> set[Path]:
         rules = (rule for rule in self._redirects.rules if rule.status not in REDIRECT_STATUSES)
-        return {file for rule in rules if (file := self._file_at(rule.target))}
+        return {file for rule in rules if (file := self._path_at(rule.target))}
 
     def _obey(self, rule: RedirectRule, target: str) -> Served:
         if rule.status in REDIRECT_STATUSES:
@@ -156,12 +158,16 @@ class StaticHost(FileHost):
                 if (url := self.url_of(start + name)) not in but:
                     yield url, folder / name
 
-    def _file_at(self, url: str) -> Path | None:
+    def _path_at(self, url: str) -> Path | None:
+        file = self._file_at(url)
+        return file and Path(file)
+
+    def _file_at(self, url: str) -> Entry | None:
         """Return the file for a URL, with or without a folder's final slash, and whatever the rules say."""
         file, is_folder = self._locate(url)
         return self._locate(re.split("[?#]", url)[0] + "/")[0] if is_folder else file
 
-    def _locate(self, url: str) -> tuple[Path | None, bool]:
+    def _locate(self, url: str) -> tuple[Entry | None, bool]:
         """Return the file for a URL, or else whether it names a folder and lacks the final slash."""
         names = self._inside(url)
         if not names:
@@ -174,10 +180,10 @@ class StaticHost(FileHost):
                 return self._first_file(names[:-2], (names[-2] + ".html",)), False
             return index, False
         if entry and entry.is_file():
-            return Path(entry), False
+            return entry, False
         page = None if index else self._first_file(names[:-1], (names[-1] + ".html",))
         return page, is_folder and not page
 
-    def _first_file(self, folder: list[str], names: tuple[str, ...]) -> Path | None:
+    def _first_file(self, folder: list[str], names: tuple[str, ...]) -> Entry | None:
         entries = (self._entry([*folder, name]) for name in names)
-        return next((Path(entry) for entry in entries if entry and entry.is_file()), None)
+        return next((entry for entry in entries if entry and entry.is_file()), None)

@@ -13,7 +13,8 @@ from crawlkit.parsing.scan import Scan
 from crawlkit.parsing.trees import Tree
 
 _LONGEST_FACT = 1000
-_DIGITS = frozenset(b"0123456789")
+_DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"000000000")
+_ZERO = ord("0")
 _WORDS_COMPARED = 200  # pages that differ only further on are taken to be alike, which costs just a probe
 _LARGEST_JSON_INTEGER = 2**63 - 1
 
@@ -88,8 +89,8 @@ def _text_digest(url: str, title: str | None, text: bytes) -> int:
     It leaves out the words that hold a digit or the path that was requested.
     """
     shown = (title or "").encode(errors="replace") + b" " + text
-    words = shown.split(maxsplit=_WORDS_COMPARED)[:_WORDS_COMPARED]
-    words = list(filter(_DIGITS.isdisjoint, words))
+    words = shown.translate(_DIGITS_TO_ZERO).split(maxsplit=_WORDS_COMPARED)[:_WORDS_COMPARED]
+    words = [word for word in words if _ZERO not in word]
     path = urls.path(url).encode()
     if path != b"/" and path in shown:
         words = [word for word in words if path not in word]

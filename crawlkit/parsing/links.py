@@ -247,7 +247,6 @@ def _position(node: Element, name: str) -> Position:
     return (position[0], position[1] + 1) if position else (None, None)
 
 
-@lru_cache(maxsize=2048)  # a menu's texts come again on every page
 def _tidy(text: str) -> str:
     return " ".join(text.split())[:MAX_TEXT]
 

@@ -67,7 +67,7 @@ class Reader:
     extract: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, options: "Options") -> Self:
+    def of(cls, options: "Options", columns: bool = True) -> Self:
         """The reader of a crawl. Its `facts` are the `reads` of the checks that are on, and what options ask for."""
         from crawlkit.inputs.kinds import input_of  # a process that is given its reader needs neither of these
         from crawlkit.options.checks import facts_to_read
@@ -87,6 +87,7 @@ class Reader:
             base_headers=tuple(name.encode().title() for name in options.base_headers),
             agent=options.robots_agent.lower(),
             render=options.render,
+            columns=columns,
             unwanted=Unwanted(tuple(options.drop_params), options.ignore_query),
             extract=dict(options.extract),
         )

@@ -32,7 +32,7 @@ class PlainRequests:
         plan = self._crawl.plan
         plan.options = plan.options.with_values(skip_checks=(*plan.options.skip_checks, "missing_anchor"))
         reading = Options(tags=plan.options.tags, robots_agent=plan.options.robots_agent, skip_checks=("all",))
-        self._reader = Reader.of(reading)
+        self._reader = Reader.of(reading, columns=False)
         self._first_start: str | None = None
         self._got: set[str] = set()  # URLs that have answered a GET
         self._made_from: dict[str, str] = {}  # URL -> the page whose callback first asked for it

@@ -54,6 +54,7 @@ class Callbacks:
         self._rules = Rules(spider, crawl)
         self._last_listed = 0.0  # when the latest sitemap of an index may be requested
         crawl.plan.needs_bodies = self._rules.are_custom or self._reader.is_extended
+        self._reader.pages.columns |= self._rules.are_custom
         if crawl.plan.is_crawl:
             crawl.on_closing.append(lambda reason: self._link_handlers.join())
             crawl.crawler.signals.connect(self._on_opened, signals.spider_opened)
@@ -167,6 +168,7 @@ class Callbacks:
             return None
         page = self._mapper.page(queued, outcome, document, b"Set-Cookie" in response.headers)
         page.response = response
+        page.add_columns = self._reader.add_columns
         await self._mapper.side_requests.discover(page)
         await self._show(page)
         return page

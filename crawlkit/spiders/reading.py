@@ -1,7 +1,7 @@
 """Where a page is read: in the crawl's own process, or in the pool."""
 
 import asyncio
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from time import perf_counter
 from typing import TYPE_CHECKING
 
@@ -9,9 +9,10 @@ from scrapy.http import Response
 
 from crawlkit.engine.reading import LARGE_PAGE, received
 from crawlkit.parsing.document import Document, unpack
-from crawlkit.workers.job import PageJob, PageResult
-from crawlkit.workers.pool import Pool, PoolGauge
-from crawlkit.workers.processes import can_start_processes, spare_cores
+from crawlkit.parsing.scan import Received
+from crawlkit.workers.gauge import PoolGauge
+from crawlkit.workers.job import read_batch
+from crawlkit.workers.pool import Pool, can_start_processes, spare_cores
 
 if TYPE_CHECKING:
     from crawlkit.engine.site_crawl import SiteCrawl
@@ -29,11 +30,11 @@ class PageReading:
     def __init__(self, crawl: "SiteCrawl", has_rules: bool) -> None:
         self._crawl = crawl
         self._reader = crawl.reader
-        self._pool: Pool | None = None
+        self._pool = Pool(crawl.notices)
         self._gauge: PoolGauge | None = None
-        self._batch: list[PageJob] = []
+        self._batch: list[Received] = []
         self._batch_bytes = 0
-        self._batch_results: asyncio.Future[list[PageResult]] | None = None
+        self._batch_results: asyncio.Future[list[bytes | None]] | None = None
         self._sending = asyncio.Semaphore(0)
         self._pages_in_pool = 0
         self._bytes_in_pool = 0
@@ -44,7 +45,7 @@ class PageReading:
             return
         if obstacle := _obstacle(has_rules or self._reader.is_extended):
             if options.workers > 1:
-                self._tell(f"workers has no effect: {obstacle}")
+                crawl.notices.add(f"workers has no effect: {obstacle}", save=False)
         elif "workers" in options.given:
             self._start_pool(options.workers - 1)
         elif crawl.input.is_live or not options.max_pages:  # which files fit the limit would differ from run to run
@@ -52,7 +53,7 @@ class PageReading:
 
     def stoppable(self, response: Response) -> AbstractContextManager[None]:
         """Let a stop give up a page that is large or may be in the pool. Any other is still read and recorded."""
-        if self._pool or len(response.body) > LARGE_PAGE:
+        if self._pool.size or len(response.body) > LARGE_PAGE:
             return self._crawl.stopper.interruptible()
         return nullcontext()
 
@@ -70,7 +71,7 @@ class PageReading:
 
     def _pool_has_room(self, size: int) -> bool:
         """Whether the pool takes a page. It never has all the pages, or this process would only wait for it."""
-        if not (self._pool and 0 < size <= _LARGEST_PAGE):
+        if not (self._pool.size and 0 < size <= _LARGEST_PAGE):
             return False
         if self._pages_in_pool < _BATCHES_FOR_A_PROCESS * self._pool.size:
             return True
@@ -85,7 +86,7 @@ class PageReading:
             self._batch_results = asyncio.create_task(self._send(self._batch))
         size = len(response.body)
         place = len(self._batch)
-        self._batch.append(PageJob.to_read(received(response, url)))
+        self._batch.append(received(response, url))
         self._batch_bytes += size
         self._pages_in_pool += 1
         self._bytes_in_pool += size
@@ -94,43 +95,27 @@ class PageReading:
         finally:
             self._pages_in_pool -= 1
             self._bytes_in_pool -= size
-        return results[place].document
+        return results[place]
 
-    async def _send(self, batch: list[PageJob]) -> list[PageResult]:
-        """Send a batch, which grows until a process is nearly free. If the pool is gone, the results are empty."""
-        try:
-            async with self._sending:
-                if batch is self._batch:
-                    self._batch_results = None
-                if self._pool:
-                    return await asyncio.shield(asyncio.wrap_future(self._pool.submit(batch)))
-        except RuntimeError:  # a process has died, or the pool was closed
-            if self._pool:
-                self._tell("a process that reads pages has died; the crawl reads them itself, and nothing is lost")
-                self._pool = None
-        return [PageResult() for _ in batch]
+    async def _send(self, batch: list[Received]) -> list[bytes | None]:
+        """Send a batch, which grows until a process is nearly free."""
+        async with self._sending:
+            if batch is self._batch:
+                self._batch_results = None
+            future = self._pool.submit(read_batch, self._reader.pages, batch)
+            with suppress(RuntimeError):  # `results` deals with it
+                await asyncio.shield(asyncio.wrap_future(future))
+        return self._pool.results(future, len(batch))
 
     def _start_pool(self, size: int) -> None:
-        if size < 1:
-            return
-        try:
-            self._pool = Pool(self._reader.pages, size)
-        except OSError as error:
-            cause = error.strerror or error
-            self._tell(f"a process to read pages cannot be started ({cause}), so the crawl does without it")
-        else:
-            self._sending = asyncio.Semaphore(_BATCHES_FOR_A_PROCESS * size)
-            self._crawl.stopper.cleanups.callback(self._pool.close)
+        self._pool.start(size, "crawlkit.workers.job")
+        self._sending = asyncio.Semaphore(_BATCHES_FOR_A_PROCESS * self._pool.size)
+        self._crawl.stopper.cleanups.callback(self._pool.close)
 
     async def _close_pool(self, reason: str) -> None:
         """Free the pool's memory before the outputs are written."""
         self._gauge = None
-        if pool := self._pool:
-            self._pool = None
-            pool.close()
-
-    def _tell(self, message: str) -> None:
-        self._crawl.notices.add(message, save=False)
+        self._pool.close()
 
 
 def _obstacle(runs_user_code: bool) -> str | None:

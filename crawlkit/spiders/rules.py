@@ -42,11 +42,16 @@ class Rules:
         self.have_callbacks = parses_starts or any(rule.callback for rule in self._rules)
         # Whether any of a user's code looks at responses.
         self.are_custom = self.have_callbacks or not all(map(_is_plain, self._rules))
+        self._take_every_link = len(self._rules) == 1 and _is_plain(self._rules[0])
 
     def apply(self, page: PageItem, response: Response) -> None:
         """Let the rules choose among a page's links. One may also extract a link that the page's item lacks."""
         batch, queued = page.batch, page.queued
-        if queued.start is not None or self._rules[queued.rule].follow:
+        follows = queued.start is not None or self._rules[queued.rule].follow
+        if follows and self._take_every_link:
+            batch.rules = dict.fromkeys(batch.undecided, 0)
+            return
+        if follows:
             on_page = batch.targets()
             response.meta[meta.LINKS] = list(on_page.values())
             for index in range(len(self._rules)):

@@ -4,12 +4,14 @@ from collections import defaultdict
 from dataclasses import fields
 from typing import Any
 
-from crawlkit.parsing.document import FACTS
+from crawlkit.parsing.document import FACTS, JSON_FACTS
 from crawlkit.store.database import Database
 from crawlkit.urls.outcomes import Outcome
 
 OUTCOME_COLUMNS = tuple(field.name for field in fields(Outcome))
-_RESPONSE_COLUMNS = ("url_id", "redirect_id", *OUTCOME_COLUMNS, *FACTS)
+PLAIN_COLUMNS = tuple(name for name in FACTS if name not in JSON_FACTS)
+JSON_COLUMNS = tuple(name for name in FACTS if name in JSON_FACTS)  # NULL where the list or dict is empty
+_RESPONSE_COLUMNS = ("url_id", "redirect_id", *OUTCOME_COLUMNS, *PLAIN_COLUMNS, *JSON_COLUMNS)
 
 ADD_URL = "INSERT INTO url VALUES (?, ?, ?, ?)"
 SET_SKIPPED = "UPDATE url SET skipped = ?, queued = ? WHERE id = ?"

@@ -9,7 +9,7 @@ from typing import Any
 
 from orjson import loads
 
-from crawlkit.parsing.document import FACTS, Document
+from crawlkit.parsing.document import Document
 from crawlkit.store import batch as sql
 from crawlkit.store.batch import Batch
 from crawlkit.store.database import Database, dumps
@@ -24,7 +24,8 @@ LINK_CACHE = 100_000  # less one for every two URLs, which take as much memory
 # Decided when the request was about to be sent: no other link to the URL would fare better.
 _FINAL = (None, Reason.ROBOTS, Reason.PRIVATE)
 _outcome_of = attrgetter(*sql.OUTCOME_COLUMNS)
-_facts_of = attrgetter(*FACTS)
+_plain_facts_of = attrgetter(*sql.PLAIN_COLUMNS)
+_json_facts_of = attrgetter(*sql.JSON_COLUMNS)
 
 
 class CrawlWriter:
@@ -127,7 +128,7 @@ class CrawlWriter:
         """Store a response. The target of each of its links must have been accepted or skipped."""
         links = document.links
         redirect_id = self.id_of(links[0].url) if links and links[0].flags & REDIRECT else None
-        facts = map(_as_column, _facts_of(document))
+        facts = [*_plain_facts_of(document), *(dumps(fact) if fact else None for fact in _json_facts_of(document))]
         self.batch.add(sql.SET_RESPONSE, url_id, redirect_id, *_outcome_of(outcome), *facts)
         self.batch.add(sql.SET_LINKS, url_id, *self.encode(links))
         if document.anchors:
@@ -180,13 +181,6 @@ class CrawlWriter:
         else:
             self._skipped[url] = (url_id, reason)
         return int(url_id)
-
-
-def _as_column(fact: Any) -> Any:
-    """Return a page fact as it is stored: a list or dict as JSON, or as NULL if it is empty."""
-    if isinstance(fact, list | dict):
-        return dumps(fact) if fact else None
-    return fact
 
 
 class SideFileWriter:

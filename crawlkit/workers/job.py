@@ -1,17 +1,16 @@
 """The one kind of work that another process does, and its result. Both are plain data, and need no Scrapy."""
 
-import logging
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Self
 
 from crawlkit.downloadhandlers.browser.rendered_page import RenderedPage
 from crawlkit.downloadhandlers.messages import FetchRequest, FetchResponse
-from crawlkit.hooks import logged, logger
 from crawlkit.parsing.document import pack
 from crawlkit.parsing.reader import Reader, Received
 from crawlkit.parsing.session_signs import Sign
 from crawlkit.urls.outcomes import Fault
+from crawlkit.workers.trouble import unless_troubled
 
 
 class Step(StrEnum):
@@ -56,31 +55,11 @@ class PageResult:
     is_withheld: bool = False  # it would have carried a credential, so the caller must do the job itself
 
 
-class _FailureCount(logging.Handler):
-    """Counts what the reader logs."""
-
-    count = 0
-
-    def emit(self, record: logging.LogRecord) -> None:
-        self.count += 1
-
-
 def read_page(reader: Reader, page: Received) -> bytes | None:
-    """Read a page into a packed `Document`, or return None if it gives any trouble.
-
-    The crawl's own process then reads it again, and reports the trouble where the user looks for it.
-    """
-    failures = _FailureCount(logging.WARNING)
-    packed = None
-    logger.addHandler(failures)
-    try:
-        with logged("reading the page", page.url):
-            packed = pack(reader.read(page))
-    finally:
-        logger.removeHandler(failures)
-    return None if failures.count else packed
+    """Read a page into a packed `Document`, or return None if it gives any trouble."""
+    return unless_troubled(page.url, lambda: pack(reader.read(page)))
 
 
-def read_batch(reader: Reader, jobs: list[PageJob]) -> list[PageResult]:
-    """Do jobs that only read."""
-    return [PageResult(document=read_page(reader, job.page) if job.page else None) for job in jobs]
+def read_batch(reader: Reader, pages: list[Received]) -> list[bytes | None]:
+    """Read pages in a process of the pool."""
+    return [read_page(reader, page) for page in pages]

@@ -1,56 +1,93 @@
 """The pool: processes on this machine that read pages, so that a crawl uses more than one core."""
 
+import os
+import sys
 from collections.abc import Callable
 from concurrent.futures import Future
-from time import perf_counter
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from crawlkit.parsing.reader import Reader
-from crawlkit.workers.job import PageJob, PageResult, read_batch
-from crawlkit.workers.processes import Processes
+from crawlkit.core.notices import Notices
 
-_SAMPLE_SECONDS = 0.05  # of reading, between two decisions
-_LEAST_SHARE = 0.2  # of the time. Below it, the crawl waits for the site, or its pages are too small to pass on
-_LEAST_SECONDS_AHEAD = 0.8  # of reading: some three times what a process takes to start
+if TYPE_CHECKING:
+    from crawlkit.workers.processes import Processes
+
+T = TypeVar("T")
 
 
 class Pool:
-    """Reads batches of pages. A task costs its sender ten times as much alone as in a batch of twenty."""
+    """Does batches of jobs. If it cannot start, or a process dies, it says so and the crawl reads the pages itself.
 
-    def __init__(self, reader: Reader, size: int) -> None:
-        """Start `size` processes. Raises `OSError` if the system does not allow it."""
+    A job costs its sender ten times as much alone as in a batch of twenty.
+    """
+
+    def __init__(self, notices: Notices) -> None:
+        self.size = 0  # of the processes that are at work
+        self._notices = notices
+        self._processes: Processes | None = None
+
+    def start(self, size: int, module: str) -> None:
+        """Start so many processes. They import the module of their jobs while the crawl goes on."""
+        if size < 1:
+            return
+        from crawlkit.workers.processes import Processes  # a small crawl does without multiprocessing
+
+        try:
+            if not can_start_processes():
+                raise OSError("sys.executable is not a Python interpreter")
+            self._processes = Processes(size)
+        except OSError as error:
+            cause = error.strerror or error
+            self._tell(f"a process to read pages cannot be started ({cause}), so the crawl does without it")
+            return
         self.size = size
-        self._reader = reader
-        self._processes = Processes(size)
+        for _ in range(size):
+            self.submit(_get_ready, module)
 
-    def submit(self, jobs: list[PageJob]) -> Future[list[PageResult]]:
-        """Have one process do the jobs. Once any has died, this and its future raise `BrokenExecutor`."""
-        return self._processes.submit(read_batch, self._reader, jobs)
+    def submit(self, function: Callable[..., list[T]], *arguments: Any) -> Future[list[T]]:
+        """Have one process call the function. Give the future to `results` once it is done."""
+        try:
+            if not self._processes:
+                raise RuntimeError("the pool is closed")
+            return self._processes.submit(function, *arguments)
+        except RuntimeError as error:
+            failed = Future[list[T]]()
+            failed.set_exception(error)
+            return failed
+
+    def results(self, future: Future[list[T]], count: int) -> list[T | None]:
+        """Return the results of a batch of `count` jobs. None stands for one that the caller must do itself."""
+        try:
+            return list(future.result())
+        except RuntimeError:
+            if self.size:
+                self._tell("a process that reads pages has died; the crawl reads them itself, and nothing is lost")
+                self.size = 0
+            return [None] * count
 
     def close(self) -> None:
         """Kill the processes, which hold nothing that could be lost."""
-        self._processes.kill()
+        self.size = 0
+        if self._processes:
+            self._processes.kill()
+            self._processes = None
+
+    def _tell(self, message: str) -> None:
+        self._notices.add(message, save=False)
 
 
-class PoolGauge:
-    """Tells when a crawl that was given no `workers` would gain from a pool."""
+def can_start_processes() -> bool:
+    """Whether `sys.executable` is Python. In a frozen program, or a server that embeds Python, it is that program."""
+    return not getattr(sys, "frozen", False) and Path(sys.executable or "").name.lower().startswith("python")
 
-    def __init__(self, pages_ahead: Callable[[], int], clock: Callable[[], float] = perf_counter) -> None:
-        self._pages_ahead = pages_ahead
-        self._clock = clock
-        self._begin_sample()
 
-    def note_page(self, seconds: float) -> bool:
-        """Note the time that a page took to read, and return whether a pool would now pay."""
-        self._seconds += seconds
-        self._pages += 1
-        if self._seconds < _SAMPLE_SECONDS:
-            return False
-        share = self._seconds / (self._clock() - self._began)
-        seconds_ahead = self._seconds / self._pages * self._pages_ahead()
-        self._begin_sample()
-        return share > _LEAST_SHARE and seconds_ahead > _LEAST_SECONDS_AHEAD
+def spare_cores() -> int:
+    """How many cores this process may use, beside the one that it runs on."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return cores - 1
 
-    def _begin_sample(self) -> None:
-        self._began = self._clock()
-        self._seconds = 0.0
-        self._pages = 0
+
+def _get_ready(module: str) -> list[None]:
+    import_module(module)
+    return []

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection
-from pathlib import Path
 from threading import Thread
 from typing import Any, TypeVar
 
@@ -56,17 +55,6 @@ class Processes:
         self._executor.shutdown(kill_workers=True)
         self._lifeline.close()
         self._their_end.close()
-
-
-def can_start_processes() -> bool:
-    """Whether `sys.executable` is Python. In a frozen program, or a server that embeds Python, it is that program."""
-    return not getattr(sys, "frozen", False) and Path(sys.executable or "").name.lower().startswith("python")
-
-
-def spare_cores() -> int:
-    """How many cores this process may use, beside the one that it runs on."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return cores - 1
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """The rules of Netlify and Vercel. The expected answers are those of their own parsers and matchers."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -27,7 +28,7 @@ def host_with(tmp_path, monkeypatch):
 
 def served(host, path):
     answer = host.lookup(SITE + path)
-    place = answer.file.relative_to(host.root).as_posix() if answer.file else answer.location or ""
+    place = Path(answer.file).relative_to(host.root).as_posix() if answer.file else answer.location or ""
     return f"{answer.status} {place.removeprefix(SITE)}".strip()
 
 

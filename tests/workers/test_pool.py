@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import crawlkit
-from crawlkit.workers import pool
+from crawlkit.workers import gauge
 from tests.support import runs
 from tests.support.files import read_tree, write_tree
 from tests.support.site import Reply, links
@@ -86,7 +86,7 @@ def test_a_pool_gives_the_same_outputs_in_any_thread(folder, alone, tmp_path):
 
 def test_a_crawl_with_enough_ahead_of_it_starts_a_pool_by_itself(folder, alone, tmp_path, monkeypatch):
     for name in ("_SAMPLE_SECONDS", "_LEAST_SHARE", "_LEAST_SECONDS_AHEAD"):
-        monkeypatch.setattr(pool, name, 0)
+        monkeypatch.setattr(gauge, name, 0)
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1})
     outputs, pooled = crawl_folder(folder, tmp_path / "auto")
     assert outputs == alone
@@ -99,18 +99,18 @@ def test_a_crawl_with_enough_ahead_of_it_starts_a_pool_by_itself(folder, alone, 
     ("reading", "between", "ahead", "pays"),
     [
         pytest.param(0.005, 0.001, 500, True, id="large pages"),
-        pytest.param(0.005, 0.001, 40, False, id="nearly done"),
+        pytest.param(0.005, 0.001, 20, False, id="nearly done"),
         pytest.param(0.005, 0.05, 500, False, id="slow site"),
         pytest.param(0.0001, 0.001, 50_000, False, id="small pages"),
     ],
 )
 def test_a_pool_is_started_only_where_it_gains(reading, between, ahead, pays):
     clock = [0.0]
-    gauge = pool.PoolGauge(lambda: ahead, lambda: clock[0])
+    meter = gauge.PoolGauge(lambda: ahead, lambda: clock[0])
     verdicts = []
     for _ in range(2000):
         clock[0] += reading + between
-        verdicts.append(gauge.note_page(reading))
+        verdicts.append(meter.note_page(reading))
     assert any(verdicts) == pays
 
 
@@ -164,17 +164,19 @@ def test_a_crawl_loads_no_library_that_it_does_not_use(serve, tmp_path):
 
 PROGRAM = """
 import sys
+from crawlkit.core.notices import Notices
 from crawlkit.options import Options
 from crawlkit.parsing.document import unpack
 from crawlkit.parsing.reader import Reader, Received
-from crawlkit.workers.job import PageJob
+from crawlkit.workers.job import read_batch
 from crawlkit.workers.pool import Pool
 
 print("main")
-pool = Pool(Reader.of(Options()), 1)
+pool = Pool(Notices(None))
+pool.start(1, "crawlkit.workers.job")
 pages = [Received("http://a.test/", 200, {}, b"<html><a href=/%d>" % number) for number in range(2)]
-for result in pool.submit([PageJob.to_read(page) for page in pages]).result():
-    print(unpack(result.document).links[0].url)
+for packed in pool.submit(read_batch, Reader.of(Options()), pages).result():
+    print(unpack(packed).links[0].url)
 pool.close()
 print({"scrapy", "twisted"} & set(sys.modules))
 """
