@@ -19,6 +19,7 @@ from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import pairwise
 from pathlib import PurePosixPath
+from socketserver import TCPServer
 
 TYPES = {
     ".css": "text/css",
@@ -77,6 +78,11 @@ class Site(ThreadingHTTPServer):
             context.load_cert_chain(*certificate)
             self.socket = context.wrap_socket(self.socket, server_side=True, do_handshake_on_connect=False)
         threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
+
+    def server_bind(self):
+        """Leave out `HTTPServer`'s reverse look-up of the address, which takes 35 s on GitHub's Macs."""
+        TCPServer.server_bind(self)
+        self.server_name, self.server_port = self.server_address[:2]
 
     def __truediv__(self, path):
         """`site / "a"` is the URL of /a."""
