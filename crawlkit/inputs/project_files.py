@@ -35,6 +35,11 @@ def is_named_in_gitignore(file: Path, root: Path) -> bool:
         return False
 
 
+def is_apple_double(name: str) -> bool:
+    """Tell whether macOS keeps another file's attributes under this name, as it does on exFAT and in archives."""
+    return name.startswith("._")
+
+
 def from_here(path: Path) -> Path:
     """Relative to the current folder, if it is inside that."""
     here = Path.cwd().resolve()
@@ -56,7 +61,7 @@ def _walk(folder: Path, ignored: list[tuple[Path, "GitIgnoreSpec"]]) -> Iterator
         )
         if next((verdict.include for verdict in verdicts if verdict.include is not None), False):
             continue
-        if entry.is_file():
+        if entry.is_file() and not is_apple_double(entry.name):
             yield path
         elif is_folder and not _belongs_to_a_tool(path):
             yield from _walk(path, ignored)

@@ -19,6 +19,7 @@ from crawlkit.inputs.host import (
 )
 from crawlkit.inputs.host_files import rules_files
 from crawlkit.inputs.host_paths import is_hosts_own, source_image
+from crawlkit.inputs.project_files import is_apple_double
 from crawlkit.inputs.redirects import RedirectRule, RedirectRules
 from crawlkit.urls.link import Link
 from crawlkit.urls.outcomes import REDIRECT_STATUSES
@@ -153,7 +154,7 @@ class StaticHost(FileHost):
             folder = Path(parent)
             start = "".join(f"{part}/" for part in folder.relative_to(self.root).parts)
             for name in filter(is_wanted, names):
-                if (url := self.url_of(start + name)) not in but:
+                if not is_apple_double(name) and (url := self.url_of(start + name)) not in but:
                     yield url, folder / name
 
     def _file_at(self, url: str) -> Path | None:

@@ -166,3 +166,8 @@ def test_what_sphinx_left_unresolved(quick_crawl, tmp_path):
         ("undefined_reference", name) for name in ("intro", "setup")
     ]
     assert run.code == 0
+
+
+def test_the_attributes_that_macos_keeps_beside_a_file_are_no_page(check):
+    places, log = check({"a.md": "[a](lost.md)", "._a.md": b"\0\5\26\7\0\2\0\0Mac OS X"})
+    assert places == ["a.md:1"] and "in 1 file" in log

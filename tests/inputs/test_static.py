@@ -130,3 +130,8 @@ def test_check_external_asks_the_live_host_about_its_other_paths_alone(tmp_path,
     broken = [(finding.url, finding.internal) for finding in result.findings if finding.kind == "broken"]
     assert broken == [(live / "gone/", False), (live / "start/", True)]
     assert set(live.counts) == {"/other/", "/gone/", "/start/"}
+
+
+def test_the_attributes_that_macos_keeps_beside_a_file_are_no_page(tmp_path):
+    host = StaticHost(write_tree(tmp_path, {"a.html": "", "._a.html": b"\0\5\26\7\0\2\0\0Mac OS X"}), SITE)
+    assert [url for _, url in host.html_pages()] == [f"{SITE}/a.html"]
