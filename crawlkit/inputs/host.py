@@ -10,6 +10,7 @@ from urllib.parse import quote, unquote_to_bytes
 
 from crawlkit import urls
 from crawlkit.errors import OptionError
+from crawlkit.inputs.project_files import is_junction
 from crawlkit.urls.link import Link
 from crawlkit.urls.scope import mount_of
 
@@ -128,7 +129,7 @@ class FileHost(ABC):
         if folder not in self._listings:
             self._listings[folder] = {entry.name: entry for entry in os.scandir(folder)}
         child = self._listings[folder].get(name)
-        if child and child.is_symlink():
+        if child and (child.is_symlink() or is_junction(child)):
             return Path(child) if Path(os.path.realpath(child)).is_relative_to(self.root) else None
         return child
 

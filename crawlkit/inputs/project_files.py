@@ -1,6 +1,7 @@
 """The files that a project's authors keep, as opposed to what tools install or build among them."""
 
 import os
+import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,6 +11,8 @@ if TYPE_CHECKING:
 
 _TOOLS_FOLDERS = frozenset({"node_modules", "__pycache__", "_build", "_site"})
 _HIDDEN_BUT_KEPT = frozenset({".github", ".gitlab", ".vitepress", ".vuepress"})
+_HAS_JUNCTIONS = sys.platform == "win32"
+_JUNCTION_TAG = 0xA0000003  # IO_REPARSE_TAG_MOUNT_POINT, which `stat` has only on Windows
 
 
 def files_under(paths: Iterable[Path]) -> Iterator[Path]:
@@ -35,6 +38,14 @@ def is_named_in_gitignore(file: Path, root: Path) -> bool:
         return False
 
 
+def is_junction(entry: Path | os.DirEntry[str]) -> bool:
+    """Tell whether this is Windows's other kind of link to a folder, which Python takes for no symlink."""
+    try:
+        return _HAS_JUNCTIONS and getattr(entry.stat(follow_symlinks=False), "st_reparse_tag", 0) == _JUNCTION_TAG
+    except OSError:
+        return False
+
+
 def is_apple_double(name: str) -> bool:
     """Tell whether macOS keeps another file's attributes under this name, as it does on exFAT and in archives."""
     return name.startswith("._")
@@ -55,7 +66,7 @@ def _walk(folder: Path, ignored: list[tuple[Path, "GitIgnoreSpec"]]) -> Iterator
         return
     for entry in entries:
         path = Path(entry.path)
-        is_folder = entry.is_dir(follow_symlinks=False)
+        is_folder = entry.is_dir(follow_symlinks=False) and not is_junction(entry)
         verdicts = (
             spec.check_file(path.relative_to(base).as_posix() + "/" * is_folder) for base, spec in ignored[::-1]
         )

@@ -19,7 +19,7 @@ from crawlkit.inputs.host import (
 )
 from crawlkit.inputs.host_files import rules_files
 from crawlkit.inputs.host_paths import is_hosts_own, source_image
-from crawlkit.inputs.project_files import is_apple_double
+from crawlkit.inputs.project_files import is_apple_double, is_junction
 from crawlkit.inputs.redirects import RedirectRule, RedirectRules
 from crawlkit.urls.link import Link
 from crawlkit.urls.outcomes import REDIRECT_STATUSES
@@ -73,7 +73,7 @@ class StaticHost(FileHost):
         return filter(self.file_for, (url for url, _ in self._files(lambda name: not is_html(name))))
 
     def takes_longer_than(self, seconds: float) -> bool:
-        pages = (Path(parent, name) for parent, _, names in os.walk(self.root) for name in filter(is_html, names))
+        pages = (folder / name for folder, names in self._folders() for name in filter(is_html, names))
         return sum_exceeds((SECONDS_FOR_A_PAGE + SECONDS_FOR_A_BYTE * size_of(page) for page in pages), seconds)
 
     def needs_no_link(self, url: str) -> bool:
@@ -146,16 +146,22 @@ class StaticHost(FileHost):
         return Served(NOT_A_FILE if found and found[0].status < 400 else 404)
 
     def _files(self, is_wanted: Callable[[str], bool], but: Container[str] = ()) -> Iterator[tuple[str, Path]]:
-        """Yield the wanted files with their URLs.
-
-        Symlinked folders are not entered: their files have their own names.
-        """
-        for parent, _, names in os.walk(self.root):
-            folder = Path(parent)
+        """Yield the wanted files with their URLs."""
+        for folder, names in self._folders():
             start = "".join(f"{part}/" for part in folder.relative_to(self.root).parts)
             for name in filter(is_wanted, names):
-                if not is_apple_double(name) and (url := self.url_of(start + name)) not in but:
+                if (url := self.url_of(start + name)) not in but:
                     yield url, folder / name
+
+    def _folders(self) -> Iterator[tuple[Path, list[str]]]:
+        """Yield each folder with the names of its files.
+
+        Links to folders are not entered: their files have their own names.
+        """
+        for parent, below, names in os.walk(self.root):
+            folder = Path(parent)
+            below[:] = [name for name in below if not is_junction(folder / name)]
+            yield folder, [name for name in names if not is_apple_double(name)]
 
     def _file_at(self, url: str) -> Path | None:
         """Return the file for a URL, with or without a folder's final slash, and whatever the rules say."""
