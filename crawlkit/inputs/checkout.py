@@ -7,12 +7,14 @@ import os
 import re
 from functools import cached_property
 from pathlib import Path
+from unicodedata import normalize
 from urllib.parse import unquote
 
 from crawlkit.inputs.project_files import is_named_in_gitignore
 
 _REMOTE = r'(?m)^\s*\[remote "(?:origin|upstream)"\][^\[]*?^\s*url\s*=\s*"?([^\s"]+)'
 _REMOTE_URL = r"(?:\w+://)?(?:[^@/]+@)?(?P<host>[^:/]+)(?::\d+(?=/))?[:/]/?(?P<name>.+?)(?:\.git)?/?"
+_PRECOMPOSES = r"(?im)^\s*precomposeunicode\s*=\s*true\b"  # as `git init` and `git clone` write it on macOS
 _USUAL_BRANCHES = ("main", "master")
 _PLAIN_INDEXES = (b"DIRC\0\0\0\2", b"DIRC\0\0\0\3")  # version 4 abbreviates its paths
 _SECONDS_FOR_GIT = 60
@@ -38,12 +40,28 @@ class Checkout:
     def is_front_page(self, url: str) -> bool:
         return url.partition("://")[2].partition("?")[0].removesuffix("/").lower() in self._addresses
 
+    def name_of(self, entry: Path | os.DirEntry[str]) -> str:
+        """Return the name that Git gives a file or folder.
+
+        A Mac's disk may list a letter and its accent apart. Git joins them there, unless it tracks them apart already.
+        """
+        joined = normalize("NFC", entry.name)
+        is_changed = joined != entry.name and self._precomposes and not self._is_in_index(Path(entry))
+        return joined if is_changed else entry.name
+
+    def as_recorded(self, path: Path) -> Path:
+        """Spell a path as Git does, from the top of the tree down."""
+        if str(path).isascii() or self.top not in path.parents:
+            return path
+        return self.as_recorded(path.parent) / self.name_of(path)
+
     def ignores(self, path: Path) -> bool:
         """Tell whether a file or folder is only on this machine, as Git ignores it and does not track it."""
         if path == self.top or not self._index or self._is_in_index(path):
             return False
         if self._ignored is None:  # the rules alone will do, if the index was one that can be searched
             return self._index.startswith(_PLAIN_INDEXES) and is_named_in_gitignore(path, self.top)
+        path = self.as_recorded(path)
         return not self._ignored.isdisjoint((path, *path.parents))
 
     def _is_in_index(self, path: Path) -> bool:
@@ -52,6 +70,10 @@ class Checkout:
         if path.is_dir():
             return re.search(rb"\0[^\0]" + re.escape(name) + b"/", self._index) is not None
         return bytes([len(name) % 256]) + name + b"\0" in self._index
+
+    @cached_property
+    def _precomposes(self) -> bool:
+        return bool(re.search(_PRECOMPOSES, self._text("config")))
 
     @cached_property
     def _index(self) -> bytes:

@@ -127,11 +127,15 @@ class FileHost(ABC):
         """
         folder = os.fspath(parent)
         if folder not in self._listings:
-            self._listings[folder] = {entry.name: entry for entry in os.scandir(folder)}
+            self._listings[folder] = {self._name_of(entry): entry for entry in os.scandir(folder)}
         child = self._listings[folder].get(name)
         if child and (child.is_symlink() or is_junction(child)):
             return Path(child) if Path(os.path.realpath(child)).is_relative_to(self.root) else None
         return child
+
+    def _name_of(self, entry: Entry) -> str:
+        """Return the name under which the host has a file or folder."""
+        return entry.name
 
 
 def sum_exceeds(numbers: Iterable[float], limit: float) -> bool:

@@ -11,7 +11,7 @@ from pathlib import Path
 from crawlkit.inputs.checkout import Checkout
 from crawlkit.inputs.file_types import is_html, is_markdown
 from crawlkit.inputs.generators import Generator, Generators
-from crawlkit.inputs.host import SECONDS_FOR_A_BYTE, SECONDS_FOR_A_PAGE, FileHost, Served, size_of, sum_exceeds
+from crawlkit.inputs.host import SECONDS_FOR_A_BYTE, SECONDS_FOR_A_PAGE, Entry, FileHost, Served, size_of, sum_exceeds
 from crawlkit.inputs.project_files import files_under
 from crawlkit.inputs.repository_links import PageLinks
 from crawlkit.parsing import exemptions, markdown
@@ -119,8 +119,12 @@ class RepositoryHost(FileHost):
     def _is_inside(self, file: Path) -> bool:
         return file.is_relative_to(self.root) and Path(os.path.realpath(file)).is_relative_to(self.root)
 
+    def _name_of(self, entry: Entry) -> str:
+        return self._checkout.name_of(entry) if self._checkout else entry.name
+
     def _url_for(self, path: Path) -> str:
-        return self.url_of(path.relative_to(self.root).as_posix())
+        recorded = self._checkout.as_recorded(path) if self._checkout else path
+        return self.url_of("/".join(recorded.parts[len(self.root.parts) :]) or ".")
 
     def _readme(self, folder: Path) -> Path | None:
         """Return the README that a folder shows. One that is no Markdown has anchors that cannot be known."""

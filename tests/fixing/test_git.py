@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+from crawlkit.fixing.git.history import History
+from crawlkit.fixing.git.program import Git
 from tests.fixing.repositories import change, commit, git
 from tests.support.files import read_tree
 
@@ -295,3 +297,10 @@ def test_only_a_check_of_all_its_files_calls_a_baselines_line_stale(repository, 
     change(folder, {"docs/a.md": "# Mended\n"})
     assert "line 5 (broken docs/lost.md)" in cli("check", "docs", "--baseline", "known.txt").err
     assert "ignored.txt has 1 stale line" in cli("check", ".", "--ignore-file", "ignored.txt").err
+
+
+def test_a_file_whose_accent_a_mac_lists_apart_is_not_deleted(repository):
+    folder = repository({"caf\u00e9.png": "png"})
+    git(folder, "config", "core.precomposeunicode", "true")
+    (folder / "caf\u00e9.png").rename("cafe\u0301.png")
+    assert History(Git(folder)).blob("caf\u00e9.png", 0)

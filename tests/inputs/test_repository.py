@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from urllib.parse import unquote
 
 import pytest
 
@@ -171,3 +172,25 @@ def test_what_sphinx_left_unresolved(quick_crawl, tmp_path):
 def test_the_attributes_that_macos_keeps_beside_a_file_are_no_page(check):
     places, log = check({"a.md": "[a](lost.md)", "._a.md": b"\0\5\26\7\0\2\0\0Mac OS X"})
     assert places == ["a.md:1"] and "in 1 file" in log
+
+
+JOINED, APART = "caf\u00e9", "cafe\u0301"
+
+
+@pytest.mark.parametrize(
+    ("precomposes", "is_tracked_apart", "dead_line"), [("true", False, 2), ("true", True, 1), ("false", False, 1)]
+)
+def test_an_accent_is_spelt_as_git_records_it(check, tmp_path, precomposes, is_tracked_apart, dead_line):
+    page = "".join(f"[a]({name}/{name}.md#a)\n" for name in (JOINED, APART))
+    write_tree(tmp_path, {"a.md": page, f"{APART}/{APART}.md": "# A\n[a](lost.md) [b](../a.md) [c](#a)"})
+    if is_tracked_apart:
+        git("-c", "core.precomposeunicode=false", "add", ".")
+    git("config", "core.precomposeunicode", precomposes)
+    assert check({})[0] == [f"a.md:{dead_line}", f"{APART}/{APART}.md:2"]
+
+
+@pytest.mark.parametrize("written", [JOINED, JOINED.title(), APART])
+def test_a_fix_spells_an_accent_as_git_records_it(check, tmp_path, written):
+    git("config", "core.precomposeunicode", "true")
+    check({"a.md": f"[a]({written}.md)", f"{APART}.md": ""}, ".", "--fix")
+    assert unquote((tmp_path / "a.md").read_text()) == f"[a]({JOINED}.md)"

@@ -9,13 +9,14 @@ import posixpath
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 
 from crawlkit.fixing.git.program import Blob, Commit, FileChange, Git
 from crawlkit.fixing.git.renames import find_renames, kind_of
 from crawlkit.fixing.source_files import decoded
+from crawlkit.inputs.checkout import Checkout
 
 MOST_COMMITS = 10_000
 _MOST_NEIGHBOURS = 12
@@ -74,7 +75,7 @@ class History:
     def _uncommitted(self) -> dict[str, FileChange]:
         """Compare the working tree with HEAD. Only a file that can hold links is read, to see whether it was edited."""
         top = self.git.top
-        listing = cache(_names_in)
+        listing = cache(partial(_names_in, Checkout(top)))
         known = (*self._committed, *self._staged, *self.git.untracked_files())
         # Only its folder's listing shows that a name has changed its case.
         present = {path for path in known if posixpath.basename(path) in listing(top / posixpath.dirname(path))}
@@ -138,8 +139,8 @@ def _removed_and_added(changes: Mapping[str, FileChange]) -> tuple[dict[str, Blo
     return removed, added
 
 
-def _names_in(folder: Path) -> set[str]:
+def _names_in(checkout: Checkout, folder: Path) -> set[str]:
     try:
-        return {entry.name for entry in os.scandir(folder)}
+        return set(map(checkout.name_of, os.scandir(folder)))
     except OSError:
         return set()
