@@ -31,7 +31,11 @@ def keeping_pipes() -> Iterator[None]:
 def read_bytes(path: str | Path) -> bytes:
     """Return what a file or a pipe holds. Raises `OSError`."""
     path = Path(path)
-    if _pipes is None or path.is_file():
+    if path.is_file():
+        with path.open("rb") as file:
+            file.seek(0)  # on macOS, `/dev/stdin` opens where the last reading ended
+            return file.read()
+    if _pipes is None:
         return path.read_bytes()
     if path not in _pipes:
         _pipes[path] = path.read_bytes()

@@ -1,4 +1,5 @@
 import gzip
+import os
 import zipfile
 from pathlib import Path
 
@@ -162,3 +163,12 @@ def test_a_crawl_checks_the_chosen_columns(serve, quick_crawl):
     Path("urls.csv").write_text(f"Staging,Final,Old\n/staging,/new,{site / 'old'}")
     run = quick_crawl(urls_file="urls.csv", urls_columns="Old,Final", follow=False, fail_on="wrong_redirect")
     assert (run.code, list(run.resources)) == (0, [site / "new", site / "old"])
+
+
+def test_a_file_given_as_standard_input_on_macos(tmp_path, monkeypatch):
+    """There, opening `/dev/stdin` duplicates the descriptor, and so shares its position."""
+    path = tmp_path / "stdin"
+    path.write_text("<urlset><url><loc>http://a.test/</loc></url></urlset>")
+    with path.open("rb") as stdin, monkeypatch.context() as patch:
+        patch.setattr(type(path), "open", lambda _, mode: os.fdopen(os.dup(stdin.fileno()), mode))
+        assert list(read_urls_file(path)) == [("http://a.test/", None)]
