@@ -177,7 +177,8 @@ def _system_options() -> CurlOptions:
     bundles = (ssl.get_default_verify_paths().openssl_cafile, *_SYSTEM_BUNDLES)
     options: CurlOptions = {pycurl.CAINFO: os.fsencode(next(filter(os.path.isfile, bundles), None) or certifi.where())}
     if sys.platform in ("win32", "darwin"):
-        options[pycurl.SSL_OPTIONS] = pycurl.SSLOPT_NATIVE_CA
+        # macOS would ask the authority's hosts about revocation, and the event loop would stand still meanwhile.
+        options[pycurl.SSL_OPTIONS] = pycurl.SSLOPT_NATIVE_CA | pycurl.SSLOPT_NO_REVOKE
     return options
 
 

@@ -1,9 +1,12 @@
 import socket
 import ssl
 import time
+from types import SimpleNamespace
 
+import pycurl
 import pytest
 
+from crawlkit.downloadhandlers.curl import tls
 from crawlkit.downloadhandlers.curl.client import Client
 from crawlkit.downloadhandlers.curl.route import ProxyRules
 from crawlkit.errors import OptionError
@@ -166,6 +169,15 @@ def test_authorities_from_the_environment(net, serve, certificate, monkeypatch, 
     monkeypatch.setenv(variable, str(certificate[0]))
     net.use()
     assert net.fetch(serve(OK, certificate=certificate).url).status == 200
+
+
+def test_macos_trusts_its_keychain_and_asks_no_authority(monkeypatch):
+    for name in ("CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "SSL_CERT_FILE", "SSL_CERT_DIR"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr(tls, "sys", SimpleNamespace(platform="darwin"))
+    options = tls.trust_options(True, None, None)
+    wanted = pycurl.SSLOPT_NATIVE_CA | pycurl.SSLOPT_NO_REVOKE
+    assert options[pycurl.SSL_OPTIONS] == options[pycurl.PROXY_SSL_OPTIONS] == wanted
 
 
 def test_incomplete_chain_is_told_from_other_failures(net, serve, tmp_path):
