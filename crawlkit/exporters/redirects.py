@@ -29,7 +29,9 @@ def write(source: StoredCrawl, file: BinaryIO) -> None:
         ids, loops = topology.chain(url_id)
         chain = list(map(reader.response, ids))
         row = _row(chain, loops)
-        if url_id in expected and not loops:
+        if ids[-1] in topology.redirects and not loops:
+            row[-1] = "the chain goes on"
+        elif url_id in expected and not loops:
             row[-1] = "; ".join(filter(None, [row[-1], *_weaknesses(chain)]))
         if expected:
             row += [expected.get(url_id), _met(chain[-1], expected.get(url_id))]

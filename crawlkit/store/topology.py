@@ -15,6 +15,7 @@ from crawlkit.urls.link import REFRESH
 from crawlkit.urls.scope import Scope, ScopeOptions, scope_of
 
 _CACHED_TEXTS = 20_000
+_MOST_HOPS = 50  # unless `max_redirects` allows more. Links to each hop of a long chain would take quadratic time
 
 
 def zeros(count: int, typecode: str = "i") -> "array[int]":
@@ -78,6 +79,7 @@ class Topology:
         self.starts = list(self._column("SELECT url_id FROM start"))
         redirects = database.execute("SELECT url_id, redirect_id FROM answer WHERE redirect_id IS NOT NULL")
         self.redirects = IdMap(self.url_count, redirects)
+        self._most_hops = max(_MOST_HOPS, database.get("options", {}).get("max_redirects", 0) + 1)
 
     @cached_property
     def by_url(self) -> "array[int]":
@@ -125,12 +127,15 @@ class Topology:
         return self.database.value("SELECT id FROM url WHERE url = ?", url) or 0
 
     def chain(self, url_id: int) -> tuple[list[int], bool]:
-        """Return the URL and those it redirects to, and whether they loop. A loop ends with the URL met twice."""
-        return _follow(url_id, self.redirects)
+        """Return the URL and those it redirects to, and whether they loop.
+
+        A loop ends with the URL met twice. A chain that is far too long to work is cut, and ends with a redirect.
+        """
+        return _follow(url_id, self.redirects, self._most_hops)
 
     def route(self, url_id: int) -> tuple[list[int], bool]:
         """Like `chain`, but through instant refreshes too."""
-        return _follow(url_id, self.forwards)
+        return _follow(url_id, self.forwards, self._most_hops)
 
     def link_ids_on(self, url_id: int) -> list[int]:
         """Return the links of one page, in their order."""
@@ -181,10 +186,10 @@ class LinkTexts:
             yield link_id, text
 
 
-def _follow(url_id: int, hops: IdMap) -> tuple[list[int], bool]:
+def _follow(url_id: int, hops: IdMap, most_hops: int) -> tuple[list[int], bool]:
     ids = [url_id]
     seen = {url_id}
-    while url_id := hops.value(url_id):
+    while len(ids) <= most_hops and (url_id := hops.value(url_id)):
         ids.append(url_id)
         if url_id in seen:
             return ids, True

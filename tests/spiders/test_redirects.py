@@ -1,5 +1,7 @@
 """Redirects as resources, their limits, and cookies."""
 
+import csv
+
 import pytest
 
 from tests.support.outputs import reasons
@@ -90,3 +92,17 @@ def test_the_one_more_try_when_pages_link_to_both_ends_of_the_loop(serve, quick_
     site = serve(pages)
     assert quick_crawl(site).found("broken") == ([] if opens else [site / "area", site / "login"])
     assert site.requested == ["/", "/area", "/area", *["/inside"] * opens, "/login"]
+
+
+@pytest.mark.parametrize(("limit", "most_hops"), [(10, 50), (54, 55)])
+def test_a_very_long_chain_whose_hops_are_all_linked_is_listed_only_in_part(serve, quick_crawl, limit, most_hops):
+    hops = {f"/{number}": redirect(f"/{number + 1}") for number in range(60)}
+    site = serve({"/": links(*hops), **hops, "/60": "The end"})
+    run = quick_crawl(site, max_redirects=limit)
+    assert set(run.found("broken")) == {site / str(number) for number in range(60 - limit)}
+    rows = {
+        row["source"]: row for row in csv.DictReader((run.out / "redirects.csv").read_text("utf-8-sig").splitlines())
+    }
+    assert (rows[site / "0"]["hops"], rows[site / "0"]["note"]) == (str(most_hops), "the chain goes on")
+    whole = rows[site / str(60 - most_hops)]
+    assert (whole["final_url"], whole["note"]) == (site / "60", "")

@@ -37,13 +37,16 @@ def missing_anchor(context: CheckContext) -> Iterator[Problem]:
     redirects_to_a_fragment = _redirects_to_a_fragment(context)
     for target_id, links in groupby(context.query(_LINKS_WITH_A_FRAGMENT), itemgetter(0)):
         route = context.route(target_id)
+        anchors = context.anchors(route[-1])
+        unmatched = [(link_id, fragment) for _, link_id, fragment in links if fragment not in anchors]
+        if not unmatched:
+            continue
         page = context.response(route[-1])
         if not redirects_to_a_fragment.isdisjoint(route) or not _shows_its_anchors(context, page):
             continue
         target = context.url(target_id)
-        anchors = context.anchors(page.id)
         lacks = _rule_for(context, page)
-        for _, link_id, fragment in links:
+        for link_id, fragment in unmatched:
             if lacks(fragment, anchors):
                 name = masked(f"#{fragment}").removeprefix("#")  # it may hold a token
                 message = f"no id or name {name!r} in {page.url if len(route) > 1 else 'the page'}"
