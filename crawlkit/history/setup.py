@@ -111,6 +111,8 @@ def why_read_otherwise(earlier: EarlierCrawl, options: Options) -> str | None:
 
     Scope, filters and limits are applied anew, so they may change freely.
     """
+    if earlier.database.get("version") != __version__:
+        return "the previous crawl was made by another version of crawlkit"
     before = earlier.database.get("options")
     now = options.stored()
     for name in affecting(Affects.STORED_PAGES):
@@ -120,8 +122,6 @@ def why_read_otherwise(earlier: EarlierCrawl, options: Options) -> str | None:
         return "the use of credentials differs from the previous crawl's"
     if (facts_to_read(options) ^ facts_to_read(Options.from_stored(before))) - {"removed"}:
         return "the checks need other facts than the previous crawl read"
-    if earlier.database.get("version") != __version__:
-        return "the previous crawl was made by another version of crawlkit"
     return None
 
 

@@ -93,6 +93,16 @@ def test_reading_an_older_format_leaves_the_file_as_it_is(tmp_path, serve, quick
 
 
 @pytest.mark.parametrize("version", FORMATS)
+def test_an_incremental_crawl_blames_the_version_and_not_an_option_that_it_lacked(
+    tmp_path, serve, quick_crawl, version
+):
+    run = quick_crawl(serve({"/": "Home"}), out=restore(tmp_path, version, "finished"), incremental=True)
+    assert [notice for notice in run.summary["notices"] if notice.startswith("incremental")] == [
+        "incremental: the previous crawl was made by another version of crawlkit, so everything is fetched"
+    ]
+
+
+@pytest.mark.parametrize("version", FORMATS)
 def test_writing_migrates_to_the_tables_of_a_new_crawl(tmp_path, version):
     (new := tmp_path / "new").mkdir()
     create_database(new / "crawl.db", {}).close()
