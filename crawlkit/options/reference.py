@@ -55,10 +55,11 @@ SECRETS.
 Write `env:NAME` for a value, to keep it out of the shell's history and the process list:
 
 ```sh
-crawlkit crawl staging.example.com --headers 'X-Preview-Key: env:PREVIEW_KEY' --auth env:STAGING_LOGIN
+crawlkit crawl staging.example.com --headers 'X-Preview-Key: env:PREVIEW_KEY' --auth env:STAGING_LOGIN --read-only
 ```
 
-A `user:password@` in a start URL becomes `auth`, unless `auth` is given.
+A `user:password@` in a start URL becomes `auth`, unless `auth` is given. With credentials, crawlkit follows links only
+if you [allow them](signed-in.md#allowing-links) with `visit` or `read_only`.
 
 ## Resuming
 
