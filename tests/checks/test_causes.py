@@ -182,3 +182,10 @@ def test_every_output_leads_with_the_same_tasks_and_a_site_s_text_stays_text(cli
 )
 def test_the_rule_between_two_urls(before, after, rule):
     assert rewrite_between(before, after) == rule
+
+
+def test_a_site_that_needs_scripts_is_told_to_render_and_not_to_accept(serve, quick_crawl):
+    site = serve({"/": '<title>App</title><div id="root"></div><script src="/app.js"></script>', "/app.js": ""})
+    [task] = [task for task in quick_crawl(site).summary["tasks"] if "unverified" in task["kinds"]]
+    assert (task["title"], task["findings"]) == ("The site shows nothing without scripts", 1)
+    assert "`--render`" in task["advice"]

@@ -10,12 +10,14 @@ from crawlkit.checks.tasks.copies import copies
 from crawlkit.checks.tasks.evidence import FEWEST_URLS, GONE, Evidence, Symptom
 from crawlkit.checks.tasks.measuring import task_for
 from crawlkit.checks.tasks.moved_folders import moved_folders
+from crawlkit.checks.tasks.shells import empty_shells
 from crawlkit.checks.tasks.task import Cause, Task, harm
 from crawlkit.checks.tasks.template_links import template_links
 from crawlkit.store.scratch import ScratchTable
 
 # The more a sort of cause says about its findings, the earlier it chooses from them.
 _SORTS: tuple[Callable[[Evidence], Iterator[Cause]], ...] = (
+    empty_shells,
     hosts.private_hosts,
     hosts.failing_hosts,
     hosts.refusing_hosts,
