@@ -29,6 +29,7 @@ AUDIT_PAGES = 100_000
 AUDIT_MEMORY_MB = 500
 MEMORY_MB = 400
 DISK_MB = 1000
+MOST_PROBES = 2  # pages that all show one text may be a maintenance page, so a good page and one of them are probed
 TREE_MEMORY_MB = {4: 250, 5: 250, 6: 300}  # by the number of levels
 CHECK_IMPORTS = "import markdown_it, turbohtml, ada_url, sqlite3, argparse"
 
@@ -69,16 +70,13 @@ def tree(trial: Trial, levels: int) -> None:
     """Crawl a ten-way tree, and compare the time with that of the next smaller one if the results have it."""
     pages, depth = trial.arguments.pages, levels
     options = {}
-    served = max(levels, 5)  # the server has no smaller tree
-    if levels < served:
-        options = {"max_depth": levels}
     if pages:  # the top of the tree, with a sitemap that still needs parts
         depth = max(1, min(levels, int(math.log10(pages)) + levels - 6))
         options = {"max_depth": depth, "sitemap_max_urls": 10**depth // 2}
-    paths = {f"/tree{served}/{number}" for level in range(depth + 1) for number in range(10**level, 2 * 10**level)}
+    paths = {f"/tree{levels}/{number}" for level in range(depth + 1) for number in range(10**level, 2 * 10**level)}
     trial.title = f"A tree of {len(paths):,} URLs"
-    with fresh_folder() as folder, fresh_folder() as empty, serve(empty, trial.cache.shared_tools) as server:
-        run = trial.run("crawlkit", server, crawlkit(f"{ORIGIN}/tree{served}/1", folder, **options), folder)
+    with fresh_folder() as folder, fresh_folder() as empty, serve_with(empty, _tree_of(levels)) as server:
+        run = trial.run("crawlkit", server, crawlkit(f"{ORIGIN}/tree{levels}/1", folder, **options), folder)
         _check_large_crawl(trial, run, folder / "out", paths)
     usage, per_url = run.usage, run.usage.seconds / len(paths)
     trial.report("Time, reports included", f"{usage.seconds:,.1f} s")
@@ -90,6 +88,17 @@ def tree(trial: Trial, levels: int) -> None:
         trial.report("Time per URL ÷ that at a tenth of the size", f"{growth:.2f}×", "at most 1×", growth <= 1)
     trial.report_size("Peak memory", usage.memory_mb, TREE_MEMORY_MB[levels])
     trial.report("Disk, at its peak and at the end", f"{usage.peak_disk_mb:,.0f} MB, {usage.final_disk_mb:,.0f} MB")
+
+
+def _tree_of(levels: int) -> str:
+    """Directives for a tree like those of serve.sh, which has none of four levels."""
+    leaf = '<!doctype html><meta charset="utf-8"><title>$page</title><a href="1">top</a>'
+    branch = leaf + "".join(f'<a href="${{page}}{digit}">{digit}</a>' for digit in range(10))
+    pages = {f"{{{levels}}}": leaf, f"{{0,{levels - 1}}}": branch}
+    return " ".join(
+        f"""location ~ "^/tree{levels}/(?<page>1[0-9]{digits})$" {{ return 200 '{html}'; }}"""
+        for digits, html in pages.items()
+    )
 
 
 def large_shop(trial: Trial) -> None:
@@ -212,8 +221,10 @@ SCENARIOS: dict[str, Callable[[Trial], None]] = {
 
 
 def _check_large_crawl(trial: Trial, run: Run, out: Path, paths: set[str], without: str = "") -> None:
-    requested = (path for _, path, _ in run.traffic.requests.elements() if path != "/robots.txt")
-    trial.problems += checks.each_once("the server's log", requested, paths)
+    requested = [path for _, path, _ in run.traffic.requests.elements() if path != "/robots.txt"]
+    repeats = len(requested) - len(set(requested))
+    trial.report("Requests for a URL again", f"{repeats:,}", f"at most {MOST_PROBES}", repeats <= MOST_PROBES)
+    trial.problems += checks.each_once("the server's log", set(requested), paths)
     if missing := checks.missing_outputs(out, but=without):
         trial.problems += missing
         return
