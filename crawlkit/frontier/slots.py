@@ -2,6 +2,8 @@
 
 import sys
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from crawlkit import urls
 from crawlkit.frontier.queue import UrlQueue
@@ -26,6 +28,7 @@ class Slots:
         self._crowded_sites: dict[str, None] = {}  # wait for the total to fall
         self._by_site: Counter[str] = Counter()
         self._resting: dict[str, set[int]] = {}  # what waits for a retry or a verdict holds up no other URL
+        self._lent: Counter[str] = Counter()
         self._most = min(MOST, _spare_files())
         self.busy = max(self._most // 3, 1)
         if sys.platform == "win32":  # where a socket too many would end the event loop, and not one request
@@ -56,6 +59,17 @@ class Slots:
         self._resting.setdefault(site, set()).add(queued.id)
         self.ready_sites[site] = None
 
+    @contextmanager
+    def lent(self, queued: QueuedUrl) -> Iterator[None]:
+        """Let another URL have the slot of an entry whose response waits to be read."""
+        site = urls.site(queued.url)
+        self._lent[site] += 1
+        self.ready_sites[site] = None
+        try:
+            yield
+        finally:
+            self._lent[site] -= 1
+
     def has_any(self, site: str) -> bool:
         return self._by_site[site] > 0
 
@@ -82,7 +96,8 @@ class Slots:
     def _has_room(self, site: str) -> bool:
         own = self._by_site[site]
         resting = len(self._resting.get(site, ()))
-        if own - resting >= self._window or resting >= MOST_RESTING:
+        lent = self._lent[site] if self._window > 1 else 0  # one URL at a time is for a crawl that must keep its order
+        if own - resting - lent >= self._window or resting >= MOST_RESTING:
             return False
         return len(self.taken) - own < (self.busy if own else self._most)
 

@@ -186,7 +186,7 @@ class Callbacks:
             return outcome, Document()
         if queued.internal:
             with self._reading.stoppable(response), logged("reading the page", queued.url):
-                return outcome, await self._reading.read(response, queued.url)
+                return outcome, await self._reading.read(response, queued)
             return unreadable(outcome), Document()
         if self._mapper.reads_external(queued) and response.body and PARTIAL not in response.flags:
             return outcome, self._reader.pages.read_external(received(response, queued.url))

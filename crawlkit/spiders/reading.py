@@ -1,7 +1,6 @@
 """Where a page is read: in the crawl's own process, or in the pool."""
 
-import asyncio
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext
 from time import perf_counter
 from typing import TYPE_CHECKING
 
@@ -9,9 +8,10 @@ from scrapy.http import Response
 
 from crawlkit.engine.reading import LARGE_PAGE, received
 from crawlkit.parsing.document import Document, unpack
-from crawlkit.parsing.scan import Received
+from crawlkit.store.queued_url import QueuedUrl
+from crawlkit.workers.backlog import Backlog
 from crawlkit.workers.gauge import PoolGauge
-from crawlkit.workers.job import read_batch
+from crawlkit.workers.order import Order
 from crawlkit.workers.pool import Pool, can_start_processes, spare_cores
 
 if TYPE_CHECKING:
@@ -19,25 +19,18 @@ if TYPE_CHECKING:
 
 _MOST_PROCESSES = 3  # unasked. The crawl's own process does all but the reading, and cannot keep more busy
 _LARGEST_PAGE = 8 << 20  # bytes; taking in the links of a larger one would hold up Ctrl-C
-_BYTES_FOR_A_PROCESS = 1 << 20  # of pages that wait for it
-_BATCH_BYTES = 256 << 10
-_BATCHES_FOR_A_PROCESS = 2  # one being read, and the next at hand
 
 
 class PageReading:
-    """Gives pages to the pool while it has room, and reads the rest in this process."""
+    """Gives pages to the pool, and reads in this process those that it cannot keep up with."""
 
     def __init__(self, crawl: "SiteCrawl", has_rules: bool) -> None:
         self._crawl = crawl
         self._reader = crawl.reader
         self._pool = Pool(crawl.notices)
         self._gauge: PoolGauge | None = None
-        self._batch: list[Received] = []
-        self._batch_bytes = 0
-        self._batch_results: asyncio.Future[list[bytes | None]] | None = None
-        self._sending = asyncio.Semaphore(0)
-        self._pages_in_pool = 0
-        self._bytes_in_pool = 0
+        self._backlog = Backlog(self._pool, self._reader.pages)
+        self._order = Order()
         crawl.on_closing.append(self._close_pool)
 
         options = crawl.options
@@ -57,59 +50,35 @@ class PageReading:
             return self._crawl.stopper.interruptible()
         return nullcontext()
 
-    async def read(self, response: Response, url: str) -> Document:
-        """Read a 2xx response that is in scope."""
-        if self._pool_has_room(len(response.body)) and (packed := await self._read_in_pool(response, url)):
+    async def read(self, response: Response, queued: QueuedUrl) -> Document:
+        """Read a 2xx response that is in scope.
+
+        With a pool, pages are returned in the order in which they came. The watch over a host would take one that
+        overtook a maintenance page as proof that the host was up all along.
+        """
+        reading = self._read(response, queued)
+        return await (self._order.keep(reading) if self._pool.size else reading)
+
+    async def _read(self, response: Response, queued: QueuedUrl) -> Document:
+        if packed := await self._read_in_pool(response, queued):
             self._crawl.crawler.stats.inc_value("crawlkit/pool/pages")
             return unpack(packed)
         started = perf_counter()
-        document = await self._reader.read(response, url)
+        document = await self._reader.read(response, queued.url)
         if self._gauge and self._gauge.note_page(perf_counter() - started):
             self._gauge = None
             self._start_pool(min(spare_cores(), _MOST_PROCESSES))
         return document
 
-    def _pool_has_room(self, size: int) -> bool:
-        """Whether the pool takes a page. It never has all the pages, or this process would only wait for it."""
-        if not (self._pool.size and 0 < size <= _LARGEST_PAGE):
-            return False
-        if self._pages_in_pool < _BATCHES_FOR_A_PROCESS * self._pool.size:
-            return True
-        has_places = self._pages_in_pool < self._crawl.options.concurrency * 3 // 2
-        return has_places and self._bytes_in_pool < _BYTES_FOR_A_PROCESS * self._pool.size
-
-    async def _read_in_pool(self, response: Response, url: str) -> bytes | None:
-        """Add a page to the next batch, and wait for its packed document."""
-        if self._batch_results is None or self._batch_bytes >= _BATCH_BYTES:
-            self._batch = []
-            self._batch_bytes = 0
-            self._batch_results = asyncio.create_task(self._send(self._batch))
-        size = len(response.body)
-        place = len(self._batch)
-        self._batch.append(received(response, url))
-        self._batch_bytes += size
-        self._pages_in_pool += 1
-        self._bytes_in_pool += size
-        try:
-            results = await asyncio.shield(self._batch_results)
-        finally:
-            self._pages_in_pool -= 1
-            self._bytes_in_pool -= size
-        return results[place]
-
-    async def _send(self, batch: list[Received]) -> list[bytes | None]:
-        """Send a batch, which grows until a process is nearly free."""
-        async with self._sending:
-            if batch is self._batch:
-                self._batch_results = None
-            future = self._pool.submit(read_batch, self._reader.pages, batch)
-            with suppress(RuntimeError):  # `results` deals with it
-                await asyncio.shield(asyncio.wrap_future(future))
-        return self._pool.results(future, len(batch))
+    async def _read_in_pool(self, response: Response, queued: QueuedUrl) -> bytes | None:
+        """Return the page's packed document, if the pool reads it."""
+        if not (self._pool.size and 0 < len(response.body) <= _LARGEST_PAGE):
+            return None
+        with self._crawl.frontier.slots.lent(queued):
+            return await self._backlog.read(received(response, queued.url))
 
     def _start_pool(self, size: int) -> None:
         self._pool.start(size, "crawlkit.workers.job")
-        self._sending = asyncio.Semaphore(_BATCHES_FOR_A_PROCESS * self._pool.size)
         self._crawl.stopper.cleanups.callback(self._pool.close)
 
     async def _close_pool(self, reason: str) -> None:

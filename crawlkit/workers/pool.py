@@ -1,5 +1,6 @@
 """The pool: processes on this machine that read pages, so that a crawl uses more than one core."""
 
+import asyncio
 import os
 import sys
 from collections.abc import Callable
@@ -56,7 +57,7 @@ class Pool:
             failed.set_exception(error)
             return failed
 
-    def results(self, future: Future[list[T]], count: int) -> list[T | None]:
+    def results(self, future: Future[list[T]] | asyncio.Future[list[T]], count: int) -> list[T | None]:
         """Return the results of a batch of `count` jobs. None stands for one that the caller must do itself."""
         try:
             return list(future.result())

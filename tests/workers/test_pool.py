@@ -5,7 +5,9 @@ import re
 import signal
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
+from itertools import count, product
 from pathlib import Path
 
 import pytest
@@ -145,6 +147,45 @@ def test_a_crawl_that_is_stopped_leaves_no_process_and_resumes(serve, tmp_path, 
     assert "Traceback" not in run.output
     runs.wait_until(lambda: not is_running(child))
     assert quick_crawl(site, resume=True).sitemap == [site / path for path in ("", "a", "b", "slow")]
+
+
+class SlowPoolSite:
+    """A start page and 676 others. The pool stands still for a while, from the tenth request on."""
+
+    def __init__(self, maintenance=()):
+        self.paths = [f"/{first}{second}" for first, second in product("abcdefghijklmnopqrstuvwxyz", repeat=2)]
+        self.maintenance, self.numbers, self.number = maintenance, count(1), 0
+        self.requests_meanwhile = None
+
+    def answer(self, hit):
+        self.number = number = next(self.numbers)
+        if number == 10:
+            (child,) = pool_of(os.getpid())
+            os.kill(child, signal.SIGSTOP)
+            threading.Thread(target=self.go_on, args=[child]).start()
+        if number in self.maintenance:
+            return "<title>Closed</title>Back soon"
+        return links(*self.paths) if hit.target == "/" else f"<title>All about {hit.target[1:]}</title>"
+
+    def go_on(self, child):
+        runs.wait_until(lambda: self.number > 100)
+        time.sleep(1.5)
+        self.requests_meanwhile = self.number
+        os.kill(child, signal.SIGCONT)
+
+
+def test_requests_run_only_so_far_ahead_of_a_slow_pool(serve, quick_crawl):
+    pages = SlowPoolSite()
+    run = quick_crawl(serve({"/*": pages.answer}), workers=2, check_soft_404=False)
+    assert 100 < pages.requests_meanwhile < 250
+    assert len(run.sitemap) == 677
+
+
+def test_later_pages_do_not_vouch_for_maintenance_pages_that_are_still_in_the_pool(serve, quick_crawl):
+    pages = SlowPoolSite(maintenance=range(11, 19))
+    run = quick_crawl(serve({"/*": pages.answer}), workers=2, concurrency=4, check_soft_404=False)
+    assert [page["url"] for page in run.lines("pages.jsonl") if page["title"] == "Closed"] == []
+    assert len(run.sitemap) == 677
 
 
 def test_workers_says_why_it_has_no_effect(serve, tmp_path, capsys):
