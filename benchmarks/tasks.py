@@ -5,7 +5,7 @@
 Each page has a copy, 10 dead links in its footer, a link into a folder that has moved, and no viewport.
 """
 
-import sys
+import argparse
 import time
 from pathlib import Path
 from random import Random
@@ -49,5 +49,7 @@ def measure(pages: int) -> None:
 
 
 if __name__ == "__main__":
-    for count in sys.argv[1:]:
-        measure(int(count))
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("sizes", type=int, nargs="*", default=[1000, 4000], metavar="PAGES")
+    for size in parser.parse_args().sizes:
+        measure(size)

@@ -49,7 +49,7 @@ def load(path: Path) -> Record:
 
 @contextmanager
 def updating(path: Path) -> Iterator[Record]:
-    results = load(path)
+    results = load(path) | {"machine": _machine()}
     yield results
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.part")
