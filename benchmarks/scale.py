@@ -224,6 +224,8 @@ def _check_large_crawl(trial: Trial, run: Run, out: Path, paths: set[str], witho
     requested = [path for _, path, _ in run.traffic.requests.elements() if path != "/robots.txt"]
     repeats = len(requested) - len(set(requested))
     trial.report("Requests for a URL again", f"{repeats:,}", f"at most {MOST_PROBES}", repeats <= MOST_PROBES)
+    if repeats > MOST_PROBES:
+        trial.problems.append(f"the server's log: {repeats:,} requests for a URL again")
     trial.problems += checks.each_once("the server's log", set(requested), paths)
     if missing := checks.missing_outputs(out, but=without):
         trial.problems += missing
