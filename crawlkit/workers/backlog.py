@@ -2,7 +2,6 @@
 
 import asyncio
 from collections import deque
-from functools import partial
 
 from crawlkit.parsing.reader import Reader
 from crawlkit.parsing.scan import Received
@@ -28,8 +27,7 @@ class Backlog:
         self._reader = reader
         self._waiting: deque[_Entry] = deque()
         self._bytes = 0
-        self._batches_in_pool = 0
-        self._pages_in_pool = 0
+        self._sent: dict[asyncio.Future[list[bytes | None]], list[_Entry]] = {}
         self._is_due = False
 
     async def read(self, page: Received) -> bytes | None:
@@ -47,14 +45,14 @@ class Backlog:
 
     def _share_out(self) -> None:
         self._is_due = False
-        while self._waiting and self._batches_in_pool < _BATCHES_FOR_A_PROCESS * self._pool.size:
+        while self._waiting and len(self._sent) < _BATCHES_FOR_A_PROCESS * self._pool.size:
             self._send(self._next_batch())
         if self._waiting and self._is_too_long():
             _settle(self._take(), None)
             self._share_out_soon()
 
     def _is_too_long(self) -> bool:
-        pages = len(self._waiting) + self._pages_in_pool
+        pages = len(self._waiting) + sum(map(len, self._sent.values()))
         return pages > _MOST_PAGES or self._bytes > _BYTES_FOR_A_PROCESS * self._pool.size
 
     def _take(self) -> _Entry:
@@ -70,14 +68,12 @@ class Backlog:
         return batch
 
     def _send(self, batch: list[_Entry]) -> None:
-        self._batches_in_pool += 1
-        self._pages_in_pool += len(batch)
-        future = self._pool.submit(read_batch, self._reader, [page for page, _ in batch])
-        asyncio.wrap_future(future).add_done_callback(partial(self._take_in, batch))
+        future = asyncio.wrap_future(self._pool.submit(read_batch, self._reader, [page for page, _ in batch]))
+        self._sent[future] = batch
+        future.add_done_callback(self._take_in)
 
-    def _take_in(self, batch: list[_Entry], future: asyncio.Future[list[bytes | None]]) -> None:
-        self._batches_in_pool -= 1
-        self._pages_in_pool -= len(batch)
+    def _take_in(self, future: asyncio.Future[list[bytes | None]]) -> None:
+        batch = self._sent.pop(future)
         for entry, packed in zip(batch, self._pool.results(future, len(batch)), strict=True):
             _settle(entry, packed)
         self._share_out()
